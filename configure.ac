@@ -1,0 +1,43 @@
+AC_PREREQ([2.69])
+AC_INIT([trace2paje], [0.1.0])
+AC_CONFIG_SRCDIR([src/conversion.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([foreign subdir-objects dist-xz no-dist-gzip -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+AC_PROG_LN_S
+
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
+
+dnl T2P_OPTIONAL(NAME, option, pkg-config module, what it is for)
+AC_DEFUN([T2P_OPTIONAL], [
+  AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [do without $4])], [], [with_$2=check])
+  have_$2=no
+  AS_IF([test "$with_$2" != no], [
+    PKG_CHECK_MODULES([$1], [$3],
+      [have_$2=yes
+       AC_DEFINE([HAVE_$1], [1], [Define if $3 is available.])],
+      [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([$3 was asked for, but not found])])])
+  ])
+  AC_SUBST([have_$2])
+  summary="$summary
+  $4: $have_$2 ($3)"
+])
+
+T2P_OPTIONAL([ZLIB], [zlib], [zlib], [reading gzip files])
+T2P_OPTIONAL([ZSTD], [zstd], [libzstd], [reading zstd files])
+T2P_OPTIONAL([LIBDEFLATE], [libdeflate], [libdeflate], [writing gzip files])
+T2P_OPTIONAL([CHECK], [check], [check], [unit tests])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AC_CONFIG_HEADERS([config.h])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+AC_MSG_NOTICE([trace2paje will be built with:$summary])

@@ -1,0 +1,77 @@
+/* Converts execution traces to Paje and Paraver. The command is a thin user of this interface. */
+#ifndef TRACE2PAJE_H
+#define TRACE2PAJE_H
+
+#include <glib.h>
+
+#define T2P_ERROR (t2p_error_quark())
+GQuark t2p_error_quark(void);
+
+typedef enum {
+    T2P_ERROR_FAILED,
+    T2P_ERROR_USAGE,      /* the options make no sense, whatever the files hold */
+    T2P_ERROR_BROKEN_PIPE /* the reader of an output went away */
+} T2pError;
+
+/* The values are the command's exit statuses. */
+typedef enum { T2P_CONVERTED = 0, T2P_FAILED = 1, T2P_USAGE = 2, T2P_DAMAGED = 3 } T2pStatus;
+
+typedef enum { T2P_CLOCK_AUTO, T2P_CLOCK_BARRIER, T2P_CLOCK_RAW } T2pClock;
+
+/* starpu_fxt_tool's flags, under its names. */
+typedef struct {
+    gboolean stand_in; /* keep that tool's colours, short state names and context rows */
+    gboolean per_task_colour;
+    gboolean no_events;
+    gboolean no_counter;
+    gboolean no_bus;
+    gboolean no_flops;
+    gboolean no_smooth;
+    gboolean no_acquire;
+    gboolean memory_states;
+    gboolean internal;
+    gboolean label_deps;
+    gboolean number_events;
+    gboolean use_task_color;
+    gboolean show_workers;
+    gboolean iter_clusters;
+} T2pStarpuOptions;
+
+/* Zero or NULL selects the default that trace2paje(1) gives. Lists end with NULL. */
+typedef struct {
+    char **inputs;
+    char *input_format;
+    T2pClock clock;
+    char **outputs;
+    char *output_format;
+    char *directory;
+    char *side_files; /* names separated by commas, or "all" */
+    gboolean dump;
+    gboolean strict;
+    unsigned jobs;
+    guint64 memory;
+    char *tmpdir;
+    T2pStarpuOptions starpu;
+} T2pOptions;
+
+typedef struct T2pConversion T2pConversion;
+
+/* The caller keeps `options` alive until the conversion is freed. */
+T2pConversion *t2p_conversion_new(const T2pOptions *options);
+void t2p_conversion_free(T2pConversion *conversion);
+
+/* Call once. Sets `error` if the result is T2P_FAILED or T2P_USAGE; no output is then left. */
+T2pStatus t2p_conversion_run(T2pConversion *conversion, GError **error);
+
+/* One line for each kind of damage or inconsistency met. Free with g_strfreev(). */
+char **t2p_conversion_warnings(T2pConversion *conversion);
+
+/* From any thread: the share done of the current step, and that step's static name. */
+double t2p_conversion_progress(T2pConversion *conversion, const char **step);
+
+/* From any thread: removes the unfinished outputs at once, and makes the run fail. */
+void t2p_conversion_abandon(T2pConversion *conversion);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(T2pConversion, t2p_conversion_free)
+
+#endif

@@ -1,0 +1,176 @@
+#include "base/report.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+#include "base/lock.h"
+#include "base/text.h"
+
+typedef struct {
+    const char *format;
+    Place first; /* without its path */
+    char *line;
+    uint64_t count;
+} Warning;
+
+struct Report {
+    pthread_mutex_t mutex;
+    bool strict, damaged;
+    GArray *warnings;
+    GError *failure;
+    atomic_bool failed;
+    const char *_Atomic step;
+    _Atomic uint64_t done, total;
+};
+
+GQuark t2p_error_quark(void)
+{
+    return g_quark_from_static_string("trace2paje");
+}
+
+static void warning_clear(void *warning)
+{
+    g_free(((Warning *)warning)->line);
+}
+
+Report *report_new(bool strict)
+{
+    Report *report = g_new0(Report, 1);
+    pthread_mutex_init(&report->mutex, NULL);
+    report->strict = strict;
+    report->step = "opening";
+    report->warnings = g_array_new(FALSE, TRUE, sizeof(Warning));
+    g_array_set_clear_func(report->warnings, warning_clear);
+    return report;
+}
+
+void report_free(Report *report)
+{
+    g_array_unref(report->warnings);
+    g_clear_error(&report->failure);
+    g_free(report);
+}
+
+static int place_compare(const Place *a, const Place *b)
+{
+    if (a->order != b->order)
+        return a->order < b->order ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static Warning *report_find(Report *report, const char *format)
+{
+    GArray *warnings = report->warnings;
+    for (guint i = 0; i < warnings->len; i++)
+        if (g_array_index(warnings, Warning, i).format == format)
+            return &g_array_index(warnings, Warning, i);
+    g_array_append_vals(warnings, &(Warning){.format = format}, 1);
+    return &g_array_index(warnings, Warning, warnings->len - 1);
+}
+
+void report_add(Report *report, Severity severity, const Place *place, const char *format, ...)
+{
+    LOCK(&report->mutex);
+    report->damaged |= severity == REPORT_DAMAGE;
+    Warning *warning = report_find(report, format);
+    if (warning->count++ > 0 && place_compare(place, &warning->first) >= 0)
+        return;
+
+    g_autoptr(GString) line = g_string_new(place->path);
+    if (place->offset != NO_OFFSET)
+        g_string_append_printf(line, ": byte %" PRId64, place->offset);
+    g_string_append(line, ": ");
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(line, format, arguments);
+    va_end(arguments);
+    g_free(warning->line);
+    warning->line = text_clean(line->str);
+    warning->first = (Place){NULL, place->order, place->offset};
+}
+
+static void report_keep_failure(Report *report, T2pError code, const char *line)
+{
+    LOCK(&report->mutex);
+    if (!report->failure)
+        report->failure = g_error_new_literal(T2P_ERROR, (int)code, line);
+    report->failed = true;
+}
+
+void report_fail(Report *report, T2pError code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = text_clean(raw);
+    report_keep_failure(report, code, line);
+}
+
+bool report_failed(const Report *report)
+{
+    return report->failed;
+}
+
+bool report_check(Report *report)
+{
+    if (report->strict) {
+        g_auto(GStrv) warnings = report_warnings(report);
+        if (warnings[0]) {
+            g_autofree char *line = g_strconcat(warnings[0], "; --strict refuses this", NULL);
+            report_keep_failure(report, T2P_ERROR_FAILED, line);
+        }
+    }
+    return !report->failed;
+}
+
+T2pStatus report_status(Report *report, GError **error)
+{
+    LOCK(&report->mutex);
+    if (!report->failure)
+        return report->damaged ? T2P_DAMAGED : T2P_CONVERTED;
+    g_propagate_error(error, g_error_copy(report->failure));
+    return report->failure->code == T2P_ERROR_USAGE ? T2P_USAGE : T2P_FAILED;
+}
+
+static int warning_compare(const void *a, const void *b)
+{
+    const Warning *left = a;
+    const Warning *right = b;
+    int order = place_compare(&left->first, &right->first);
+    return order ? order : strcmp(left->line, right->line);
+}
+
+char **report_warnings(Report *report)
+{
+    LOCK(&report->mutex);
+    g_array_sort(report->warnings, warning_compare);
+    char **lines = g_new0(char *, report->warnings->len + 1);
+    for (guint i = 0; i < report->warnings->len; i++) {
+        const Warning *warning = &g_array_index(report->warnings, Warning, i);
+        lines[i] = warning->count == 1 ? g_strdup(warning->line)
+                                       : g_strdup_printf("%s (and %" PRIu64 " more like it)",
+                                                         warning->line, warning->count - 1);
+    }
+    return lines;
+}
+
+void report_step(Report *report, const char *step, uint64_t total)
+{
+    report->done = 0;
+    report->total = total;
+    report->step = step;
+}
+
+void report_advance(Report *report, uint64_t amount)
+{
+    report->done += amount;
+}
+
+double report_progress(const Report *report, const char **step)
+{
+    uint64_t done = report->done;
+    uint64_t total = report->total;
+    *step = report->step;
+    return total ? (double)MIN(done, total) / (double)total : 0;
+}

@@ -1,0 +1,48 @@
+/* What a conversion has to tell: its progress, its warnings, and the failure that stops it. Any
+ * thread may add to it. Work that fails carries on harmlessly until it sees report_failed(). */
+#ifndef BASE_REPORT_H
+#define BASE_REPORT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "trace2paje.h"
+
+#define NO_OFFSET (-1)
+
+typedef struct {
+    const char *path;
+    unsigned order; /* among the inputs: of repeated warnings, the first is shown */
+    int64_t offset;
+} Place;
+
+typedef enum {
+    REPORT_WARNING, /* all of the input is converted */
+    REPORT_DAMAGE   /* some of it could not be read */
+} Severity;
+
+typedef struct Report Report;
+
+/* When `strict`, report_check() turns a warning into a failure. */
+Report *report_new(bool strict);
+void report_free(Report *report);
+
+/* Warnings with one `format` are counted as repeats of each other. */
+void report_add(Report *report, Severity severity, const Place *place, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* Only the first failure is kept. */
+void report_fail(Report *report, T2pError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool report_failed(const Report *report);
+
+/* Between steps: whether the conversion may go on. */
+bool report_check(Report *report);
+
+T2pStatus report_status(Report *report, GError **error);
+char **report_warnings(Report *report);
+
+void report_step(Report *report, const char *step, uint64_t total);
+void report_advance(Report *report, uint64_t amount);
+double report_progress(const Report *report, const char **step);
+
+#endif

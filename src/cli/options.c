@@ -1,0 +1,233 @@
+#include "cli/options.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#define STAND_IN "starpu_fxt_tool"
+
+enum { JOBS_MOST = 1024 };
+
+/* The options that need checking, as they were typed. */
+typedef struct {
+    char **bare;
+    char *clock, *jobs, *memory, *like;
+} Typed;
+
+#define FLAG(name, member, help) \
+    { \
+        name, offsetof(T2pStarpuOptions, member), help \
+    }
+
+static const struct {
+    const char *name;
+    size_t offset;
+    const char *help;
+} starpu_flags[] = {
+    FLAG("no-events", no_events, "Leave out point events"),
+    FLAG("no-counter", no_counter, "Leave out the counts of submitted and ready tasks"),
+    FLAG("no-bus", no_bus, "Leave out transfers and the states of memory nodes"),
+    FLAG("no-flops", no_flops, "Leave out the rates of flops"),
+    FLAG("no-smooth", no_smooth, "Do not spread a task's flops over the gap before it"),
+    FLAG("memory-states", memory_states, "Add events for allocations, requests and copies"),
+    FLAG("use-task-color", use_task_color, "Colour a context's tasks by task, not by context"),
+    FLAG("number-events", number_events, "Write number_events.data"),
+    FLAG("no-acquire", no_acquire, "dag.dot: leave out data acquisitions"),
+    FLAG("internal", internal, "dag.dot: show StarPU's internal tasks"),
+    FLAG("label-deps", label_deps, "dag.dot: label the edges"),
+    FLAG("show-workers", show_workers, "dag.dot: colour tasks by worker, with a legend"),
+    FLAG("iter-clusters", iter_clusters, "dag.dot: group tasks by iteration"),
+};
+
+/* Respells what GOption would not take: starpu_fxt_tool's single dashes, a value joined to its
+ * letter as in -j4, and a bare --side-files, which would swallow the next argument. */
+static char **respell(char **argv)
+{
+    GPtrArray *words = g_ptr_array_new();
+    bool ended = false;
+    for (char **word = argv; *word; word++) {
+        const char *text = *word;
+        bool option = word > argv && !ended && text[0] == '-' && text[1];
+        bool flag = false;
+        for (size_t i = 0; option && i < G_N_ELEMENTS(starpu_flags); i++)
+            flag |= strcmp(text + 1, starpu_flags[i].name) == 0;
+        ended |= strcmp(text, "--") == 0;
+        if (option && strcmp(text, "--side-files") == 0) {
+            g_ptr_array_add(words, g_strdup("--side-files=all"));
+        } else if (option && text[1] == 'j' && g_ascii_isdigit(text[2])) {
+            g_ptr_array_add(words, g_strconcat("--jobs=", text + 2, NULL));
+        } else if (flag || (option && text[1] != '-' &&
+                            strspn(text + 1, "cqvh") != strlen(text + 1) && text[2])) {
+            g_ptr_array_add(words, g_strconcat("-", text, NULL));
+        } else {
+            g_ptr_array_add(words, g_strdup(text));
+        }
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
+}
+
+static GOptionGroup *starpu_group(T2pStarpuOptions *options)
+{
+    GOptionGroup *group = g_option_group_new(
+        "starpu", "StarPU options, which also work with one dash as in " STAND_IN ":",
+        "Show the StarPU options", NULL, NULL);
+    GOptionEntry entries[G_N_ELEMENTS(starpu_flags) + 2] = {
+        {"per-task-colour", 'c', 0, G_OPTION_ARG_NONE, &options->per_task_colour,
+         "Colour tasks by name, which is the default without --like", NULL}};
+    for (size_t i = 0; i < G_N_ELEMENTS(starpu_flags); i++)
+        entries[i + 1] = (GOptionEntry){starpu_flags[i].name,
+                                        0,
+                                        0,
+                                        G_OPTION_ARG_NONE,
+                                        (char *)options + starpu_flags[i].offset,
+                                        starpu_flags[i].help,
+                                        NULL};
+    g_option_group_add_entries(group, entries);
+    return group;
+}
+
+/* Every value is taken as a file name would be: as bytes, whatever the locale. */
+#define TEXT(name, letter, place, help, value) \
+    { \
+        name, letter, 0, G_OPTION_ARG_FILENAME, place, help, value \
+    }
+#define LIST(name, letter, place, help, value) \
+    { \
+        name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, place, help, value \
+    }
+#define SWITCH(name, letter, place, help) \
+    { \
+        name, letter, 0, G_OPTION_ARG_NONE, place, help, NULL \
+    }
+
+static GOptionContext *context_new(Command *command, Typed *typed)
+{
+    T2pOptions *options = &command->conversion;
+    const GOptionEntry entries[] = {
+        LIST("input", 'i', &options->inputs, "Traces, or folders that hold them", "FILE..."),
+        LIST("output", 'o', &options->outputs,
+             "Paje, or Paraver if it ends in .prv; add .gz to compress (paje.trace)", "FILE"),
+        TEXT("directory", 'd', &options->directory, "Put the outputs in this folder", "DIR"),
+        TEXT("format", 'f', &options->output_format, "paje or paraver, whatever the suffix",
+             "NAME"),
+        TEXT("input-format", 0, &options->input_format, "fxt, whatever the content", "NAME"),
+        TEXT("clock", 0, &typed->clock, "How to align ranks: auto, barrier or raw (auto)", "MODE"),
+        TEXT("side-files", 0, &options->side_files,
+             "Also write tasks.rec, dag.dot and the rest; all without =LIST", "LIST"),
+        TEXT("like", 0, &typed->like, "Stand in for " STAND_IN, "TOOL"),
+        SWITCH("dump", 0, &options->dump, "List every raw event on standard output"),
+        TEXT("jobs", 'j', &typed->jobs, "Threads to use (one for each CPU)", "N"),
+        TEXT("memory", 0, &typed->memory, "Memory to use before spilling to disk (256M)", "SIZE"),
+        TEXT("tmpdir", 0, &options->tmpdir, "Where to spill ($TMPDIR or /tmp)", "DIR"),
+        SWITCH("strict", 0, &options->strict, "Fail on any damage or inconsistency"),
+        SWITCH("quiet", 'q', &command->quiet, "Print only errors"),
+        SWITCH("version", 'v', &command->version, "Show the version and the formats"),
+        LIST(G_OPTION_REMAINING, 0, &typed->bare, NULL, NULL),
+        {0},
+    };
+    GOptionContext *context = g_option_context_new("[-i] TRACE...");
+    g_option_context_set_summary(context, "Converts execution traces to Paje and Paraver:\n\n"
+                                          "  trace2paje -i prof_file_* -o out.paje -o out.prv");
+    g_option_context_set_description(
+        context, "Exit status: 0 converted, 1 failed, 2 wrong usage, 3 converted as far as the "
+                 "damaged input goes.\nSee trace2paje(1) for more.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_group(context, starpu_group(&options->starpu));
+    return context;
+}
+
+static gboolean refuse(GError **error, const char *option, const char *value, const char *wanted)
+{
+    g_set_error(error, T2P_ERROR, T2P_ERROR_USAGE, "%s takes %s, not \"%s\"", option, wanted,
+                value);
+    return FALSE;
+}
+
+/* A unit is needed: a bare number could be bytes or, as for a batch scheduler, megabytes. */
+static gboolean parse_size(const char *text, guint64 *size)
+{
+    static const char units[] = "KMGT";
+    char *end;
+    double number = g_ascii_strtod(text, &end);
+    end += strspn(end, " ");
+    const char *unit = *end ? strchr(units, g_ascii_toupper(*end)) : NULL;
+    if (!unit || (end[1] && g_ascii_strcasecmp(end + 1, "B") && g_ascii_strcasecmp(end + 1, "iB")))
+        return FALSE;
+    number *= (double)((guint64)1 << 10 * (unit - units + 1));
+    if (!(number >= 1 && number < 1e18))
+        return FALSE;
+    *size = (guint64)number;
+    return TRUE;
+}
+
+static gboolean parse_clock(const char *text, T2pClock *clock)
+{
+    static const char *const names[] = {
+        [T2P_CLOCK_AUTO] = "auto", [T2P_CLOCK_BARRIER] = "barrier", [T2P_CLOCK_RAW] = "raw"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (g_ascii_strcasecmp(text, names[i]) == 0) {
+            *clock = (T2pClock)i;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static gboolean apply(T2pOptions *options, const Typed *typed, const char *program, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(program);
+    if (typed->like && strcmp(typed->like, STAND_IN) != 0)
+        return refuse(error, "--like", typed->like, STAND_IN);
+    if (typed->like || strcmp(name, STAND_IN) == 0) {
+        options->starpu.stand_in = TRUE;
+        options->clock = T2P_CLOCK_BARRIER;
+        if (!options->side_files && !options->dump)
+            options->side_files = g_strdup("all");
+    }
+    if (typed->clock && !parse_clock(typed->clock, &options->clock))
+        return refuse(error, "--clock", typed->clock, "auto, barrier or raw");
+    if (typed->memory && !parse_size(typed->memory, &options->memory))
+        return refuse(error, "--memory", typed->memory, "a size with its unit, such as 256M or 2G");
+    guint64 jobs = 0;
+    if (typed->jobs && !g_ascii_string_to_unsigned(typed->jobs, 10, 1, JOBS_MOST, &jobs, NULL))
+        return refuse(error, "-j", typed->jobs, "a number from 1 to 1024");
+    options->jobs = (unsigned)jobs;
+
+    GPtrArray *inputs = g_ptr_array_new();
+    for (char **path = options->inputs; path && *path; path++)
+        g_ptr_array_add(inputs, g_strdup(*path));
+    for (char **path = typed->bare; path && *path; path++)
+        g_ptr_array_add(inputs, g_strdup(*path));
+    g_ptr_array_add(inputs, NULL);
+    g_strfreev(options->inputs);
+    options->inputs = (char **)g_ptr_array_free(inputs, FALSE);
+    return TRUE;
+}
+
+gboolean command_parse(Command *command, char **argv, GError **error)
+{
+    Typed typed = {0};
+    g_autoptr(GOptionContext) context = context_new(command, &typed);
+    g_auto(GStrv) words = respell(argv);
+    gboolean parsed = g_option_context_parse_strv(context, &words, error) &&
+                      apply(&command->conversion, &typed, argv[0], error);
+    g_strfreev(typed.bare);
+    g_free(typed.clock);
+    g_free(typed.jobs);
+    g_free(typed.memory);
+    g_free(typed.like);
+    return parsed;
+}
+
+void command_clear(Command *command)
+{
+    T2pOptions *options = &command->conversion;
+    g_strfreev(options->inputs);
+    g_strfreev(options->outputs);
+    g_free(options->input_format);
+    g_free(options->output_format);
+    g_free(options->directory);
+    g_free(options->side_files);
+    g_free(options->tmpdir);
+}

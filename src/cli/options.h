@@ -1,0 +1,18 @@
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "trace2paje.h"
+
+typedef struct {
+    T2pOptions conversion;
+    gboolean quiet;
+    gboolean version;
+} Command;
+
+/* Prints the help and exits if that is asked for. Clear the command whatever the result. */
+gboolean command_parse(Command *command, char **argv, GError **error);
+void command_clear(Command *command);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Command, command_clear)
+
+#endif

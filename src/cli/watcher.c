@@ -1,0 +1,97 @@
+#include "cli/watcher.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+enum { BAR_WIDTH = 30, BAR_DELAY = G_USEC_PER_SEC, BAR_PERIOD_NS = 100000000 };
+
+/* Wakes the watcher to stop. By default it is ignored, so a stray one does no harm. */
+#define WAKE SIGURG
+
+struct Watcher {
+    T2pConversion *conversion;
+    bool show_progress, drawn, started;
+    sigset_t signals;
+    pthread_t thread;
+    atomic_bool stopping;
+};
+
+void die_by_signal(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}
+
+static void draw(Watcher *watcher)
+{
+    const char *step;
+    double done = t2p_conversion_progress(watcher->conversion, &step);
+    char bar[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < done * BAR_WIDTH ? '#' : '.';
+    fprintf(stderr, "\r%-10s [%s] %3d%%", step, bar, (int)(100 * done));
+    watcher->drawn = true;
+}
+
+static void erase(const Watcher *watcher)
+{
+    if (watcher->drawn)
+        fputs("\r\033[K", stderr);
+}
+
+static void *watch(void *data)
+{
+    Watcher *watcher = data;
+    gint64 start = g_get_monotonic_time();
+    while (!watcher->stopping) {
+        int number = sigtimedwait(&watcher->signals, NULL, &(struct timespec){0, BAR_PERIOD_NS});
+        if (number > 0 && number != WAKE) {
+            t2p_conversion_abandon(watcher->conversion);
+            erase(watcher);
+            die_by_signal(number);
+        }
+        if (watcher->show_progress && g_get_monotonic_time() - start >= BAR_DELAY)
+            draw(watcher);
+    }
+    erase(watcher);
+    return NULL;
+}
+
+Watcher *watcher_start(T2pConversion *conversion, gboolean show_progress)
+{
+    static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
+    Watcher *watcher = g_new(Watcher, 1);
+    *watcher = (Watcher){.conversion = conversion, .show_progress = show_progress};
+    sigemptyset(&watcher->signals);
+    sigaddset(&watcher->signals, WAKE);
+    for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++) {
+        struct sigaction action;
+        /* Those that nohup and its like have us ignore stay ignored. */
+        if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&watcher->signals, fatal[i]);
+    }
+    pthread_sigmask(SIG_BLOCK, &watcher->signals, NULL);
+    watcher->started = pthread_create(&watcher->thread, NULL, watch, watcher) == 0;
+    if (!watcher->started)
+        pthread_sigmask(SIG_UNBLOCK, &watcher->signals, NULL);
+    return watcher;
+}
+
+void watcher_stop(Watcher *watcher)
+{
+    watcher->stopping = true;
+    if (watcher->started) {
+        pthread_kill(watcher->thread, WAKE);
+        pthread_join(watcher->thread, NULL);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &watcher->signals, NULL);
+    g_free(watcher);
+}

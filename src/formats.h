@@ -1,0 +1,19 @@
+/* The readers and writers of this build: the one place that knows both. */
+#ifndef FORMATS_H
+#define FORMATS_H
+
+#include "read/reader.h"
+#include "write/writer.h"
+
+/* Ends with NULL. */
+extern const Reader *const readers[];
+
+/* A Recogniser that gives a Reader. */
+const void *formats_recognise(const uint8_t *head, size_t length);
+
+/* These two return NULL after reporting wrong usage. The writer is the one called `name` or, if
+ * that is NULL, the one that the suffix of `path` asks for. */
+const Reader *formats_reader(const char *name, Report *report);
+const Writer *formats_writer(const char *name, const char *path, Report *report);
+
+#endif

@@ -1,0 +1,57 @@
+#include "io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <poll.h>
+#include <unistd.h>
+
+/* Launchers such as mpirun may hand over pipes that do not block. */
+static bool should_retry(int fd, short event)
+{
+    if (errno == EAGAIN)
+        return poll(&(struct pollfd){fd, event, 0}, 1, -1) >= 0 || errno == EINTR;
+    return errno == EINTR;
+}
+
+bool file_write(int fd, const void *data, size_t size, int64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        const char *rest = (const char *)data + done;
+        ssize_t count = offset == FILE_POSITION
+                            ? write(fd, rest, size - done)
+                            : pwrite(fd, rest, size - done, offset + (int64_t)done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (!should_retry(fd, POLLOUT))
+            return false;
+    }
+    return true;
+}
+
+ssize_t file_read(int fd, void *data, size_t size, int64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        char *rest = (char *)data + done;
+        ssize_t count = offset == FILE_POSITION
+                            ? read(fd, rest, size - done)
+                            : pread(fd, rest, size - done, offset + (int64_t)done);
+        if (count == 0)
+            break;
+        if (count > 0)
+            done += (size_t)count;
+        else if (!should_retry(fd, POLLIN))
+            return -1;
+    }
+    return (ssize_t)done;
+}
+
+int file_scratch(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "trace2paje-XXXXXX", NULL);
+    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}

@@ -1,0 +1,20 @@
+/* Whole reads and writes on descriptors. On failure these return false or -1 with errno set. */
+#ifndef IO_FILE_H
+#define IO_FILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* As an offset: the descriptor's own position, which is all that a pipe has. */
+#define FILE_POSITION (-1)
+
+bool file_write(int fd, const void *data, size_t size, int64_t offset);
+
+/* Fewer than `size` bytes come back only at the end of the file. */
+ssize_t file_read(int fd, void *data, size_t size, int64_t offset);
+
+/* A file without a name in `folder`, which vanishes when it is closed. */
+int file_scratch(const char *folder);
+
+#endif

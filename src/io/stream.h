@@ -1,0 +1,21 @@
+/* Reads an input from its start, undoing gzip or zstd compression. Failures go to the report. */
+#ifndef IO_STREAM_H
+#define IO_STREAM_H
+
+#include "io/input.h"
+
+typedef struct Stream Stream;
+
+/* NULL after a failure. */
+Stream *stream_open(const Input *input, Report *report);
+void stream_close(Stream *stream);
+
+/* Gives fewer than `size` bytes only at the end, which a failure anywhere brings forward. */
+size_t stream_read(Stream *stream, void *buffer, size_t size);
+
+/* Why decompression stopped early, or NULL. */
+const char *stream_damage(const Stream *stream);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_close)
+
+#endif

@@ -1,0 +1,53 @@
+#include "model/levels.h"
+
+#include "base/lock.h"
+
+typedef struct {
+    uint64_t level;
+    size_t slice; /* that of the latest change, plus 1 */
+    const Record **latest;
+} Counter;
+
+struct Levels {
+    Turnstile turnstile;
+    Counter *counters; /* by track */
+};
+
+static const Record withdrawn = {.kind = RECORD_NONE};
+
+Levels *levels_new(const Schema *schema)
+{
+    Levels *levels = g_new(Levels, 1);
+    *levels = (Levels){TURNSTILE_INIT, g_new0(Counter, schema->tracks->len)};
+    return levels;
+}
+
+void levels_free(Levels *levels)
+{
+    g_free(levels->counters);
+    g_free(levels);
+}
+
+void levels_resolve(Levels *levels, Slice *slice)
+{
+    /* Find the changes first, to spend as little time as possible in turn. */
+    g_autofree uint32_t *places = g_new(uint32_t, slice->count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < slice->count; i++) {
+        places[count] = (uint32_t)i;
+        count += slice->records[i]->kind == RECORD_ADD || slice->records[i]->kind == RECORD_LEVEL;
+    }
+
+    turnstile_enter(&levels->turnstile, slice->index);
+    for (size_t i = 0; i < count; i++) {
+        const Record **place = &slice->records[places[i]];
+        Record *record = (Record *)*place;
+        Counter *counter = &levels->counters[record->track];
+        uint64_t base = record->kind == RECORD_ADD ? counter->level : 0;
+        if (counter->slice == slice->index + 1 && (*counter->latest)->key == record->key)
+            *counter->latest = &withdrawn;
+        *counter = (Counter){base + (uint64_t)record->number, slice->index + 1, place};
+        record->number = (int64_t)counter->level;
+    }
+    turnstile_leave(&levels->turnstile);
+}

@@ -1,0 +1,228 @@
+/* The reading end of the sorter. A sweep takes the pages in the order of their first keys. A slice
+ * runs from the first record of one page to that of a later one, and is merged from the pages that
+ * the sweep has reached and not yet left behind. */
+#include <string.h>
+
+#include "base/lock.h"
+#include "order/sorter_private.h"
+
+enum {
+    SLICE_RECORDS = 16 << 10,
+    /* A page that straddles two slices is read twice, so slices grow with the open pages. */
+    SLICE_RECORDS_PER_PAGE = 4 * PAGE_RECORDS,
+    SLICE_RECORDS_MOST = 128 << 10
+};
+
+/* A place in the order of all records: those before it have a smaller key, or the same key and an
+ * earlier page. */
+typedef struct {
+    int64_t key;
+    guint page;
+} Bound;
+
+static const Bound END = {INT64_MAX, G_MAXUINT};
+
+typedef struct {
+    pthread_mutex_t mutex;
+    Sorter *sorter;
+    SliceFlags flags;
+    SliceVisitor visit;
+    void *data;
+    GArray *starts; /* the Bound at which each page starts, sorted */
+    guint reached;
+    GArray *open; /* page numbers */
+    Bound from;
+    size_t slices;
+} Sweep;
+
+/* Consecutive records of one run. */
+typedef struct {
+    int64_t key; /* of `at` */
+    guint page;
+    const Record *at, *end;
+} Cursor;
+
+/* What one thread needs to merge a slice. */
+typedef struct {
+    Slice slice;
+    Bound from, to;
+    GArray *pages;
+    GArray *cursors;
+    GByteArray *loaded;
+} Merger;
+
+static bool before(int64_t key, guint page, Bound bound)
+{
+    return key < bound.key || (key == bound.key && page < bound.page);
+}
+
+static int bound_compare(const void *a, const void *b)
+{
+    const Bound *left = a;
+    return before(left->key, left->page, *(const Bound *)b) ? -1 : 1;
+}
+
+static int page_number_compare(const void *a, const void *b)
+{
+    return *(const guint *)a < *(const guint *)b ? -1 : 1;
+}
+
+static const Page *sweep_page(const Sweep *sweep, guint number)
+{
+    return &g_array_index(sweep->sorter->pages, Page, number);
+}
+
+static bool sweep_claim(Sweep *sweep, Merger *merger)
+{
+    LOCK(&sweep->mutex);
+    if (sweep->reached == sweep->starts->len || report_failed(sweep->sorter->report))
+        return false;
+    GArray *open = sweep->open;
+    for (guint i = open->len; i-- > 0;) {
+        guint page = g_array_index(open, guint, i);
+        if (before(sweep_page(sweep, page)->last, page, sweep->from))
+            g_array_remove_index_fast(open, i);
+    }
+    size_t wanted =
+        CLAMP((size_t)open->len * SLICE_RECORDS_PER_PAGE, SLICE_RECORDS, SLICE_RECORDS_MOST);
+    const Bound *starts = &g_array_index(sweep->starts, Bound, 0);
+    for (size_t count = 0; count < wanted && sweep->reached < sweep->starts->len;) {
+        guint page = starts[sweep->reached++].page;
+        g_array_append_val(open, page);
+        count += sweep_page(sweep, page)->count;
+    }
+    merger->from = sweep->from;
+    merger->to = sweep->reached < sweep->starts->len ? starts[sweep->reached] : END;
+    if (sweep->flags & SLICES_WHOLE_KEYS && merger->to.page != END.page)
+        merger->to.page = 0;
+    sweep->from = merger->to;
+    merger->slice.index = sweep->slices++;
+    g_array_append_vals(g_array_set_size(merger->pages, 0), open->data, open->len);
+    return true;
+}
+
+static const Record *skip_before(const Record *at, const Record *end, guint page, Bound bound)
+{
+    while (at < end && before(at->key, page, bound))
+        at = record_next(at);
+    return at;
+}
+
+/* Adds a cursor for what the slice needs of the pages `first` to `last` of one run. Pages in the
+ * file go to `buffer`. Returns the part of it that is still free. */
+static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, guint last,
+                               char *buffer)
+{
+    size_t size = 0;
+    for (guint page = first; page <= last; page++)
+        size += sweep_page(sweep, page)->size;
+    Stored where = sweep_page(sweep, first)->where;
+    if (!where.memory && !store_read(sweep->sorter->store, where.offset, buffer, size))
+        return buffer;
+    const char *start = where.memory ? where.memory : buffer;
+    const Record *end = (const Record *)(start + size);
+    const Record *last_page = (const Record *)(start + size - sweep_page(sweep, last)->size);
+    const Record *at = skip_before((const Record *)start, end, first, merger->from);
+    if (!before(sweep_page(sweep, last)->last, last, merger->to)) {
+        bool starts_inside = before(last_page->key, last, merger->to);
+        end = skip_before(starts_inside ? MAX(at, last_page) : at, end, last, merger->to);
+    }
+    if (at < end)
+        g_array_append_vals(merger->cursors, &(Cursor){at->key, first, at, end}, 1);
+    return where.memory ? buffer : buffer + size;
+}
+
+/* Returns how many records the cursors hold at most. */
+static size_t merger_load(Merger *merger, const Sweep *sweep)
+{
+    g_array_sort(merger->pages, page_number_compare);
+    const guint *pages = &g_array_index(merger->pages, guint, 0);
+    size_t count = 0;
+    size_t spilled = 0;
+    for (guint i = 0; i < merger->pages->len; i++) {
+        const Page *page = sweep_page(sweep, pages[i]);
+        count += page->count;
+        spilled += page->where.memory ? 0 : page->size;
+    }
+    char *buffer = (char *)g_byte_array_set_size(merger->loaded, (guint)spilled)->data;
+    g_array_set_size(merger->cursors, 0);
+    for (guint first = 0, next = 1; first < merger->pages->len; first = next++) {
+        while (next < merger->pages->len && pages[next] == pages[next - 1] + 1 &&
+               !sweep_page(sweep, pages[next])->starts_run)
+            next++;
+        buffer = merger_add_cursor(merger, sweep, pages[first], pages[next - 1], buffer);
+    }
+    return count;
+}
+
+static bool cursor_before(const Cursor *a, const Cursor *b)
+{
+    return before(a->key, a->page, (Bound){b->key, b->page});
+}
+
+static void sift_down(Cursor *heap, size_t count, size_t i)
+{
+    Cursor moving = heap[i];
+    for (size_t child = 2 * i + 1; child < count; i = child, child = 2 * i + 1) {
+        child += child + 1 < count && cursor_before(&heap[child + 1], &heap[child]);
+        if (!cursor_before(&heap[child], &moving))
+            break;
+        heap[i] = heap[child];
+    }
+    heap[i] = moving;
+}
+
+/* Takes from the first cursor for as long as it stays first: traces come in bursts. */
+static size_t merge(Cursor *heap, size_t count, const Record **records)
+{
+    size_t merged = 0;
+    for (size_t i = count / 2; i-- > 0;)
+        sift_down(heap, count, i);
+    while (count > 0) {
+        const Cursor *second = &heap[count > 2 && cursor_before(&heap[2], &heap[1]) ? 2 : 1];
+        Bound limit = count > 1 ? (Bound){second->key, second->page} : END;
+        const Record *at = heap->at;
+        const Record *end = heap->end;
+        guint page = heap->page;
+        do {
+            records[merged++] = at;
+            at = record_next(at);
+        } while (at < end && before(at->key, page, limit));
+        *heap = at < end ? (Cursor){at->key, page, at, end} : heap[--count];
+        sift_down(heap, count, 0);
+    }
+    return merged;
+}
+
+static void sweep_work(void *data, size_t thread G_GNUC_UNUSED)
+{
+    Sweep *sweep = data;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GArray) pages = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) cursors = g_array_new(FALSE, FALSE, sizeof(Cursor));
+    g_autoptr(GByteArray) loaded = g_byte_array_new();
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(Record *));
+    Merger merger = {.slice.text = text, .pages = pages, .cursors = cursors, .loaded = loaded};
+    while (sweep_claim(sweep, &merger)) {
+        g_array_set_size(records, (guint)merger_load(&merger, sweep));
+        merger.slice.records = (const Record **)records->data;
+        merger.slice.count = merge((Cursor *)cursors->data, cursors->len, merger.slice.records);
+        g_string_truncate(text, 0);
+        sweep->visit(sweep->data, &merger.slice);
+        report_advance(sweep->sorter->report, merger.slice.count);
+    }
+}
+
+void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *data)
+{
+    g_autoptr(GArray) starts = g_array_sized_new(FALSE, FALSE, sizeof(Bound), sorter->pages->len);
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < sorter->pages->len; i++)
+        g_array_append_vals(starts, &(Bound){g_array_index(sorter->pages, Page, i).first, i}, 1);
+    g_array_sort(starts, bound_compare);
+
+    Sweep sweep = {PTHREAD_MUTEX_INITIALIZER, sorter, flags, visit, data, starts, .open = open,
+                   .from = {INT64_MIN, 0}};
+    uint64_t threads = MIN(crew_size(sorter->crew), sorter->count / SLICE_RECORDS + 1);
+    crew_for(sorter->crew, flags & SLICES_SERIAL ? 1 : (size_t)threads, sweep_work, &sweep);
+}

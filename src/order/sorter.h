@@ -1,0 +1,75 @@
+/* An external merge sort, parallel at both ends.
+ *
+ * Each producer appends to a lane of its own, in any order, though nearly sorted is cheapest. A
+ * full block of a lane is sorted into a run in the store, and indexed in pages. To read, the key
+ * axis is cut into slices of similar size, which threads merge side by side.
+ *
+ * Records come out by key, then by lane, then in the order they went in. The sizes of blocks and
+ * slices depend on the records alone, so neither threads nor memory change any result. */
+#ifndef ORDER_SORTER_H
+#define ORDER_SORTER_H
+
+#include "base/crew.h"
+#include "io/store.h"
+#include "order/record.h"
+
+typedef struct Sorter Sorter;
+
+typedef struct {
+    char *next, *end, *start;
+    Sorter *sorter;
+    GPtrArray *runs;
+    /* Records can be changed until their block is sealed. This is called just before. */
+    void (*before_seal)(void *data);
+    void *data;
+} Lane;
+
+typedef struct {
+    size_t index; /* slices count from 0, and are started in that order */
+    const Record **records;
+    size_t count;
+    GString *text; /* scratch space of this thread */
+} Slice;
+
+typedef void (*SliceVisitor)(void *data, Slice *slice);
+
+typedef enum {
+    SLICES_SERIAL = 1,    /* visit one slice after the other, on the calling thread */
+    SLICES_WHOLE_KEYS = 2 /* keep the records of one key in one slice, however many */
+} SliceFlags;
+
+Sorter *sorter_new(Crew *crew, Store *store, Report *report);
+void sorter_free(Sorter *sorter);
+
+/* The crew's leader adds lanes. One thread at a time writes to a lane, and closes it. */
+Lane *sorter_add_lane(Sorter *sorter);
+void lane_close(Lane *lane);
+void lane_turn(Lane *lane);
+
+/* For the leader, once all lanes are closed: how many records there are. */
+uint64_t sorter_finish(Sorter *sorter);
+
+/* Visits all records in order, and advances the report by their number. May be repeated. */
+void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *data);
+
+/* A new record with room for `words` of data, for the caller to fill. */
+static inline Record *lane_append(Lane *lane, size_t words, int64_t key, RecordKind kind,
+                                  uint32_t track, uint32_t value, int64_t number)
+{
+    size_t size = sizeof(Record) + words * sizeof(uint64_t);
+    if (G_UNLIKELY((size_t)(lane->end - lane->next) < size))
+        lane_turn(lane);
+    Record *record = (Record *)lane->next;
+    lane->next += size;
+    *record = (Record){.key = key,
+                       .words = words & RECORD_MAX_WORDS,
+                       .kind = (unsigned)kind & RECORD_KIND_MASK,
+                       .track = track & RECORD_ID_MASK,
+                       .value = value & RECORD_ID_MASK,
+                       .number = number};
+    return record;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sorter, sorter_free)
+
+#endif

@@ -1,0 +1,314 @@
+#include "read/fxt/cursor.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+enum {
+    BUFFER_SIZE = 128 << 10,
+    RECORD_MOST = FXT_HEAD_SIZE + FXT_WORDS_MOST * 8,
+    RESYNC_RECORDS = 4, /* plausible heads in a row that are taken for real records */
+
+    ARCHITECTURE_SIZE = 4,
+    BLOCK_HEAD_SIZE = 16,
+    BLOCK_INFO = 1,
+    BLOCK_GENERAL = 0x10,
+    BLOCK_UNAME = 0x11,
+    BLOCK_KERNEL_32 = 0x100,
+    BLOCK_KERNEL_64 = 0x101,
+    BLOCK_USER_32 = 0x200,
+    BLOCK_USER_64 = 0x201
+};
+
+/* Only the first record's time is not checked against another. One a little before it can be real;
+ * one a year later cannot. */
+#define FIRST_TIME_MOST ((uint64_t)1 << 62)
+#define EARLY_MOST ((uint64_t)1000000000)
+#define LATE_MOST ((uint64_t)1 << 55)
+
+static const char cut_header[] = "the file ends inside its FxT header";
+
+static uint64_t load(const uint8_t *bytes, size_t size, bool swapped)
+{
+    if (size == 8)
+        return swapped ? GUINT64_SWAP_LE_BE(fxt_load(bytes)) : fxt_load(bytes);
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return swapped ? GUINT32_SWAP_LE_BE(word) : word;
+}
+
+static size_t available(const FxtCursor *cursor)
+{
+    return (size_t)(cursor->end - cursor->at);
+}
+
+static int64_t position(const FxtCursor *cursor)
+{
+    return cursor->buffer_offset + (cursor->at - cursor->buffer);
+}
+
+/* Whether `size` bytes, at most a buffer, can be read at the cursor. */
+static bool need(FxtCursor *cursor, size_t size)
+{
+    size_t left = available(cursor);
+    if (left >= size || cursor->exhausted)
+        return left >= size;
+    cursor->buffer_offset = position(cursor);
+    memmove(cursor->buffer, cursor->at, left);
+    left += stream_read(cursor->stream, cursor->buffer + left, BUFFER_SIZE - left);
+    cursor->exhausted = left < BUFFER_SIZE;
+    cursor->at = cursor->fast_end = cursor->buffer;
+    cursor->end = cursor->buffer + left;
+    return left >= size;
+}
+
+static bool skip(FxtCursor *cursor, uint64_t size)
+{
+    while (size > 0 && need(cursor, 1)) {
+        size_t step = (size_t)MIN(size, available(cursor));
+        cursor->at += step;
+        size -= step;
+    }
+    return size == 0;
+}
+
+/* There is no magic number, but the first two blocks are always of the same types. */
+static bool starts_like_fxt(const uint8_t *head, bool swapped)
+{
+    const uint8_t *info = head + ARCHITECTURE_SIZE;
+    const uint8_t *general = info + BLOCK_HEAD_SIZE;
+    return load(info + 8, 4, swapped) == BLOCK_INFO && load(info + 12, 4, swapped) == 0 &&
+           load(general + 8, 4, swapped) == BLOCK_GENERAL &&
+           load(general, 8, swapped) < load(info, 8, swapped);
+}
+
+bool fxt_recognises(const uint8_t *head, size_t length)
+{
+    return length >= ARCHITECTURE_SIZE + 2 * BLOCK_HEAD_SIZE &&
+           (starts_like_fxt(head, false) || starts_like_fxt(head, true));
+}
+
+static void note_block(FxtFile *file, uint64_t type, const uint8_t *body, size_t size, bool swapped)
+{
+    if (type == BLOCK_GENERAL && size >= 8) {
+        uint64_t start = 16 + 4 * load(body + 4, 4, swapped); /* past a speed for each CPU */
+        if (start + 8 <= size)
+            file->started = (int64_t)(load(body + start, 8, swapped) % FIRST_TIME_MOST);
+    } else if (type == BLOCK_UNAME && size >= 4 && !file->system) {
+        g_autofree char *raw = g_strndup((const char *)body + 4, size - 4);
+        file->system = text_clean(raw);
+        g_auto(GStrv) words = g_strsplit(file->system, " ", 3);
+        file->host = g_strdup(words[0] ? words[1] : NULL);
+    }
+}
+
+static const char *read_info(FxtCursor *cursor, FxtFile *file)
+{
+    if (!need(cursor, ARCHITECTURE_SIZE + 2 * BLOCK_HEAD_SIZE))
+        return cut_header;
+    if (!fxt_recognises(cursor->at, available(cursor)))
+        return "not an FxT file";
+    bool swapped = cursor->encoding.swapped = !starts_like_fxt(cursor->at, false);
+    uint64_t left = load(cursor->at + ARCHITECTURE_SIZE, 8, swapped);
+    cursor->at += ARCHITECTURE_SIZE;
+    for (uint64_t size = BLOCK_HEAD_SIZE;; size = load(cursor->at, 8, swapped)) {
+        if (size < BLOCK_HEAD_SIZE || size > left)
+            return "the FxT header is corrupt";
+        if (file && size <= BUFFER_SIZE && need(cursor, (size_t)size))
+            note_block(file, load(cursor->at + 8, 4, swapped), cursor->at + BLOCK_HEAD_SIZE,
+                       (size_t)size - BLOCK_HEAD_SIZE, swapped);
+        if (!skip(cursor, size) || !need(cursor, BLOCK_HEAD_SIZE))
+            return cut_header;
+        left -= size;
+        if (left == 0)
+            return NULL;
+    }
+}
+
+static const char *read_header(FxtCursor *cursor, FxtFile *file)
+{
+    const char *fault = read_info(cursor, file);
+    if (fault)
+        return fault;
+    bool swapped = cursor->encoding.swapped;
+    uint64_t type = load(cursor->at + 8, 4, swapped);
+    if (type == BLOCK_KERNEL_32 || type == BLOCK_KERNEL_64)
+        return "an FxT kernel trace, whereas only those of user programs can be read";
+    if (type != BLOCK_USER_32 && type != BLOCK_USER_64)
+        return "the FxT header is corrupt";
+    cursor->event.word_size = cursor->encoding.word_size = type == BLOCK_USER_32 ? 4 : 8;
+    cursor->declared_end =
+        position(cursor) + (int64_t)(load(cursor->at, 8, swapped) % FIRST_TIME_MOST);
+    cursor->at += BLOCK_HEAD_SIZE;
+    return NULL;
+}
+
+static const char *cursor_open(FxtCursor *cursor, const Input *input, FxtFile *file, Report *report)
+{
+    uint8_t *buffer = g_malloc(BUFFER_SIZE);
+    *cursor = (FxtCursor){.place = input_place(input, 0),
+                          .at = buffer,
+                          .fast_end = buffer,
+                          .end = buffer,
+                          .buffer = buffer,
+                          .stream = stream_open(input, report)};
+    cursor->exhausted = !cursor->stream;
+    const char *fault = read_header(cursor, file);
+    if (fault) {
+        cursor->at = cursor->end;
+        cursor->exhausted = true;
+    }
+    return fault;
+}
+
+static void expect_times_near(FxtCursor *cursor, int64_t first)
+{
+    cursor->earliest = (uint64_t)first - MIN((uint64_t)first, EARLY_MOST);
+    cursor->range = LATE_MOST;
+}
+
+typedef struct {
+    uint64_t time, thread, tag;
+    size_t size; /* of the whole record; 0 if its head is not in the buffer */
+} Head;
+
+static Head head_at(const FxtCursor *cursor, const uint8_t *at)
+{
+    size_t word = cursor->encoding.word_size;
+    bool swapped = cursor->encoding.swapped;
+    if (cursor->end - at < (ptrdiff_t)(8 + 2 * word) || word == 0)
+        return (Head){0};
+    uint64_t tag = load(at + 8 + word, word, swapped);
+    return (Head){load(at, 8, swapped), load(at + 8, word, swapped), tag,
+                  8 + word + word * (size_t)(tag & 0xff)};
+}
+
+static bool is_record(const FxtCursor *cursor, const uint8_t *at, Head head)
+{
+    return head.size > 0 && fxt_plausible(cursor, head.time, head.tag) &&
+           head.size <= (size_t)(cursor->end - at);
+}
+
+/* Whether several records in a row, or all up to the end of the file, start at the cursor. */
+static bool looks_like_records(FxtCursor *cursor)
+{
+    need(cursor, (size_t)RESYNC_RECORDS * RECORD_MOST);
+    const uint8_t *at = cursor->at;
+    for (int i = 0; i < RESYNC_RECORDS && at < cursor->end; i++) {
+        Head head = head_at(cursor, at);
+        if (!is_record(cursor, at, head))
+            return false;
+        at += head.size;
+    }
+    return at > cursor->at;
+}
+
+/* Moves to the next place that looks like records. Returns false if the file ends first. */
+static bool resynchronise(FxtCursor *cursor)
+{
+    while (skip(cursor, MAX(cursor->encoding.word_size, 1)))
+        if (looks_like_records(cursor))
+            return true;
+    return false;
+}
+
+const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report)
+{
+    const char *fault = cursor_open(cursor, file->input, file, report);
+    if (fault)
+        return fault;
+    file->encoding = cursor->encoding;
+    cursor->range = FIRST_TIME_MOST;
+    need(cursor, RECORD_MOST);
+    if (!is_record(cursor, cursor->at, head_at(cursor, cursor->at)) && !resynchronise(cursor))
+        return "the FxT file has no whole record";
+    file->first = file->last = (int64_t)head_at(cursor, cursor->at).time;
+    expect_times_near(cursor, file->first);
+    return NULL;
+}
+
+void fxt_open(FxtCursor *cursor, const FxtFile *file, Report *report)
+{
+    if (cursor_open(cursor, file->input, NULL, report))
+        report_fail(report, T2P_ERROR_FAILED, "%s: the file changed while it was being read",
+                    file->input->path);
+    expect_times_near(cursor, file->first);
+    cursor->report = report;
+}
+
+void fxt_close(FxtCursor *cursor)
+{
+    if (cursor->stream)
+        stream_close(cursor->stream);
+    g_free(cursor->buffer);
+}
+
+void fxt_file_clear(FxtFile *file)
+{
+    g_free(file->system);
+    g_free(file->host);
+    clock_clear(&file->clock);
+}
+
+void fxt_widen(FxtEvent *event, FxtEncoding encoding, uint64_t space[FXT_WORDS_MOST])
+{
+    event->words = event->payload;
+    event->word_size = encoding.word_size;
+    if (encoding.word_size == 8 && !encoding.swapped)
+        return;
+    for (size_t i = 0; i < event->count; i++)
+        space[i] =
+            load(event->payload + i * encoding.word_size, encoding.word_size, encoding.swapped);
+    event->words = (const uint8_t *)space;
+}
+
+/* At the end of the file. The records stopped at `cursor->place`. */
+static void report_ending(FxtCursor *cursor, bool corrupt)
+{
+    Report *report = g_steal_pointer(&cursor->report);
+    if (!report || report_failed(report))
+        return;
+    const Place *place = &cursor->place;
+    int64_t size = position(cursor);
+    cursor->cut =
+        stream_damage(cursor->stream) || size < cursor->declared_end || size > place->offset;
+    if (stream_damage(cursor->stream))
+        report_add(report, REPORT_DAMAGE, place, "%s; converted up to here",
+                   stream_damage(cursor->stream));
+    else if (corrupt)
+        report_add(report, REPORT_DAMAGE, place, "corrupt from here on; converted up to here");
+    else if (cursor->cut)
+        report_add(report, REPORT_DAMAGE, place,
+                   "the file is cut short; converted up to here (was the disk full, or a copy "
+                   "interrupted?)");
+    else if (size > cursor->declared_end)
+        report_add(report, REPORT_WARNING,
+                   &(Place){place->path, place->order, cursor->declared_end},
+                   "more records follow than the header counts, as when a run is killed while "
+                   "writing; they are converted");
+}
+
+bool fxt_next_slow(FxtCursor *cursor)
+{
+    need(cursor, (size_t)2 * RECORD_MOST);
+    Head head = head_at(cursor, cursor->at);
+    if (!is_record(cursor, cursor->at, head)) {
+        cursor->place.offset = position(cursor);
+        bool corrupt = head.size > 0 && !fxt_plausible(cursor, head.time, head.tag);
+        if (!resynchronise(cursor)) {
+            report_ending(cursor, corrupt);
+            return false;
+        }
+        if (cursor->report)
+            report_add(cursor->report, REPORT_DAMAGE, &cursor->place,
+                       "corrupt; skipped %" PRId64 " bytes to the next records",
+                       position(cursor) - cursor->place.offset);
+        head = head_at(cursor, cursor->at);
+    }
+    bool native = cursor->encoding.word_size == 8 && !cursor->encoding.swapped;
+    if (native && available(cursor) >= RECORD_MOST)
+        cursor->fast_end = cursor->end - RECORD_MOST;
+    fxt_take(cursor, head.time, head.thread, head.tag, cursor->encoding.word_size);
+    fxt_widen(&cursor->event, cursor->encoding, cursor->widened);
+    return true;
+}

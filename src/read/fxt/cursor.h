@@ -1,0 +1,151 @@
+/* Decodes an FxT file: 32- or 64-bit, in either byte order.
+ *
+ * After a header, a record is a 64-bit time, a word of thread id, a word of `code << 8 | n + 1` and
+ * n words of payload. Nothing is aligned, and nothing marks where a record starts. */
+#ifndef READ_FXT_CURSOR_H
+#define READ_FXT_CURSOR_H
+
+#include <string.h>
+
+#include "io/stream.h"
+#include "model/clock.h"
+
+enum { FXT_WORDS_MOST = 254, FXT_CODE_MOST = 0xffffff, FXT_HEAD_SIZE = 24 };
+
+typedef struct {
+    bool swapped;
+    unsigned word_size;
+} FxtEncoding;
+
+/* What is known of a file once it has been surveyed. */
+typedef struct {
+    const Input *input;
+    FxtEncoding encoding;
+    char *system; /* the output of uname, cleaned */
+    char *host;
+    int64_t started;     /* seconds since 1970 */
+    int64_t first, last; /* recorded times */
+    int number;          /* its MPI rank, or else its place among the files */
+    char prefix[16];     /* "NUMBER_" before its names, or nothing if it is the only file */
+    Clock clock;
+} FxtFile;
+
+typedef struct {
+    int64_t time; /* as recorded */
+    uint64_t thread;
+    uint32_t code;
+    uint32_t count;
+    const uint8_t *payload; /* as in the file */
+    const uint8_t *words;   /* as native 64-bit numbers */
+    unsigned word_size;
+} FxtEvent;
+
+typedef struct {
+    FxtEvent event;
+    Place place;
+    const uint8_t *at;
+    const uint8_t *fast_end; /* a native record that starts before this is whole in the buffer */
+    const uint8_t *end;
+    uint8_t *buffer;
+    int64_t buffer_offset;
+    uint64_t earliest; /* the plausible times start here */
+    uint64_t range;
+    int64_t declared_end;
+    bool exhausted;
+    bool cut; /* the file ended early, and that has been reported */
+    FxtEncoding encoding;
+    Stream *stream;
+    Report *report; /* for damage; NULL to pass over it in silence */
+    uint64_t widened[FXT_WORDS_MOST];
+} FxtCursor;
+
+bool fxt_recognises(const uint8_t *head, size_t length);
+
+/* Reads the header into `file`, whose input is set, and stops before the first record. Returns why
+ * the file has no records to read, or NULL. Close the cursor either way. */
+const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report);
+
+/* Opens a surveyed file again, now to report its damage. */
+void fxt_open(FxtCursor *cursor, const FxtFile *file, Report *report);
+
+void fxt_close(FxtCursor *cursor);
+void fxt_file_clear(FxtFile *file);
+
+/* Points `event->words` at its payload's numbers, using `space` if they are not native. */
+void fxt_widen(FxtEvent *event, FxtEncoding encoding, uint64_t space[FXT_WORDS_MOST]);
+
+bool fxt_next_slow(FxtCursor *cursor);
+
+static inline uint64_t fxt_load(const uint8_t *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline bool fxt_plausible(const FxtCursor *cursor, uint64_t time, uint64_t tag)
+{
+    return time - cursor->earliest < cursor->range && (tag & 0xff) != 0 &&
+           tag >> 8 <= FXT_CODE_MOST;
+}
+
+static inline void fxt_take(FxtCursor *cursor, uint64_t time, uint64_t thread, uint64_t tag,
+                            size_t word_size)
+{
+    FxtEvent *event = &cursor->event;
+    event->time = (int64_t)time;
+    event->thread = thread;
+    event->code = (uint32_t)(tag >> 8);
+    event->count = (uint32_t)(tag & 0xff) - 1;
+    event->words = event->payload = cursor->at + sizeof time + 2 * word_size;
+    cursor->place.offset = cursor->buffer_offset + (cursor->at - cursor->buffer);
+    cursor->at = event->payload + event->count * word_size;
+}
+
+/* Moves `cursor->event` to the next record, in file order. */
+static inline bool fxt_next(FxtCursor *cursor)
+{
+    const uint8_t *at = cursor->at;
+    if (G_UNLIKELY(at >= cursor->fast_end ||
+                   !fxt_plausible(cursor, fxt_load(at), fxt_load(at + 16))))
+        return fxt_next_slow(cursor);
+    fxt_take(cursor, fxt_load(at), fxt_load(at + 8), fxt_load(at + 16), sizeof(uint64_t));
+    return true;
+}
+
+/* A word past the end of the payload reads as 0. */
+static inline uint64_t fxt_word(const FxtEvent *event, unsigned index)
+{
+    return index < event->count ? fxt_load(event->words + index * sizeof(uint64_t)) : 0;
+}
+
+/* A word that was a C long. */
+static inline int64_t fxt_long(const FxtEvent *event, unsigned index)
+{
+    uint64_t word = fxt_word(event, index);
+    return event->word_size == 4 ? (int32_t)(uint32_t)word : (int64_t)word;
+}
+
+/* A word that was a C int. */
+static inline int32_t fxt_int(const FxtEvent *event, unsigned index)
+{
+    return (int32_t)(uint32_t)fxt_word(event, index);
+}
+
+/* The string that starts at a word. It may lack a NUL, and junk may follow one. */
+static inline const char *fxt_string(const FxtEvent *event, unsigned index, size_t *length)
+{
+    index = MIN(index, event->count);
+    const char *string = (const char *)event->payload + (size_t)index * event->word_size;
+    *length = strnlen(string, (size_t)(event->count - index) * event->word_size);
+    return string;
+}
+
+/* A recorded time as a time of the trace. */
+static inline int64_t fxt_time(const FxtFile *file, int64_t recorded)
+{
+    int64_t time = clock_time(&file->clock, recorded);
+    return MAX(time, 0);
+}
+
+#endif

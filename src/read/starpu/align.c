@@ -1,0 +1,196 @@
+/* Relates the clocks of the ranks: see "Clocks" in docs/starpu.md. */
+#include "model/causality.h"
+#include "read/starpu/messages.h"
+#include "read/starpu/survey.h"
+
+enum {
+    NS_PER_SECOND = 1000000000,
+    BOOT_SLACK = 3 /* seconds: the header has whole ones, and is written after the first record */
+};
+
+/* No clock drifts this fast. Barriers that suggest so were left late by a busy rank. */
+#define DRIFT_MOST 1e-3
+
+typedef struct {
+    GPtrArray *recordings;
+    Recording *const *by_shard;
+    GArray *clocks;
+    unsigned *clock_of; /* by shard */
+    Causality *causality;
+    bool host_disagrees;
+} Aligner;
+
+static Recording *recording_at(const GPtrArray *recordings, guint index)
+{
+    return recordings->pdata[index];
+}
+
+/* starpu_fxt_tool's way: every rank leaves each barrier at the same instant. */
+static void align_on_barriers(const GPtrArray *recordings)
+{
+    int64_t longest[2] = {0};
+    for (guint i = 0; i < recordings->len; i++) {
+        const Recording *recording = recording_at(recordings, i);
+        for (unsigned j = 0; j < recording->barrier_count; j++)
+            longest[j] = MAX(longest[j], recording->barriers[j] - recording->file.first);
+    }
+    for (guint i = 0; i < recordings->len; i++) {
+        Recording *recording = recording_at(recordings, i);
+        const int64_t *barriers = recording->barriers;
+        int64_t first = recording->file.first;
+        int64_t offset = recording->barrier_count > 0 ? longest[0] - barriers[0] : -first;
+        if (recording->barrier_count == 2 && longest[1] > longest[0])
+            clock_init(&recording->file.clock, barriers[0], offset, barriers[1],
+                       longest[1] - barriers[1]);
+        else
+            clock_init(&recording->file.clock, first, offset, first, offset);
+    }
+}
+
+/* A host name is not enough: containers and cloned machines share theirs. */
+static bool share_clock(const Recording *a, const Recording *b)
+{
+    int64_t boot_a = a->file.started - a->file.first / NS_PER_SECOND;
+    int64_t boot_b = b->file.started - b->file.first / NS_PER_SECOND;
+    if (g_strcmp0(a->file.system, b->file.system) != 0 || ABS(boot_a - boot_b) > BOOT_SLACK)
+        return false;
+    /* No rank can leave a barrier before another has started. */
+    return a->barrier_count == 0 || b->barrier_count == 0 ||
+           (a->barriers[0] >= b->file.first && b->barriers[0] >= a->file.first);
+}
+
+/* Sums up the ranks of a host. The first to leave a barrier is the closest to its true end. */
+static void host_add(Recording *host, const Recording *recording)
+{
+    host->file.first = MIN(host->file.first, recording->file.first);
+    host->file.last = MAX(host->file.last, recording->file.last);
+    for (unsigned i = 0; i < recording->barrier_count; i++)
+        host->barriers[i] = i < host->barrier_count ? MIN(host->barriers[i], recording->barriers[i])
+                                                    : recording->barriers[i];
+    host->barrier_count = MAX(host->barrier_count, recording->barrier_count);
+}
+
+static Clock host_clock(const Recording *host, const Recording *reference)
+{
+    unsigned barriers = MIN(host->barrier_count, reference->barrier_count);
+    int64_t offset = barriers > 0 ? reference->barriers[0] - host->barriers[0]
+                                  : reference->file.first - host->file.first;
+    double drift = 0;
+    if (barriers == 2 && host->barriers[1] > host->barriers[0])
+        drift = (double)(reference->barriers[1] - host->barriers[1] - offset) /
+                (double)(host->barriers[1] - host->barriers[0]);
+    if (ABS(drift) > DRIFT_MOST)
+        drift = 0;
+    int64_t first = host->file.first;
+    int64_t last = host->file.last;
+    Clock clock;
+    clock_init(&clock, first, offset + (int64_t)(drift * (double)(first - host->barriers[0])), last,
+               offset + (int64_t)(drift * (double)(last - host->barriers[0])));
+    return clock;
+}
+
+/* Makes one clock for each host, aligned with the first that has a barrier. */
+static void aligner_find_hosts(Aligner *aligner)
+{
+    g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(Recording));
+    for (guint i = 0; i < aligner->recordings->len; i++) {
+        const Recording *recording = recording_at(aligner->recordings, i);
+        guint host = hosts->len;
+        while (host > 0 && !share_clock(&g_array_index(hosts, Recording, host - 1), recording))
+            host--;
+        if (host == 0)
+            host = g_array_append_vals(hosts, recording, 1)->len;
+        host_add(&g_array_index(hosts, Recording, host - 1), recording);
+        aligner->clock_of[i] = host - 1;
+    }
+    const Recording *first = &g_array_index(hosts, Recording, 0);
+    const Recording *reference = first;
+    for (const Recording *host = first; host < first + hosts->len; host++)
+        reference = host->barrier_count > reference->barrier_count ? host : reference;
+    for (const Recording *host = first; host < first + hosts->len; host++) {
+        Clock clock = host_clock(host, reference);
+        g_array_append_val(aligner->clocks, clock);
+    }
+}
+
+static void aligner_see(void *data, const Message *send, const Message *receive)
+{
+    Aligner *aligner = data;
+    if (!send || !receive)
+        return;
+    const Recording *sender = aligner->by_shard[send->shard];
+    const Recording *receiver = aligner->by_shard[receive->shard];
+    unsigned from = aligner->clock_of[sender->shard];
+    unsigned to = aligner->clock_of[receiver->shard];
+    if (from != to)
+        causality_see(aligner->causality, from, send->began, to, receive->time);
+    else if (receive->time < send->began && sender != receiver && !sender->windowed)
+        aligner->host_disagrees = true;
+}
+
+static void aligner_correct(Aligner *aligner, Sorter *halves)
+{
+    g_autoptr(Causality) causality =
+        causality_new(&g_array_index(aligner->clocks, Clock, 0), aligner->clocks->len);
+    aligner->causality = causality;
+    do
+        messages_pair(halves, false, aligner_see, aligner);
+    while (!aligner->host_disagrees && causality_improve(causality));
+}
+
+/* Gives each recording a copy of the clock that it uses. */
+static void aligner_hand_out(const Aligner *aligner)
+{
+    for (guint i = 0; i < aligner->recordings->len; i++) {
+        Clock *own = &recording_at(aligner->recordings, i)->file.clock;
+        clock_clear(own);
+        clock_copy(own, &g_array_index(aligner->clocks, Clock, aligner->clock_of[i]));
+    }
+}
+
+/* Returns whether one clock serves all. */
+static bool align_on_hosts(GPtrArray *recordings, Sorter *halves, Recording *const *by_shard)
+{
+    g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(Clock));
+    g_array_set_clear_func(clocks, (GDestroyNotify)clock_clear);
+    g_autofree unsigned *clock_of = g_new(unsigned, recordings->len);
+    Aligner aligner = {recordings, by_shard, clocks, clock_of, NULL, false};
+    aligner_find_hosts(&aligner);
+    aligner_correct(&aligner, halves);
+    aligner_hand_out(&aligner);
+    if (!aligner.host_disagrees)
+        return clocks->len == 1;
+
+    /* What looked like one host was not, so every rank gets a clock of its own. */
+    aligner.host_disagrees = false;
+    g_array_set_size(clocks, 0);
+    for (guint i = 0; i < recordings->len; i++) {
+        Clock clock;
+        clock_copy(&clock, &recording_at(recordings, i)->file.clock);
+        clock_of[i] = g_array_append_val(clocks, clock)->len - 1;
+    }
+    aligner_correct(&aligner, halves);
+    aligner_hand_out(&aligner);
+    return false;
+}
+
+void survey_align(Survey *survey, T2pClock mode, Sorter *halves, Recording *const *by_shard)
+{
+    GPtrArray *recordings = survey->recordings;
+    if (recordings->len == 1 || mode == T2P_CLOCK_RAW) {
+        for (guint i = 0; i < recordings->len; i++)
+            clock_init(&recording_at(recordings, i)->file.clock, 0, 0, 0, 0);
+    } else if (mode == T2P_CLOCK_BARRIER) {
+        align_on_barriers(recordings);
+    } else {
+        survey->one_clock = align_on_hosts(recordings, halves, by_shard);
+    }
+
+    int64_t start = INT64_MAX;
+    for (guint i = 0; i < recordings->len; i++) {
+        const FxtFile *file = recordings->pdata[i];
+        start = MIN(start, clock_time(&file->clock, file->first));
+    }
+    for (guint i = 0; i < recordings->len; i++)
+        clock_shift(&recording_at(recordings, i)->file.clock, -start);
+}

@@ -1,0 +1,265 @@
+/* Memory nodes: what their managers do, and the transfers between them. */
+#include "read/starpu/rank.h"
+
+/* Any thread may change a manager's state, and one that is preempted stamps its record late. So
+ * changes wait here, sorted, until this many have come after them. */
+enum { SETTLING = 256 };
+
+typedef struct {
+    Container *container;
+    Holder manager;
+} Node;
+
+typedef struct {
+    int64_t time, offset;
+    Track *track;
+    ValueId value; /* 0 to pop */
+} Change;
+
+typedef struct {
+    int64_t start;
+    Node *from, *to;
+    uint64_t size, id;
+    TypeId type;
+    DatumLabel datum;
+} Transfer;
+
+struct Memory {
+    Map nodes;
+    Pairing *transfers;
+    Change changes[SETTLING];
+    size_t first, next; /* modulo SETTLING */
+};
+
+static Node *node_get(Rank *rank, uint32_t id)
+{
+    if (!rank->memory) {
+        rank->memory = g_new0(Memory, 1);
+        rank->memory->transfers = pairing_new(sizeof(Transfer));
+    }
+    Node *node = map_get(&rank->memory->nodes, id);
+    if (node)
+        return node;
+    node = g_new0(Node, 1);
+    map_add(&rank->memory->nodes, id, node);
+    g_autofree char *alias = g_strdup_printf("mn%u", id);
+    g_autofree char *name = g_strdup_printf("MEMNODE%u", id);
+    node->container =
+        rank_add_container(rank, HOLDER_NODE, rank->program.container, id, alias, name);
+    g_autofree char *manager_alias = g_strdup_printf("mm%u", id);
+    g_autofree char *manager_name = g_strdup_printf("MEMMANAGER%u", id);
+    node->manager.container =
+        rank_add_container(rank, HOLDER_MANAGER, node->container, -1, manager_alias, manager_name);
+    if (!rank->options->no_bus) {
+        rank_add(rank, &node->manager, COUNTER_USED, 0);
+        rank_add(rank, &node->manager, COUNTER_NODE_IN, 0);
+        rank_add(rank, &node->manager, COUNTER_NODE_OUT, 0);
+    }
+    return node;
+}
+
+Container *memory_node(Rank *rank, uint32_t id)
+{
+    return node_get(rank, id)->container;
+}
+
+static Node *event_node(Rank *rank, unsigned place)
+{
+    return node_get(rank, (uint32_t)word(rank, place));
+}
+
+static void apply_oldest_change(Rank *rank)
+{
+    const Change *change = &rank->memory->changes[rank->memory->first++ % SETTLING];
+    int64_t offset = rank->cursor.place.offset;
+    rank->cursor.place.offset = change->offset;
+    if (change->value)
+        machine_push(&rank->machine, change->track, change->time, change->value);
+    else if (change->track->depth > 0 || !rank->windowed)
+        machine_pop(&rank->machine, change->track, change->time);
+    rank->cursor.place.offset = offset;
+}
+
+void memory_settle(Rank *rank)
+{
+    while (rank->memory && rank->memory->first < rank->memory->next)
+        apply_oldest_change(rank);
+}
+
+/* Pushes `state`, or pops if that is NO_STATE. */
+static void node_nest(Rank *rank, Node *node, State state)
+{
+    Memory *memory = rank->memory;
+    if (memory->next - memory->first == SETTLING)
+        apply_oldest_change(rank);
+    size_t i = memory->next++;
+    for (; i > memory->first && memory->changes[(i - 1) % SETTLING].time > rank->now; i--)
+        memory->changes[i % SETTLING] = memory->changes[(i - 1) % SETTLING];
+    memory->changes[i % SETTLING] =
+        (Change){rank->now, rank->cursor.place.offset,
+                 holder_track(rank->run, &node->manager, STATES_MEMORY),
+                 vocabulary_states(&rank->run->vocabulary, STATES_MEMORY)->values[state]};
+}
+
+typedef struct {
+    uint64_t value, handle, info;
+    int64_t size;
+    const Node *other; /* NULL if it is unknown */
+} Details;
+
+static void node_event(Rank *rank, Node *node, TypeId type, Details details)
+{
+    if (!rank->options->memory_states || type == NO_TYPE)
+        return;
+    const char *other = details.other ? details.other->manager.container->alias : "none";
+    FieldValue values[] = {{(int64_t)details.handle, NULL},
+                           {(int64_t)details.info, NULL},
+                           {details.size, NULL},
+                           {(int64_t)strlen(other), other}};
+    machine_event(&rank->machine, holder_track(rank->run, &node->manager, type), rank->now,
+                  (int64_t)details.value, &(Fields){rank->run->vocabulary.memory_event, values});
+}
+
+void on_new_memory_node(Rank *rank)
+{
+    event_node(rank, 0);
+}
+
+void on_memory_used(Rank *rank)
+{
+    double megabytes = (double)word(rank, 1) / (1 << 20);
+    machine_level(&rank->machine,
+                  holder_track(rank->run, &event_node(rank, 0)->manager, COUNTER_USED), rank->now,
+                  (int64_t)(MIN(megabytes, 1e12) * RATE_UNIT + 0.5));
+}
+
+void on_memory_start(Rank *rank)
+{
+    if (rank->options->no_bus)
+        return;
+    Node *node = event_node(rank, 0);
+    node_nest(rank, node, rank->def->state);
+    Details details = {0, word(rank, 3), word(rank, 4), long_word(rank, 2), node};
+    if (rank->def->type == EVENT_WRITE_BACK)
+        details = (Details){.handle = word(rank, 2), .other = node};
+    node_event(rank, node, rank->def->type, details);
+}
+
+void on_memory_end(Rank *rank)
+{
+    if (rank->options->no_bus)
+        return;
+    Node *node = event_node(rank, 0);
+    node_nest(rank, node, NO_STATE);
+    node_event(rank, node, rank->def->type, (Details){0, word(rank, 2), word(rank, 3), 0, node});
+}
+
+void on_data_state(Rank *rank)
+{
+    if (rank->options->memory_states)
+        rank_event(rank, &event_node(rank, 1)->manager, rank->def->type, (int64_t)word(rank, 0));
+}
+
+void on_data_request(Rank *rank)
+{
+    if (rank->options->no_bus || !rank->options->memory_states || int_word(rank, 0) < 0)
+        return;
+    const Node *destination = int_word(rank, 1) < 0 ? NULL : event_node(rank, 1);
+    node_event(
+        rank, event_node(rank, 0), EVENT_REQUEST,
+        (Details){word(rank, 5), word(rank, 3), word(rank, 4), int_word(rank, 2), destination});
+}
+
+static TypeId transfer_type(const Rank *rank, uint64_t prefetch)
+{
+    /* 1.3 has no task prefetch. */
+    prefetch += prefetch > 0 && rank->run->dialect->version == STARPU_1_3;
+    return prefetch <= LINK_IDLE_FETCH - LINK_FETCH ? (TypeId)(LINK_FETCH + prefetch) : LINK_FETCH;
+}
+
+void on_copy_start(Rank *rank)
+{
+    if (rank->options->no_bus)
+        return;
+    Transfer transfer = {rank->now,
+                         event_node(rank, 0),
+                         event_node(rank, 1),
+                         word(rank, 2),
+                         word(rank, 3),
+                         transfer_type(rank, word(rank, 4)),
+                         datum_label(rank, word(rank, 5))};
+    node_nest(rank, transfer.to, STATE_COPYING);
+    node_event(
+        rank, transfer.to, EVENT_COPY,
+        (Details){0, transfer.datum.handle, transfer.id, (int64_t)transfer.size, transfer.from});
+    pairing_put(rank->memory->transfers, (Channel){transfer.id, 0}, HALF_START, &transfer);
+}
+
+static void transfer_show(Rank *rank, const Transfer *transfer)
+{
+    const Layout *layout = rank->run->vocabulary.transfer;
+    FieldValue values[4];
+    datum_fields(&transfer->datum, values);
+    Link link = {transfer->start,
+                 MAX(rank->now, transfer->start),
+                 transfer->from->manager.container,
+                 transfer->to->manager.container,
+                 transfer->size,
+                 transfer->id,
+                 transfer->type - LINK_FETCH};
+    machine_link(&rank->machine, holder_track(rank->run, &rank->program, transfer->type), &link,
+                 layout ? &(Fields){layout, values} : NULL);
+}
+
+void on_copy_end(Rank *rank)
+{
+    if (rank->options->no_bus)
+        return;
+    Node *node = event_node(rank, 1);
+    Transfer transfer = {0};
+    bool began =
+        pairing_take(rank->memory->transfers, (Channel){word(rank, 3), 0}, HALF_START, &transfer);
+    node_nest(rank, node, NO_STATE);
+    node_event(
+        rank, node, EVENT_COPY_END,
+        (Details){0, transfer.datum.handle, word(rank, 3), long_word(rank, 2), transfer.from});
+    if (!began) {
+        if (!rank->windowed)
+            RANK_WARN(rank, "a transfer ends that never began; it gets no arrow");
+        return;
+    }
+    transfer_show(rank, &transfer);
+    /* Bytes are millionths of megabytes, which is the counters' unit. */
+    machine_rate(&rank->machine, holder_track(rank->run, &transfer.from->manager, COUNTER_NODE_OUT),
+                 transfer.start, rank->now, (double)transfer.size);
+    machine_rate(&rank->machine, holder_track(rank->run, &transfer.to->manager, COUNTER_NODE_IN),
+                 transfer.start, rank->now, (double)transfer.size);
+}
+
+void on_async_copy(Rank *rank)
+{
+    if (rank->options->no_bus)
+        return;
+    Node *node = event_node(rank, 1);
+    node_nest(rank, node, rank->def->state);
+    node_event(rank, node, rank->def->type, (Details){.other = event_node(rank, 0)});
+}
+
+static void show_unfinished(void *rank, Half half G_GNUC_UNUSED, const void *transfer)
+{
+    transfer_show(rank, transfer);
+}
+
+void memory_finish(Rank *rank)
+{
+    Memory *memory = rank->memory;
+    if (!memory)
+        return;
+    memory_settle(rank);
+    /* Where recording was switched off, a transfer without an end did not last to the trace's. */
+    if (!rank->windowed)
+        pairing_each(memory->transfers, show_unfinished, rank);
+    pairing_free(memory->transfers);
+    map_clear(&memory->nodes, g_free);
+    g_free(memory);
+}

@@ -1,0 +1,94 @@
+/* The MPI thread of a rank. Its messages become links in starpu.c, once all ranks are read. */
+#include "read/starpu/rank.h"
+
+/* Last among the children of a program. */
+#define MPI_THREAD_ORDER INT64_MAX
+
+Holder *mpi_holder(Rank *rank)
+{
+    Holder *holder = &rank->mpi;
+    if (G_LIKELY(holder->container))
+        return holder;
+    holder->container = rank_add_container(rank, HOLDER_MPI, rank->program.container,
+                                           MPI_THREAD_ORDER, "mpict", "mpict");
+    machine_add(&rank->machine, holder_track(rank->run, holder, COUNTER_MPI_IN), 0, 0);
+    machine_add(&rank->machine, holder_track(rank->run, holder, COUNTER_MPI_OUT), 0, 0);
+    row_init(rank, &rank->mpi_row, holder, STATES_MPI, -1, 0);
+    return holder;
+}
+
+static const Row *mpi_row(Rank *rank)
+{
+    mpi_holder(rank);
+    return &rank->mpi_row;
+}
+
+void on_mpi_start(Rank *rank)
+{
+    Thread *thread = event_thread(rank);
+    row_set(rank, mpi_row(rank), STATE_SLEEPING);
+    /* Some builds start MPI from a thread that has other work. */
+    if (thread->holder)
+        return;
+    thread->role = ROLE_MPI;
+    thread->holder = &rank->mpi;
+    thread->row = rank->mpi_row;
+    thread->who_as_user = state_owner(rank->names, -1, (int64_t)thread->id);
+}
+
+void on_mpi_stop(Rank *rank)
+{
+    machine_clear(&rank->machine, mpi_row(rank)->track, rank->now);
+}
+
+void on_mpi_barrier(Rank *rank)
+{
+    const Dialect *dialect = rank->run->dialect;
+    const FxtEvent *event = &rank->cursor.event;
+    const char *barrier =
+        word(rank, dialect->barrier_time) ? "mpi_sync_clocks_barrier" : "MPI_Barrier";
+    int number = int_word(rank, 0);
+    const Text *text = dialect->version == STARPU_1_3
+                           ? pool_printf(rank->names, "%d", number)
+                           : pool_printf(rank->names, "end of %s, rank %d", barrier, number);
+    Track *track = holder_track(rank->run, &rank->program, EVENT_PROGRAM);
+    machine_event(&rank->machine, track,
+                  fxt_time(&rank->recording->file, barrier_time(dialect, event)),
+                  rank_value(rank, track->type, text, 0), NULL);
+}
+
+void on_mpi_set(Rank *rank)
+{
+    row_set(rank, mpi_row(rank), rank->def->state);
+}
+
+/* trace.rec leaves these out. */
+void on_mpi_show(Rank *rank)
+{
+    row_show(rank, mpi_row(rank), rank->def->state);
+}
+
+void on_mpi_nest(Rank *rank)
+{
+    row_nest(rank, mpi_row(rank), rank->def->state);
+}
+
+void on_mpi_message(Rank *rank)
+{
+    const Row *row = mpi_row(rank);
+    if (rank->def->state != NO_STATE)
+        row_set(rank, row, rank->def->state);
+    if (rank->side->context.rank < 0)
+        return;
+    Message *message =
+        message_log_add(&rank->messages, rank->run->dialect, &rank->cursor, rank->now);
+    if (message && rank->cursor.event.code == CODE_SEND && message->datum.handle)
+        message->datum = datum_label(rank, message->datum.handle);
+}
+
+void on_checkpoint(Rank *rank)
+{
+    FieldValue values[] = {{(int64_t)word(rank, 0), NULL}, {(int64_t)word(rank, 1), NULL}};
+    machine_event(&rank->machine, holder_track(rank->run, &rank->program, rank->def->type),
+                  rank->now, 0, &(Fields){rank->run->vocabulary.checkpoint, values});
+}

@@ -1,0 +1,260 @@
+/* The interpreter of one StarPU process. Events are taken in file order, which is time order for
+ * each thread; the sorter deals with the rest. */
+#ifndef READ_STARPU_RANK_H
+#define READ_STARPU_RANK_H
+
+#include "model/machine.h"
+#include "read/starpu/handlers.h"
+#include "read/starpu/messages.h"
+#include "read/starpu/side/side.h"
+#include "read/starpu/survey.h"
+#include "read/starpu/vocabulary.h"
+
+/* A container, and its tracks as they come to be needed. */
+typedef struct {
+    Container *container;
+    Track *tracks[TYPE_ID_COUNT];
+} Holder;
+
+/* Where states go: a track, and a place in trace.rec. */
+typedef struct {
+    Track *track;
+    const StateSet *shown; /* for the track */
+    const StateSet *noted; /* for trace.rec */
+    const Text *who;       /* see state_owner() */
+    bool on_worker;
+} Row;
+
+typedef struct Thread Thread;
+
+typedef struct {
+    int id;
+    Holder holder;
+    Row row;
+    Thread *thread; /* NULL if its start was not recorded */
+    const Text *label;
+    uint32_t colour;
+    Map contexts; /* Tracks */
+    /* The latest task: */
+    const Text *task; /* NULL once it has ended */
+    ValueId value;
+    uint32_t context;
+    GString *descriptions;
+    int64_t start, end;
+    int64_t smoothed_start;
+    /* For activity.data and trace.html: */
+    int64_t period_start, sleep_start, slept, worked;
+    int64_t busy;
+    uint64_t tasks;
+} Worker;
+
+typedef enum { ROLE_USER, ROLE_DRIVER, ROLE_MPI } Role;
+
+struct Thread {
+    uint64_t id;
+    Role role;
+    Row row;
+    Holder *holder; /* `user`, `driver` or the rank's MPI thread */
+    Holder user, driver;
+    const Text *who_as_user; /* of the MPI thread */
+    Worker *worker;          /* the first that it drives */
+    bool collapsed;          /* it has one worker, on whose track its states go */
+    bool running;            /* as a driver */
+};
+
+typedef struct {
+    ValueId value;
+    const Text *heading;
+} TaskLook;
+
+typedef struct Tasks Tasks;
+typedef struct Memory Memory;
+
+/* What all the ranks of a run share. Read-only while they run. */
+typedef struct {
+    Schema *schema;
+    const T2pStarpuOptions *options;
+    const Dialect *dialect;
+    Vocabulary vocabulary;
+} Run;
+
+struct Rank {
+    FxtCursor cursor;
+    int64_t now;
+    const EventDef *def; /* of the current event */
+    Machine machine;
+    Side *side;
+    bool muted;    /* recording is off, apart from the life of workers */
+    bool windowed; /* it has been, so some ends lack their beginnings */
+
+    const Run *run;
+    const T2pStarpuOptions *options;
+    const Recording *recording;
+    const char *prefix;
+    TextPool *names;
+    Map values;     /* by type and name */
+    Map task_looks; /* by name */
+
+    Holder program, scheduler, mpi;
+    Row mpi_row;
+    Map threads, workers;
+    GPtrArray *worker_list;
+    Map streams; /* how many workers each CUDA device has so far */
+    Tasks *tasks;
+    Map executions;
+    GPtrArray *spare_executions;
+    Map data;
+    uint64_t data_count;
+    Memory *memory;
+    Map components;
+    uint32_t component_count;
+    int64_t submitted, ready;
+    uint64_t steals, clusters;
+    MessageLog messages;
+};
+
+/* Interprets the whole file. Set `run`, `recording`, `side`, `messages` and the container of
+ * `program` first. Afterwards only the Holders are of use. */
+void rank_read(Rank *rank, Lane *lane);
+
+/* Puts the rank's prefix before the alias and the name. */
+Container *rank_add_container(Rank *rank, TypeId type, Container *parent, int64_t order,
+                              const char *alias, const char *name);
+
+/* `colour` counts only when the value is new. */
+ValueId rank_value(Rank *rank, const Type *type, const Text *name, uint32_t colour);
+
+#define RANK_WARN(rank, ...) \
+    report_add((rank)->run->schema->report, REPORT_WARNING, &(rank)->cursor.place, __VA_ARGS__)
+
+/* threads.c */
+Thread *thread_add(Rank *rank, uint64_t id);
+void thread_show_as_user(Rank *rank, Thread *thread);
+Worker *worker_add(Rank *rank, int id);
+void worker_account(Rank *rank, Worker *worker, int64_t worked, int64_t slept);
+void row_init(Rank *rank, Row *row, Holder *holder, TypeId type, int worker, int64_t thread);
+void threads_finish(Rank *rank);
+
+/* data.c */
+DatumLabel datum_label(Rank *rank, uint64_t handle);
+void datum_fields(const DatumLabel *datum, FieldValue values[4]);
+void data_finish(Rank *rank);
+
+/* memory.c */
+Container *memory_node(Rank *rank, uint32_t id);
+void memory_settle(Rank *rank);
+void memory_finish(Rank *rank);
+
+/* mpi.c */
+Holder *mpi_holder(Rank *rank);
+
+/* bodies.c */
+void executions_finish(Rank *rank);
+
+static inline uint64_t word(const Rank *rank, unsigned place)
+{
+    return fxt_word(&rank->cursor.event, place);
+}
+
+static inline int64_t long_word(const Rank *rank, unsigned place)
+{
+    return fxt_long(&rank->cursor.event, place);
+}
+
+static inline int32_t int_word(const Rank *rank, unsigned place)
+{
+    return fxt_int(&rank->cursor.event, place);
+}
+
+static inline const Text *name_at(Rank *rank, unsigned place)
+{
+    size_t length;
+    const char *raw = fxt_string(&rank->cursor.event, place, &length);
+    return pool_name(rank->names, raw, length);
+}
+
+static inline const Text *unknown_name(Rank *rank)
+{
+    return pool_name(rank->names, "unknown", strlen("unknown"));
+}
+
+/* The event's string. */
+static inline const Text *event_name(Rank *rank)
+{
+    return name_at(rank, rank->def->string);
+}
+
+static inline Track *holder_track(const Run *run, Holder *holder, TypeId type)
+{
+    if (G_UNLIKELY(!holder->tracks[type]))
+        holder->tracks[type] =
+            schema_track(run->schema, holder->container, run->vocabulary.types[type]);
+    return holder->tracks[type];
+}
+
+static inline void rank_event(Rank *rank, Holder *holder, TypeId type, int64_t what)
+{
+    machine_event(&rank->machine, holder_track(rank->run, holder, type), rank->now, what, NULL);
+}
+
+static inline void rank_add(Rank *rank, Holder *holder, TypeId type, int64_t change)
+{
+    machine_add(&rank->machine, holder_track(rank->run, holder, type), rank->now, change);
+}
+
+/* The thread that logged the event. */
+static inline Thread *event_thread(Rank *rank)
+{
+    uint64_t id = word(rank, rank->def->tid);
+    Thread *thread = map_get(&rank->threads, id);
+    return G_LIKELY(thread) ? thread : thread_add(rank, id);
+}
+
+/* The worker that a word names; NULL if that is negative. */
+static inline Worker *event_worker(Rank *rank, unsigned place)
+{
+    int id = int_word(rank, place);
+    Worker *worker = map_get(&rank->workers, (uint32_t)id);
+    return G_LIKELY(worker) || id < 0 ? worker : worker_add(rank, id);
+}
+
+static inline void row_note(Rank *rank, const Row *row, const Text *heading)
+{
+    JOURNAL(rank->side->parts[SIDE_STATES], StateChange, rank->now, heading, row->who);
+}
+
+static inline bool row_is_shown(const Rank *rank, const Row *row)
+{
+    return G_LIKELY(!rank->muted) || !row->on_worker;
+}
+
+static inline void row_show(Rank *rank, const Row *row, State state)
+{
+    if (row_is_shown(rank, row))
+        machine_set(&rank->machine, row->track, rank->now, row->shown->values[state]);
+}
+
+/* Pushes `state`, or pops if that is NO_STATE. */
+static inline void row_show_nested(Rank *rank, const Row *row, State state)
+{
+    if (!row_is_shown(rank, row))
+        return;
+    if (state != NO_STATE)
+        machine_push(&rank->machine, row->track, rank->now, row->shown->values[state]);
+    else if (row->track->depth > 0 || !rank->windowed)
+        machine_pop(&rank->machine, row->track, rank->now);
+}
+
+static inline void row_set(Rank *rank, const Row *row, State state)
+{
+    row_show(rank, row, state);
+    row_note(rank, row, row->noted->set[state]);
+}
+
+static inline void row_nest(Rank *rank, const Row *row, State state)
+{
+    row_show_nested(rank, row, state);
+    row_note(rank, row, state ? row->noted->push[state] : rank->run->vocabulary.pop);
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* The text of each side file. */
+#ifndef READ_STARPU_SIDE_FORMAT_H
+#define READ_STARPU_SIDE_FORMAT_H
+
+#include "read/starpu/side/side.h"
+
+enum { ENTRY_ROOM = 1024 }; /* for all of an entry but its names */
+
+typedef struct {
+    const char *name;
+    const char *header, *footer; /* may be NULL */
+    JournalFormat format;
+    size_t entry_size;
+} SideFormat;
+
+extern const SideFormat states_format, dag_format, data_format, messages_format, queue_format,
+    papi_format, activity_format, distribution_format, page_format;
+
+/* tasks.rec: appends the records of a slice of facts to its text. `sides` holds the Sides. */
+void tasks_format(const GPtrArray *sides, Slice *slice);
+
+/* Milliseconds with nine decimals, as some of these files have them. */
+static inline char *put_long_ms(char *p, Stamp *stamp, int64_t time)
+{
+    return put_string(put_ms(p, stamp, time), "000");
+}
+
+/* Lines of a .rec file. `key` includes its colon and blank. */
+static inline char *put_signed_line(char *p, const char *key, int64_t number)
+{
+    return put_char(put_signed(put_string(p, key), number), '\n');
+}
+
+static inline char *put_unsigned_line(char *p, const char *key, uint64_t number)
+{
+    return put_char(put_unsigned(put_string(p, key), number), '\n');
+}
+
+static inline char *put_hex_line(char *p, const char *key, uint64_t number)
+{
+    return put_char(put_hex(put_string(p, key), number, 1), '\n');
+}
+
+static inline char *put_text_line(char *p, const char *key, const Text *text)
+{
+    return text ? put_char(put_text(put_string(p, key), text), '\n') : p;
+}
+
+static inline char *put_job_line(char *p, const char *key, const Text *prefix, uint64_t job)
+{
+    return put_char(put_unsigned(put_text(put_string(p, key), prefix), job), '\n');
+}
+
+static inline size_t text_length(const Text *text)
+{
+    return text ? text->length : 0;
+}
+
+#endif

@@ -1,0 +1,134 @@
+/* The side files in the format of GNU recutils, apart from tasks.rec. */
+#include <inttypes.h>
+
+#include "read/starpu/side/format.h"
+
+const Text *state_heading(TextPool *pool, const char *event, const char *name, const char *category)
+{
+    if (!name)
+        return pool_printf(pool, "E: %s\n", event);
+    if (!category)
+        return pool_printf(pool, "E: %s\nN: %s\n", event, name);
+    return pool_printf(pool, "E: %s\nN: %s\nC: %s\n", event, name, category);
+}
+
+const Text *state_owner(TextPool *pool, int worker, int64_t thread)
+{
+    return pool_printf(pool, "W: %d\nT: %" PRId64 "\nS: ", worker, thread);
+}
+
+char *put_numa(char *p, int64_t nodes)
+{
+    if (nodes < 0)
+        return put_signed(p, nodes);
+    const char *start = p;
+    for (unsigned node = 0; nodes >> node; node++)
+        if (nodes >> node & 1)
+            p = put_unsigned(p == start ? p : put_char(p, ','), node);
+    return p;
+}
+
+static void format_states(const void *context G_GNUC_UNUSED, const void *entries, size_t count,
+                          GString *out)
+{
+    Stamp stamp = {0};
+    for (const StateChange *change = entries; count-- > 0; change++) {
+        char *p = text_reserve(out, ENTRY_ROOM + change->what->length);
+        if (G_LIKELY(change->who)) {
+            p = put_text(put_text(p, change->what), change->who);
+        } else {
+            p = put_text_line(p, "E: ProgEvent\nN: ", change->what);
+            p = put_string(p, "C: Program\nW: -1\nT: 0\nS: ");
+        }
+        text_commit(out, put_string(put_ms(p, &stamp, change->time), "\n\n"));
+    }
+}
+
+const SideFormat states_format = {
+    "trace.rec",
+    "# Changes of state. E is the event, N the name, C the category, W the worker,\n"
+    "# T the thread and S the time in milliseconds.\n\n",
+    NULL, format_states, sizeof(StateChange)};
+
+static char *put_datum(char *p, const SideContext *side, const Datum *datum)
+{
+    p = put_hex_line(p, "Handle: ", datum->handle);
+    p = put_signed_line(p, "HomeNode: ", datum->home);
+    if (side->rank >= 0)
+        p = put_signed_line(p, "MPIRank: ", side->rank);
+    p = put_text_line(p, "Name: ", datum->name);
+    p = put_unsigned_line(p, "Size: ", datum->size);
+    if (datum->max_size != -1)
+        p = put_signed_line(p, "MaxSize: ", datum->max_size);
+    if (text_length(datum->description) > 0)
+        p = put_text_line(p, "Description: ", datum->description);
+    if (side->version == STARPU_MASTER)
+        p = put_hex_line(p, "ParentHandle: ", datum->parent);
+    for (uint32_t i = 0; i < datum->dimensions; i++) {
+        p = put_unsigned(i ? p : put_string(p, "Coordinates: "), datum->coordinates[i]);
+        p = put_char(p, i + 1 < datum->dimensions ? ' ' : '\n');
+    }
+    if (datum->owner >= 0)
+        p = put_signed_line(p, "MPIOwner: ", datum->owner);
+    if (datum->tag >= 0)
+        p = put_signed_line(p, "MPITag: ", datum->tag);
+    return put_char(p, '\n');
+}
+
+static void format_data(const void *context, const void *entries, size_t count, GString *out)
+{
+    for (const Datum *datum = entries; count-- > 0; datum++) {
+        size_t room = ENTRY_ROOM + text_length(datum->name) + text_length(datum->description);
+        text_commit(out, put_datum(text_reserve(out, room), context, datum));
+    }
+}
+
+const SideFormat data_format = {"data.rec", NULL, NULL, format_data, sizeof(Datum)};
+
+static char *put_message(char *p, Stamp *stamp, const MessageEntry *entry)
+{
+    const Message *send = &entry->send;
+    const Message *receive = &entry->receive;
+    p = put_signed_line(p, "Src: ", send->source);
+    p = put_signed_line(p, "Dst: ", send->target);
+    p = put_signed_line(p, "Tag: ", send->tag);
+    p = put_long_ms(put_string(p, "SendTime: "), stamp, entry->start);
+    p = put_long_ms(put_string(p, "\nRecvTime: "), stamp, receive->time);
+    p = put_hex_line(p, "\nSendHandle: ", send->datum.handle);
+    p = put_hex_line(p, "RecvHandle: ", receive->datum.handle);
+    if (send->job_before != NO_JOB)
+        p = put_job_line(p, "SendJobId: ", entry->sender, (uint64_t)send->job_before);
+    if (receive->job_after != NO_JOB)
+        p = put_job_line(p, "RecvJobId: ", entry->receiver, (uint64_t)receive->job_after);
+    p = put_unsigned_line(p, "Size: ", send->size);
+    p = put_signed_line(p, "Priority: ", send->priority);
+    p = put_string(put_string(p, "Type: "), message_type_name(send->type));
+    p = put_numa(put_string(p, "\nSendNumaNodes: "), send->numa);
+    p = put_numa(put_string(p, "\nRecvNumaNodes: "), receive->numa);
+    return put_string(p, "\n\n");
+}
+
+static void format_messages(const void *context G_GNUC_UNUSED, const void *entries, size_t count,
+                            GString *out)
+{
+    Stamp stamp = {0};
+    for (const MessageEntry *entry = entries; count-- > 0; entry++)
+        text_commit(out, put_message(text_reserve(out, ENTRY_ROOM), &stamp, entry));
+}
+
+const SideFormat messages_format = {"comms.rec", NULL, NULL, format_messages, sizeof(MessageEntry)};
+
+static void format_queue(const void *context, const void *entries, size_t count, GString *out)
+{
+    const SideContext *side = context;
+    Stamp stamp = {0};
+    for (const QueueEntry *entry = entries; count-- > 0; entry++) {
+        char *p = text_reserve(out, ENTRY_ROOM);
+        p = entry->pushed ? put_string(p, "Type: push") : put_string(p, "Type: pop");
+        p = put_long_ms(put_string(p, "\nTime: "), &stamp, entry->time);
+        p = put_signed_line(p, "\nPriority: ", entry->priority);
+        text_commit(out, put_char(put_job_line(p, "JobId: ", side->prefix, entry->job), '\n'));
+    }
+}
+
+const SideFormat queue_format = {"sched_tasks.rec", NULL, NULL, format_queue, sizeof(QueueEntry)};

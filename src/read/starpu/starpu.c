@@ -1,0 +1,166 @@
+#include "read/starpu/starpu.h"
+
+#include <inttypes.h>
+
+#include "read/starpu/rank.h"
+
+typedef struct {
+    Run run;
+    Rank *ranks;
+    Lane **lanes;
+    /* For the messages: */
+    Map by_number;
+    Holder root;
+    Machine machine;
+    Side *side;
+    T2pClock clock;
+    uint64_t links;
+} Reading;
+
+static void read_rank(void *data, size_t index)
+{
+    Reading *reading = data;
+    rank_read(&reading->ranks[index], reading->lanes[index]);
+}
+
+static Place message_place(const Reading *reading, const Message *message)
+{
+    return input_place(reading->ranks[message->shard].recording->file.input, message->offset);
+}
+
+static void report_alone(const Reading *reading, const Message *send, const Message *receive)
+{
+    const Message *half = send ? send : receive;
+    const Rank *peer = map_get(&reading->by_number, (uint32_t)(send ? half->target : half->source));
+    if (!peer || peer->windowed)
+        return;
+    Place place = message_place(reading, half);
+    report_add(reading->run.schema->report, REPORT_WARNING, &place,
+               "the message from rank %d to rank %d with tag %" PRId64
+               " has no %s in the trace, so it gets no arrow",
+               half->source, half->target, half->tag, send ? "receive" : "send");
+}
+
+/* A send is logged once it has been posted, by when it may already have arrived. */
+static int64_t link_start(const Reading *reading, const Message *send, const Message *receive)
+{
+    if (receive->time >= send->time)
+        return send->time;
+    Report *report = reading->run.schema->report;
+    Place place = message_place(reading, send);
+    if (reading->clock != T2P_CLOCK_AUTO) {
+        report_add(report, REPORT_WARNING, &place,
+                   "a message arrives before it is sent; --clock auto corrects this");
+        return send->time;
+    }
+    if (receive->time < send->began)
+        report_add(report, REPORT_WARNING, &place,
+                   "no setting of the clocks lets this message arrive after it is sent; it is "
+                   "shown as sent on arrival");
+    return MIN(send->began, receive->time);
+}
+
+static void note_message(const Reading *reading, const Link *link, const Message *send,
+                         const Message *receive)
+{
+    const Text *sender = reading->ranks[send->shard].side->context.prefix;
+    const Text *receiver = reading->ranks[receive->shard].side->context.prefix;
+    JOURNAL(reading->side->parts[SIDE_MESSAGES], MessageEntry, *send, *receive, link->start, sender,
+            receiver);
+    const Message *halves[] = {send, receive};
+    JournalPart *graph = reading->side->parts[SIDE_DAG];
+    for (size_t i = 0; graph && i < G_N_ELEMENTS(halves); i++) {
+        const Text *prefix = i == 0 ? sender : receiver;
+        if (halves[i]->job_before != NO_JOB)
+            JOURNAL(graph, DagEntry, DAG_BEFORE_MESSAGE, 0, (uint64_t)halves[i]->job_before,
+                    link->key, prefix, (uint64_t)send->tag);
+        if (halves[i]->job_after != NO_JOB)
+            JOURNAL(graph, DagEntry, DAG_AFTER_MESSAGE, 0, (uint64_t)halves[i]->job_after,
+                    link->key, prefix, (uint64_t)send->tag);
+    }
+}
+
+static void show_message(void *data, const Message *send, const Message *receive)
+{
+    Reading *reading = data;
+    if (!send || !receive) {
+        report_alone(reading, send, receive);
+        return;
+    }
+    const Run *run = &reading->run;
+    Holder *from = &reading->ranks[send->shard].mpi;
+    Holder *to = &reading->ranks[receive->shard].mpi;
+    Link link = {link_start(reading, send, receive),
+                 receive->time,
+                 from->container,
+                 to->container,
+                 send->size,
+                 reading->links++,
+                 send->tag};
+    const char *type = message_type_name(send->type);
+    FieldValue values[FIELDS_MOST] = {
+        {send->tag, NULL}, {(int64_t)strlen(type), type}, {send->priority, NULL}};
+    datum_fields(&send->datum, values + 3);
+    Machine *machine = &reading->machine;
+    machine_link(machine, holder_track(run, &reading->root, LINK_MPI), &link,
+                 &(Fields){run->vocabulary.message, values});
+    machine_rate(machine, holder_track(run, from, COUNTER_MPI_OUT), link.start, link.end,
+                 (double)link.size);
+    machine_rate(machine, holder_track(run, to, COUNTER_MPI_IN), link.start, link.end,
+                 (double)link.size);
+    note_message(reading, &link, send, receive);
+}
+
+static void add_rank(Reading *reading, const Recording *recording, Side *side, Lane *halves)
+{
+    const FxtFile *file = &recording->file;
+    Rank *rank = &reading->ranks[recording->shard];
+    g_autofree char *alias = g_strconcat(file->prefix, "p", NULL);
+    g_autofree char *name = g_strconcat(file->prefix, "program", NULL);
+    rank->run = &reading->run;
+    rank->recording = recording;
+    rank->side = side;
+    rank->program.container = schema_container(
+        reading->run.schema,
+        &(Container){reading->run.vocabulary.types[HOLDER_PROGRAM], reading->root.container, alias,
+                     name, file->number, file->host, .id_prefix = file->prefix});
+    message_log_init(&rank->messages, halves, recording->shard, file->number, 0);
+    map_add(&reading->by_number, (uint32_t)file->number, rank);
+}
+
+void starpu_read(T2pConversion *conversion, Survey *survey, SideFiles *side_files)
+{
+    const GPtrArray *recordings = survey->recordings;
+    const T2pStarpuOptions *options = &conversion->options->starpu;
+    TextPool *pool = ((Recording *)recordings->pdata[0])->names;
+    g_autofree Rank *ranks = g_new0(Rank, recordings->len);
+    g_autofree Lane **lanes = g_new(Lane *, recordings->len);
+    g_autoptr(Sorter) halves = sorter_new(conversion->crew, conversion->store, conversion->report);
+    Reading reading = {{conversion->schema, options, .dialect = survey->dialect},
+                       ranks,
+                       lanes,
+                       .clock = conversion->options->clock};
+    vocabulary_init(&reading.run.vocabulary, conversion->schema, pool, survey->dialect->version,
+                    options);
+    reading.root.container =
+        schema_container(conversion->schema, &(Container){reading.run.vocabulary.types[HOLDER_ROOT],
+                                                          NULL, "MPIroot", "root", .order = 0});
+
+    SideContext context = {.version = survey->dialect->version, .options = options};
+    for (guint i = 0; i < recordings->len; i++) {
+        const Recording *recording = recordings->pdata[i];
+        context.prefix = pool_printf(pool, "%s", recording->file.prefix);
+        context.rank = recordings->len > 1 ? recording->file.number : -1;
+        add_rank(&reading, recording, side_files_add(side_files, &context),
+                 sorter_add_lane(halves));
+        lanes[i] = sorter_add_lane(conversion->records);
+    }
+    reading.side = side_files_add(side_files, &context);
+    crew_for(conversion->crew, recordings->len, read_rank, &reading);
+
+    machine_init(&reading.machine, conversion->schema, sorter_add_lane(conversion->records), NULL);
+    messages_pair(halves, survey->one_clock, show_message, &reading);
+    machine_finish(&reading.machine, 0);
+    side_close(reading.side);
+    map_clear(&reading.by_number, NULL);
+}

@@ -1,0 +1,225 @@
+#include "read/starpu/survey.h"
+
+#include "read/starpu/messages.h"
+
+/* mpi_sync_clocks' own time of a barrier lies closer to the record's than this, in ns. */
+#define BARRIER_TIME_MOST ((int64_t)3600 * 1000000000)
+
+typedef struct {
+    Survey *survey;
+    Report *report;
+    Lane **lanes; /* for messages, or NULL if they are not needed */
+} Scan;
+
+static void recording_free(void *data)
+{
+    Recording *recording = data;
+    fxt_file_clear(&recording->file);
+    pool_free(recording->names);
+    g_free(recording);
+}
+
+void survey_free(Survey *survey)
+{
+    g_ptr_array_unref(survey->recordings);
+    g_free(survey);
+}
+
+int64_t barrier_time(const Dialect *dialect, const FxtEvent *event)
+{
+    int64_t exact = (int64_t)fxt_word(event, dialect->barrier_time);
+    bool usable =
+        exact > 0 && event->word_size == 8 && ABS(exact - event->time) < BARRIER_TIME_MOST;
+    return usable ? exact : event->time;
+}
+
+static void recording_read_rank(Recording *recording, const Survey *survey, const FxtEvent *event)
+{
+    if (!recording->has_rank && fxt_int(event, 0) >= 0) {
+        recording->has_rank = true;
+        recording->file.number = fxt_int(event, 0);
+        recording->world_size = fxt_int(event, 1);
+    }
+    if (event->code != CODE_MPI_BARRIER || recording->barrier_count == 2)
+        return;
+    if (!recording->has_key)
+        recording->key = fxt_word(event, 2);
+    recording->has_key = true;
+    const Dialect *dialect = &survey->dialects[event->count > 4 ? STARPU_1_4 : STARPU_1_3];
+    recording->barriers[recording->barrier_count++] = barrier_time(dialect, event);
+}
+
+static void scan_records(const Survey *survey, Recording *recording, FxtCursor *cursor,
+                         MessageLog *log)
+{
+    bool alone = survey->recordings->len == 1;
+    int64_t last = recording->file.last;
+    for (const FxtEvent *event = &cursor->event; fxt_next(cursor);) {
+        last = MAX(last, event->time);
+        if (G_UNLIKELY(recording->sign != SIGN_SURE || !recording->is_starpu)) {
+            recording->file.first = MIN(recording->file.first, event->time);
+            recording_read_signs(recording, event);
+        } else if (alone) {
+            break;
+        }
+        if (G_LIKELY(event->code < CODE_MPI_START))
+            continue;
+        recording->windowed |= event->code == FXT_KEY_CHANGE;
+        if (event->code == CODE_MPI_START || event->code == CODE_MPI_BARRIER)
+            recording_read_rank(recording, survey, event);
+        log->rank = recording->file.number;
+        if (log->lane && recording->has_rank)
+            message_log_add(log, &survey->dialects[recording->version], cursor, event->time);
+    }
+    recording->file.last = last;
+}
+
+static void scan_file(void *data, size_t index)
+{
+    const Scan *scan = data;
+    Recording *recording = scan->survey->recordings->pdata[index];
+    FxtCursor cursor;
+    recording->fault = fxt_open_first(&cursor, &recording->file, scan->report);
+    MessageLog log;
+    message_log_init(&log, scan->lanes ? scan->lanes[index] : NULL, (uint32_t)index, 0,
+                     recording->file.first);
+    if (!recording->fault)
+        scan_records(scan->survey, recording, &cursor, &log);
+    if (log.lane)
+        message_log_close(&log);
+    fxt_close(&cursor);
+}
+
+/* A file without records is left out, as long as there are others. */
+static void drop_faulty(Survey *survey, Report *report)
+{
+    GPtrArray *recordings = survey->recordings;
+    for (guint i = recordings->len; i-- > 0;) {
+        const Recording *recording = recordings->pdata[i];
+        const Input *input = recording->file.input;
+        if (!recording->fault)
+            continue;
+        if (recordings->len == 1) {
+            report_fail(report, T2P_ERROR_FAILED, "%s: %s", input->path, recording->fault);
+            return;
+        }
+        Place place = input_place(input, NO_OFFSET);
+        report_add(report, REPORT_DAMAGE, &place, "%s; it is left out", recording->fault);
+        g_ptr_array_remove_index(recordings, i);
+    }
+}
+
+static void check_one_run(Survey *survey, Report *report)
+{
+    const Recording *best = survey->recordings->pdata[0];
+    const Recording *keyed = NULL;
+    for (guint i = 0; i < survey->recordings->len; i++) {
+        const Recording *recording = survey->recordings->pdata[i];
+        const Recording *rival = NULL;
+        if (recording->sign == SIGN_SURE && best->sign == SIGN_SURE &&
+            recording->version != best->version && recording->is_starpu && best->is_starpu)
+            rival = best;
+        if (recording->has_key && keyed && recording->key != keyed->key)
+            rival = keyed;
+        if (rival)
+            report_fail(report, T2P_ERROR_FAILED,
+                        "%s and %s come from different runs; convert one run at a time",
+                        rival->file.input->path, recording->file.input->path);
+        best = recording->sign > best->sign ? recording : best;
+        keyed = recording->has_key && !keyed ? recording : keyed;
+        survey->is_starpu |= recording->is_starpu;
+    }
+    survey->dialect = &survey->dialects[best->version];
+}
+
+static int rank_compare(const void *a, const void *b)
+{
+    int left = (*(const Recording *const *)a)->file.number;
+    int right = (*(const Recording *const *)b)->file.number;
+    return (left > right) - (left < right);
+}
+
+/* Files without a rank take the lowest numbers that are free. */
+static void number_recordings(Survey *survey, Report *report)
+{
+    GPtrArray *recordings = survey->recordings;
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_int_hash, g_int_equal);
+    for (guint i = 0; i < recordings->len; i++) {
+        Recording *recording = recordings->pdata[i];
+        if (!recording->has_rank)
+            continue;
+        const Recording *rival = g_hash_table_lookup(taken, &recording->file.number);
+        if (rival)
+            report_fail(report, T2P_ERROR_FAILED,
+                        "%s and %s are both rank %d; give only one of them",
+                        rival->file.input->path, recording->file.input->path, rival->file.number);
+        g_hash_table_insert(taken, &recording->file.number, recording);
+    }
+    int next = 0;
+    for (guint i = 0; i < recordings->len; i++) {
+        Recording *recording = recordings->pdata[i];
+        while (g_hash_table_contains(taken, &next))
+            next++;
+        if (!recording->has_rank)
+            recording->file.number = next++;
+    }
+    g_ptr_array_sort(recordings, rank_compare);
+
+    const Recording *highest = recordings->pdata[recordings->len - 1];
+    int width = g_snprintf(NULL, 0, "%d", highest->file.number);
+    for (guint i = 0; i < recordings->len && recordings->len > 1; i++) {
+        FxtFile *file = recordings->pdata[i];
+        g_snprintf(file->prefix, sizeof file->prefix, "%0*d_", width, file->number);
+    }
+}
+
+static void check_all_ranks(const Survey *survey, Report *report)
+{
+    const GPtrArray *recordings = survey->recordings;
+    const Recording *first = recordings->pdata[0];
+    if (first->world_size <= (int)recordings->len)
+        return;
+    int missing = 0;
+    while (missing < (int)recordings->len &&
+           ((const FxtFile *)recordings->pdata[missing])->number == missing)
+        missing++;
+    Place place = input_place(first->file.input, NO_OFFSET);
+    report_add(report, REPORT_WARNING, &place,
+               "the run had %d ranks, of which %u %s given; add the others, starting with rank %d, "
+               "to see all messages",
+               first->world_size, recordings->len, recordings->len == 1 ? "is" : "are", missing);
+}
+
+Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    Report *report = conversion->report;
+    g_autoptr(Survey) survey = g_new0(Survey, 1);
+    for (StarpuVersion version = 0; version < STARPU_VERSIONS; version++)
+        dialect_init(&survey->dialects[version], version);
+    survey->recordings = g_ptr_array_new_with_free_func(recording_free);
+    g_autoptr(Sorter) halves = sorter_new(conversion->crew, conversion->store, report);
+    g_autofree Lane **lanes = g_new(Lane *, inputs->len);
+    g_autofree Recording **by_shard = g_new(Recording *, inputs->len);
+    for (guint i = 0; i < inputs->len; i++) {
+        by_shard[i] = g_new(Recording, 1);
+        *by_shard[i] =
+            (Recording){.file.input = inputs->pdata[i], .version = STARPU_1_4, .names = pool_new()};
+        g_ptr_array_add(survey->recordings, by_shard[i]);
+        lanes[i] = sorter_add_lane(halves);
+    }
+
+    T2pClock mode = conversion->options->clock;
+    report_step(report, "scanning", inputs_size(inputs));
+    Scan scan = {survey, report, mode == T2P_CLOCK_AUTO && inputs->len > 1 ? lanes : NULL};
+    crew_for(conversion->crew, inputs->len, scan_file, &scan);
+    drop_faulty(survey, report);
+    check_one_run(survey, report);
+    number_recordings(survey, report);
+    check_all_ranks(survey, report);
+    if (!report_check(report))
+        return NULL;
+    for (guint i = 0; i < survey->recordings->len; i++)
+        ((Recording *)survey->recordings->pdata[i])->shard = i;
+    survey_align(survey, mode, halves, by_shard);
+    return g_steal_pointer(&survey);
+}

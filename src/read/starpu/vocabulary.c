@@ -1,0 +1,307 @@
+#include "read/starpu/vocabulary.h"
+
+#include "read/starpu/side/side.h"
+
+enum { FIRST_CONTEXT_NUMBER = 10000, CONTEXT_NUMBERS = 1000000000 };
+
+typedef struct {
+    TypeKind kind;
+    TypeId parent;
+    const char *alias, *name;
+    uint32_t number;
+    unsigned detail; /* an event's format, a counter's decimals, or the type that a link joins */
+    const char *key_prefix;
+} TypeEntry;
+
+#define HOLDER(parent, alias, name, order) \
+    { \
+        TYPE_CONTAINER, parent, alias, name, order, 0, NULL \
+    }
+#define STATES(parent, alias, name, number) \
+    { \
+        TYPE_STATE, parent, alias, name, number, 0, NULL \
+    }
+#define COUNTER(parent, alias, name, number, decimals) \
+    { \
+        TYPE_COUNTER, parent, alias, name, number, decimals, NULL \
+    }
+#define EVENT(parent, alias, name, number, format) \
+    { \
+        TYPE_EVENT, parent, alias, name, number, format, NULL \
+    }
+#define MEMORY_EVENT(alias, name, number) EVENT(HOLDER_MANAGER, alias, name, number, EVENT_HEX)
+#define LINK(parent, alias, name, number, ends, key) \
+    { \
+        TYPE_LINK, parent, alias, name, number, ends, key \
+    }
+
+/* Users' Paraver views select by these numbers, so they must not change. */
+static const TypeEntry types[TYPE_ID_COUNT] = {
+    [HOLDER_ROOT] = HOLDER(NO_TYPE, "MPIP", "MPI Program", 9),
+    [HOLDER_PROGRAM] = HOLDER(HOLDER_ROOT, "P", "Program", 8),
+    [HOLDER_NODE] = HOLDER(HOLDER_PROGRAM, "Mn", "Memory Node", 5),
+    [HOLDER_THREAD] = HOLDER(HOLDER_NODE, "T", "Thread", 2),
+    [HOLDER_USER] = HOLDER(HOLDER_PROGRAM, "UT", "User Thread", 3),
+    [HOLDER_MANAGER] = HOLDER(HOLDER_NODE, "Mm", "Memory Manager", 6),
+    [HOLDER_WORKER] = HOLDER(HOLDER_THREAD, "W", "Worker", 1),
+    [HOLDER_MPI] = HOLDER(HOLDER_PROGRAM, "MPICt", "MPI Communication Thread", 4),
+    [HOLDER_SCHEDULER] = HOLDER(HOLDER_PROGRAM, "Sc", "Scheduler State", 7),
+
+    [STATES_WORKER] = STATES(HOLDER_WORKER, "WS", "Worker State", 1001),
+    [STATES_THREAD] = STATES(HOLDER_THREAD, "S", "Thread State", 1002),
+    [STATES_USER] = STATES(HOLDER_USER, "US", "User Thread State", 1003),
+    [STATES_MPI] = STATES(HOLDER_MPI, "CtS", "Communication Thread State", 1004),
+    [STATES_MEMORY] = STATES(HOLDER_MANAGER, "MS", "Memory Node State", 1005),
+
+    [COUNTER_SUBMITTED] =
+        COUNTER(HOLDER_SCHEDULER, "nsubmitted", "Number of Submitted Uncompleted Tasks", 2001, 0),
+    [COUNTER_READY] = COUNTER(HOLDER_SCHEDULER, "nready", "Number of Ready Tasks", 2002, 0),
+    [COUNTER_TOTAL_FLOPS] = COUNTER(HOLDER_SCHEDULER, "gft", "Total GFlop/s", 2003, 6),
+    [COUNTER_FLOPS] = COUNTER(HOLDER_WORKER, "gf", "GFlop/s", 2004, 6),
+    [COUNTER_USED] = COUNTER(HOLDER_MANAGER, "use", "Used (MB)", 2005, 6),
+    [COUNTER_NODE_IN] = COUNTER(HOLDER_MANAGER, "bwi_mm", "Bandwidth In (MB/s)", 2006, 6),
+    [COUNTER_NODE_OUT] = COUNTER(HOLDER_MANAGER, "bwo_mm", "Bandwidth Out (MB/s)", 2007, 6),
+    [COUNTER_MPI_IN] = COUNTER(HOLDER_MPI, "bwi_mpi", "Bandwidth In (MB/s)", 2008, 6),
+    [COUNTER_MPI_OUT] = COUNTER(HOLDER_MPI, "bwo_mpi", "Bandwidth Out (MB/s)", 2009, 6),
+
+    [EVENT_PROGRAM] = EVENT(HOLDER_PROGRAM, "prog_event", "program event type", 3001, EVENT_NAMED),
+    [EVENT_PUSH] = EVENT(HOLDER_PROGRAM, "pu", "Task Push", 3002, EVENT_DECIMAL),
+    [EVENT_POP] = EVENT(HOLDER_PROGRAM, "po", "Task Pop", 3003, EVENT_DECIMAL),
+    [EVENT_REGISTER] = EVENT(HOLDER_PROGRAM, "register", "data registration", 3004, EVENT_HEX),
+    [EVENT_UNREGISTER] =
+        EVENT(HOLDER_PROGRAM, "unregister", "data unregistration", 3005, EVENT_HEX),
+    [EVENT_CHECKPOINT_BEGIN] =
+        EVENT(HOLDER_PROGRAM, "checkpoint_begin", "Checkpoint Begin", 3006, EVENT_DECIMAL),
+    [EVENT_CHECKPOINT_END] =
+        EVENT(HOLDER_PROGRAM, "checkpoint_end", "Checkpoint End", 3007, EVENT_DECIMAL),
+    [EVENT_UNKNOWN] = EVENT(HOLDER_PROGRAM, "fxt_event", "unknown FxT code", 3008, EVENT_HEX),
+    [EVENT_OF_DRIVER] = EVENT(HOLDER_THREAD, "user_event", "user event type", 3010, EVENT_DECIMAL),
+    [EVENT_TEXT_OF_DRIVER] =
+        EVENT(HOLDER_THREAD, "thread_event", "thread event type", 3011, EVENT_NAMED),
+    [EVENT_OF_USER] = EVENT(HOLDER_USER, "user_user_event", "user event type", 3012, EVENT_DECIMAL),
+    [EVENT_TEXT_OF_USER] =
+        EVENT(HOLDER_USER, "user_thread_event", "thread event type", 3013, EVENT_NAMED),
+    [EVENT_OF_MPI] = EVENT(HOLDER_MPI, "mpi_user_event", "user event type", 3014, EVENT_DECIMAL),
+    [EVENT_TEXT_OF_MPI] =
+        EVENT(HOLDER_MPI, "mpi_thread_event", "thread event type", 3015, EVENT_NAMED),
+    [EVENT_INVALID] = MEMORY_EVENT("SI", "data state invalid", 3020),
+    [EVENT_SHARED] = MEMORY_EVENT("SS", "data state shared", 3021),
+    [EVENT_OWNER] = MEMORY_EVENT("SO", "data state owner", 3022),
+    [EVENT_WONT_USE] = MEMORY_EVENT("WU", "data wont use", 3023),
+    [EVENT_REQUEST] = MEMORY_EVENT("rc", "Request Created", 3024),
+    [EVENT_ALLOCATE] = MEMORY_EVENT("Al", "Allocating Start", 3025),
+    [EVENT_ALLOCATE_END] = MEMORY_EVENT("AlE", "Allocating End", 3026),
+    [EVENT_REUSE] = MEMORY_EVENT("Alr", "Allocating Async Start", 3027),
+    [EVENT_REUSE_END] = MEMORY_EVENT("AlrE", "Allocating Async End", 3028),
+    [EVENT_FREE] = MEMORY_EVENT("Fe", "Free Start", 3029),
+    [EVENT_FREE_END] = MEMORY_EVENT("FeE", "Free End", 3030),
+    [EVENT_WRITE_BACK] = MEMORY_EVENT("Wb", "WritingBack Start", 3031),
+    [EVENT_WRITE_BACK_END] = MEMORY_EVENT("WbE", "WritingBack End", 3032),
+    [EVENT_COPY] = MEMORY_EVENT("DCo", "DriverCopy Start", 3033),
+    [EVENT_COPY_END] = MEMORY_EVENT("DCoE", "DriverCopy End", 3034),
+    [EVENT_ASYNC_COPY] = MEMORY_EVENT("DCoA", "DriverCopyAsync Start", 3035),
+    [EVENT_ASYNC_COPY_END] = MEMORY_EVENT("DCoAE", "DriverCopyAsync End", 3036),
+
+    [LINK_MPI] = LINK(HOLDER_ROOT, "MPIL", "MPI communication", 1, HOLDER_MPI, "mpicom_"),
+    [LINK_FETCH] = LINK(HOLDER_PROGRAM, "F", "Intra-node data Fetch", 2, HOLDER_MANAGER, "com_"),
+    [LINK_TASK_PREFETCH] =
+        LINK(HOLDER_PROGRAM, "TF", "Intra-node data TaskPreFetch", 3, HOLDER_MANAGER, "com_"),
+    [LINK_PREFETCH] =
+        LINK(HOLDER_PROGRAM, "PF", "Intra-node data PreFetch", 4, HOLDER_MANAGER, "com_"),
+    [LINK_IDLE_FETCH] =
+        LINK(HOLDER_PROGRAM, "IF", "Intra-node data IdleFetch", 5, HOLDER_MANAGER, "com_"),
+    [LINK_STEAL] = LINK(HOLDER_PROGRAM, "WSL", "Work steal", 6, HOLDER_WORKER, "steal_"),
+};
+
+/* Kinds of row, as bits in the order of STATES_*. */
+enum { WORKER = 1, THREAD = 2, USER = 4, MPI = 8, MEMORY = 16, DRIVER = 3, ANY = 15 };
+
+typedef struct {
+    const char *alias, *name;
+    uint32_t colour;
+    Activity activity;
+    unsigned rows;
+    /* The rows on which starpu_fxt_tool gives only the alias: in Paje, and in trace.rec. */
+    unsigned unnamed, unnamed_in_rec;
+} StateEntry;
+
+static const StateEntry states[STATE_COUNT] = {
+    [STATE_IDLE] = {"I", "Idle", 0xe61a00, ACTIVITY_IDLE, DRIVER, 0, 0},
+    [STATE_INITIALIZING] = {"In", "Initializing", 0x00b3ff, ACTIVITY_RUNTIME, DRIVER, 0, 0},
+    [STATE_DEINITIALIZING] = {"D", "Deinitializing", 0x001ab3, ACTIVITY_RUNTIME, DRIVER, 0, 0},
+    [STATE_FETCHING] = {"Fi", "FetchingInput", 0xff1aff, ACTIVITY_MOVING_DATA, DRIVER, 0, 0},
+    [STATE_PUSHING] = {"Po", "PushingOutput", 0x1affff, ACTIVITY_MOVING_DATA, DRIVER, 0, 0},
+    [STATE_OVERHEAD] = {"B", "Overhead", 0x802e00, ACTIVITY_RUNTIME, DRIVER, 0, 0},
+    [STATE_PARALLEL_SYNC] = {"Ps", "Parallel sync", 0x802eff, ACTIVITY_SYNCHRONISING, DRIVER, 0, 0},
+    [STATE_EXECUTING] = {"E", "Executing", 0x009980, ACTIVITY_RUNTIME, DRIVER, 0, 0},
+    [STATE_PROGRESSING] = {"P", "Progressing", 0x1a4d1a, ACTIVITY_RUNTIME, DRIVER, 0, 0},
+    [STATE_UNPARTITIONING] = {"U", "Unpartitioning", 0x0000ff, ACTIVITY_MOVING_DATA, DRIVER, 0, 0},
+    [STATE_SLEEPING] = {"Sl", "Sleeping", 0xe61a00, ACTIVITY_IDLE, DRIVER | MPI, 0, 0},
+    [STATE_SCHEDULING] = {"Sc", "Scheduling", 0xb35c00, ACTIVITY_SCHEDULING, ANY, MPI, MPI},
+    [STATE_CALLBACK] = {"C", "Callback", 0x004dcc, ACTIVITY_RUNTIME, ANY, 0, MPI},
+    [STATE_HYPERVISOR] = {"H", "Hypervisor", 0x802e00, ACTIVITY_SCHEDULING, ANY, USER | MPI,
+                          USER | MPI},
+    [STATE_BUILDING] = {"Bu", "Building task", 0x802e00, ACTIVITY_RUNTIME, ANY, 0, 0},
+    [STATE_SUBMITTING] = {"Su", "Submitting task", 0x4d1700, ACTIVITY_RUNTIME, ANY, 0, 0},
+    [STATE_THROTTLING] = {"Th", "Throttling task submission", 0xcc9999, ACTIVITY_WAITING, ANY, 0,
+                          0},
+    [STATE_MPI_DECODING] = {"MD", "Decoding task for MPI", 0x802e33, ACTIVITY_RUNTIME, ANY,
+                            WORKER | MPI, MPI},
+    [STATE_MPI_PREPARING] = {"MPr", "Preparing task for MPI", 0x662433, ACTIVITY_RUNTIME, ANY,
+                             WORKER | MPI, MPI},
+    [STATE_MPI_FINISHING] = {"MPo", "Post-processing task for MPI", 0x4d1733, ACTIVITY_RUNTIME, ANY,
+                             WORKER | MPI, MPI},
+    [STATE_WAITING] = {"W", "Waiting task", 0xe61a00, ACTIVITY_WAITING, ANY, DRIVER | MPI, MPI},
+    [STATE_WAITING_ALL] = {"WA", "Waiting all tasks", 0xe61a00, ACTIVITY_WAITING, ANY, DRIVER | MPI,
+                           MPI},
+
+    [STATE_PROCESSING] = {"P", "Processing", 0x000000, ACTIVITY_RUNTIME, MPI, 0, 0},
+    [STATE_POLLING] = {"Pl", "Polling", 0xff8000, ACTIVITY_POLLING, MPI, 0, MPI},
+    [STATE_DRIVER_RUN] = {"Dr", "DriverRun", 0x1a1aff, ACTIVITY_RUNTIME, MPI, 0, MPI},
+    [STATE_USER_TESTING] = {"UT", "UserTesting", 0x331a99, ACTIVITY_POLLING, MPI, 0, 0},
+    [STATE_USER_WAITING] = {"UW", "UserWaiting", 0x661a4d, ACTIVITY_WAITING, MPI, 0, 0},
+    [STATE_SEND_SUBMITTED] = {"SdS", "SendSubmitted", 0xff1aff, ACTIVITY_SENDING, MPI, 0, 0},
+    [STATE_RECEIVE_SUBMITTED] = {"RvS", "ReceiveSubmitted", 0x1affff, ACTIVITY_RECEIVING, MPI, 0,
+                                 0},
+    [STATE_SEND_COMPLETED] = {"SdC", "SendCompleted", 0xff80ff, ACTIVITY_SENDING, MPI, 0, 0},
+    [STATE_RECEIVE_COMPLETED] = {"RvC", "ReceiveCompleted", 0x80ffff, ACTIVITY_RECEIVING, MPI, 0,
+                                 0},
+    [STATE_TESTING_DETACHED] = {"TD", "Testing Detached", 0x000099, ACTIVITY_POLLING, MPI, 0, MPI},
+    [STATE_MPI_TEST] = {"MT", "MPI Test", 0x0000cc, ACTIVITY_POLLING, MPI, 0, MPI},
+    [STATE_DETACHED_TESTING] = {"DT", "DetachedTesting", 0x000099, ACTIVITY_POLLING, MPI, MPI, MPI},
+
+    [STATE_ALLOCATING] = {"A", "Allocating", 0x661a00, ACTIVITY_RUNTIME, MEMORY, 0, 0},
+    [STATE_REUSING] = {"Ar", "AllocatingReuse", 0x1a1acc, ACTIVITY_RUNTIME, MEMORY, 0, 0},
+    [STATE_FREEING] = {"F", "Freeing", 0x994d00, ACTIVITY_RUNTIME, MEMORY, 0, 0},
+    [STATE_WRITING_BACK] = {"W", "WritingBack", 0x000080, ACTIVITY_MOVING_DATA, MEMORY, 0, 0},
+    [STATE_WRITING_BACK_ASYNC] = {"Wa", "WritingBackAsync", 0x000066, ACTIVITY_MOVING_DATA, MEMORY,
+                                  0, 0},
+    [STATE_RECLAIMING] = {"R", "Reclaiming", 0x001a99, ACTIVITY_RUNTIME, MEMORY, 0, 0},
+    [STATE_COPYING] = {"Co", "DriverCopy", 0x4d801a, ACTIVITY_MOVING_DATA, MEMORY, 0, 0},
+    [STATE_COPYING_ASYNC] = {"CoA", "DriverCopyAsync", 0x1a4d1a, ACTIVITY_MOVING_DATA, MEMORY, 0,
+                             0},
+};
+
+/* A context's task has the first six. */
+#define TASK_FIELDS \
+    {"Size", FIELD_UNSIGNED, 0, 1101}, {"Params", FIELD_TEXT, 0, 0}, \
+        {"Footprint", FIELD_HEX, 8, 0}, {"Tag", FIELD_HEX, 16, 0}, {"JobId", FIELD_ID, 0, 1102}, \
+    { \
+        "SubmitOrder", FIELD_ID, 0, 0 \
+    }
+#define WORK_FIELDS \
+    {"GFlop", FIELD_SIGNED, 6, 1104}, {"X", FIELD_UNSIGNED, 0, 0}, {"Y", FIELD_UNSIGNED, 0, 0}, \
+        {"Iteration", FIELD_SIGNED, 0, 1105}, \
+    { \
+        "Subiteration", FIELD_SIGNED, 0, 1106 \
+    }
+#define DATUM_FIELDS \
+    {"Handle", FIELD_HEX, 1, 0}, {"HName", FIELD_TEXT, 0, 0}, {"X", FIELD_UNSIGNED, 0, 0}, \
+    { \
+        "Y", FIELD_UNSIGNED, 0, 0 \
+    }
+
+static const Field task_fields[] = {
+    TASK_FIELDS, {"Priority", FIELD_SIGNED, 0, 1103}, WORK_FIELDS, {"NumaNodes", FIELD_TEXT, 0, 0}};
+static const Field task_fields_1_3[] = {TASK_FIELDS, WORK_FIELDS};
+static const Field context_fields[] = {TASK_FIELDS};
+static const Field memory_fields[] = {{"Handle", FIELD_HEX, 1, 3040},
+                                      {"Info", FIELD_UNSIGNED, 0, 0},
+                                      {"Size", FIELD_SIGNED, 0, 0},
+                                      {"Tid", FIELD_TEXT, 0, 0}};
+/* 1.3 has only the first. */
+static const Field message_fields[] = {{"MPITAG", FIELD_SIGNED, 0, 0},
+                                       {"MPIType", FIELD_TEXT, 0, 0},
+                                       {"Priority", FIELD_SIGNED, 0, 0},
+                                       DATUM_FIELDS};
+static const Field transfer_fields[] = {DATUM_FIELDS};
+static const Field checkpoint_fields[] = {{"CheckpointInstance", FIELD_UNSIGNED, 0, 3041},
+                                          {"CheckpointDomain", FIELD_UNSIGNED, 0, 3042}};
+static const Field executing_fields[] = {{"JobId", FIELD_UNSIGNED, 0, 1102}};
+
+static void define_types(Vocabulary *vocabulary, Schema *schema)
+{
+    for (int id = HOLDER_ROOT; id < TYPE_ID_COUNT; id++) {
+        const TypeEntry *entry = &types[id];
+        Type type = {entry->kind,   vocabulary->types[entry->parent],  entry->alias, entry->name,
+                     entry->number, .is_process = id == HOLDER_PROGRAM};
+        type.format = entry->kind == TYPE_EVENT ? (EventFormat)entry->detail : EVENT_NAMED;
+        type.decimals = entry->kind == TYPE_COUNTER ? entry->detail : 0;
+        type.ends = entry->kind == TYPE_LINK ? vocabulary->types[entry->detail] : NULL;
+        type.key_prefix = entry->key_prefix;
+        vocabulary->types[id] = schema_type(schema, &type);
+    }
+}
+
+static const char *category(State state, unsigned row)
+{
+    if (row == MPI)
+        return "MPI";
+    if (row == USER)
+        return state == STATE_CALLBACK || state == STATE_HYPERVISOR ? "UNK" : "User";
+    return state == STATE_IDLE || state == STATE_SLEEPING ? "Other" : "Runtime";
+}
+
+static void define_states(Vocabulary *vocabulary, Schema *schema, TextPool *pool, bool stand_in)
+{
+    for (unsigned kind = 0; kind < ROW_KINDS; kind++) {
+        StateSet *set = &vocabulary->states[kind];
+        unsigned row = 1U << kind;
+        for (State state = STATE_IDLE; state < STATE_COUNT; state++) {
+            const StateEntry *entry = &states[state];
+            if (!(entry->rows & row))
+                continue;
+            const char *name = stand_in && entry->unnamed & row ? entry->alias : entry->name;
+            set->values[state] =
+                schema_value(schema, &(Value){vocabulary->types[STATES_WORKER + kind], entry->alias,
+                                              name, entry->colour, .activity = entry->activity});
+            name = entry->unnamed_in_rec & row ? entry->alias : entry->name;
+            set->set[state] = state_heading(pool, "SetState", name, category(state, row));
+            set->push[state] = state_heading(pool, "PushState", name, category(state, row));
+        }
+    }
+    vocabulary->pop = state_heading(pool, "PopState", NULL, NULL);
+    vocabulary->task_ended = state_heading(pool, "SetState", states[STATE_OVERHEAD].name, "Other");
+    vocabulary->thread_ended = state_heading(pool, "SetState", "End", NULL);
+}
+
+#define LAYOUT(kind, number, fields) \
+    schema_layout(schema, &(Layout){kind, number, fields, .count = G_N_ELEMENTS(fields)})
+
+static void define_layouts(Vocabulary *vocabulary, Schema *schema, bool old)
+{
+    vocabulary->task =
+        old ? LAYOUT(RECORD_SET, 20, task_fields_1_3) : LAYOUT(RECORD_SET, 20, task_fields);
+    vocabulary->context_task = LAYOUT(RECORD_SET, 21, context_fields);
+    vocabulary->memory_event = LAYOUT(RECORD_EVENT, 22, memory_fields);
+    vocabulary->message =
+        schema_layout(schema, &(Layout){RECORD_LINK_START, 23, message_fields,
+                                        .count = old ? 1 : G_N_ELEMENTS(message_fields)});
+    vocabulary->transfer = old ? NULL : LAYOUT(RECORD_LINK_START, 24, transfer_fields);
+    vocabulary->checkpoint = LAYOUT(RECORD_EVENT, 25, checkpoint_fields);
+    vocabulary->executing = LAYOUT(RECORD_SET, 26, executing_fields);
+}
+
+void vocabulary_init(Vocabulary *vocabulary, Schema *schema, TextPool *pool, StarpuVersion version,
+                     const T2pStarpuOptions *options)
+{
+    *vocabulary = (Vocabulary){0};
+    define_types(vocabulary, schema);
+    define_states(vocabulary, schema, pool, options->stand_in);
+    define_layouts(vocabulary, schema, version == STARPU_1_3);
+}
+
+const Type *vocabulary_context(const Vocabulary *vocabulary, Schema *schema, uint32_t context)
+{
+    g_autofree char *alias = g_strdup_printf("Ctx%u", context);
+    g_autofree char *name = g_strdup_printf("InCtx%u", context);
+    return schema_type(schema, &(Type){TYPE_STATE, vocabulary->types[HOLDER_WORKER], alias, name,
+                                       .number = FIRST_CONTEXT_NUMBER + context % CONTEXT_NUMBERS});
+}
+
+uint32_t context_colour(uint32_t context)
+{
+    static const uint32_t colours[] = {0x99cc30, 0xff63ff, 0x00ff00, 0xdede00, 0x00f2ff,
+                                       0x000000, 0x000080, 0x696969, 0xff00ff, 0x0000ff};
+    return colours[context % G_N_ELEMENTS(colours)];
+}

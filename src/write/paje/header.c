@@ -1,0 +1,236 @@
+/* The definitions of a Paje file. All containers are created at the start and destroyed at the end,
+ * because ViTE orders its rows by creation. */
+#include "write/paje/paje.h"
+
+enum { READABLE_ALIAS_LEAST = 4, READABLE_ALIAS_MOST = 32 };
+
+typedef struct {
+    const char *kind;
+    uint32_t number;
+    const char *fields;
+} EventDef;
+
+static const EventDef definitions[] = {
+    {"DefineContainerType", 1, "Alias Type Name"},
+    {"DefineEventType", 2, "Alias Type Name"},
+    {"DefineStateType", 3, "Alias Type Name"},
+    {"DefineVariableType", 4, "Alias Type Name"},
+    {"DefineLinkType", 5, "Alias Type StartContainerType EndContainerType Name"},
+    {"DefineEntityValue", 6, "Alias Type Name Color"},
+    {"CreateContainer", 7, "Time Alias Type Container Name"},
+    {"DestroyContainer", 8, "Time Name Type"},
+};
+
+static const EventDef records[] = {
+    [RECORD_SET] = {"SetState", 10, "Time Container Type Value"},
+    [RECORD_PUSH] = {"PushState", 11, "Time Container Type Value"},
+    [RECORD_POP] = {"PopState", 12, "Time Container Type"},
+    [RECORD_EVENT] = {"NewEvent", 9, "Time Type Container Value"},
+    [RECORD_LEVEL] = {"SetVariable", 13, "Time Container Type Value"},
+    [RECORD_LINK_START] = {"StartLink", 18, "Time Type Container Value StartContainer Key"},
+    [RECORD_LINK_END] = {"EndLink", 19, "Time Type Container Value EndContainer Key"},
+};
+
+typedef struct {
+    Paje *paje;
+    GString *out;
+    GHashTable *aliases; /* of containers */
+    bool *nested;        /* by type id: a state type that sits on a child container of its own */
+    GPtrArray *created;  /* the lines that destroy the containers, in the order of creation */
+} Header;
+
+static const char *field_type(const EventDef *def, const char *field)
+{
+    if (strcmp(field, "Time") == 0)
+        return "date";
+    if (strcmp(field, "Color") == 0)
+        return "color";
+    return def == &records[RECORD_LEVEL] && strcmp(field, "Value") == 0 ? "double" : "string";
+}
+
+static void define_event(GString *out, const EventDef *def, const Layout *layout)
+{
+    g_string_append_printf(out, "%%EventDef\tPaje%s\t%u\n", def->kind,
+                           layout ? layout->number : def->number);
+    g_auto(GStrv) fields = g_strsplit(def->fields, " ", 0);
+    for (char **field = fields; *field; field++)
+        g_string_append_printf(out, "%%\t%s\t%s\n", *field, field_type(def, *field));
+    for (size_t i = 0; layout && i < layout->count; i++)
+        g_string_append_printf(out, "%%\t%s\tstring\n", layout->fields[i].name);
+    g_string_append(out, "%EndEventDef\n");
+}
+
+static void define_events(GString *out, const Schema *schema)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++)
+        define_event(out, &definitions[i], NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(records); i++)
+        if (records[i].kind)
+            define_event(out, &records[i], NULL);
+    for (guint i = 0; i < schema->layouts->len; i++) {
+        const Layout *layout = schema->layouts->pdata[i];
+        define_event(out, &records[layout->kind], layout);
+    }
+}
+
+/* ViTE keeps one stack for all the state types of a container, so each after the first moves to a
+ * child. */
+static void define_types(Header *header)
+{
+    static const char events[] = {[TYPE_CONTAINER] = '1',
+                                  [TYPE_EVENT] = '2',
+                                  [TYPE_STATE] = '3',
+                                  [TYPE_COUNTER] = '4',
+                                  [TYPE_LINK] = '5'};
+    const GPtrArray *types = header->paje->schema->sorted_types;
+    g_autoptr(GHashTable) has_states = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < types->len; i++) {
+        const Type *type = types->pdata[i];
+        const char *parent = type->parent ? type->parent->alias : "0";
+        const char *name = paje_name(header->paje->pool, type->name)->bytes;
+        if (type->kind == TYPE_STATE && !g_hash_table_add(has_states, (void *)type->parent)) {
+            header->nested[type->id] = true;
+            const char *row = pool_printf(header->paje->pool, "%s.row", type->alias)->bytes;
+            g_string_append_printf(header->out, "1\t%s\t%s\t%s\n", row, parent,
+                                   paje_name(header->paje->pool, row)->bytes);
+            parent = row;
+        }
+        g_string_append_printf(header->out, "%c\t%s\t%s\t", events[type->kind], type->alias,
+                               parent);
+        if (type->kind == TYPE_LINK)
+            g_string_append_printf(header->out, "%s\t%s\t", type->ends->alias, type->ends->alias);
+        g_string_append_printf(header->out, "%s\n", name);
+    }
+}
+
+/* A plain name stands for itself, so that the file can be searched; it is longer than the aliases
+ * of other tools. `names` tells of each state's name whether a value with such an alias bears it.
+ */
+static const Text *value_alias(TextPool *pool, const Value *value, GHashTable *names, guint serial)
+{
+    if (value->alias)
+        return pool_printf(pool, "%s", value->alias);
+    size_t length = strlen(value->name);
+    if (length >= READABLE_ALIAS_LEAST && length <= READABLE_ALIAS_MOST &&
+        strspn(value->name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") == length &&
+        !g_hash_table_lookup(names, value->name))
+        return pool_printf(pool, "%s", value->name);
+    const Text *alias = pool_printf(pool, "v.%u", serial);
+    while (g_hash_table_contains(names, alias->bytes))
+        alias = pool_printf(pool, "v%s", alias->bytes);
+    return alias;
+}
+
+static void append_colour(GString *out, uint32_t colour)
+{
+    char *p = put_char(text_reserve(out, NUMBER_ROOM), '"');
+    for (int shift = 16; shift >= 0; shift -= 8) {
+        p = put_fixed(p, ((colour >> shift & 0xff) * 1000 + 127) / 255, 3);
+        p = put_char(p, shift ? ' ' : '"');
+    }
+    text_commit(out, p);
+}
+
+/* pj_dump refuses a value whose name is the alias of an earlier one. So the aliases that we are
+ * free to choose avoid all names, and those that we are not come last. */
+static void define_values(Header *header)
+{
+    Paje *paje = header->paje;
+    const GPtrArray *values = paje->schema->sorted_values;
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < values->len; i++) {
+        const Value *value = values->pdata[i];
+        if (value->type->kind == TYPE_STATE && !g_hash_table_lookup(names, value->name))
+            g_hash_table_insert(names, (char *)value->name, (char *)value->alias);
+    }
+    g_autoptr(GString) last = g_string_new(NULL);
+    for (guint i = 0; i < values->len; i++) {
+        const Value *value = values->pdata[i];
+        const Text *name = paje_name(paje->pool, value->name);
+        /* ViTE prints a notice for each value defined on an event type. */
+        if (value->type->kind != TYPE_STATE) {
+            paje->values[value->index] = name;
+            continue;
+        }
+        const Text *alias = paje->values[value->index] = value_alias(paje->pool, value, names, i);
+        GString *out = value->alias ? last : header->out;
+        g_string_append_printf(out, "6\t%s\t%s\t%s\t", alias->bytes, value->type->alias,
+                               name->bytes);
+        append_colour(out, value->colour);
+        g_string_append_c(out, '\n');
+    }
+    g_string_append(header->out, last->str);
+}
+
+static const Text *create(Header *header, const char *wanted, const char *type, const char *parent,
+                          const char *name)
+{
+    TextPool *pool = header->paje->pool;
+    const Text *alias = pool_printf(pool, "%s", wanted);
+    if (g_hash_table_contains(header->aliases, wanted))
+        alias = pool_printf(pool, "%s-%u", wanted, header->created->len);
+    g_hash_table_add(header->aliases, (char *)alias->bytes);
+    g_string_append_printf(header->out, "7\t0.000000\t%s\t%s\t%s\t%s\n", alias->bytes, type, parent,
+                           paje_name(pool, name)->bytes);
+    g_ptr_array_add(header->created, g_strdup_printf("\t%s\t%s\n", alias->bytes, type));
+    return alias;
+}
+
+static void place_track(Header *header, const Track *track)
+{
+    Paje *paje = header->paje;
+    const Type *type = track->type;
+    const char *holder = paje->containers[track->container->id]->bytes;
+    if (header->nested[type->id]) {
+        g_autofree char *alias = g_strdup_printf("%s.%s", holder, type->alias);
+        g_autofree char *row_type = g_strdup_printf("%s.row", type->alias);
+        g_autofree char *name = g_strdup_printf("%s %s", track->container->name, type->name);
+        holder = create(header, alias, row_type, holder, name)->bytes;
+    }
+    bool type_first = type->kind == TYPE_EVENT || type->kind == TYPE_LINK;
+    paje->tracks[track->id] =
+        (PajeTrack){pool_printf(paje->pool, "\t%s\t%s\t", type_first ? type->alias : holder,
+                                type_first ? holder : type->alias),
+                    type, track->container->id_prefix};
+}
+
+static void create_containers(Header *header)
+{
+    Paje *paje = header->paje;
+    const GPtrArray *containers = paje->schema->sorted_containers;
+    for (guint i = 0; i < containers->len; i++) {
+        const Container *container = containers->pdata[i];
+        const char *parent =
+            container->parent ? paje->containers[container->parent->id]->bytes : "0";
+        paje->containers[container->id] =
+            create(header, container->alias, container->type->alias, parent, container->name);
+        for (guint j = 0; j < container->tracks->len; j++)
+            place_track(header, container->tracks->pdata[j]);
+    }
+}
+
+GString *paje_define(Paje *paje)
+{
+    const Schema *schema = paje->schema;
+    paje->tracks = g_new0(PajeTrack, schema->tracks->len);
+    paje->containers = g_new0(const Text *, schema->containers->len);
+    paje->values = g_new0(const Text *, schema->values->len);
+
+    g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree bool *nested = g_new0(bool, schema->types->len);
+    g_autoptr(GPtrArray) created = g_ptr_array_new_with_free_func(g_free);
+    Header header = {paje, g_string_new(NULL), aliases, nested, created};
+    define_events(header.out, schema);
+    define_types(&header);
+    define_values(&header);
+    create_containers(&header);
+
+    /* Children first: ViTE does not end them with their parent. */
+    Stamp stamp = {0};
+    for (guint i = created->len; i-- > 0;) {
+        char *p = put_string(text_reserve(paje->footer, 2 + NUMBER_ROOM), "8\t");
+        text_commit(paje->footer, put_ms(p, &stamp, schema->duration));
+        g_string_append(paje->footer, created->pdata[i]);
+    }
+    return header.out;
+}

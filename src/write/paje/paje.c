@@ -1,0 +1,140 @@
+/* The records of a Paje file. */
+#include "write/paje/paje.h"
+
+/* What the fields still to come need at least, each: a number with a rank's prefix. */
+enum { FIELD_ROOM = 2 * NUMBER_ROOM };
+
+static void *paje_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+{
+    Output *output = outputs_open(outputs, path);
+    if (!output)
+        return NULL;
+    Paje *paje = g_new(Paje, 1);
+    *paje = (Paje){.output = output, .pool = pool_new(), .footer = g_string_new(NULL)};
+    return paje;
+}
+
+static void paje_free(void *self)
+{
+    Paje *paje = self;
+    pool_free(paje->pool);
+    g_string_free(paje->footer, TRUE);
+    g_free(paje->tracks);
+    g_free(paje->containers);
+    g_free(paje->values);
+    g_free(paje);
+}
+
+static void paje_begin(void *self, const Schema *schema)
+{
+    Paje *paje = self;
+    paje->schema = schema;
+    g_autoptr(GString) header = paje_define(paje);
+    output_append(paje->output, header);
+}
+
+static void paje_end(void *self)
+{
+    Paje *paje = self;
+    output_append(paje->output, paje->footer);
+}
+
+static char *put_fields(char *p, const char *line, const PajeTrack *track, const Layout *layout,
+                        const FieldValue *values)
+{
+    for (size_t i = 0; i < layout->count; i++) {
+        const Field *field = &layout->fields[i];
+        int64_t number = values[i].number;
+        p = put_char(p, '\t');
+        switch (field->format) {
+        case FIELD_SIGNED:
+            p = put_fixed(p, number, field->digits);
+            break;
+        case FIELD_ID:
+            p = put_unsigned(put_string(p, track->id_prefix), (uint64_t)number);
+            break;
+        case FIELD_UNSIGNED:
+            p = put_unsigned(p, (uint64_t)number);
+            break;
+        case FIELD_HEX:
+            p = put_hex(p, (uint64_t)number, field->digits);
+            break;
+        case FIELD_TEXT:
+            p = paje_put_quoted(p, values[i].text, (size_t)number,
+                                LINE_MOST - (size_t)(p - line) -
+                                    FIELD_ROOM * (layout->count - i - 1));
+            break;
+        }
+    }
+    return p;
+}
+
+static char *put_link(char *p, const Paje *paje, const PajeTrack *track, const Record *record)
+{
+    LinkData link;
+    memcpy(&link, record->data, sizeof link);
+    p = put_char(put_unsigned(p, link.size), '\t');
+    p = put_char(put_text(p, paje->containers[record->value]), '\t');
+    return put_unsigned(put_string(p, track->type->key_prefix), link.key);
+}
+
+static char *put_event(char *p, const Paje *paje, const PajeTrack *track, const Record *record)
+{
+    if (track->type->format == EVENT_NAMED)
+        return put_text(p, paje->values[record->value]);
+    if (track->type->format == EVENT_HEX)
+        return put_hex(p, (uint64_t)record->number, 1);
+    return put_unsigned(p, (uint64_t)record->number);
+}
+
+static char *put_line(char *line, const Paje *paje, Stamp *stamp, const Record *record)
+{
+    static const struct {
+        char text[4];
+        unsigned length;
+    } numbers[] = {
+        [RECORD_SET] = {"10\t", 3},        [RECORD_PUSH] = {"11\t", 3},
+        [RECORD_POP] = {"12\t", 3},        [RECORD_EVENT] = {"9\t", 2},
+        [RECORD_LEVEL] = {"13\t", 3},      [RECORD_ADD] = {"13\t", 3},
+        [RECORD_LINK_START] = {"18\t", 3}, [RECORD_LINK_END] = {"19\t", 3},
+    };
+    const PajeTrack *track = &paje->tracks[record->track];
+    FieldValue values[FIELDS_MOST];
+    const Layout *layout = NULL;
+    if (G_UNLIKELY(record->words > 0 && record->kind != RECORD_LINK_END))
+        layout = record_fields(paje->schema, record, values);
+
+    memcpy(line, numbers[record->kind].text, sizeof numbers->text);
+    char *p = line + numbers[record->kind].length;
+    if (layout)
+        p = put_char(put_unsigned(line, layout->number), '\t');
+    p = put_text(put_ms(p, stamp, record->key), track->place);
+    if (record->kind <= RECORD_PUSH)
+        p = put_text(p, paje->values[record->value & VALUE_INDEX]);
+    else if (record->kind == RECORD_POP)
+        p--;
+    else if (record->kind == RECORD_EVENT)
+        p = put_event(p, paje, track, record);
+    else if (record->kind <= RECORD_ADD)
+        p = put_fixed(p, record->number, track->type->decimals);
+    else
+        p = put_link(p, paje, track, record);
+    if (layout)
+        p = put_fields(p, line, track, layout, values);
+    return put_char(p, '\n');
+}
+
+static void paje_write(const void *self, const Slice *slice)
+{
+    const Paje *paje = self;
+    GString *out = g_string_truncate(slice->text, 0);
+    Stamp stamp = {0};
+    for (size_t i = 0; i < slice->count; i++)
+        if (slice->records[i]->kind != RECORD_NONE)
+            text_commit(out,
+                        put_line(text_reserve(out, LINE_MOST), paje, &stamp, slice->records[i]));
+    output_write(paje->output, slice->index, out);
+}
+
+const Writer paje_writer = {"paje",     ".paje",  paje_open, paje_begin,
+                            paje_write, paje_end, paje_free};

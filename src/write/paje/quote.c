@@ -1,0 +1,51 @@
+/* Paje has no escapes, so a quotation mark becomes a typographic one. A name's own typographic mark
+ * is then spelled in bytes, to keep different names different. */
+#include "write/paje/paje.h"
+
+#define MARK "\xe2\x80\x9d"
+#define SPELLED_MARK "\\xe2\\x80\\x9d"
+
+enum { HASH_DIGITS = 16 };
+
+/* Copies what fits before `limit`, and advances `*text` past that. */
+static char *put_content(char *p, const char *limit, const char **text, const char *end)
+{
+    while (*text < end) {
+        const char *piece = *text;
+        size_t taken = (size_t)(g_utf8_next_char(piece) - piece);
+        size_t size = taken;
+        if (*piece == '"') {
+            piece = MARK;
+            size = strlen(MARK);
+        } else if (taken == strlen(MARK) && memcmp(piece, MARK, taken) == 0) {
+            piece = SPELLED_MARK;
+            size = strlen(SPELLED_MARK);
+        }
+        if (size > (size_t)(limit - p))
+            break;
+        p = size == 1 ? put_char(p, *piece) : put_bytes(p, piece, size);
+        *text += taken;
+    }
+    return p;
+}
+
+char *paje_put_quoted(char *p, const char *text, size_t length, size_t limit)
+{
+    /* pj_dump misreads "". */
+    if (length == 0)
+        return put_string(p, "\" \"");
+    const char *last = p + limit - 1;
+    return put_char(put_content(put_char(p, '"'), last, &text, text + length), '"');
+}
+
+const Text *paje_name(TextPool *pool, const char *name)
+{
+    char token[NAME_MOST + TEXT_SLACK];
+    size_t length = strlen(name);
+    const char *rest = name;
+    char *p = put_content(token, token + NAME_MOST, &rest, name + length);
+    if (*rest)
+        p = put_hex(put_string(p, "..."), name_hash(name, length), HASH_DIGITS);
+    *p = '\0';
+    return pool_printf(pool, "\"%s\"", length ? token : " ");
+}

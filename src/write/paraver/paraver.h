@@ -1,0 +1,89 @@
+/* Paraver: a .prv of records, a .pcf of labels, a .row of names, and a folder of views. */
+#ifndef WRITE_PARAVER_PARAVER_H
+#define WRITE_PARAVER_PARAVER_H
+
+#include "base/pool.h"
+#include "write/writer.h"
+
+enum {
+    OBJECTS_MOST = 65535, /* Paraver counts threads, tasks and CPUs in 16 bits */
+    TASK_TYPE = 1000,     /* the event that names the running task, and is 0 between tasks */
+    FIRST_LABEL = 32      /* states and values share one palette, so values start above states */
+};
+
+/* A Paraver thread. */
+typedef struct {
+    const Container *container;
+    const Text *object; /* "cpu:application:task:thread" */
+} Row;
+
+/* A Paraver task. */
+typedef struct {
+    const Container *container;
+    guint node;
+    GPtrArray *rows;
+} Process;
+
+/* A Paraver node. */
+typedef struct {
+    const char *name;
+    uint32_t cpus, first_cpu;
+} Node;
+
+typedef struct {
+    GArray *processes;
+    GArray *nodes; /* none when there are more CPUs than Paraver takes */
+    guint count;
+    const Row **of_container; /* by id; NULL for a container with nothing to show */
+} Rows;
+
+typedef struct {
+    const Text *state; /* "1:OBJECT:", if the track tells what its row is doing */
+    const Text *event; /* "2:OBJECT:" */
+    const Text *type;  /* ":TYPE:" */
+    bool named;
+} PrvTrack;
+
+typedef struct {
+    uint32_t label;
+    uint32_t state;
+} PrvValue;
+
+typedef struct {
+    Outputs *outputs;
+    Report *report;
+    char *stem;
+    Output *prv, *pcf, *row;
+    const Schema *schema;
+    TextPool *pool;
+    Rows rows;
+    PrvTrack *tracks; /* by id */
+    PrvValue *values; /* by index */
+    bool *used;       /* by type id */
+    bool has_tasks;
+    uint32_t last_state_label;
+} Paraver;
+
+typedef struct {
+    uint32_t number, colour;
+    const char *name;
+} PrvState;
+
+/* By Activity. */
+extern const PrvState paraver_states[ACTIVITY_COUNT];
+
+void rows_init(Rows *rows, const Schema *schema, TextPool *pool);
+void rows_clear(Rows *rows);
+
+/* The part of the header line after the duration. */
+void rows_describe(const Rows *rows, GString *out);
+
+/* The .row file. */
+void rows_name(const Rows *rows, GString *out);
+
+/* Numbers the values, and writes the .pcf file. */
+void paraver_label(Paraver *paraver, GString *out);
+
+void paraver_write_views(const Paraver *paraver);
+
+#endif

@@ -1,0 +1,42 @@
+/* An output format. A writer sees the frozen schema and slices of sorted records, and knows no
+ * input format. Failures go to the report. */
+#ifndef WRITE_WRITER_H
+#define WRITE_WRITER_H
+
+#include "io/output.h"
+#include "model/machine.h"
+
+typedef struct {
+    const char *name;
+    const char *suffix;
+
+    /* Opens the files, before the input is read. NULL after a failure. */
+    void *(*open)(Outputs *outputs, const char *path, Report *report);
+
+    /* Writes what comes before the records, and renders the text that repeats. */
+    void (*begin)(void *self, const Schema *schema);
+
+    /* Called from many threads at once, for every slice even after a failure. Withdrawn records may
+     * be among those of the slice. */
+    void (*write)(const void *self, const Slice *slice);
+
+    void (*end)(void *self); /* may be NULL */
+    void (*free)(void *self);
+} Writer;
+
+extern const Writer paje_writer;
+extern const Writer paraver_writer;
+
+/* The layout of the record's fields, and their values; NULL if it has none. */
+static inline const Layout *record_fields(const Schema *schema, const Record *record,
+                                          FieldValue values[FIELDS_MOST])
+{
+    size_t skipped = record->kind == RECORD_LINK_START ? LINK_WORDS : 0;
+    if (record->words == skipped)
+        return NULL;
+    const Layout *layout = schema->layouts->pdata[record->data[skipped]];
+    fields_unpack(layout, record->data + skipped, values);
+    return layout;
+}
+
+#endif
