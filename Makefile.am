@@ -120,3 +120,52 @@ libtrace2paje_a_SOURCES = \
 	src/write/paraver/rows.c \
 	src/write/paraver/views.c \
 	src/write/writer.h
+
+dist_man_MANS = man/trace2paje.1
+
+# A folder that users can put first on PATH, so that their scripts find trace2paje under the name
+# of the tool that it stands in for.
+standindir = $(pkglibexecdir)
+
+install-exec-hook:
+	$(MKDIR_P) '$(DESTDIR)$(standindir)'
+	rm -f '$(DESTDIR)$(standindir)/starpu_fxt_tool'
+	$(LN_S) '$(bindir)/trace2paje' '$(DESTDIR)$(standindir)/starpu_fxt_tool'
+
+uninstall-hook:
+	rm -f '$(DESTDIR)$(standindir)/starpu_fxt_tool'
+
+test_scripts = \
+	tests/command.test \
+	tests/damage.test \
+	tests/mpi.test \
+	tests/names.test \
+	tests/outputs.test \
+	tests/paraver.test \
+	tests/scale.test \
+	tests/side-files.test \
+	tests/starpu.test
+
+check_PROGRAMS = tests/support/fxt-make
+tests_support_fxt_make_SOURCES = tests/support/fxt-make.c
+TESTS = $(test_scripts)
+
+if HAVE_CHECK
+check_PROGRAMS += tests/unit/run
+tests_unit_run_SOURCES = \
+	tests/unit/base.c \
+	tests/unit/main.c \
+	tests/unit/model.c \
+	tests/unit/sorter.c \
+	tests/unit/suites.h
+tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
+tests_unit_run_LDADD = $(LDADD) $(CHECK_LIBS)
+TESTS += tests/unit/run
+endif
+
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+TEST_LOG_DRIVER = $(LOG_DRIVER)
+AM_TESTS_ENVIRONMENT = \
+	export abs_top_srcdir='$(abs_top_srcdir)' abs_top_builddir='$(abs_top_builddir)';
+
+EXTRA_DIST = $(test_scripts) bootstrap docs tests/benchmark tests/data tests/support/lib.sh

@@ -16,6 +16,9 @@ enum {
     MS_DECIMALS = 6
 };
 
+/* Stands for an empty name where a format has none. No name is cleaned into this. */
+#define EMPTY_NAME "\\x00"
+
 /* Immutable text, readable TEXT_SLACK bytes past its start. Made by a TextPool. */
 typedef struct {
     uint32_t length;

@@ -302,7 +302,9 @@ void threads_finish(Rank *rank)
         map_clear(&worker->contexts, NULL);
         g_string_free(worker->descriptions, TRUE);
     }
-    if (running && !rank->cursor.cut) {
+    /* 1.3 does not log its shutdown while recording is off. */
+    bool unlogged = rank->muted && rank->run->dialect->version == STARPU_1_3;
+    if (running && !unlogged && !rank->cursor.cut) {
         rank->cursor.place.offset = NO_OFFSET;
         RANK_WARN(rank,
                   "the run ended before StarPU shut down (killed or crashed?); what it had not "

@@ -155,7 +155,7 @@ static const StateEntry states[STATE_COUNT] = {
     [STATE_WAITING_ALL] = {"WA", "Waiting all tasks", 0xe61a00, ACTIVITY_WAITING, ANY, DRIVER | MPI,
                            MPI},
 
-    [STATE_PROCESSING] = {"P", "Processing", 0x000000, ACTIVITY_RUNTIME, MPI, 0, 0},
+    [STATE_PROCESSING] = {"P", "Processing", 0x404040, ACTIVITY_RUNTIME, MPI, 0, 0},
     [STATE_POLLING] = {"Pl", "Polling", 0xff8000, ACTIVITY_POLLING, MPI, 0, MPI},
     [STATE_DRIVER_RUN] = {"Dr", "DriverRun", 0x1a1aff, ACTIVITY_RUNTIME, MPI, 0, MPI},
     [STATE_USER_TESTING] = {"UT", "UserTesting", 0x331a99, ACTIVITY_POLLING, MPI, 0, 0},

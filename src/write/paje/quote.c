@@ -10,7 +10,10 @@ enum { HASH_DIGITS = 16 };
 /* Copies what fits before `limit`, and advances `*text` past that. */
 static char *put_content(char *p, const char *limit, const char **text, const char *end)
 {
-    while (*text < end) {
+    const char *plain = *text;
+    while (plain < end && p < limit && *plain != '"' && (unsigned char)*plain < 0x80)
+        *p++ = *plain++;
+    for (*text = plain; *text < end;) {
         const char *piece = *text;
         size_t taken = (size_t)(g_utf8_next_char(piece) - piece);
         size_t size = taken;
@@ -23,7 +26,7 @@ static char *put_content(char *p, const char *limit, const char **text, const ch
         }
         if (size > (size_t)(limit - p))
             break;
-        p = size == 1 ? put_char(p, *piece) : put_bytes(p, piece, size);
+        p = put_bytes(p, piece, size);
         *text += taken;
     }
     return p;
@@ -47,5 +50,5 @@ const Text *paje_name(TextPool *pool, const char *name)
     if (*rest)
         p = put_hex(put_string(p, "..."), name_hash(name, length), HASH_DIGITS);
     *p = '\0';
-    return pool_printf(pool, "\"%s\"", length ? token : " ");
+    return pool_printf(pool, "\"%s\"", length ? token : EMPTY_NAME);
 }

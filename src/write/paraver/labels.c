@@ -49,7 +49,7 @@ static void number_values(Paraver *paraver, GString *colours, GString **blocks, 
         label += is_new;
         paraver->values[value->index] = (PrvValue){label, paraver_states[value->activity].number};
         g_autofree char *line =
-            g_strdup_printf("%u %s\n", label, *value->name ? value->name : "(empty)");
+            g_strdup_printf("%u %s\n", label, *value->name ? value->name : EMPTY_NAME);
         GString **block = &blocks[value->type->id];
         *block = g_string_append(*block ? *block : g_string_new(NULL), line);
         if (is_new && value->type->kind == TYPE_STATE) {

@@ -63,8 +63,10 @@ static void append_filter(GString *out, const Paraver *paraver, const View *view
                              "{evt_type, All} } }\n");
         return;
     }
-    g_string_append(out, "window_selected_functions { 2, { {thread, Last Evt Val}, "
-                         "{evt_type, =} } }\nwindow_filter_module evt_type ");
+    g_string_append_printf(out,
+                           "window_selected_functions { 2, { {thread, Last Evt %s}, "
+                           "{evt_type, =} } }\nwindow_filter_module evt_type ",
+                           view->look == LOOK_EVENTS ? "Type" : "Val");
     if (view->tasks) {
         g_string_append_printf(out, "1 %d\n", TASK_TYPE);
         return;

@@ -112,6 +112,9 @@ static char *put_statement(char *p, const SideContext *side, const DagEntry *ent
     const Text *prefix = side->prefix;
     switch (entry->kind) {
     case DAG_OPEN:
+        /* dot's usual ranking fails on labelled edges between nested clusters. */
+        if (side->options->iter_clusters && entry->a == 0)
+            p = put_string(p, "\tnewrank=true;\n");
         p = put_unsigned(put_text(put_string(p, "subgraph cluster_"), prefix), entry->a);
         return put_string(p, " {\n\tcolor=black;");
     case DAG_CLOSE:

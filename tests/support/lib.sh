@@ -1,0 +1,151 @@
+# shellcheck shell=sh
+# Sourced by each test script. `check NAME` runs the function NAME in an empty folder, stopping at
+# its first failed command, and reports the result in the Test Anything Protocol.
+
+: "${abs_top_srcdir:?run the tests with make check}" "${abs_top_builddir:?}"
+PATH=$abs_top_builddir:$abs_top_builddir/tests/support:$PATH
+LC_ALL=C
+export PATH LC_ALL
+# shellcheck disable=SC2034 # for the scripts
+data=$abs_top_srcdir/tests/data
+scratch=$(mktemp -d)
+count=0
+trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"; echo "1..$count"' EXIT
+
+SKIPPED=77
+
+check() {
+    count=$((count + 1))
+    mkdir "$scratch/$count"
+    (
+        set -e
+        cd "$scratch/$count"
+        "$1"
+    ) >"$scratch/log" 2>&1
+    case $? in
+    0) echo "ok $count - $1" ;;
+    "$SKIPPED") echo "ok $count - $1 # SKIP $(tail -n 1 "$scratch/log")" ;;
+    *)
+        echo "not ok $count - $1"
+        sed 's/^/# /' "$scratch/log"
+        ;;
+    esac
+}
+
+fail() {
+    echo "$*"
+    exit 1
+}
+
+needs() {
+    for program; do
+        command -v "$program" >/dev/null || { echo "no $program" && exit "$SKIPPED"; }
+    done
+}
+
+# needs_library NAME: an optional library of configure's.
+needs_library() {
+    grep -q "define HAVE_$1 1" "$abs_top_builddir/config.h" || { echo "no $1" && exit "$SKIPPED"; }
+}
+
+# run STATUS ARGUMENTS...: runs trace2paje, whose messages go to the file that `said` reads.
+run() {
+    wanted=$1
+    shift
+    status=0
+    trace2paje "$@" 2>"$scratch/said" || status=$?
+    [ "$status" = "$wanted" ] || fail "status $status, not $wanted, from $*: $(cat "$scratch/said")"
+}
+
+# A conversion that succeeds in silence.
+convert() {
+    run 0 "$@"
+    [ ! -s "$scratch/said" ] || fail "unexpected message from $*: $(cat "$scratch/said")"
+}
+
+said() {
+    grep -q -e "$1" "$scratch/said" || fail "no \"$1\" in: $(cat "$scratch/said")"
+}
+
+said_only() {
+    said "$1"
+    equal "$(grep -c '' "$scratch/said")" 1
+}
+
+equal() {
+    [ "$1" = "$2" ] || fail "got \"$1\", wanted \"$2\""
+}
+
+has() {
+    grep -q -F -e "$2" "$1" || fail "no \"$2\" in $1"
+}
+
+lacks() {
+    if grep -q -F -e "$2" "$1"; then fail "\"$2\" is in $1"; fi
+}
+
+# Lists the current folder on one line, hidden files too.
+listing() {
+    find . -mindepth 1 -maxdepth 1 | sed 's|^\./||' | sort | paste -s -d ' ' -
+}
+
+# Both real readers take the Paje file without a word, and it is in time order.
+valid() {
+    needs pj_dump vite
+    equal "$(pj_dump -q "$1" 2>&1 || echo failed)" ""
+    (cd "$scratch" && HOME=$scratch vite "$OLDPWD/$1" -e vite.svg) >"$scratch/vite" 2>&1
+    grep -q '^0 errors and 0 warnings' "$scratch/vite" || fail "ViTE: $(cat "$scratch/log.txt")"
+    awk -F '\t' '$1 + 0 >= 7 { if ($2 + 0 < time) exit 1; time = $2 + 0 }' "$1" ||
+        fail "$1 is not in time order"
+}
+
+# rows FILE KIND: what pj_dump makes of a Paje file, with | between the columns.
+rows() {
+    needs pj_dump
+    pj_dump -u -l 6 "$1" | sed -n "s/, /|/g; /^$2|/p"
+}
+
+# field FILE NAME KEY VALUE: a field of the record of a .rec file in which KEY is VALUE.
+field() {
+    awk -v name="$2: " -v wanted="$3: $4" 'BEGIN { RS = ""; FS = "\n" }
+        { found = 0; value = ""
+          for (i = 1; i <= NF; i++) {
+              if ($i == wanted) found = 1
+              if (index($i, name) == 1) value = substr($i, length(name) + 1) }
+          if (found) print value }' "$1"
+}
+
+# The records below are for fxt-make, and are those of StarPU 1.4. Worker N runs on thread 100 + N.
+
+# start_up WORKERS
+start_up() {
+    echo "0 0x5122 0 1"
+    awk -v n="$1" 'BEGIN { for (w = 0; w < n; w++) {
+        print 10, "0x5100 0x100", w, w, 0, w, 1, 100 + w
+        print 10, "0x5101", 100 + w, w } }'
+}
+
+# shut_down TIME WORKERS
+shut_down() {
+    awk -v t="$1" -v n="$2" 'BEGIN { for (w = 0; w < n; w++) print t, "0x5117 0x100", 100 + w }'
+}
+
+# task START END JOB WORKER NAME [KILOFLOPS]
+task() {
+    printf '%s\n' "$1 0x512b $3 $((100 + $4)) \"$5\"" "$1 0x5102 $3 0 $4 0" \
+        "$1 0x513e 0 8 0xf ${6:-0} 0 $4 $3" "$2 0x5103 $3 8 0xf $4 $((100 + $4)) \"cpu\""
+}
+
+# mpi_start RANK SIZE TIME: with the first barrier.
+mpi_start() {
+    printf '%s\n' "$3 0x5201 $1 $2 50" "$3 0x5203 $1 $2 1234 0 50"
+}
+
+# send TIME TO TAG SIZE, and receive TIME FROM TAG
+send() {
+    echo "$1 0x5205 0x100 $2 $3 $4 -1 0 0 50"
+}
+
+receive() {
+    echo "$1 0x521b $2 $3 -1 50 0"
+}

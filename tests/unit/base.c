@@ -1,0 +1,96 @@
+#include "suites.h"
+
+#include <inttypes.h>
+
+#include "base/map.h"
+#include "base/pool.h"
+
+enum { ROOM = 256 };
+
+/* Numbers of every length, which a uniform choice would not give. */
+static uint64_t any_number(GRand *random)
+{
+    uint64_t bits = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
+    return bits >> g_rand_int_range(random, 0, 64);
+}
+
+START_TEST(numbers_come_out_as_printf_writes_them)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Stamp stamp = {0};
+    for (int i = 0; i < 20000; i++) {
+        uint64_t n = any_number(random);
+        int64_t t = (int64_t)(n >> 1);
+        char got[ROOM];
+        char *p = put_char(put_unsigned(got, n), ' ');
+        p = put_char(put_signed(p, (int64_t)n), ' ');
+        p = put_char(put_hex(p, n, 8), ' ');
+        p = put_char(put_ns(p, &stamp, t), ' ');
+        p = put_char(put_ms(p, &stamp, t), ' ');
+        p = put_char(put_fixed(p, t, 6), ' ');
+        *put_fixed(p, -t - 1, 3) = '\0';
+        g_autofree char *ms = g_strdup_printf("%" PRId64 ".%06" PRId64, t / 1000000, t % 1000000);
+        g_autofree char *wanted = g_strdup_printf(
+            "%" PRIu64 " %" PRId64 " %08" PRIx64 " %" PRId64 " %s %s -%" PRIu64 ".%03" PRIu64, n,
+            (int64_t)n, n, t, ms, ms, ((uint64_t)t + 1) / 1000, ((uint64_t)t + 1) % 1000);
+        ck_assert_str_eq(got, wanted);
+    }
+}
+END_TEST
+
+START_TEST(different_names_stay_different_and_become_one_valid_line)
+{
+    static const char *const pieces[] = {"a",    "\\",   "x",  "0",       "\n",
+                                         "\xc3", "\xa9", "5c", "\xc2\x9b"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    g_autoptr(TextPool) pool = pool_new();
+    g_autoptr(GHashTable) raws = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (int i = 0; i < 20000; i++) {
+        g_autoptr(GString) raw = g_string_new(NULL);
+        for (int count = g_rand_int_range(random, 0, 6); count > 0; count--)
+            g_string_append(raw, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+        const Text *name = pool_name(pool, raw->str, raw->len);
+        ck_assert_ptr_eq(name, pool_name(pool, raw->str, raw->len));
+        ck_assert(g_utf8_validate(name->bytes, name->length, NULL));
+        ck_assert(!strchr(name->bytes, '\n') && !strstr(name->bytes, "\xc2\x9b"));
+        ck_assert(!g_str_has_suffix(name->bytes, "\\"));
+        const char *earlier = g_hash_table_lookup(raws, name->bytes);
+        ck_assert_str_eq(earlier ? earlier : raw->str, raw->str);
+        g_hash_table_insert(raws, (char *)name->bytes, g_strdup(raw->str));
+    }
+}
+END_TEST
+
+START_TEST(a_prefix_splits_no_character)
+{
+    ck_assert_uint_eq(text_prefix("a\xe2\x86\x92", 4, 3), 1);
+    ck_assert_uint_eq(text_prefix("a\xe2\x86\x92", 4, 4), 4);
+}
+END_TEST
+
+START_TEST(a_map_behaves_like_an_array)
+{
+    enum { KEYS = 300 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    Map map = {0};
+    bool present[KEYS] = {false};
+    for (int i = 0; i < 20000; i++) {
+        uint64_t key = (uint64_t)g_rand_int_range(random, 0, KEYS);
+        ck_assert_ptr_eq(map_get(&map, key * key), present[key] ? &present[key] : NULL);
+        if (present[key])
+            map_remove(&map, key * key);
+        else
+            map_add(&map, key * key, &present[key]);
+        present[key] = !present[key];
+    }
+    map_clear(&map, NULL);
+}
+END_TEST
+
+void add_base_tests(TCase *tests)
+{
+    tcase_add_test(tests, numbers_come_out_as_printf_writes_them);
+    tcase_add_test(tests, different_names_stay_different_and_become_one_valid_line);
+    tcase_add_test(tests, a_prefix_splits_no_character);
+    tcase_add_test(tests, a_map_behaves_like_an_array);
+}

@@ -1,0 +1,62 @@
+#include "suites.h"
+
+#include "model/levels.h"
+
+Bench bench_new(unsigned threads, uint64_t memory)
+{
+    Bench bench = {.report = report_new(false), .crew = crew_new(threads)};
+    bench.store = store_new(bench.report, memory, g_get_tmp_dir());
+    bench.sorter = sorter_new(bench.crew, bench.store, bench.report);
+    bench.schema = schema_new(bench.report);
+    return bench;
+}
+
+void bench_free(Bench *bench)
+{
+    ck_assert(!report_failed(bench->report));
+    schema_free(bench->schema);
+    sorter_free(bench->sorter);
+    crew_free(bench->crew);
+    store_free(bench->store);
+    report_free(bench->report);
+}
+
+typedef struct {
+    Levels *levels;
+    GArray *records;
+} Collector;
+
+static void collect(void *data, Slice *slice)
+{
+    Collector *collector = data;
+    levels_resolve(collector->levels, slice);
+    for (size_t i = 0; i < slice->count; i++)
+        if (slice->records[i]->kind != RECORD_NONE)
+            g_array_append_vals(collector->records, slice->records[i], 1);
+}
+
+GArray *bench_read(Bench *bench)
+{
+    g_autoptr(Levels) levels = levels_new(bench->schema);
+    Collector collector = {levels, g_array_new(FALSE, FALSE, sizeof(Record))};
+    sorter_finish(bench->sorter);
+    sorter_read(bench->sorter, SLICES_SERIAL, collect, &collector);
+    return collector.records;
+}
+
+int main(void)
+{
+    TCase *tests = tcase_create("unit");
+    tcase_set_timeout(tests, 120);
+    add_base_tests(tests);
+    add_sorter_tests(tests);
+    add_model_tests(tests);
+    Suite *suite = suite_create("trace2paje");
+    suite_add_tcase(suite, tests);
+
+    SRunner *runner = srunner_create(suite);
+    srunner_set_tap(runner, "-");
+    srunner_run_all(runner, CK_SILENT);
+    srunner_free(runner);
+    return 0; /* the results are in what was printed */
+}

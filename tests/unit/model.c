@@ -1,0 +1,216 @@
+#include "suites.h"
+
+#include "model/causality.h"
+#include "model/machine.h"
+#include "model/pairing.h"
+
+enum { TRACKS = 40, DEPTH_MOST = 4096 };
+
+static const Place nowhere = {"test", 0, NO_OFFSET};
+
+static Track *add_track(Schema *schema, TypeKind kind)
+{
+    const Type *holder = schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "C", .name = "C"});
+    const Type *type = schema_type(schema, &(Type){kind, holder, "T", "T", .ends = holder});
+    Container *container = schema_container(schema, &(Container){holder, NULL, "c", .name = "c"});
+    return schema_track(schema, container, type);
+}
+
+static void act_at_random(Machine *machine, Track *track, int64_t time, GRand *random)
+{
+    ValueId value = (ValueId)g_rand_int_range(random, 1, 5);
+    int action = g_rand_int_range(random, 0, 20);
+    if (action < 6)
+        machine_push(machine, track, time, value);
+    else if (action < 13)
+        machine_pop(machine, track, time);
+    else if (action < 18)
+        machine_set(machine, track, time, value);
+    else if (action < 19)
+        machine_begin(machine, track, time, value | VALUE_TASK, NULL);
+    else
+        machine_clear(machine, track, time);
+}
+
+/* A reader of one track, as strict as the real ones together. */
+typedef struct {
+    ValueId stack[DEPTH_MOST]; /* from 1 */
+    size_t depth;
+    int64_t until;
+    bool started;
+} Replay;
+
+static bool replay_accepts(Replay *replay, const Record *record)
+{
+    bool fits = (!replay->started || record->key == replay->until) &&
+                record->number >= record->key &&
+                record->ends_task == ((replay->stack[replay->depth] & VALUE_TASK) != 0);
+    replay->started = true;
+    replay->until = record->number;
+    if (record->kind == RECORD_POP)
+        return fits && replay->depth > 0 && record->value == replay->stack[--replay->depth];
+    fits &= record->kind == RECORD_PUSH || replay->depth <= 1;
+    replay->depth = record->kind == RECORD_PUSH ? replay->depth + 1 : 1;
+    replay->stack[replay->depth] = record->value;
+    return fits;
+}
+
+START_TEST(whatever_the_machine_is_told_its_states_are_valid)
+{
+    Bench bench = bench_new(2, 1 << 20);
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+    Track *tracks[TRACKS];
+    for (int i = 0; i < TRACKS; i++)
+        tracks[i] = add_track(bench.schema, TYPE_STATE);
+    Machine machine;
+    machine_init(&machine, bench.schema, sorter_add_lane(bench.sorter), &nowhere);
+    for (int64_t step = 0; step < 100000; step++) {
+        /* The last tracks change so seldom that their states outlast whole blocks. */
+        int track = g_rand_int_range(random, 0, step % 5000 ? TRACKS / 2 : TRACKS);
+        act_at_random(&machine, tracks[track], step / 4 + g_rand_int_range(random, 0, 9), random);
+    }
+    machine_finish(&machine, 0);
+
+    g_autoptr(GArray) records = bench_read(&bench);
+    g_autofree Replay *replays = g_new0(Replay, TRACKS);
+    size_t faults = 0;
+    for (guint i = 0; i < records->len; i++) {
+        const Record *record = &g_array_index(records, Record, i);
+        faults += !replay_accepts(&replays[record->track], record);
+    }
+    for (int i = 0; i < TRACKS; i++)
+        faults += replays[i].depth > 0 || replays[i].until > bench.schema->duration;
+    ck_assert_uint_gt(records->len, 50000);
+    ck_assert_uint_eq(faults, 0);
+    bench_free(&bench);
+}
+END_TEST
+
+START_TEST(overlapping_rates_add_up_and_return_to_zero)
+{
+    enum { END = 50000 };
+    Bench bench = bench_new(1, UINT64_MAX);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Track *track = add_track(bench.schema, TYPE_COUNTER);
+    g_autofree int64_t *wanted = g_new0(int64_t, END + 100);
+    Machine machine;
+    machine_init(&machine, bench.schema, sorter_add_lane(bench.sorter), &nowhere);
+    for (int i = 0; i < 30000; i++) {
+        int start = g_rand_int_range(random, 0, END);
+        int length = g_rand_int_range(random, 1, 100);
+        machine_rate(&machine, track, start, start + length, 3.0 * length);
+        for (int time = start; time < start + length; time++)
+            wanted[time] += 3000000000;
+    }
+    machine_finish(&machine, 0);
+
+    g_autoptr(GArray) records = bench_read(&bench);
+    const Record *first = &g_array_index(records, Record, 0);
+    const Record *last = first + records->len - 1;
+    size_t faults = 0;
+    for (const Record *record = first; record < last; record++)
+        faults += record[1].key > record->key && record->number != wanted[record->key];
+    ck_assert_uint_eq(faults, 0);
+    ck_assert_int_eq(last->number, 0);
+    bench_free(&bench);
+}
+END_TEST
+
+static void note_key(void *keys, Slice *slice)
+{
+    for (size_t i = 0; i < slice->count; i++) {
+        LinkData link;
+        memcpy(&link, slice->records[i]->data, sizeof link);
+        g_array_append_val(keys, link.key);
+    }
+}
+
+START_TEST(a_link_key_serves_once)
+{
+    Bench bench = bench_new(1, UINT64_MAX);
+    Track *track = add_track(bench.schema, TYPE_LINK);
+    Machine machine;
+    machine_init(&machine, bench.schema, sorter_add_lane(bench.sorter), &nowhere);
+    for (int64_t time = 0; time < 4; time += 2)
+        machine_link(&machine, track,
+                     &(Link){time, time + 1, track->container, track->container, .key = 9}, NULL);
+    machine_finish(&machine, 0);
+
+    g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    ck_assert_uint_eq(sorter_finish(bench.sorter), 4);
+    sorter_read(bench.sorter, SLICES_SERIAL, note_key, array);
+    const uint64_t *keys = &g_array_index(array, uint64_t, 0);
+    ck_assert(keys[0] == 9 && keys[1] == 9 && keys[2] != 9 && keys[3] == keys[2]);
+    bench_free(&bench);
+}
+END_TEST
+
+START_TEST(halves_pair_first_with_first_on_their_own_channel)
+{
+    g_autoptr(Pairing) pairing = pairing_new(sizeof(int));
+    for (int i = 0; i < 6; i++)
+        pairing_put(pairing, (Channel){1, (uint64_t)i % 2}, HALF_START, &i);
+    int half;
+    ck_assert(!pairing_take(pairing, (Channel){1, 1}, HALF_END, &half));
+    for (int i = 1; i < 6; i += 2) {
+        ck_assert(pairing_take(pairing, (Channel){1, 1}, HALF_START, &half));
+        ck_assert_int_eq(half, i);
+    }
+    ck_assert(!pairing_take(pairing, (Channel){1, 1}, HALF_START, &half));
+}
+END_TEST
+
+enum { HOSTS = 32, MESSAGES = 40000, MESSAGE_GAP = 2500000 };
+
+/* Each host is wrong by up to 20 ms, drifts by up to 50 parts in a million, and bends by 200 us. */
+static int64_t recorded(unsigned host, int64_t time)
+{
+    double part = (double)time / ((double)MESSAGES * MESSAGE_GAP);
+    double own = (double)(host * 7919 % 101) / 50 - 1;
+    return time + (int64_t)(own * (2e7 + 5e-5 * (double)time) +
+                            (host % 2 ? 8e5 : -8e5) * part * (1 - part));
+}
+
+/* Returns how many messages go backwards. */
+static int show_messages(Causality *causality, const Clock *clocks, int pattern)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int backwards = 0;
+    for (int64_t i = 0; i < MESSAGES; i++) {
+        unsigned from = (unsigned)g_rand_int_range(random, 0, HOSTS);
+        const int hops[] = {1, i % 2 ? 1 : HOSTS - 1, g_rand_int_range(random, 1, HOSTS)};
+        unsigned to = (from + (unsigned)hops[pattern]) % HOSTS;
+        int64_t sent = recorded(from, i * MESSAGE_GAP);
+        int64_t received = recorded(to, i * MESSAGE_GAP + g_rand_int_range(random, 5000, 100000));
+        causality_see(causality, from, sent, to, received);
+        backwards += clock_time(&clocks[to], received) < clock_time(&clocks[from], sent);
+    }
+    return backwards;
+}
+
+/* In a ring, between neighbours, and between all. */
+START_TEST(many_drifting_hosts_are_corrected)
+{
+    Clock clocks[HOSTS];
+    for (unsigned host = 0; host < HOSTS; host++)
+        clock_init(&clocks[host], recorded(host, 0), 0,
+                   recorded(host, (int64_t)MESSAGES * MESSAGE_GAP), 0);
+    g_autoptr(Causality) causality = causality_new(clocks, HOSTS);
+    int backwards = show_messages(causality, clocks, _i);
+    ck_assert_int_gt(backwards, MESSAGES / 10);
+    while (causality_improve(causality))
+        backwards = show_messages(causality, clocks, _i);
+    ck_assert_int_eq(backwards, 0);
+    for (unsigned host = 0; host < HOSTS; host++)
+        clock_clear(&clocks[host]);
+}
+END_TEST
+
+void add_model_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, whatever_the_machine_is_told_its_states_are_valid, 0, 3);
+    tcase_add_test(tests, overlapping_rates_add_up_and_return_to_zero);
+    tcase_add_test(tests, a_link_key_serves_once);
+    tcase_add_test(tests, halves_pair_first_with_first_on_their_own_channel);
+    tcase_add_loop_test(tests, many_drifting_hosts_are_corrected, 0, 3);
+}
