@@ -7,10 +7,11 @@ enum { ESCAPE_MOST = 5 }; /* bytes for one */
 
 static char *put_label(char *p, const Text *text)
 {
-    for (const char *c = text->bytes; *c; c++) {
+    for (size_t i = 0; i < text_length(text); i++) {
+        const char *c = &text->bytes[i];
         if (*c == '&')
             p = put_string(p, "&amp;");
-        else if (*c == '>' && c > text->bytes && c[-1] == '-')
+        else if (*c == '>' && i > 0 && c[-1] == '-')
             p = put_string(p, "&gt;");
         else if (*c == '"' || *c == '\\')
             p = put_char(put_char(p, '\\'), *c);
@@ -23,7 +24,8 @@ static char *put_label(char *p, const Text *text)
 /* With its colons escaped, a file's name cannot turn into a URL with a scheme. */
 static char *put_path(char *p, const Text *text)
 {
-    for (const char *c = text->bytes; *c; c++) {
+    for (size_t i = 0; i < text_length(text); i++) {
+        const char *c = &text->bytes[i];
         if (g_ascii_isalnum(*c) || *c == '.' || *c == '_' || *c == '-' || *c == '/')
             p = put_char(p, *c);
         else

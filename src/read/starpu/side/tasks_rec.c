@@ -189,7 +189,7 @@ static char *put_wont_use(char *p, const Job *job, const Record *fact)
 static bool job_gather(Job *job, const Record *const *limit, GString *out)
 {
     bool is_task = false;
-    job->run = NULL;
+    job->run = job->first;
     for (job->end = job->first; job->end < limit && (*job->end)->key == (*job->first)->key;
          job->end++) {
         const Record *fact = *job->end;
