@@ -16,6 +16,8 @@ typedef struct {
     Recording *const *by_shard;
     GArray *clocks;
     unsigned *clock_of; /* by shard */
+    Sorter *messages;
+    Lane *lane;
     Causality *causality;
     bool host_disagrees;
 } Aligner;
@@ -113,28 +115,40 @@ static void aligner_find_hosts(Aligner *aligner)
     }
 }
 
-static void aligner_see(void *data, const Message *send, const Message *receive)
+/* Each round of correction goes over all messages, so they are paired once and kept small: the two
+ * shards as track and value, the two recorded times as number and data. */
+static void aligner_keep(void *data, const Message *send, const Message *receive)
 {
     Aligner *aligner = data;
-    if (!send || !receive)
-        return;
-    const Recording *sender = aligner->by_shard[send->shard];
-    const Recording *receiver = aligner->by_shard[receive->shard];
-    unsigned from = aligner->clock_of[sender->shard];
-    unsigned to = aligner->clock_of[receiver->shard];
-    if (from != to)
-        causality_see(aligner->causality, from, send->began, to, receive->time);
-    else if (receive->time < send->began && sender != receiver && !sender->windowed)
-        aligner->host_disagrees = true;
+    if (send && receive)
+        lane_append(aligner->lane, 1, 0, RECORD_RAW, aligner->by_shard[send->shard]->shard,
+                    aligner->by_shard[receive->shard]->shard, send->began)
+            ->data[0] = (uint64_t)receive->time;
 }
 
-static void aligner_correct(Aligner *aligner, Sorter *halves)
+static void aligner_see(void *data, Slice *slice)
+{
+    Aligner *aligner = data;
+    for (size_t i = 0; i < slice->count; i++) {
+        const Record *message = slice->records[i];
+        unsigned from = aligner->clock_of[message->track];
+        unsigned to = aligner->clock_of[message->value];
+        int64_t received = (int64_t)message->data[0];
+        if (from != to)
+            causality_see(aligner->causality, from, message->number, to, received);
+        else if (received < message->number && message->track != message->value &&
+                 !recording_at(aligner->recordings, message->track)->windowed)
+            aligner->host_disagrees = true;
+    }
+}
+
+static void aligner_correct(Aligner *aligner)
 {
     g_autoptr(Causality) causality =
         causality_new(&g_array_index(aligner->clocks, Clock, 0), aligner->clocks->len);
     aligner->causality = causality;
     do
-        messages_pair(halves, false, aligner_see, aligner);
+        sorter_read(aligner->messages, SLICES_SERIAL, aligner_see, aligner);
     while (!aligner->host_disagrees && causality_improve(causality));
 }
 
@@ -149,14 +163,21 @@ static void aligner_hand_out(const Aligner *aligner)
 }
 
 /* Returns whether one clock serves all. */
-static bool align_on_hosts(GPtrArray *recordings, Sorter *halves, Recording *const *by_shard)
+static bool align_on_hosts(T2pConversion *conversion, GPtrArray *recordings, Sorter *halves,
+                           Recording *const *by_shard)
 {
     g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(Clock));
     g_array_set_clear_func(clocks, (GDestroyNotify)clock_clear);
     g_autofree unsigned *clock_of = g_new(unsigned, recordings->len);
-    Aligner aligner = {recordings, by_shard, clocks, clock_of, NULL, false};
+    g_autoptr(Sorter) messages =
+        sorter_new(conversion->crew, conversion->store, conversion->report);
+    Aligner aligner = {recordings, by_shard, clocks,
+                       clock_of,   messages, .lane = sorter_add_lane(messages)};
+    messages_pair(halves, false, aligner_keep, &aligner);
+    lane_close(aligner.lane);
+    sorter_finish(messages);
     aligner_find_hosts(&aligner);
-    aligner_correct(&aligner, halves);
+    aligner_correct(&aligner);
     aligner_hand_out(&aligner);
     if (!aligner.host_disagrees)
         return clocks->len == 1;
@@ -169,13 +190,15 @@ static bool align_on_hosts(GPtrArray *recordings, Sorter *halves, Recording *con
         clock_copy(&clock, &recording_at(recordings, i)->file.clock);
         clock_of[i] = g_array_append_val(clocks, clock)->len - 1;
     }
-    aligner_correct(&aligner, halves);
+    aligner_correct(&aligner);
     aligner_hand_out(&aligner);
     return false;
 }
 
-void survey_align(Survey *survey, T2pClock mode, Sorter *halves, Recording *const *by_shard)
+void survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
+                  Recording *const *by_shard)
 {
+    T2pClock mode = conversion->options->clock;
     GPtrArray *recordings = survey->recordings;
     if (recordings->len == 1 || mode == T2P_CLOCK_RAW) {
         for (guint i = 0; i < recordings->len; i++)
@@ -183,7 +206,7 @@ void survey_align(Survey *survey, T2pClock mode, Sorter *halves, Recording *cons
     } else if (mode == T2P_CLOCK_BARRIER) {
         align_on_barriers(recordings);
     } else {
-        survey->one_clock = align_on_hosts(recordings, halves, by_shard);
+        survey->one_clock = align_on_hosts(conversion, recordings, halves, by_shard);
     }
 
     int64_t start = INT64_MAX;

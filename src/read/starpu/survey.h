@@ -47,7 +47,8 @@ int64_t barrier_time(const Dialect *dialect, const FxtEvent *event);
 
 /* Sets each recording's clock. `halves` are the messages in recorded time; the shard of each is its
  * index in `by_shard`. */
-void survey_align(Survey *survey, T2pClock mode, Sorter *halves, Recording *const *by_shard);
+void survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
+                  Recording *const *by_shard);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 

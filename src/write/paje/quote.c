@@ -7,9 +7,10 @@
 
 enum { HASH_DIGITS = 16 };
 
-/* Copies what fits before `limit`, and advances `*text` past that. */
-static char *put_content(char *p, const char *limit, const char **text, const char *end)
+/* Copies what fits in `room`, and advances `*text` past that. */
+static char *put_content(char *p, size_t room, const char **text, const char *end)
 {
+    const char *limit = p + room;
     const char *plain = *text;
     while (plain < end && p < limit && *plain != '"' && (unsigned char)*plain < 0x80)
         *p++ = *plain++;
@@ -37,8 +38,7 @@ char *paje_put_quoted(char *p, const char *text, size_t length, size_t limit)
     /* pj_dump misreads "". */
     if (length == 0)
         return put_string(p, "\" \"");
-    const char *last = p + limit - 1;
-    return put_char(put_content(put_char(p, '"'), last, &text, text + length), '"');
+    return put_char(put_content(put_char(p, '"'), limit - 2, &text, text + length), '"');
 }
 
 const Text *paje_name(TextPool *pool, const char *name)
@@ -46,7 +46,7 @@ const Text *paje_name(TextPool *pool, const char *name)
     char token[NAME_MOST + TEXT_SLACK];
     size_t length = strlen(name);
     const char *rest = name;
-    char *p = put_content(token, token + NAME_MOST, &rest, name + length);
+    char *p = put_content(token, NAME_MOST, &rest, name + length);
     if (*rest)
         p = put_hex(put_string(p, "..."), name_hash(name, length), HASH_DIGITS);
     *p = '\0';

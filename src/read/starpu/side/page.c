@@ -65,7 +65,7 @@ static const char footer[] =
     "    caption.textContent = ` move ${step} of ${moves.length}` +\n"
     "      (step ? `, at ${(time / 1e6).toFixed(6)} ms` : '');\n"
     "    for (const [id, node] of nodes) {\n"
-    "      node.box.textContent = `${node.name}: ${node.tasks}`;\n"
+    "      node.box.textContent = `${node.name}: ${Math.max(node.tasks, 0)}`;\n"
     "      node.box.className = 'box' + (id === from ? ' from' : id === to ? ' to' : '');\n"
     "    }\n"
     "  };\n"
