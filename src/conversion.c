@@ -126,7 +126,7 @@ static void write_records(T2pConversion *conversion, GArray *sinks, const Input 
         sink->writer->begin(sink->self, conversion->schema);
 
     g_autoptr(Levels) levels = levels_new(conversion->schema);
-    sorter_read(conversion->records, 0, write_slice, &(Writing){sinks, levels});
+    sorter_read(conversion->records, SLICES_LAST, write_slice, &(Writing){sinks, levels});
     for (Sink *sink = start; sink < start + sinks->len; sink++)
         if (sink->writer->end)
             sink->writer->end(sink->self);

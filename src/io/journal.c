@@ -4,7 +4,7 @@
 
 enum {
     BLOCK_SIZE = 128 << 10,
-    LOOSE_BLOCKS = 16 /* how many may wait outside the store, which saves copying them */
+    LOOSE_BLOCKS = 16 /* how many may wait for an idle thread before the shard lends a hand */
 };
 
 typedef struct {
@@ -17,6 +17,7 @@ struct Journal {
     pthread_mutex_t mutex;
     Crew *crew;
     Store *store;
+    Shelf shelf;
     Output *output;
     JournalFormat format;
     size_t entry_size;
@@ -25,9 +26,9 @@ struct Journal {
     size_t tickets;
 };
 
-static void block_free(void *data)
+static void block_free(Journal *journal, Block *block)
 {
-    Block *block = data;
+    store_release(journal->store, &block->stored);
     g_free(block->loose);
     g_free(block);
 }
@@ -35,7 +36,8 @@ static void block_free(void *data)
 static void part_free(void *data)
 {
     JournalPart *part = data;
-    g_queue_clear_full(&part->blocks, block_free);
+    while (part->blocks.length > 0)
+        block_free(part->journal, g_queue_pop_head(&part->blocks));
     g_free(part->start);
     g_free(part);
 }
@@ -44,12 +46,12 @@ Journal *journal_new(Crew *crew, Store *store, Output *output, JournalFormat for
                      size_t entry_size)
 {
     Journal *journal = g_new(Journal, 1);
-    *journal = (Journal){PTHREAD_MUTEX_INITIALIZER,
-                         crew,
-                         store,
-                         output,
-                         format,
-                         entry_size,
+    *journal = (Journal){.mutex = PTHREAD_MUTEX_INITIALIZER,
+                         .crew = crew,
+                         .store = store,
+                         .output = output,
+                         .format = format,
+                         .entry_size = entry_size,
                          .parts = g_ptr_array_new_with_free_func(part_free)};
     return journal;
 }
@@ -57,6 +59,7 @@ Journal *journal_new(Crew *crew, Store *store, Output *output, JournalFormat for
 void journal_free(Journal *journal)
 {
     g_ptr_array_unref(journal->parts);
+    store_close_shelf(journal->store, &journal->shelf);
     g_free(journal);
 }
 
@@ -94,56 +97,59 @@ static const char *block_entries(Block *block, Store *store)
     return store_read(store, block->stored.offset, block->loose, block->size) ? block->loose : NULL;
 }
 
-void journal_drain(Journal *journal)
+/* Writes out what is ready. Several threads may share this work. */
+static void journal_drain(void *data)
 {
+    Journal *journal = data;
     g_autoptr(GString) text = NULL;
     const void *context;
     size_t ticket;
-    for (Block *block; (block = journal_claim(journal, &context, &ticket)); block_free(block)) {
+    for (Block *block; (block = journal_claim(journal, &context, &ticket));) {
         text = text ? g_string_truncate(text, 0) : g_string_sized_new(4 * block->size);
         const char *entries = block_entries(block, journal->store);
         if (entries)
             journal->format(context, entries, block->size / journal->entry_size, text);
+        block_free(journal, block);
         output_write(journal->output, ticket, text);
     }
 }
 
-static void drain_job(void *journal)
-{
-    journal_drain(journal);
-}
-
-static bool part_is_next(JournalPart *part)
+static bool part_is_current(JournalPart *part)
 {
     Journal *journal = part->journal;
     LOCK(&journal->mutex);
-    return journal->parts->pdata[journal->current] == part && part->blocks.length < LOOSE_BLOCKS;
+    return journal->parts->pdata[journal->current] == part;
 }
 
-static void part_hand_over(JournalPart *part, bool last)
+/* Returns how many blocks of the part are waiting. */
+static guint part_hand_over(JournalPart *part, bool current, bool last)
 {
     Journal *journal = part->journal;
     Block *block = NULL;
     if (part->next != part->start) {
         block = g_new0(Block, 1);
         block->size = (size_t)(part->next - part->start);
-        if (part_is_next(part))
+        if (current)
             block->loose = g_steal_pointer(&part->start);
         else
-            block->stored = store_put(journal->store, part->start, block->size);
+            block->stored = store_put(journal->store, &journal->shelf, part->start, block->size);
     }
     LOCK(&journal->mutex);
     if (block)
         g_queue_push_tail(&part->blocks, block);
     part->closed = last;
+    return part->blocks.length;
 }
 
 void journal_part_turn(JournalPart *part)
 {
     Journal *journal = part->journal;
     if (part->start) {
-        part_hand_over(part, false);
-        crew_offer(journal->crew, drain_job, journal);
+        bool current = part_is_current(part);
+        guint waiting = part_hand_over(part, current, false);
+        if (current && !crew_offer(journal->crew, journal_drain, journal) &&
+            waiting >= LOOSE_BLOCKS)
+            journal_drain(journal);
     }
     size_t size = BLOCK_SIZE / journal->entry_size * journal->entry_size;
     if (!part->start)
@@ -154,6 +160,10 @@ void journal_part_turn(JournalPart *part)
 
 void journal_part_close(JournalPart *part)
 {
-    part_hand_over(part, true);
+    Journal *journal = part->journal;
+    guint waiting = part_hand_over(part, part_is_current(part), true);
     g_clear_pointer(&part->start, g_free);
+    if (waiting > 1)
+        crew_offer(journal->crew, journal_drain, journal);
+    journal_drain(journal);
 }

@@ -25,13 +25,11 @@ Journal *journal_new(Crew *crew, Store *store, Output *output, JournalFormat for
                      size_t entry_size);
 void journal_free(Journal *journal);
 
-/* Add all parts before writing to any. One thread at a time writes to a part. */
+/* Add all parts before writing to any. One thread at a time writes to a part, and closes it. The
+ * file is complete once all are closed and the crew is idle. */
 JournalPart *journal_add_part(Journal *journal, const void *context);
 void journal_part_close(JournalPart *part);
 void journal_part_turn(JournalPart *part);
-
-/* Writes out what is ready. Several threads may share this work. */
-void journal_drain(Journal *journal);
 
 static inline void *journal_entry(JournalPart *part, size_t size)
 {

@@ -1,7 +1,9 @@
 #include "io/store.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <fcntl.h>
+#include <stdalign.h>
+#include <stddef.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -9,29 +11,36 @@
 #include "base/lock.h"
 #include "io/file.h"
 
-enum { HUGE_PAGE = 2 << 20, FIRST_CHUNK = 1 << 20, CHUNK = 8 << 20, ALIGNMENT = 16 };
+/* A chunk is a huge page, since faults on small ones would cost as much as all the sorting. */
+#define CHUNK_SIZE ((size_t)2 << 20)
+
+enum { FILE_PAGE = 4096 };
+
+/* Aligned to its size, so that a block's address leads here. */
+typedef struct Chunk {
+    size_t used;
+    size_t holders; /* its blocks, and the shelf that is filling it */
+    alignas(max_align_t) char bytes[];
+} Chunk;
 
 struct Store {
     pthread_mutex_t mutex;
     Report *report;
     const char *folder;
     uint64_t budget; /* what is left of it */
-    GPtrArray *chunks;
-    char *next;
-    size_t room;
     int fd;
     int64_t spilled;
 };
 
+static size_t round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
 Store *store_new(Report *report, uint64_t budget, const char *folder)
 {
     Store *store = g_new(Store, 1);
-    *store = (Store){PTHREAD_MUTEX_INITIALIZER,
-                     report,
-                     folder,
-                     budget,
-                     .chunks = g_ptr_array_new_with_free_func(free),
-                     .fd = -1};
+    *store = (Store){PTHREAD_MUTEX_INITIALIZER, report, folder, budget, .fd = -1};
     return store;
 }
 
@@ -39,39 +48,53 @@ void store_free(Store *store)
 {
     if (store->fd >= 0)
         close(store->fd);
-    g_ptr_array_unref(store->chunks);
     g_free(store);
 }
 
-/* Page faults on small pages would cost as much as all the sorting, so chunks ask for huge ones;
- * but not the first, since clearing one takes longer than converting a small trace. */
-static bool store_add_chunk(Store *store, size_t need)
+static Chunk *chunk_new(bool huge)
 {
-    bool first = store->chunks->len == 0;
-    size_t size = MAX(need, first ? FIRST_CHUNK : CHUNK);
-    void *chunk = NULL;
-    if (size > store->budget || posix_memalign(&chunk, first ? ALIGNMENT : HUGE_PAGE, size) != 0)
-        return false;
+    char *area =
+        mmap(NULL, 2 * CHUNK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (area == MAP_FAILED)
+        return NULL;
+    size_t lead = round_up((uintptr_t)area, CHUNK_SIZE) - (uintptr_t)area;
+    if (lead > 0)
+        munmap(area, lead);
+    munmap(area + lead + CHUNK_SIZE, CHUNK_SIZE - lead);
 #ifdef MADV_HUGEPAGE
-    if (!first)
-        madvise(chunk, size, MADV_HUGEPAGE);
+    madvise(area + lead, CHUNK_SIZE, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 #endif
-    g_ptr_array_add(store->chunks, chunk);
-    store->budget -= size;
-    store->next = chunk;
-    store->room = size;
-    return true;
+    return (Chunk *)(area + lead);
 }
 
-static char *store_allocate(Store *store, size_t size)
+/* With the mutex held. */
+static void store_drop(Store *store, Chunk *chunk)
 {
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!chunk || --chunk->holders > 0)
+        return;
+    munmap(chunk, CHUNK_SIZE);
+    store->budget += CHUNK_SIZE;
+}
+
+static char *store_allocate(Store *store, Shelf *shelf, size_t size)
+{
+    g_assert(size <= STORED_MOST);
+    size = round_up(size, alignof(max_align_t));
     LOCK(&store->mutex);
-    if (size > store->room && !store_add_chunk(store, size))
-        return NULL;
-    store->room -= size;
-    store->next += size;
-    return store->next - size;
+    if (!shelf->chunk || sizeof(Chunk) + shelf->chunk->used + size > CHUNK_SIZE) {
+        /* Clearing a huge page takes longer than converting a small trace, so the first is not. */
+        Chunk *chunk = store->budget >= CHUNK_SIZE ? chunk_new(shelf->chunk != NULL) : NULL;
+        if (!chunk)
+            return NULL;
+        store->budget -= CHUNK_SIZE;
+        store_drop(store, shelf->chunk);
+        shelf->chunk = chunk;
+        chunk->holders = 1;
+    }
+    Chunk *chunk = shelf->chunk;
+    chunk->holders++;
+    chunk->used += size;
+    return chunk->bytes + chunk->used - size;
 }
 
 static void store_fail(Store *store, int code)
@@ -81,44 +104,44 @@ static void store_fail(Store *store, int code)
                 store->folder, g_strerror(code));
 }
 
-static int store_extend(Store *store, size_t size, int64_t *offset)
+static int store_extend(Store *store, Stored *block)
 {
     LOCK(&store->mutex);
     if (store->fd < 0)
         store->fd = file_scratch(store->folder);
-    *offset = store->spilled;
-    store->spilled += (int64_t)size;
+    block->offset = store->spilled;
+    store->spilled += (int64_t)round_up(block->size, FILE_PAGE);
     return store->fd;
 }
 
-static void store_spill(Store *store, const void *data, size_t size, Stored *block)
+static void store_spill(Store *store, const void *data, Stored *block)
 {
-    int fd = store_extend(store, size, &block->offset);
-    if (fd < 0 || !file_write(fd, data, size, block->offset))
+    int fd = store_extend(store, block);
+    if (fd < 0 || !file_write(fd, data, block->size, block->offset))
         store_fail(store, errno);
 }
 
-void *store_begin(Store *store, size_t size, Stored *block)
+void *store_begin(Store *store, Shelf *shelf, size_t size, Stored *block)
 {
-    *block = (Stored){store_allocate(store, size), 0};
+    *block = (Stored){store_allocate(store, shelf, size), 0, size};
     return block->memory ? block->memory : g_malloc(size);
 }
 
-void store_end(Store *store, void *filled, size_t size, Stored *block)
+void store_end(Store *store, void *filled, Stored *block)
 {
     if (block->memory)
         return;
-    store_spill(store, filled, size, block);
+    store_spill(store, filled, block);
     g_free(filled);
 }
 
-Stored store_put(Store *store, const void *data, size_t size)
+Stored store_put(Store *store, Shelf *shelf, const void *data, size_t size)
 {
-    Stored block = {store_allocate(store, size), 0};
+    Stored block = {store_allocate(store, shelf, size), 0, size};
     if (block.memory)
         memcpy(block.memory, data, size);
     else
-        store_spill(store, data, size, &block);
+        store_spill(store, data, &block);
     return block;
 }
 
@@ -130,4 +153,25 @@ bool store_read(Store *store, int64_t offset, void *buffer, size_t size)
     if (count != (ssize_t)size)
         store_fail(store, count < 0 ? errno : EIO);
     return count == (ssize_t)size;
+}
+
+void store_release(Store *store, Stored *block)
+{
+    if (block->memory) {
+        LOCK(&store->mutex);
+        store_drop(store, (Chunk *)(block->memory - (uintptr_t)block->memory % CHUNK_SIZE));
+    }
+#ifdef FALLOC_FL_PUNCH_HOLE
+    /* Where the file system cannot do this, the room comes back when the file is closed. */
+    if (!block->memory && block->size > 0 && !report_failed(store->report))
+        fallocate(store->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, block->offset,
+                  (off_t)round_up(block->size, FILE_PAGE));
+#endif
+    *block = (Stored){0};
+}
+
+void store_close_shelf(Store *store, Shelf *shelf)
+{
+    LOCK(&store->mutex);
+    store_drop(store, g_steal_pointer(&shelf->chunk));
 }

@@ -93,8 +93,8 @@ static void merge(Entries *sorted, const Entries *stragglers)
     sorted->count += stragglers->count;
 }
 
-/* Copies the records in order. The pages get offsets from the start of the run. */
-static void paginate(const char *block, const Entries *sorted, char *run, GArray *pages)
+/* Copies the records in order to `bytes`. */
+static void paginate(const char *block, const Entries *sorted, char *bytes, SortedRun *run)
 {
     const Entry *entry = sorted->items;
     const Entry *end = entry + sorted->count;
@@ -106,22 +106,22 @@ static void paginate(const char *block, const Entries *sorted, char *run, GArray
         size_t start = offset;
         for (; entry < limit && (uint64_t)entry->key - (uint64_t)first->key <= span; entry++) {
             if (G_LIKELY(entry->size == sizeof(Record)))
-                memcpy(run + offset, block + entry->offset, sizeof(Record));
+                memcpy(bytes + offset, block + entry->offset, sizeof(Record));
             else
-                memcpy(run + offset, block + entry->offset, entry->size);
+                memcpy(bytes + offset, block + entry->offset, entry->size);
             offset += entry->size;
         }
         Page page = {first->key,
                      entry[-1].key,
-                     {NULL, (int64_t)start},
+                     run,
+                     (uint32_t)start,
                      (uint32_t)(offset - start),
-                     (uint16_t)(entry - first),
-                     start == 0};
-        g_array_append_val(pages, page);
+                     (uint32_t)(entry - first)};
+        g_array_append_val(run->pages, page);
     }
 }
 
-void run_make(Store *store, const char *block, size_t size, GArray *pages)
+void run_fill(SortedRun *run, Sorter *sorter, const char *block, size_t size)
 {
     size_t most = size / sizeof(Record);
     g_autofree Entry *space = g_new(Entry, 3 * most);
@@ -133,13 +133,8 @@ void run_make(Store *store, const char *block, size_t size, GArray *pages)
     radix_sort(&stragglers, space + 2 * most);
     merge(&sorted, &stragglers);
 
-    Stored where;
-    char *run = store_begin(store, kept, &where);
-    paginate(block, &sorted, run, pages);
-    store_end(store, run, kept, &where);
-    for (guint i = 0; i < pages->len; i++) {
-        Stored *page = &g_array_index(pages, Page, i).where;
-        *page = where.memory ? (Stored){where.memory + page->offset, 0}
-                             : (Stored){NULL, where.offset + page->offset};
-    }
+    char *bytes = store_begin(sorter->store, &sorter->shelf, kept, &run->stored);
+    paginate(block, &sorted, bytes, run);
+    store_end(sorter->store, bytes, &run->stored);
+    run->unread_pages = run->pages->len;
 }

@@ -33,7 +33,16 @@ typedef struct {
     GArray *open; /* page numbers */
     Bound from;
     size_t slices;
+    size_t threads;
+    size_t *running; /* by thread: its slice, or SIZE_MAX */
+    GQueue spent;    /* Spent, oldest first */
 } Sweep;
+
+/* A run that no slice from `slice` on needs. */
+typedef struct {
+    SortedRun *run;
+    size_t slice;
+} Spent;
 
 /* Consecutive records of one run. */
 typedef struct {
@@ -45,6 +54,7 @@ typedef struct {
 /* What one thread needs to merge a slice. */
 typedef struct {
     Slice slice;
+    size_t thread;
     Bound from, to;
     GArray *pages;
     GArray *cursors;
@@ -72,16 +82,38 @@ static const Page *sweep_page(const Sweep *sweep, guint number)
     return &g_array_index(sweep->sorter->pages, Page, number);
 }
 
+static void sweep_leave_behind(Sweep *sweep, guint page)
+{
+    SortedRun *run = sweep_page(sweep, page)->run;
+    if (sweep->flags & SLICES_LAST && --run->unread_pages == 0)
+        g_queue_push_tail(&sweep->spent, g_memdup2(&(Spent){run, sweep->slices}, sizeof(Spent)));
+}
+
+/* A run that neither the running slices nor later ones need, or NULL. */
+static SortedRun *sweep_take_spent(Sweep *sweep)
+{
+    LOCK(&sweep->mutex);
+    const Spent *oldest = g_queue_peek_head(&sweep->spent);
+    for (size_t i = 0; oldest && i < sweep->threads; i++)
+        if (sweep->running[i] < oldest->slice)
+            return NULL;
+    g_autofree Spent *spent = g_queue_pop_head(&sweep->spent);
+    return spent ? spent->run : NULL;
+}
+
 static bool sweep_claim(Sweep *sweep, Merger *merger)
 {
     LOCK(&sweep->mutex);
+    sweep->running[merger->thread] = SIZE_MAX;
     if (sweep->reached == sweep->starts->len || report_failed(sweep->sorter->report))
         return false;
     GArray *open = sweep->open;
     for (guint i = open->len; i-- > 0;) {
         guint page = g_array_index(open, guint, i);
-        if (before(sweep_page(sweep, page)->last, page, sweep->from))
+        if (before(sweep_page(sweep, page)->last, page, sweep->from)) {
             g_array_remove_index_fast(open, i);
+            sweep_leave_behind(sweep, page);
+        }
     }
     size_t wanted =
         CLAMP((size_t)open->len * SLICE_RECORDS_PER_PAGE, SLICE_RECORDS, SLICE_RECORDS_MOST);
@@ -96,7 +128,7 @@ static bool sweep_claim(Sweep *sweep, Merger *merger)
     if (sweep->flags & SLICES_WHOLE_KEYS && merger->to.page != END.page)
         merger->to.page = 0;
     sweep->from = merger->to;
-    merger->slice.index = sweep->slices++;
+    merger->slice.index = sweep->running[merger->thread] = sweep->slices++;
     g_array_append_vals(g_array_set_size(merger->pages, 0), open->data, open->len);
     return true;
 }
@@ -116,10 +148,11 @@ static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, 
     size_t size = 0;
     for (guint page = first; page <= last; page++)
         size += sweep_page(sweep, page)->size;
-    Stored where = sweep_page(sweep, first)->where;
-    if (!where.memory && !store_read(sweep->sorter->store, where.offset, buffer, size))
+    Stored where = sweep_page(sweep, first)->run->stored;
+    uint32_t offset = sweep_page(sweep, first)->offset;
+    if (!where.memory && !store_read(sweep->sorter->store, where.offset + offset, buffer, size))
         return buffer;
-    const char *start = where.memory ? where.memory : buffer;
+    const char *start = where.memory ? where.memory + offset : buffer;
     const Record *end = (const Record *)(start + size);
     const Record *last_page = (const Record *)(start + size - sweep_page(sweep, last)->size);
     const Record *at = skip_before((const Record *)start, end, first, merger->from);
@@ -142,13 +175,13 @@ static size_t merger_load(Merger *merger, const Sweep *sweep)
     for (guint i = 0; i < merger->pages->len; i++) {
         const Page *page = sweep_page(sweep, pages[i]);
         count += page->count;
-        spilled += page->where.memory ? 0 : page->size;
+        spilled += page->run->stored.memory ? 0 : page->size;
     }
     char *buffer = (char *)g_byte_array_set_size(merger->loaded, (guint)spilled)->data;
     g_array_set_size(merger->cursors, 0);
     for (guint first = 0, next = 1; first < merger->pages->len; first = next++) {
         while (next < merger->pages->len && pages[next] == pages[next - 1] + 1 &&
-               !sweep_page(sweep, pages[next])->starts_run)
+               sweep_page(sweep, pages[next])->run == sweep_page(sweep, pages[first])->run)
             next++;
         buffer = merger_add_cursor(merger, sweep, pages[first], pages[next - 1], buffer);
     }
@@ -194,7 +227,7 @@ static size_t merge(Cursor *heap, size_t count, const Record **records)
     return merged;
 }
 
-static void sweep_work(void *data, size_t thread G_GNUC_UNUSED)
+static void sweep_work(void *data, size_t thread)
 {
     Sweep *sweep = data;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -202,7 +235,8 @@ static void sweep_work(void *data, size_t thread G_GNUC_UNUSED)
     g_autoptr(GArray) cursors = g_array_new(FALSE, FALSE, sizeof(Cursor));
     g_autoptr(GByteArray) loaded = g_byte_array_new();
     g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(Record *));
-    Merger merger = {.slice.text = text, .pages = pages, .cursors = cursors, .loaded = loaded};
+    Merger merger = {
+        .slice.text = text, .thread = thread, .pages = pages, .cursors = cursors, .loaded = loaded};
     while (sweep_claim(sweep, &merger)) {
         g_array_set_size(records, (guint)merger_load(&merger, sweep));
         merger.slice.records = (const Record **)records->data;
@@ -210,6 +244,8 @@ static void sweep_work(void *data, size_t thread G_GNUC_UNUSED)
         g_string_truncate(text, 0);
         sweep->visit(sweep->data, &merger.slice);
         report_advance(sweep->sorter->report, merger.slice.count);
+        for (SortedRun *run; (run = sweep_take_spent(sweep));)
+            store_release(sweep->sorter->store, &run->stored);
     }
 }
 
@@ -221,8 +257,20 @@ void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *dat
         g_array_append_vals(starts, &(Bound){g_array_index(sorter->pages, Page, i).first, i}, 1);
     g_array_sort(starts, bound_compare);
 
-    Sweep sweep = {PTHREAD_MUTEX_INITIALIZER, sorter, flags, visit, data, starts, .open = open,
-                   .from = {INT64_MIN, 0}};
-    uint64_t threads = MIN(crew_size(sorter->crew), sorter->count / SLICE_RECORDS + 1);
-    crew_for(sorter->crew, flags & SLICES_SERIAL ? 1 : (size_t)threads, sweep_work, &sweep);
+    uint64_t useful = flags & SLICES_SERIAL ? 1 : sorter->count / SLICE_RECORDS + 1;
+    size_t threads = (size_t)MIN(crew_size(sorter->crew), useful);
+    g_autofree size_t *running = g_new(size_t, threads);
+    memset(running, 0xff, threads * sizeof *running);
+    Sweep sweep = {.mutex = PTHREAD_MUTEX_INITIALIZER,
+                   .sorter = sorter,
+                   .flags = flags,
+                   .visit = visit,
+                   .data = data,
+                   .starts = starts,
+                   .open = open,
+                   .from = {INT64_MIN, 0},
+                   .threads = threads,
+                   .running = running};
+    crew_for(sorter->crew, threads, sweep_work, &sweep);
+    g_queue_clear_full(&sweep.spent, g_free);
 }

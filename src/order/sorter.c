@@ -2,15 +2,20 @@
 #include "order/sorter_private.h"
 
 typedef struct {
-    Store *store;
+    Sorter *sorter;
     char *block;
     size_t size;
-    GArray *pages;
+    SortedRun *run;
 } Seal;
 
 static void lane_free(void *data)
 {
     Lane *lane = data;
+    for (guint i = 0; i < lane->runs->len; i++) {
+        SortedRun *run = lane->runs->pdata[i];
+        store_release(lane->sorter->store, &run->stored);
+        g_clear_pointer(&run->pages, g_array_unref);
+    }
     g_ptr_array_unref(lane->runs);
     g_free(lane->start);
     g_free(lane);
@@ -28,6 +33,7 @@ void sorter_free(Sorter *sorter)
 {
     crew_wait(sorter->crew);
     g_ptr_array_unref(sorter->lanes);
+    store_close_shelf(sorter->store, &sorter->shelf);
     g_array_unref(sorter->pages);
     g_free(sorter);
 }
@@ -35,8 +41,7 @@ void sorter_free(Sorter *sorter)
 Lane *sorter_add_lane(Sorter *sorter)
 {
     Lane *lane = g_new(Lane, 1);
-    *lane = (Lane){.sorter = sorter,
-                   .runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    *lane = (Lane){.sorter = sorter, .runs = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(sorter->lanes, lane);
     return lane;
 }
@@ -44,7 +49,7 @@ Lane *sorter_add_lane(Sorter *sorter)
 static void seal_job(void *data)
 {
     Seal *seal = data;
-    run_make(seal->store, seal->block, seal->size, seal->pages);
+    run_fill(seal->run, seal->sorter, seal->block, seal->size);
     g_free(seal->block);
     g_free(seal);
 }
@@ -56,9 +61,10 @@ static void lane_seal(Lane *lane, bool may_offer)
     if (lane->before_seal)
         lane->before_seal(lane->data);
     Seal *seal = g_new(Seal, 1);
-    *seal = (Seal){lane->sorter->store, lane->start, (size_t)(lane->next - lane->start),
-                   g_array_new(FALSE, FALSE, sizeof(Page))};
-    g_ptr_array_add(lane->runs, seal->pages);
+    *seal =
+        (Seal){lane->sorter, lane->start, (size_t)(lane->next - lane->start), g_new0(SortedRun, 1)};
+    seal->run->pages = g_array_new(FALSE, FALSE, sizeof(Page));
+    g_ptr_array_add(lane->runs, seal->run);
     if (!may_offer || !crew_offer(lane->sorter->crew, seal_job, seal))
         seal_job(seal);
     lane->start = lane->next = lane->end = NULL;
@@ -82,12 +88,11 @@ uint64_t sorter_finish(Sorter *sorter)
     for (guint i = 0; i < sorter->lanes->len; i++) {
         GPtrArray *runs = ((Lane *)sorter->lanes->pdata[i])->runs;
         for (guint j = 0; j < runs->len; j++) {
-            const GArray *pages = runs->pdata[j];
+            g_autoptr(GArray) pages = g_steal_pointer(&((SortedRun *)runs->pdata[j])->pages);
             g_array_append_vals(sorter->pages, pages->data, pages->len);
             for (guint k = 0; k < pages->len; k++)
                 sorter->count += g_array_index(pages, Page, k).count;
         }
-        g_ptr_array_set_size(runs, 0);
     }
     return sorter->count;
 }

@@ -34,8 +34,9 @@ typedef struct {
 typedef void (*SliceVisitor)(void *data, Slice *slice);
 
 typedef enum {
-    SLICES_SERIAL = 1,    /* visit one slice after the other, on the calling thread */
-    SLICES_WHOLE_KEYS = 2 /* keep the records of one key in one slice, however many */
+    SLICES_SERIAL = 1,     /* visit one slice after the other, on the calling thread */
+    SLICES_WHOLE_KEYS = 2, /* keep the records of one key in one slice, however many */
+    SLICES_LAST = 4        /* release the records along the way; they cannot be read again */
 } SliceFlags;
 
 Sorter *sorter_new(Crew *crew, Store *store, Report *report);
@@ -46,10 +47,10 @@ Lane *sorter_add_lane(Sorter *sorter);
 void lane_close(Lane *lane);
 void lane_turn(Lane *lane);
 
-/* For the leader, once all lanes are closed: how many records there are. */
+/* For the leader to call once, when all lanes are closed: how many records there are. */
 uint64_t sorter_finish(Sorter *sorter);
 
-/* Visits all records in order, and advances the report by their number. May be repeated. */
+/* Visits all records in order, and advances the report by their number. */
 void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *data);
 
 /* A new record with room for `words` of data, for the caller to fill. */

@@ -5,26 +5,32 @@
 
 enum { BLOCK_SIZE = 256 << 10, PAGE_RECORDS = 256 };
 
+typedef struct {
+    Stored stored;
+    GArray *pages;      /* until the sorter is finished */
+    guint unread_pages; /* for SLICES_LAST */
+} SortedRun;
+
 /* Neighbouring records of a run. */
 typedef struct {
     int64_t first, last; /* keys */
-    Stored where;
-    uint32_t size; /* bytes */
-    uint16_t count;
-    bool starts_run;
+    SortedRun *run;
+    uint32_t offset, size; /* bytes */
+    uint32_t count;
 } Page;
 
 struct Sorter {
     Crew *crew;
     Store *store;
     Report *report;
+    Shelf shelf;
     GPtrArray *lanes;
     /* Once finished: */
     GArray *pages; /* by lane, run and place, which is the order of records with equal keys */
     uint64_t count;
 };
 
-/* Sorts the records of `block` into the store, and appends that run's Pages to `pages`. */
-void run_make(Store *store, const char *block, size_t size, GArray *pages);
+/* Sorts the records of `block` into the store, and adds the run's pages. */
+void run_fill(SortedRun *run, Sorter *sorter, const char *block, size_t size);
 
 #endif

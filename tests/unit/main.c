@@ -40,7 +40,7 @@ GArray *bench_read(Bench *bench)
     g_autoptr(Levels) levels = levels_new(bench->schema);
     Collector collector = {levels, g_array_new(FALSE, FALSE, sizeof(Record))};
     sorter_finish(bench->sorter);
-    sorter_read(bench->sorter, SLICES_SERIAL, collect, &collector);
+    sorter_read(bench->sorter, SLICES_SERIAL | SLICES_LAST, collect, &collector);
     return collector.records;
 }
 

@@ -127,5 +127,5 @@ void fxt_dump(T2pConversion *conversion, const GPtrArray *files, const FxtProduc
     if (!report_check(conversion->report))
         return;
     dump_heading(&dump);
-    sorter_read(conversion->records, 0, dump_slice, &dump);
+    sorter_read(conversion->records, SLICES_LAST, dump_slice, &dump);
 }

@@ -146,7 +146,7 @@ void messages_pair(Sorter *halves, bool one_clock, MessageVisitor visit, void *d
     g_autoptr(Pairing) pairing = pairing_new(sizeof(Message));
     Matcher matcher = {pairing, one_clock, visit, data};
     sorter_finish(halves);
-    sorter_read(halves, SLICES_SERIAL, matcher_slice, &matcher);
+    sorter_read(halves, SLICES_SERIAL | SLICES_LAST, matcher_slice, &matcher);
     pairing_each(pairing, matcher_leave_alone, &matcher);
 }
 

@@ -183,26 +183,14 @@ static void write_tasks(void *data, Slice *slice)
     output_write(files->outputs[SIDE_TASKS], slice->index, slice->text);
 }
 
-/* Threads start on different files, because a file takes one write at a time. */
-static void drain_journals(void *data, size_t thread)
-{
-    const SideFiles *files = data;
-    for (size_t i = 0; i < SIDE_JOURNALS; i++)
-        if (files->journals[(thread + i) % SIDE_JOURNALS])
-            journal_drain(files->journals[(thread + i) % SIDE_JOURNALS]);
-}
-
 void side_files_finish(SideFiles *files)
 {
     T2pConversion *conversion = files->conversion;
     uint64_t facts = sorter_finish(files->facts);
-    if (!conversion->options->side_files && !files->outputs[SIDE_COUNTS])
-        return;
     if (!report_check(conversion->report))
         return;
     report_step(conversion->report, "side files", facts);
-    crew_for(conversion->crew, crew_size(conversion->crew), drain_journals, files);
-    sorter_read(files->facts, SLICES_WHOLE_KEYS, write_tasks, files);
+    sorter_read(files->facts, SLICES_WHOLE_KEYS | SLICES_LAST, write_tasks, files);
     if (files->outputs[SIDE_COUNTS])
         write_counts(files);
     for (int i = 0; i < SIDE_FILES; i++)
