@@ -11,10 +11,9 @@
 #include "base/lock.h"
 #include "io/file.h"
 
-/* A chunk is a huge page, since faults on small ones would cost as much as all the sorting. */
 #define CHUNK_SIZE ((size_t)2 << 20)
 
-enum { FILE_PAGE = 4096 };
+enum { PAGE = 4096 };
 
 /* Aligned to its size, so that a block's address leads here. */
 typedef struct Chunk {
@@ -51,7 +50,7 @@ void store_free(Store *store)
     g_free(store);
 }
 
-static Chunk *chunk_new(bool huge)
+static Chunk *chunk_new(void)
 {
     char *area =
         mmap(NULL, 2 * CHUNK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -61,9 +60,6 @@ static Chunk *chunk_new(bool huge)
     if (lead > 0)
         munmap(area, lead);
     munmap(area + lead + CHUNK_SIZE, CHUNK_SIZE - lead);
-#ifdef MADV_HUGEPAGE
-    madvise(area + lead, CHUNK_SIZE, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-#endif
     return (Chunk *)(area + lead);
 }
 
@@ -76,14 +72,13 @@ static void store_drop(Store *store, Chunk *chunk)
     store->budget += CHUNK_SIZE;
 }
 
-static char *store_allocate(Store *store, Shelf *shelf, size_t size)
+static char *store_reserve(Store *store, Shelf *shelf, size_t size)
 {
     g_assert(size <= STORED_MOST);
     size = round_up(size, alignof(max_align_t));
     LOCK(&store->mutex);
     if (!shelf->chunk || sizeof(Chunk) + shelf->chunk->used + size > CHUNK_SIZE) {
-        /* Clearing a huge page takes longer than converting a small trace, so the first is not. */
-        Chunk *chunk = store->budget >= CHUNK_SIZE ? chunk_new(shelf->chunk != NULL) : NULL;
+        Chunk *chunk = store->budget >= CHUNK_SIZE ? chunk_new() : NULL;
         if (!chunk)
             return NULL;
         store->budget -= CHUNK_SIZE;
@@ -95,6 +90,19 @@ static char *store_allocate(Store *store, Shelf *shelf, size_t size)
     chunk->holders++;
     chunk->used += size;
     return chunk->bytes + chunk->used - size;
+}
+
+/* A fault for each page would cost as much as all the sorting, so they are asked for at once. Huge
+ * pages are no quicker, and far slower in a virtual machine that returns free ones to its host. */
+static char *store_allocate(Store *store, Shelf *shelf, size_t size)
+{
+    char *memory = store_reserve(store, shelf, size);
+#ifdef MADV_POPULATE_WRITE
+    size_t lead = (uintptr_t)memory % PAGE;
+    if (memory)
+        madvise(memory - lead, lead + size, MADV_POPULATE_WRITE);
+#endif
+    return memory;
 }
 
 static void store_fail(Store *store, int code)
@@ -110,7 +118,7 @@ static int store_extend(Store *store, Stored *block)
     if (store->fd < 0)
         store->fd = file_scratch(store->folder);
     block->offset = store->spilled;
-    store->spilled += (int64_t)round_up(block->size, FILE_PAGE);
+    store->spilled += (int64_t)round_up(block->size, PAGE);
     return store->fd;
 }
 
@@ -165,7 +173,7 @@ void store_release(Store *store, Stored *block)
     /* Where the file system cannot do this, the room comes back when the file is closed. */
     if (!block->memory && block->size > 0 && !report_failed(store->report))
         fallocate(store->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, block->offset,
-                  (off_t)round_up(block->size, FILE_PAGE));
+                  (off_t)round_up(block->size, PAGE));
 #endif
     *block = (Stored){0};
 }
