@@ -60,6 +60,8 @@ libtrace2paje_a_SOURCES = \
 	src/model/pairing.h \
 	src/model/schema.c \
 	src/model/schema.h \
+	src/model/settler.c \
+	src/model/settler.h \
 	src/order/record.h \
 	src/order/run.c \
 	src/order/slices.c \

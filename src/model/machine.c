@@ -83,8 +83,10 @@ void machine_deepen(Track *track)
 
 void machine_underflow(Machine *machine, const Track *track)
 {
-    report_add(machine->schema->report, REPORT_WARNING, machine->place,
-               "a state ends on %s that never began; its end is left out", track->container->name);
+    if (!machine->lossy)
+        report_add(machine->schema->report, REPORT_WARNING, machine->place,
+                   "a state ends on %s that never began; its end is left out",
+                   track->container->name);
 }
 
 static void machine_unwind(Machine *machine, Track *track, int64_t time, uint32_t depth)

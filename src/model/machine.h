@@ -21,6 +21,7 @@ typedef struct {
     GPtrArray *in_block;   /* those with a change in the lane's open block */
     GHashTable *link_keys; /* Track to Map: a bit for each key that has served */
     uint64_t spare_keys;
+    bool lossy; /* the reader knows that events are missing, so stray pops are no news */
 } Machine;
 
 typedef struct {
@@ -118,6 +119,18 @@ static inline void machine_set(Machine *machine, Track *track, int64_t time, Val
     }
     track->depth = 1;
     machine_change(machine, track, time, RECORD_SET, value, 0);
+}
+
+/* Sets, pushes or pops, as `kind` says. */
+static inline void machine_apply(Machine *machine, Track *track, int64_t time, RecordKind kind,
+                                 ValueId value)
+{
+    if (kind == RECORD_SET)
+        machine_set(machine, track, time, value);
+    else if (kind == RECORD_PUSH)
+        machine_push(machine, track, time, value);
+    else
+        machine_pop(machine, track, time);
 }
 
 static inline Record *machine_note(Machine *machine, Track *track, int64_t time, RecordKind kind,

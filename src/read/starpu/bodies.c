@@ -270,7 +270,7 @@ void on_body_end(Rank *rank)
     execution->fact.end = rank->now;
     if (worker->task && execution->workers > 0)
         account(rank, worker, execution);
-    else if (!rank->windowed)
+    else if (!rank->machine.lossy)
         RANK_WARN(rank, "a task ends on %s that never began", worker->holder.container->name);
     worker->end = worker->task ? rank->now : -1;
     worker->task = NULL;

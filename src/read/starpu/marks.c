@@ -40,10 +40,27 @@ void on_thread_event(Rank *rank)
                rank_value(rank, rank->run->vocabulary.types[type], event_name(rank), 0));
 }
 
+static void switch_recording(Rank *rank, bool off)
+{
+    /* What happens while it is off is unknown; starpu_fxt_tool lets the last states run on. */
+    if (off && !rank->paused && !rank->options->stand_in) {
+        settler_flush(rank->settler);
+        machine_clear_all(&rank->machine, rank->now);
+    }
+    if (!off && rank->paused)
+        rank->messages.resumed = rank->now;
+    rank->paused = off;
+    rank->machine.lossy |= off;
+}
+
 void on_text_event(Rank *rank)
 {
+    const Text *text = event_name(rank);
     if (!rank->options->no_events)
-        program_event(rank, event_name(rank));
+        program_event(rank, text);
+    /* 1.3 logs no change of mask when it stops. */
+    if (rank->run->dialect->version == STARPU_1_3 && strcmp(text->bytes, "stop_profiling") == 0)
+        switch_recording(rank, true);
 }
 
 void on_set_profiling(Rank *rank)
@@ -52,24 +69,12 @@ void on_set_profiling(Rank *rank)
             .numbers = {int_word(rank, 0)});
 }
 
-static void switch_recording(Rank *rank, bool off)
-{
-    /* What happens while it is off is unknown; starpu_fxt_tool lets the last states run on. */
-    if (off && !rank->muted && !rank->options->stand_in) {
-        memory_settle(rank);
-        machine_clear_all(&rank->machine, rank->now);
-    }
-    if (!off && rank->muted)
-        rank->messages.resumed = rank->now;
-    rank->muted = off;
-    rank->windowed |= off;
-}
-
 void on_other_event(Rank *rank)
 {
     uint32_t code = rank->cursor.event.code;
     if (code == FXT_SETUP || code == FXT_KEY_CHANGE) {
-        switch_recording(rank, word(rank, 0) == MASK_OFF);
+        rank->muted = word(rank, 0) == MASK_OFF;
+        switch_recording(rank, rank->muted);
     } else if (code == FXT_FLUSH_START || code == FXT_FLUSH_STOP) {
         const char *name = code == FXT_FLUSH_START ? "fxt_start_flush" : "fxt_stop_flush";
         program_event(rank, pool_name(rank->names, name, strlen(name)));

@@ -1,20 +1,10 @@
 /* Memory nodes: what their managers do, and the transfers between them. */
 #include "read/starpu/rank.h"
 
-/* Any thread may change a manager's state, and one that is preempted stamps its record late. So
- * changes wait here, sorted, until this many have come after them. */
-enum { SETTLING = 256 };
-
 typedef struct {
     Container *container;
     Holder manager;
 } Node;
-
-typedef struct {
-    int64_t time, offset;
-    Track *track;
-    ValueId value; /* 0 to pop */
-} Change;
 
 typedef struct {
     int64_t start;
@@ -27,8 +17,6 @@ typedef struct {
 struct Memory {
     Map nodes;
     Pairing *transfers;
-    Change changes[SETTLING];
-    size_t first, next; /* modulo SETTLING */
 };
 
 static Node *node_get(Rank *rank, uint32_t id)
@@ -68,37 +56,12 @@ static Node *event_node(Rank *rank, unsigned place)
     return node_get(rank, (uint32_t)word(rank, place));
 }
 
-static void apply_oldest_change(Rank *rank)
-{
-    const Change *change = &rank->memory->changes[rank->memory->first++ % SETTLING];
-    int64_t offset = rank->cursor.place.offset;
-    rank->cursor.place.offset = change->offset;
-    if (change->value)
-        machine_push(&rank->machine, change->track, change->time, change->value);
-    else if (change->track->depth > 0 || !rank->windowed)
-        machine_pop(&rank->machine, change->track, change->time);
-    rank->cursor.place.offset = offset;
-}
-
-void memory_settle(Rank *rank)
-{
-    while (rank->memory && rank->memory->first < rank->memory->next)
-        apply_oldest_change(rank);
-}
-
-/* Pushes `state`, or pops if that is NO_STATE. */
+/* Pushes `state`, or pops if that is NO_STATE. Any thread may do so. */
 static void node_nest(Rank *rank, Node *node, State state)
 {
-    Memory *memory = rank->memory;
-    if (memory->next - memory->first == SETTLING)
-        apply_oldest_change(rank);
-    size_t i = memory->next++;
-    for (; i > memory->first && memory->changes[(i - 1) % SETTLING].time > rank->now; i--)
-        memory->changes[i % SETTLING] = memory->changes[(i - 1) % SETTLING];
-    memory->changes[i % SETTLING] =
-        (Change){rank->now, rank->cursor.place.offset,
-                 holder_track(rank->run, &node->manager, STATES_MEMORY),
-                 vocabulary_states(&rank->run->vocabulary, STATES_MEMORY)->values[state]};
+    settler_change(rank->settler, holder_track(rank->run, &node->manager, STATES_MEMORY), rank->now,
+                   nesting(state),
+                   vocabulary_states(&rank->run->vocabulary, STATES_MEMORY)->values[state]);
 }
 
 typedef struct {
@@ -224,7 +187,7 @@ void on_copy_end(Rank *rank)
         rank, node, EVENT_COPY_END,
         (Details){0, transfer.datum.handle, word(rank, 3), long_word(rank, 2), transfer.from});
     if (!began) {
-        if (!rank->windowed)
+        if (!rank->machine.lossy)
             RANK_WARN(rank, "a transfer ends that never began; it gets no arrow");
         return;
     }
@@ -255,9 +218,8 @@ void memory_finish(Rank *rank)
     Memory *memory = rank->memory;
     if (!memory)
         return;
-    memory_settle(rank);
     /* Where recording was switched off, a transfer without an end did not last to the trace's. */
-    if (!rank->windowed)
+    if (!rank->machine.lossy)
         pairing_each(memory->transfers, show_unfinished, rank);
     pairing_free(memory->transfers);
     map_clear(&memory->nodes, g_free);

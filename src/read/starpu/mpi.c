@@ -38,6 +38,7 @@ void on_mpi_start(Rank *rank)
 
 void on_mpi_stop(Rank *rank)
 {
+    settler_flush(rank->settler);
     machine_clear(&rank->machine, mpi_row(rank)->track, rank->now);
 }
 

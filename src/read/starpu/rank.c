@@ -35,6 +35,7 @@ static void rank_begin(Rank *rank, Lane *lane)
     rank->tasks = tasks_new();
     fxt_open(&rank->cursor, &rank->recording->file, rank->run->schema->report);
     machine_init(&rank->machine, rank->run->schema, lane, &rank->cursor.place);
+    rank->settler = settler_new(&rank->machine);
 
     if (!options->no_counter || !options->no_flops)
         rank->scheduler.container = rank_add_container(
@@ -52,6 +53,7 @@ static void rank_finish(Rank *rank)
 {
     JOURNAL(rank->side->parts[SIDE_DAG], DagEntry, .kind = DAG_CLOSE);
     executions_finish(rank);
+    settler_free(rank->settler);
     memory_finish(rank);
     data_finish(rank);
     threads_finish(rank);

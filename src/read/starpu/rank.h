@@ -3,7 +3,7 @@
 #ifndef READ_STARPU_RANK_H
 #define READ_STARPU_RANK_H
 
-#include "model/machine.h"
+#include "model/settler.h"
 #include "read/starpu/handlers.h"
 #include "read/starpu/messages.h"
 #include "read/starpu/side/side.h"
@@ -23,6 +23,7 @@ typedef struct {
     const StateSet *noted; /* for trace.rec */
     const Text *who;       /* see state_owner() */
     bool on_worker;
+    bool shared; /* any thread may write it */
 } Row;
 
 typedef struct Thread Thread;
@@ -84,8 +85,9 @@ struct Rank {
     const EventDef *def; /* of the current event */
     Machine machine;
     Side *side;
-    bool muted;    /* recording is off, apart from the life of workers */
-    bool windowed; /* it has been, so some ends lack their beginnings */
+    Settler *settler;
+    bool paused; /* recording is off, apart from the life of threads */
+    bool muted;  /* and the key mask says so: see row_is_shown() */
 
     const Run *run;
     const T2pStarpuOptions *options;
@@ -114,7 +116,7 @@ struct Rank {
 };
 
 /* Interprets the whole file. Set `run`, `recording`, `side`, `messages` and the container of
- * `program` first. Afterwards only the Holders are of use. */
+ * `program` first. Afterwards only the Holders and `machine.lossy` are of use. */
 void rank_read(Rank *rank, Lane *lane);
 
 /* Puts the rank's prefix before the alias and the name. */
@@ -142,7 +144,6 @@ void data_finish(Rank *rank);
 
 /* memory.c */
 Container *memory_node(Rank *rank, uint32_t id);
-void memory_settle(Rank *rank);
 void memory_finish(Rank *rank);
 
 /* mpi.c */
@@ -223,26 +224,34 @@ static inline void row_note(Rank *rank, const Row *row, const Text *heading)
     JOURNAL(rank->side->parts[SIDE_STATES], StateChange, rank->now, heading, row->who);
 }
 
+/* A state that begins while recording is off would seem to last until it resumes. */
 static inline bool row_is_shown(const Rank *rank, const Row *row)
 {
-    return G_LIKELY(!rank->muted) || !row->on_worker;
+    return G_LIKELY(!rank->muted) || (rank->options->stand_in && !row->on_worker);
+}
+
+static inline void row_change(Rank *rank, const Row *row, RecordKind kind, State state)
+{
+    if (G_UNLIKELY(row->shared) && row_is_shown(rank, row))
+        settler_change(rank->settler, row->track, rank->now, kind, row->shown->values[state]);
+    else if (row_is_shown(rank, row))
+        machine_apply(&rank->machine, row->track, rank->now, kind, row->shown->values[state]);
+}
+
+/* An event that nests pushes its state, or pops if it has none. */
+static inline RecordKind nesting(State state)
+{
+    return state == NO_STATE ? RECORD_POP : RECORD_PUSH;
 }
 
 static inline void row_show(Rank *rank, const Row *row, State state)
 {
-    if (row_is_shown(rank, row))
-        machine_set(&rank->machine, row->track, rank->now, row->shown->values[state]);
+    row_change(rank, row, RECORD_SET, state);
 }
 
-/* Pushes `state`, or pops if that is NO_STATE. */
 static inline void row_show_nested(Rank *rank, const Row *row, State state)
 {
-    if (!row_is_shown(rank, row))
-        return;
-    if (state != NO_STATE)
-        machine_push(&rank->machine, row->track, rank->now, row->shown->values[state]);
-    else if (row->track->depth > 0 || !rank->windowed)
-        machine_pop(&rank->machine, row->track, rank->now);
+    row_change(rank, row, nesting(state), state);
 }
 
 static inline void row_set(Rank *rank, const Row *row, State state)

@@ -32,7 +32,7 @@ static void report_alone(const Reading *reading, const Message *send, const Mess
 {
     const Message *half = send ? send : receive;
     const Rank *peer = map_get(&reading->by_number, (uint32_t)(send ? half->target : half->source));
-    if (!peer || peer->windowed)
+    if (!peer || peer->machine.lossy)
         return;
     Place place = message_place(reading, half);
     report_add(reading->run.schema->report, REPORT_WARNING, &place,

@@ -33,8 +33,12 @@ static uint32_t worker_colour(bool cpu, int id)
 void row_init(Rank *rank, Row *row, Holder *holder, TypeId type, int worker, int64_t thread)
 {
     const StateSet *states = vocabulary_states(&rank->run->vocabulary, type);
-    *row = (Row){holder_track(rank->run, holder, type), states, states,
-                 state_owner(rank->names, worker, thread), type == STATES_WORKER};
+    *row = (Row){holder_track(rank->run, holder, type),
+                 states,
+                 states,
+                 state_owner(rank->names, worker, thread),
+                 type == STATES_WORKER,
+                 type == STATES_MPI};
 }
 
 Thread *thread_add(Rank *rank, uint64_t id)
@@ -303,7 +307,7 @@ void threads_finish(Rank *rank)
         g_string_free(worker->descriptions, TRUE);
     }
     /* 1.3 does not log its shutdown while recording is off. */
-    bool unlogged = rank->muted && rank->run->dialect->version == STARPU_1_3;
+    bool unlogged = rank->paused && rank->run->dialect->version == STARPU_1_3;
     if (running && !unlogged && !rank->cursor.cut) {
         rank->cursor.place.offset = NO_OFFSET;
         RANK_WARN(rank,
