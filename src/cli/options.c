@@ -39,6 +39,13 @@ static const struct {
     FLAG("iter-clusters", iter_clusters, "dag.dot: group tasks by iteration"),
 };
 
+/* Anything but a letter, or several of the letters that take no value. */
+static bool is_long_with_one_dash(const char *option)
+{
+    const char *letters = option + 1;
+    return letters[0] != '-' && letters[1] && letters[strspn(letters, "chqv")];
+}
+
 /* Respells what GOption would not take: starpu_fxt_tool's single dashes, a value joined to its
  * letter as in -j4, and a bare --side-files, which would swallow the next argument. */
 static char **respell(char **argv)
@@ -48,16 +55,12 @@ static char **respell(char **argv)
     for (char **word = argv; *word; word++) {
         const char *text = *word;
         bool option = word > argv && !ended && text[0] == '-' && text[1];
-        bool flag = false;
-        for (size_t i = 0; option && i < G_N_ELEMENTS(starpu_flags); i++)
-            flag |= strcmp(text + 1, starpu_flags[i].name) == 0;
         ended |= strcmp(text, "--") == 0;
         if (option && strcmp(text, "--side-files") == 0) {
             g_ptr_array_add(words, g_strdup("--side-files=all"));
         } else if (option && text[1] == 'j' && g_ascii_isdigit(text[2])) {
             g_ptr_array_add(words, g_strconcat("--jobs=", text + 2, NULL));
-        } else if (flag || (option && text[1] != '-' &&
-                            strspn(text + 1, "cqvh") != strlen(text + 1) && text[2])) {
+        } else if (option && is_long_with_one_dash(text)) {
             g_ptr_array_add(words, g_strconcat("-", text, NULL));
         } else {
             g_ptr_array_add(words, g_strdup(text));

@@ -13,104 +13,95 @@ typedef struct {
     const char *key_prefix;
 } TypeEntry;
 
-#define HOLDER(parent, alias, name, order) \
-    { \
-        TYPE_CONTAINER, parent, alias, name, order, 0, NULL \
-    }
-#define STATES(parent, alias, name, number) \
-    { \
-        TYPE_STATE, parent, alias, name, number, 0, NULL \
-    }
+#define HOLDER(parent, alias, name, order) TYPE_CONTAINER, parent, alias, name, order, 0, NULL
+#define STATES(parent, alias, name, number) TYPE_STATE, parent, alias, name, number, 0, NULL
 #define COUNTER(parent, alias, name, number, decimals) \
-    { \
-        TYPE_COUNTER, parent, alias, name, number, decimals, NULL \
-    }
+    TYPE_COUNTER, parent, alias, name, number, decimals, NULL
 #define EVENT(parent, alias, name, number, format) \
-    { \
-        TYPE_EVENT, parent, alias, name, number, format, NULL \
-    }
+    TYPE_EVENT, parent, alias, name, number, format, NULL
 #define MEMORY_EVENT(alias, name, number) EVENT(HOLDER_MANAGER, alias, name, number, EVENT_HEX)
 #define LINK(parent, alias, name, number, ends, key) \
-    { \
-        TYPE_LINK, parent, alias, name, number, ends, key \
-    }
+    TYPE_LINK, parent, alias, name, number, ends, key
 
 /* Users' Paraver views select by these numbers, so they must not change. */
 static const TypeEntry types[TYPE_ID_COUNT] = {
-    [HOLDER_ROOT] = HOLDER(NO_TYPE, "MPIP", "MPI Program", 9),
-    [HOLDER_PROGRAM] = HOLDER(HOLDER_ROOT, "P", "Program", 8),
-    [HOLDER_NODE] = HOLDER(HOLDER_PROGRAM, "Mn", "Memory Node", 5),
-    [HOLDER_THREAD] = HOLDER(HOLDER_NODE, "T", "Thread", 2),
-    [HOLDER_USER] = HOLDER(HOLDER_PROGRAM, "UT", "User Thread", 3),
-    [HOLDER_MANAGER] = HOLDER(HOLDER_NODE, "Mm", "Memory Manager", 6),
-    [HOLDER_WORKER] = HOLDER(HOLDER_THREAD, "W", "Worker", 1),
-    [HOLDER_MPI] = HOLDER(HOLDER_PROGRAM, "MPICt", "MPI Communication Thread", 4),
-    [HOLDER_SCHEDULER] = HOLDER(HOLDER_PROGRAM, "Sc", "Scheduler State", 7),
+    [HOLDER_ROOT] = {HOLDER(NO_TYPE, "MPIP", "MPI Program", 9)},
+    [HOLDER_PROGRAM] = {HOLDER(HOLDER_ROOT, "P", "Program", 8)},
+    [HOLDER_NODE] = {HOLDER(HOLDER_PROGRAM, "Mn", "Memory Node", 5)},
+    [HOLDER_THREAD] = {HOLDER(HOLDER_NODE, "T", "Thread", 2)},
+    [HOLDER_USER] = {HOLDER(HOLDER_PROGRAM, "UT", "User Thread", 3)},
+    [HOLDER_MANAGER] = {HOLDER(HOLDER_NODE, "Mm", "Memory Manager", 6)},
+    [HOLDER_WORKER] = {HOLDER(HOLDER_THREAD, "W", "Worker", 1)},
+    [HOLDER_MPI] = {HOLDER(HOLDER_PROGRAM, "MPICt", "MPI Communication Thread", 4)},
+    [HOLDER_SCHEDULER] = {HOLDER(HOLDER_PROGRAM, "Sc", "Scheduler State", 7)},
 
-    [STATES_WORKER] = STATES(HOLDER_WORKER, "WS", "Worker State", 1001),
-    [STATES_THREAD] = STATES(HOLDER_THREAD, "S", "Thread State", 1002),
-    [STATES_USER] = STATES(HOLDER_USER, "US", "User Thread State", 1003),
-    [STATES_MPI] = STATES(HOLDER_MPI, "CtS", "Communication Thread State", 1004),
-    [STATES_MEMORY] = STATES(HOLDER_MANAGER, "MS", "Memory Node State", 1005),
+    [STATES_WORKER] = {STATES(HOLDER_WORKER, "WS", "Worker State", 1001)},
+    [STATES_THREAD] = {STATES(HOLDER_THREAD, "S", "Thread State", 1002)},
+    [STATES_USER] = {STATES(HOLDER_USER, "US", "User Thread State", 1003)},
+    [STATES_MPI] = {STATES(HOLDER_MPI, "CtS", "Communication Thread State", 1004)},
+    [STATES_MEMORY] = {STATES(HOLDER_MANAGER, "MS", "Memory Node State", 1005)},
 
-    [COUNTER_SUBMITTED] =
-        COUNTER(HOLDER_SCHEDULER, "nsubmitted", "Number of Submitted Uncompleted Tasks", 2001, 0),
-    [COUNTER_READY] = COUNTER(HOLDER_SCHEDULER, "nready", "Number of Ready Tasks", 2002, 0),
-    [COUNTER_TOTAL_FLOPS] = COUNTER(HOLDER_SCHEDULER, "gft", "Total GFlop/s", 2003, 6),
-    [COUNTER_FLOPS] = COUNTER(HOLDER_WORKER, "gf", "GFlop/s", 2004, 6),
-    [COUNTER_USED] = COUNTER(HOLDER_MANAGER, "use", "Used (MB)", 2005, 6),
-    [COUNTER_NODE_IN] = COUNTER(HOLDER_MANAGER, "bwi_mm", "Bandwidth In (MB/s)", 2006, 6),
-    [COUNTER_NODE_OUT] = COUNTER(HOLDER_MANAGER, "bwo_mm", "Bandwidth Out (MB/s)", 2007, 6),
-    [COUNTER_MPI_IN] = COUNTER(HOLDER_MPI, "bwi_mpi", "Bandwidth In (MB/s)", 2008, 6),
-    [COUNTER_MPI_OUT] = COUNTER(HOLDER_MPI, "bwo_mpi", "Bandwidth Out (MB/s)", 2009, 6),
+    [COUNTER_SUBMITTED] = {COUNTER(HOLDER_SCHEDULER, "nsubmitted",
+                                   "Number of Submitted Uncompleted Tasks", 2001, 0)},
+    [COUNTER_READY] = {COUNTER(HOLDER_SCHEDULER, "nready", "Number of Ready Tasks", 2002, 0)},
+    [COUNTER_TOTAL_FLOPS] = {COUNTER(HOLDER_SCHEDULER, "gft", "Total GFlop/s", 2003, 6)},
+    [COUNTER_FLOPS] = {COUNTER(HOLDER_WORKER, "gf", "GFlop/s", 2004, 6)},
+    [COUNTER_USED] = {COUNTER(HOLDER_MANAGER, "use", "Used (MB)", 2005, 6)},
+    [COUNTER_NODE_IN] = {COUNTER(HOLDER_MANAGER, "bwi_mm", "Bandwidth In (MB/s)", 2006, 6)},
+    [COUNTER_NODE_OUT] = {COUNTER(HOLDER_MANAGER, "bwo_mm", "Bandwidth Out (MB/s)", 2007, 6)},
+    [COUNTER_MPI_IN] = {COUNTER(HOLDER_MPI, "bwi_mpi", "Bandwidth In (MB/s)", 2008, 6)},
+    [COUNTER_MPI_OUT] = {COUNTER(HOLDER_MPI, "bwo_mpi", "Bandwidth Out (MB/s)", 2009, 6)},
 
-    [EVENT_PROGRAM] = EVENT(HOLDER_PROGRAM, "prog_event", "program event type", 3001, EVENT_NAMED),
-    [EVENT_PUSH] = EVENT(HOLDER_PROGRAM, "pu", "Task Push", 3002, EVENT_DECIMAL),
-    [EVENT_POP] = EVENT(HOLDER_PROGRAM, "po", "Task Pop", 3003, EVENT_DECIMAL),
-    [EVENT_REGISTER] = EVENT(HOLDER_PROGRAM, "register", "data registration", 3004, EVENT_HEX),
-    [EVENT_UNREGISTER] =
-        EVENT(HOLDER_PROGRAM, "unregister", "data unregistration", 3005, EVENT_HEX),
-    [EVENT_CHECKPOINT_BEGIN] =
-        EVENT(HOLDER_PROGRAM, "checkpoint_begin", "Checkpoint Begin", 3006, EVENT_DECIMAL),
-    [EVENT_CHECKPOINT_END] =
-        EVENT(HOLDER_PROGRAM, "checkpoint_end", "Checkpoint End", 3007, EVENT_DECIMAL),
-    [EVENT_UNKNOWN] = EVENT(HOLDER_PROGRAM, "fxt_event", "unknown FxT code", 3008, EVENT_HEX),
-    [EVENT_OF_DRIVER] = EVENT(HOLDER_THREAD, "user_event", "user event type", 3010, EVENT_DECIMAL),
-    [EVENT_TEXT_OF_DRIVER] =
-        EVENT(HOLDER_THREAD, "thread_event", "thread event type", 3011, EVENT_NAMED),
-    [EVENT_OF_USER] = EVENT(HOLDER_USER, "user_user_event", "user event type", 3012, EVENT_DECIMAL),
-    [EVENT_TEXT_OF_USER] =
-        EVENT(HOLDER_USER, "user_thread_event", "thread event type", 3013, EVENT_NAMED),
-    [EVENT_OF_MPI] = EVENT(HOLDER_MPI, "mpi_user_event", "user event type", 3014, EVENT_DECIMAL),
-    [EVENT_TEXT_OF_MPI] =
-        EVENT(HOLDER_MPI, "mpi_thread_event", "thread event type", 3015, EVENT_NAMED),
-    [EVENT_INVALID] = MEMORY_EVENT("SI", "data state invalid", 3020),
-    [EVENT_SHARED] = MEMORY_EVENT("SS", "data state shared", 3021),
-    [EVENT_OWNER] = MEMORY_EVENT("SO", "data state owner", 3022),
-    [EVENT_WONT_USE] = MEMORY_EVENT("WU", "data wont use", 3023),
-    [EVENT_REQUEST] = MEMORY_EVENT("rc", "Request Created", 3024),
-    [EVENT_ALLOCATE] = MEMORY_EVENT("Al", "Allocating Start", 3025),
-    [EVENT_ALLOCATE_END] = MEMORY_EVENT("AlE", "Allocating End", 3026),
-    [EVENT_REUSE] = MEMORY_EVENT("Alr", "Allocating Async Start", 3027),
-    [EVENT_REUSE_END] = MEMORY_EVENT("AlrE", "Allocating Async End", 3028),
-    [EVENT_FREE] = MEMORY_EVENT("Fe", "Free Start", 3029),
-    [EVENT_FREE_END] = MEMORY_EVENT("FeE", "Free End", 3030),
-    [EVENT_WRITE_BACK] = MEMORY_EVENT("Wb", "WritingBack Start", 3031),
-    [EVENT_WRITE_BACK_END] = MEMORY_EVENT("WbE", "WritingBack End", 3032),
-    [EVENT_COPY] = MEMORY_EVENT("DCo", "DriverCopy Start", 3033),
-    [EVENT_COPY_END] = MEMORY_EVENT("DCoE", "DriverCopy End", 3034),
-    [EVENT_ASYNC_COPY] = MEMORY_EVENT("DCoA", "DriverCopyAsync Start", 3035),
-    [EVENT_ASYNC_COPY_END] = MEMORY_EVENT("DCoAE", "DriverCopyAsync End", 3036),
+    [EVENT_PROGRAM] = {EVENT(HOLDER_PROGRAM, "prog_event", "program event type", 3001,
+                             EVENT_NAMED)},
+    [EVENT_PUSH] = {EVENT(HOLDER_PROGRAM, "pu", "Task Push", 3002, EVENT_DECIMAL)},
+    [EVENT_POP] = {EVENT(HOLDER_PROGRAM, "po", "Task Pop", 3003, EVENT_DECIMAL)},
+    [EVENT_REGISTER] = {EVENT(HOLDER_PROGRAM, "register", "data registration", 3004, EVENT_HEX)},
+    [EVENT_UNREGISTER] = {EVENT(HOLDER_PROGRAM, "unregister", "data unregistration", 3005,
+                                EVENT_HEX)},
+    [EVENT_CHECKPOINT_BEGIN] = {EVENT(HOLDER_PROGRAM, "checkpoint_begin", "Checkpoint Begin", 3006,
+                                      EVENT_DECIMAL)},
+    [EVENT_CHECKPOINT_END] = {EVENT(HOLDER_PROGRAM, "checkpoint_end", "Checkpoint End", 3007,
+                                    EVENT_DECIMAL)},
+    [EVENT_UNKNOWN] = {EVENT(HOLDER_PROGRAM, "fxt_event", "unknown FxT code", 3008, EVENT_HEX)},
+    [EVENT_OF_DRIVER] = {EVENT(HOLDER_THREAD, "user_event", "user event type", 3010,
+                               EVENT_DECIMAL)},
+    [EVENT_TEXT_OF_DRIVER] = {EVENT(HOLDER_THREAD, "thread_event", "thread event type", 3011,
+                                    EVENT_NAMED)},
+    [EVENT_OF_USER] = {EVENT(HOLDER_USER, "user_user_event", "user event type", 3012,
+                             EVENT_DECIMAL)},
+    [EVENT_TEXT_OF_USER] = {EVENT(HOLDER_USER, "user_thread_event", "thread event type", 3013,
+                                  EVENT_NAMED)},
+    [EVENT_OF_MPI] = {EVENT(HOLDER_MPI, "mpi_user_event", "user event type", 3014, EVENT_DECIMAL)},
+    [EVENT_TEXT_OF_MPI] = {EVENT(HOLDER_MPI, "mpi_thread_event", "thread event type", 3015,
+                                 EVENT_NAMED)},
+    [EVENT_INVALID] = {MEMORY_EVENT("SI", "data state invalid", 3020)},
+    [EVENT_SHARED] = {MEMORY_EVENT("SS", "data state shared", 3021)},
+    [EVENT_OWNER] = {MEMORY_EVENT("SO", "data state owner", 3022)},
+    [EVENT_WONT_USE] = {MEMORY_EVENT("WU", "data wont use", 3023)},
+    [EVENT_REQUEST] = {MEMORY_EVENT("rc", "Request Created", 3024)},
+    [EVENT_ALLOCATE] = {MEMORY_EVENT("Al", "Allocating Start", 3025)},
+    [EVENT_ALLOCATE_END] = {MEMORY_EVENT("AlE", "Allocating End", 3026)},
+    [EVENT_REUSE] = {MEMORY_EVENT("Alr", "Allocating Async Start", 3027)},
+    [EVENT_REUSE_END] = {MEMORY_EVENT("AlrE", "Allocating Async End", 3028)},
+    [EVENT_FREE] = {MEMORY_EVENT("Fe", "Free Start", 3029)},
+    [EVENT_FREE_END] = {MEMORY_EVENT("FeE", "Free End", 3030)},
+    [EVENT_WRITE_BACK] = {MEMORY_EVENT("Wb", "WritingBack Start", 3031)},
+    [EVENT_WRITE_BACK_END] = {MEMORY_EVENT("WbE", "WritingBack End", 3032)},
+    [EVENT_COPY] = {MEMORY_EVENT("DCo", "DriverCopy Start", 3033)},
+    [EVENT_COPY_END] = {MEMORY_EVENT("DCoE", "DriverCopy End", 3034)},
+    [EVENT_ASYNC_COPY] = {MEMORY_EVENT("DCoA", "DriverCopyAsync Start", 3035)},
+    [EVENT_ASYNC_COPY_END] = {MEMORY_EVENT("DCoAE", "DriverCopyAsync End", 3036)},
 
-    [LINK_MPI] = LINK(HOLDER_ROOT, "MPIL", "MPI communication", 1, HOLDER_MPI, "mpicom_"),
-    [LINK_FETCH] = LINK(HOLDER_PROGRAM, "F", "Intra-node data Fetch", 2, HOLDER_MANAGER, "com_"),
-    [LINK_TASK_PREFETCH] =
-        LINK(HOLDER_PROGRAM, "TF", "Intra-node data TaskPreFetch", 3, HOLDER_MANAGER, "com_"),
-    [LINK_PREFETCH] =
-        LINK(HOLDER_PROGRAM, "PF", "Intra-node data PreFetch", 4, HOLDER_MANAGER, "com_"),
-    [LINK_IDLE_FETCH] =
-        LINK(HOLDER_PROGRAM, "IF", "Intra-node data IdleFetch", 5, HOLDER_MANAGER, "com_"),
-    [LINK_STEAL] = LINK(HOLDER_PROGRAM, "WSL", "Work steal", 6, HOLDER_WORKER, "steal_"),
+    [LINK_MPI] = {LINK(HOLDER_ROOT, "MPIL", "MPI communication", 1, HOLDER_MPI, "mpicom_")},
+    [LINK_FETCH] = {LINK(HOLDER_PROGRAM, "F", "Intra-node data Fetch", 2, HOLDER_MANAGER, "com_")},
+    [LINK_TASK_PREFETCH] = {LINK(HOLDER_PROGRAM, "TF", "Intra-node data TaskPreFetch", 3,
+                                 HOLDER_MANAGER, "com_")},
+    [LINK_PREFETCH] = {LINK(HOLDER_PROGRAM, "PF", "Intra-node data PreFetch", 4, HOLDER_MANAGER,
+                            "com_")},
+    [LINK_IDLE_FETCH] = {LINK(HOLDER_PROGRAM, "IF", "Intra-node data IdleFetch", 5, HOLDER_MANAGER,
+                              "com_")},
+    [LINK_STEAL] = {LINK(HOLDER_PROGRAM, "WSL", "Work steal", 6, HOLDER_WORKER, "steal_")},
 };
 
 /* Kinds of row, as bits in the order of STATES_*. */
