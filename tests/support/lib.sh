@@ -12,8 +12,6 @@ scratch=$(mktemp -d)
 count=0
 trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"; echo "1..$count"' EXIT
 
-SKIPPED=77
-
 check() {
     count=$((count + 1))
     mkdir "$scratch/$count"
@@ -22,14 +20,15 @@ check() {
         cd "$scratch/$count"
         "$1"
     ) >"$scratch/log" 2>&1
-    case $? in
-    0) echo "ok $count - $1" ;;
-    "$SKIPPED") echo "ok $count - $1 # SKIP $(tail -n 1 "$scratch/log")" ;;
-    *)
+    result=$?
+    if [ -e "$scratch/$count.skip" ]; then
+        echo "ok $count - $1 # SKIP $(cat "$scratch/$count.skip")"
+    elif [ $result = 0 ]; then
+        echo "ok $count - $1"
+    else
         echo "not ok $count - $1"
         sed 's/^/# /' "$scratch/log"
-        ;;
-    esac
+    fi
 }
 
 fail() {
@@ -37,15 +36,25 @@ fail() {
     exit 1
 }
 
+# The reason goes to a file, since a status would be lost in a pipeline or a substitution.
+skip() {
+    echo "$*" >"$scratch/$count.skip"
+    exit 1
+}
+
 needs() {
     for program; do
-        command -v "$program" >/dev/null || { echo "no $program" && exit "$SKIPPED"; }
+        command -v "$program" >/dev/null || skip "no $program"
     done
 }
 
-# needs_library NAME: an optional library of configure's.
+# has_library NAME: an optional library of configure's.
+has_library() {
+    grep -q "define HAVE_$1 1" "$abs_top_builddir/config.h"
+}
+
 needs_library() {
-    grep -q "define HAVE_$1 1" "$abs_top_builddir/config.h" || { echo "no $1" && exit "$SKIPPED"; }
+    has_library "$1" || skip "no $1"
 }
 
 # run STATUS ARGUMENTS...: runs trace2paje, whose messages go to the file that `said` reads.
