@@ -39,7 +39,7 @@ static const struct {
     FLAG("iter-clusters", iter_clusters, "dag.dot: group tasks by iteration"),
 };
 
-/* Anything but a letter, or several of the letters that take no value. */
+/* True of -no-bus; false of -o, and of letters without values that are run together, as in -qc. */
 static bool is_long_with_one_dash(const char *option)
 {
     const char *letters = option + 1;

@@ -15,7 +15,6 @@
 
 enum { PAGE = 4096 };
 
-/* Aligned to its size, so that a block's address leads here. */
 typedef struct Chunk {
     size_t used;
     size_t holders; /* its blocks, and the shelf that is filling it */
@@ -52,15 +51,9 @@ void store_free(Store *store)
 
 static Chunk *chunk_new(void)
 {
-    char *area =
-        mmap(NULL, 2 * CHUNK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (area == MAP_FAILED)
-        return NULL;
-    size_t lead = round_up((uintptr_t)area, CHUNK_SIZE) - (uintptr_t)area;
-    if (lead > 0)
-        munmap(area, lead);
-    munmap(area + lead + CHUNK_SIZE, CHUNK_SIZE - lead);
-    return (Chunk *)(area + lead);
+    Chunk *chunk =
+        mmap(NULL, CHUNK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return chunk == MAP_FAILED ? NULL : chunk;
 }
 
 /* With the mutex held. */
@@ -72,37 +65,39 @@ static void store_drop(Store *store, Chunk *chunk)
     store->budget += CHUNK_SIZE;
 }
 
-static char *store_reserve(Store *store, Shelf *shelf, size_t size)
+/* The block has no memory if the budget is spent. */
+static Stored store_reserve(Store *store, Shelf *shelf, size_t size)
 {
     g_assert(size <= STORED_MOST);
-    size = round_up(size, alignof(max_align_t));
+    size_t room = round_up(size, alignof(max_align_t));
     LOCK(&store->mutex);
-    if (!shelf->chunk || sizeof(Chunk) + shelf->chunk->used + size > CHUNK_SIZE) {
+    if (!shelf->chunk || sizeof(Chunk) + shelf->chunk->used + room > CHUNK_SIZE) {
         Chunk *chunk = store->budget >= CHUNK_SIZE ? chunk_new() : NULL;
         if (!chunk)
-            return NULL;
+            return (Stored){.size = size};
         store->budget -= CHUNK_SIZE;
         store_drop(store, shelf->chunk);
         shelf->chunk = chunk;
         chunk->holders = 1;
     }
     Chunk *chunk = shelf->chunk;
+    Stored block = {.chunk = chunk, .memory = chunk->bytes + chunk->used, .size = size};
     chunk->holders++;
-    chunk->used += size;
-    return chunk->bytes + chunk->used - size;
+    chunk->used += room;
+    return block;
 }
 
 /* A fault for each page would cost as much as all the sorting, so they are asked for at once. Huge
- * pages are no quicker, and far slower in a virtual machine that returns free ones to its host. */
-static char *store_allocate(Store *store, Shelf *shelf, size_t size)
+ * pages gain little, and are far slower in a virtual machine that returns free ones to its host. */
+static Stored store_allocate(Store *store, Shelf *shelf, size_t size)
 {
-    char *memory = store_reserve(store, shelf, size);
+    Stored block = store_reserve(store, shelf, size);
 #ifdef MADV_POPULATE_WRITE
-    size_t lead = (uintptr_t)memory % PAGE;
-    if (memory)
-        madvise(memory - lead, lead + size, MADV_POPULATE_WRITE);
+    size_t lead = (uintptr_t)block.memory % PAGE;
+    if (block.memory)
+        madvise(block.memory - lead, lead + size, MADV_POPULATE_WRITE);
 #endif
-    return memory;
+    return block;
 }
 
 static void store_fail(Store *store, int code)
@@ -131,7 +126,7 @@ static void store_spill(Store *store, const void *data, Stored *block)
 
 void *store_begin(Store *store, Shelf *shelf, size_t size, Stored *block)
 {
-    *block = (Stored){store_allocate(store, shelf, size), 0, size};
+    *block = store_allocate(store, shelf, size);
     return block->memory ? block->memory : g_malloc(size);
 }
 
@@ -145,7 +140,7 @@ void store_end(Store *store, void *filled, Stored *block)
 
 Stored store_put(Store *store, Shelf *shelf, const void *data, size_t size)
 {
-    Stored block = {store_allocate(store, shelf, size), 0, size};
+    Stored block = store_allocate(store, shelf, size);
     if (block.memory)
         memcpy(block.memory, data, size);
     else
@@ -167,7 +162,7 @@ void store_release(Store *store, Stored *block)
 {
     if (block->memory) {
         LOCK(&store->mutex);
-        store_drop(store, (Chunk *)(block->memory - (uintptr_t)block->memory % CHUNK_SIZE));
+        store_drop(store, block->chunk);
     }
 #ifdef FALLOC_FL_PUNCH_HOLE
     /* Where the file system cannot do this, the room comes back when the file is closed. */

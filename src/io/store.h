@@ -17,7 +17,8 @@ typedef struct {
 } Shelf;
 
 typedef struct {
-    char *memory; /* NULL if the block is in the file */
+    struct Chunk *chunk;
+    char *memory; /* in the chunk; NULL if the block is in the file */
     int64_t offset;
     size_t size;
 } Stored;

@@ -13,11 +13,9 @@ enum {
 
 typedef struct {
     GPtrArray *recordings;
-    Recording *const *by_shard;
     GArray *clocks;
     unsigned *clock_of; /* by shard */
     Sorter *messages;
-    Lane *lane;
     Causality *causality;
     bool host_disagrees;
 } Aligner;
@@ -115,15 +113,30 @@ static void aligner_find_hosts(Aligner *aligner)
     }
 }
 
+typedef struct {
+    Recording *const *by_shard;
+    Lane *lane;
+} Keeper;
+
+static void keep_message(void *data, const Message *send, const Message *receive)
+{
+    const Keeper *keeper = data;
+    if (send && receive)
+        lane_append(keeper->lane, 1, 0, RECORD_RAW, keeper->by_shard[send->shard]->shard,
+                    keeper->by_shard[receive->shard]->shard, send->began)
+            ->data[0] = (uint64_t)receive->time;
+}
+
 /* Each round of correction goes over all messages, so they are paired once and kept small: the two
  * shards as track and value, the two recorded times as number and data. */
-static void aligner_keep(void *data, const Message *send, const Message *receive)
+static Sorter *pair_once(T2pConversion *conversion, Sorter *halves, Recording *const *by_shard)
 {
-    Aligner *aligner = data;
-    if (send && receive)
-        lane_append(aligner->lane, 1, 0, RECORD_RAW, aligner->by_shard[send->shard]->shard,
-                    aligner->by_shard[receive->shard]->shard, send->began)
-            ->data[0] = (uint64_t)receive->time;
+    Sorter *messages = sorter_new(conversion->crew, conversion->store, conversion->report);
+    Keeper keeper = {by_shard, sorter_add_lane(messages)};
+    messages_pair(halves, false, keep_message, &keeper);
+    lane_close(keeper.lane);
+    sorter_finish(messages);
+    return messages;
 }
 
 static void aligner_see(void *data, Slice *slice)
@@ -169,13 +182,8 @@ static bool align_on_hosts(T2pConversion *conversion, GPtrArray *recordings, Sor
     g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(Clock));
     g_array_set_clear_func(clocks, (GDestroyNotify)clock_clear);
     g_autofree unsigned *clock_of = g_new(unsigned, recordings->len);
-    g_autoptr(Sorter) messages =
-        sorter_new(conversion->crew, conversion->store, conversion->report);
-    Aligner aligner = {recordings, by_shard, clocks,
-                       clock_of,   messages, .lane = sorter_add_lane(messages)};
-    messages_pair(halves, false, aligner_keep, &aligner);
-    lane_close(aligner.lane);
-    sorter_finish(messages);
+    g_autoptr(Sorter) messages = pair_once(conversion, halves, by_shard);
+    Aligner aligner = {recordings, clocks, clock_of, .messages = messages};
     aligner_find_hosts(&aligner);
     aligner_correct(&aligner);
     aligner_hand_out(&aligner);

@@ -116,7 +116,7 @@ struct Rank {
 };
 
 /* Interprets the whole file. Set `run`, `recording`, `side`, `messages` and the container of
- * `program` first. Afterwards only the Holders and `machine.lossy` are of use. */
+ * `program` first. Afterwards only those, the Holders and `machine.lossy` are of use. */
 void rank_read(Rank *rank, Lane *lane);
 
 /* Puts the rank's prefix before the alias and the name. */
@@ -232,9 +232,11 @@ static inline bool row_is_shown(const Rank *rank, const Row *row)
 
 static inline void row_change(Rank *rank, const Row *row, RecordKind kind, State state)
 {
-    if (G_UNLIKELY(row->shared) && row_is_shown(rank, row))
+    if (!row_is_shown(rank, row))
+        return;
+    if (G_UNLIKELY(row->shared))
         settler_change(rank->settler, row->track, rank->now, kind, row->shown->values[state]);
-    else if (row_is_shown(rank, row))
+    else
         machine_apply(&rank->machine, row->track, rank->now, kind, row->shown->values[state]);
 }
 
