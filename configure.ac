@@ -26,7 +26,7 @@ AC_DEFUN([T2P_OPTIONAL], [
        AC_DEFINE([HAVE_$1], [1], [Define if $3 is available.])],
       [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([$3 was asked for, but not found])])])
   ])
-  AC_SUBST([have_$2])
+  AM_CONDITIONAL([HAVE_$1], [test "$have_$2" = yes])
   summary="$summary
   $4: $have_$2 ($3)"
 ])
@@ -34,8 +34,10 @@ AC_DEFUN([T2P_OPTIONAL], [
 T2P_OPTIONAL([ZLIB], [zlib], [zlib], [reading gzip files])
 T2P_OPTIONAL([ZSTD], [zstd], [libzstd], [reading zstd files])
 T2P_OPTIONAL([LIBDEFLATE], [libdeflate], [libdeflate], [writing gzip files])
+T2P_OPTIONAL([JSON_C], [json_c], [json-c], [reading ovni traces])
+T2P_OPTIONAL([TRACEEVENT], [traceevent], [libtraceevent], [reading Linux traces])
+T2P_OPTIONAL([EXPAT], [expat], [expat], [reading the XML of HPCToolkit])
 T2P_OPTIONAL([CHECK], [check], [check], [unit tests])
-AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile])

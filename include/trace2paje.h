@@ -42,6 +42,12 @@ typedef struct {
     char **inputs;
     char *input_format;
     T2pClock clock;
+    char *clock_offsets; /* the path of an ovnisync table */
+    double clock_rate;   /* cycles a second */
+    gint64 *tids;
+    gsize tid_count;
+    unsigned depth; /* of call paths */
+    gboolean breakdown;
     char **outputs;
     char *output_format;
     char *directory;

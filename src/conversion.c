@@ -47,6 +47,7 @@ T2pConversion *t2p_conversion_new(const T2pOptions *options)
     conversion->store =
         store_new(report, memory - MIN(memory, jobs * THREAD_MEMORY), conversion->tmpdir);
     conversion->outputs = outputs_new(report, options->directory, formats_recognise);
+    conversion->unpacked = unpacked_new(conversion->tmpdir);
     conversion->schema = schema_new(report);
     conversion->records = sorter_new(conversion->crew, conversion->store, report);
     return conversion;
@@ -58,9 +59,15 @@ void t2p_conversion_free(T2pConversion *conversion)
     crew_free(conversion->crew);
     schema_free(conversion->schema);
     outputs_free(conversion->outputs);
+    unpacked_free(conversion->unpacked);
     store_free(conversion->store);
     report_free(conversion->report);
     g_free(conversion);
+}
+
+bool conversion_set_origin(T2pConversion *conversion, int64_t *origin G_GNUC_UNUSED)
+{
+    return !report_failed(conversion->report);
 }
 
 static void sink_clear(void *data)
@@ -80,12 +87,13 @@ static void open_sinks(T2pConversion *conversion, GArray *sinks)
         Sink sink = {formats_writer(options->output_format, *paths, report), NULL};
         if (sink.writer)
             sink.self = sink.writer->open(conversion->outputs, *paths, report);
+        conversion->channels |= sink.self && sink.writer->channels;
         g_array_append_val(sinks, sink);
     }
 }
 
 /* Dumps the inputs if `dump` is not NULL. */
-static void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Output *dump)
+static void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
 {
     for (const Reader *const *reader = readers; *reader; reader++) {
         g_autoptr(GPtrArray) own = g_ptr_array_new();
@@ -141,6 +149,13 @@ static void convert(T2pConversion *conversion, const GPtrArray *inputs)
     write_records(conversion, sinks, inputs->pdata[0]);
 }
 
+static void list_events(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    g_autoptr(Dump) dump = dump_new(conversion);
+    read_inputs(conversion, inputs, dump);
+    dump_write(dump);
+}
+
 static bool check_options(T2pConversion *conversion)
 {
     const T2pOptions *options = conversion->options;
@@ -172,7 +187,7 @@ T2pStatus t2p_conversion_run(T2pConversion *conversion, GError **error)
         check_options(conversion) ? inputs_find(&search, options->inputs) : NULL;
 
     if (inputs && options->dump)
-        read_inputs(conversion, inputs, outputs_open(conversion->outputs, "-"));
+        list_events(conversion, inputs);
     else if (inputs)
         convert(conversion, inputs);
 

@@ -3,6 +3,7 @@
 #define CONVERSION_H
 
 #include "io/output.h"
+#include "io/source.h"
 #include "model/schema.h"
 #include "order/sorter.h"
 
@@ -12,9 +13,16 @@ struct T2pConversion {
     Report *report;
     Crew *crew;
     Store *store;
+    Unpacked *unpacked;
     Outputs *outputs;
     Schema *schema;
     Sorter *records; /* each shard has a lane */
+    bool channels;   /* an output shows tracks of TYPE_CHANNEL; if none does, readers skip them */
 };
+
+/* A reader calls this once, before it adds anything to the schema, the records or the dump.
+ * `origin` comes in as the recorded time of its first event in nanoseconds, and goes out as the
+ * recorded time that is to be 0. If the result is false, the reader returns at once. */
+bool conversion_set_origin(T2pConversion *conversion, int64_t *origin);
 
 #endif

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-const Reader *const readers[] = {&fxt_reader, NULL};
+/* Formats without a magic number come last. */
+const Reader *const readers[] = {&ftrace_reader, &hpctoolkit_reader, &ovni_reader,
+                                 &fxt_reader,    &shark_reader,      NULL};
 
 /* The first takes any suffix that is nobody's. */
 static const Writer *const writers[] = {&paje_writer, &paraver_writer, NULL};
@@ -27,7 +29,7 @@ const Reader *formats_reader(const char *name, Report *report)
             return *reader;
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", (*reader)->name);
     }
-    report_fail(report, T2P_ERROR_USAGE, "unknown input format \"%s\"; there is %s", name,
+    report_fail(report, T2P_ERROR_USAGE, "unknown input format \"%s\"; there are %s", name,
                 known->str);
     return NULL;
 }

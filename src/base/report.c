@@ -17,10 +17,11 @@ struct Report {
     pthread_mutex_t mutex;
     bool strict, damaged;
     GArray *warnings;
+    GPtrArray *facts;
     GError *failure;
     atomic_bool failed;
     const char *_Atomic step;
-    _Atomic uint64_t done, total;
+    _Atomic uint64_t done, total, events;
 };
 
 GQuark t2p_error_quark(void)
@@ -41,12 +42,14 @@ Report *report_new(bool strict)
     report->step = "opening";
     report->warnings = g_array_new(FALSE, TRUE, sizeof(Warning));
     g_array_set_clear_func(report->warnings, warning_clear);
+    report->facts = g_ptr_array_new_with_free_func(g_free);
     return report;
 }
 
 void report_free(Report *report)
 {
     g_array_unref(report->warnings);
+    g_ptr_array_unref(report->facts);
     g_clear_error(&report->failure);
     g_free(report);
 }
@@ -153,6 +156,25 @@ char **report_warnings(Report *report)
                                                          warning->line, warning->count - 1);
     }
     return lines;
+}
+
+void report_fact(Report *report, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(report->facts, g_strdup(name));
+    g_ptr_array_add(report->facts, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+const GPtrArray *report_facts(const Report *report)
+{
+    return report->facts;
+}
+
+uint64_t report_count_events(Report *report, uint64_t count)
+{
+    return report->events += count;
 }
 
 void report_step(Report *report, const char *step, uint64_t total)

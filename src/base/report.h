@@ -41,6 +41,16 @@ bool report_check(Report *report);
 T2pStatus report_status(Report *report, GError **error);
 char **report_warnings(Report *report);
 
+/* For --info, from the crew's leader: a fact about the input, such as its "Format", in clean text.
+ */
+void report_fact(Report *report, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Names and values in turn. */
+const GPtrArray *report_facts(const Report *report);
+
+/* Counts raw events as a shard ends. Returns the total so far. */
+uint64_t report_count_events(Report *report, uint64_t count);
+
 void report_step(Report *report, const char *step, uint64_t total);
 void report_advance(Report *report, uint64_t amount);
 double report_progress(const Report *report, const char **step);

@@ -10,8 +10,8 @@ enum { JOBS_MOST = 1024 };
 
 /* The options that need checking, as they were typed. */
 typedef struct {
-    char **bare;
-    char *clock, *jobs, *memory, *like;
+    char **bare, **tids;
+    char *clock, *rate, *depth, *jobs, *memory, *like;
 } Typed;
 
 #define FLAG(name, member, help) \
@@ -114,8 +114,17 @@ static GOptionContext *context_new(Command *command, Typed *typed)
         TEXT("directory", 'd', &options->directory, "Put the outputs in this folder", "DIR"),
         TEXT("format", 'f', &options->output_format, "paje or paraver, whatever the suffix",
              "NAME"),
-        TEXT("input-format", 0, &options->input_format, "fxt, whatever the content", "NAME"),
+        TEXT("input-format", 0, &options->input_format,
+             "One that --version lists, whatever the content", "NAME"),
         TEXT("clock", 0, &typed->clock, "How to align ranks: auto, barrier or raw (auto)", "MODE"),
+        TEXT("clock-offsets", 0, &options->clock_offsets, "ovni: the table that ovnisync wrote",
+             "FILE"),
+        TEXT("clock-rate", 0, &typed->rate,
+             "The rate of a clock that counts cycles, such as 2.4GHz", "RATE"),
+        LIST("tid", 0, &typed->tids, "Keep only this thread; may be repeated", "N"),
+        TEXT("depth", 0, &typed->depth, "HPCToolkit: cut call paths to this many functions", "N"),
+        SWITCH("breakdown", 0, &options->breakdown,
+               "ovni: add the breakdown view to Paraver outputs"),
         TEXT("side-files", 0, &options->side_files,
              "Also write tasks.rec, dag.dot and the rest; all without =LIST", "LIST"),
         TEXT("like", 0, &typed->like, "Stand in for " STAND_IN, "TOOL"),
@@ -164,6 +173,28 @@ static gboolean parse_size(const char *text, guint64 *size)
     return TRUE;
 }
 
+static gboolean parse_rate(const char *text, double *rate)
+{
+    static const char *const units[] = {"Hz", "kHz", "MHz", "GHz"};
+    char *end;
+    *rate = g_ascii_strtod(text, &end);
+    end += strspn(end, " ");
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++, *rate *= 1000)
+        if (g_ascii_strcasecmp(end, units[i]) == 0)
+            return *rate >= 1 && *rate <= 1e12;
+    return FALSE;
+}
+
+static gboolean parse_tids(T2pOptions *options, char **tids, GError **error)
+{
+    options->tid_count = tids ? g_strv_length(tids) : 0;
+    options->tids = g_new(gint64, options->tid_count);
+    for (size_t i = 0; i < options->tid_count; i++)
+        if (!g_ascii_string_to_signed(tids[i], 10, 0, G_MAXINT64, &options->tids[i], NULL))
+            return refuse(error, "--tid", tids[i], "a thread's number");
+    return TRUE;
+}
+
 static gboolean parse_clock(const char *text, T2pClock *clock)
 {
     static const char *const names[] = {
@@ -192,6 +223,14 @@ static gboolean apply(T2pOptions *options, const Typed *typed, const char *progr
         return refuse(error, "--clock", typed->clock, "auto, barrier or raw");
     if (typed->memory && !parse_size(typed->memory, &options->memory))
         return refuse(error, "--memory", typed->memory, "a size with its unit, such as 256M or 2G");
+    if (typed->rate && !parse_rate(typed->rate, &options->clock_rate))
+        return refuse(error, "--clock-rate", typed->rate, "a rate with its unit, such as 2.4GHz");
+    guint64 depth = 0;
+    if (typed->depth && !g_ascii_string_to_unsigned(typed->depth, 10, 1, G_MAXUINT, &depth, NULL))
+        return refuse(error, "--depth", typed->depth, "a number from 1 up");
+    options->depth = (unsigned)depth;
+    if (!parse_tids(options, typed->tids, error))
+        return FALSE;
     guint64 jobs = 0;
     if (typed->jobs && !g_ascii_string_to_unsigned(typed->jobs, 10, 1, JOBS_MOST, &jobs, NULL))
         return refuse(error, "-j", typed->jobs, "a number from 1 to 1024");
@@ -216,6 +255,9 @@ gboolean command_parse(Command *command, char **argv, GError **error)
     gboolean parsed = g_option_context_parse_strv(context, &words, error) &&
                       apply(&command->conversion, &typed, argv[0], error);
     g_strfreev(typed.bare);
+    g_strfreev(typed.tids);
+    g_free(typed.rate);
+    g_free(typed.depth);
     g_free(typed.clock);
     g_free(typed.jobs);
     g_free(typed.memory);
@@ -233,4 +275,6 @@ void command_clear(Command *command)
     g_free(options->directory);
     g_free(options->side_files);
     g_free(options->tmpdir);
+    g_free(options->clock_offsets);
+    g_free(options->tids);
 }

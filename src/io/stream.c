@@ -191,6 +191,11 @@ size_t stream_read(Stream *stream, void *buffer, size_t size)
     return size - out.left;
 }
 
+bool stream_is_compressed(const Stream *stream)
+{
+    return stream->codec != NULL;
+}
+
 const char *stream_damage(const Stream *stream)
 {
     return stream->damage;

@@ -13,6 +13,8 @@ void stream_close(Stream *stream);
 /* Gives fewer than `size` bytes only at the end, which a failure anywhere brings forward. */
 size_t stream_read(Stream *stream, void *buffer, size_t size);
 
+bool stream_is_compressed(const Stream *stream);
+
 /* Why decompression stopped early, or NULL. */
 const char *stream_damage(const Stream *stream);
 

@@ -157,6 +157,12 @@ static inline void machine_level(Machine *machine, Track *track, int64_t time, i
     machine_note(machine, track, time, RECORD_LEVEL, 0, level, 0);
 }
 
+/* `what` is a ValueId or 0 if the track's type is named, and else a number. */
+static inline void machine_channel(Machine *machine, Track *track, int64_t time, int64_t what)
+{
+    machine_note(machine, track, time, RECORD_CHANNEL, 0, what, 0);
+}
+
 /* A counter that is only added to starts at 0. */
 static inline void machine_add(Machine *machine, Track *track, int64_t time, int64_t change)
 {

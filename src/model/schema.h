@@ -12,7 +12,16 @@
 #include "base/report.h"
 #include "model/fields.h"
 
-typedef enum { TYPE_CONTAINER, TYPE_STATE, TYPE_EVENT, TYPE_COUNTER, TYPE_LINK } TypeKind;
+/* A channel holds a number or a name until the next. Channels are detail beyond what a timeline can
+ * draw, such as a task's id or the caller at each depth, and only some outputs show them. */
+typedef enum {
+    TYPE_CONTAINER,
+    TYPE_STATE,
+    TYPE_EVENT,
+    TYPE_COUNTER,
+    TYPE_LINK,
+    TYPE_CHANNEL
+} TypeKind;
 
 typedef enum { EVENT_NAMED, EVENT_DECIMAL, EVENT_HEX } EventFormat;
 
@@ -27,7 +36,10 @@ struct Type {
      * type it orders the rows of a process. */
     uint32_t number;
     bool is_process;        /* containers */
-    EventFormat format;     /* events */
+    const char *sheet;      /* containers: the set of rows that they are in, if not the main one */
+    EventFormat format;     /* events and channels */
+    const Type *labels;     /* channels: the type whose Values name theirs, if not their own */
+    bool tallied;           /* events: --stats counts them by row, and sums up their first field */
     unsigned decimals;      /* counters hold their level times 10 to this power */
     const Type *ends;       /* links: the type of the containers that they join */
     const char *key_prefix; /* links */
@@ -74,6 +86,7 @@ struct Container {
     const char *host;      /* of a process, or NULL */
     const char *id_prefix; /* goes before FIELD_ID numbers; by default the parent's */
     uint32_t cpu;          /* the CPU of the host that it runs on, counted from 1; 0 if unknown */
+    int64_t tid;           /* of a thread, as the traced system knows it; 0 if unknown */
     bool linked;           /* a link starts or ends here */
     uint32_t id;
     GPtrArray *children;

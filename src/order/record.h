@@ -22,7 +22,9 @@ typedef enum {
     RECORD_ADD,
     /* `value` is the container at this end, `number` the time of the other. See LinkData. */
     RECORD_LINK_START,
-    RECORD_LINK_END
+    RECORD_LINK_END,
+    /* A channel takes the value `number`. See machine_channel(). */
+    RECORD_CHANNEL
 } RecordKind;
 
 enum { RECORD_ID_MASK = (1 << 24) - 1, RECORD_MAX_WORDS = (1 << 11) - 1, RECORD_KIND_MASK = 15 };

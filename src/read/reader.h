@@ -3,20 +3,20 @@
 #ifndef READ_READER_H
 #define READ_READER_H
 
-#include "conversion.h"
+#include "read/dump.h"
 
 typedef struct {
     const char *name;
     const char *description;
 
-    /* From the first bytes of a file. */
+    /* From the first 4 KiB of a file. Readers are asked in the order of src/formats.c. */
     bool (*recognises)(const uint8_t *head, size_t length);
 
     /* `inputs` are the Inputs in this format, at least one. */
     void (*read)(T2pConversion *conversion, const GPtrArray *inputs);
-    void (*dump)(T2pConversion *conversion, const GPtrArray *inputs, Output *output);
+    void (*dump)(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump);
 } Reader;
 
-extern const Reader fxt_reader;
+extern const Reader fxt_reader, ftrace_reader, hpctoolkit_reader, ovni_reader, shark_reader;
 
 #endif

@@ -22,6 +22,8 @@ typedef struct {
 
     void (*end)(void *self); /* may be NULL */
     void (*free)(void *self);
+
+    bool channels; /* it shows RECORD_CHANNEL, which the others pass over */
 } Writer;
 
 extern const Writer paje_writer;

@@ -5,33 +5,34 @@
 /* Enough for the longest payload, as named numbers or as escaped text. */
 enum { LINE_ROOM = 1024 + FXT_WORDS_MOST * 2 * NUMBER_ROOM };
 
-/* A record keeps the file's index as its track, the code as its value, the thread as its number,
- * and as its data the count of words and then the payload. */
+/* A record keeps the code as its value, the thread as its number, and as its data the count of
+ * words and then the payload. */
 typedef struct {
-    T2pConversion *conversion;
-    const GPtrArray *files;
-    const FxtProducer *producer;
-    Output *output;
-    Lane **lanes;
-} Dump;
+    const FxtFile *file;
+    FxtProducer producer;
+    uint32_t stream;
+    Lane *lane;
+    const Dump *dump;
+    Report *report;
+} Listing;
 
-static void dump_gather(void *data, size_t index)
+static void gather(void *data, size_t index)
 {
-    const Dump *dump = data;
-    const FxtFile *file = dump->files->pdata[index];
+    const Listing *listing = (const Listing *)data + index;
     FxtCursor cursor;
-    fxt_open(&cursor, file, dump->conversion->report);
-    while (fxt_next(&cursor)) {
-        const FxtEvent *event = &cursor.event;
+    fxt_open(&cursor, listing->file, listing->report);
+    for (const FxtEvent *event = &cursor.event; fxt_next(&cursor);) {
+        if (!dump_wants_thread(listing->dump, (int64_t)event->thread))
+            continue;
         size_t size = (size_t)event->count * event->word_size;
         Record *record =
-            lane_append(dump->lanes[index], 1 + record_words(size), fxt_time(file, event->time),
-                        RECORD_RAW, (uint32_t)index, event->code, (int64_t)event->thread);
+            lane_append(listing->lane, 1 + record_words(size), fxt_time(listing->file, event->time),
+                        RECORD_RAW, listing->stream, event->code, (int64_t)event->thread);
         record->data[0] = event->count;
         memcpy(record->data + 1, event->payload, size);
     }
     fxt_close(&cursor);
-    lane_close(dump->lanes[index]);
+    lane_close(listing->lane);
 }
 
 static char *put_word(char *p, const FxtEvent *event, unsigned index, char sigil)
@@ -68,64 +69,45 @@ static char *put_payload(char *p, const FxtEvent *event, const char *fields)
     return p;
 }
 
-static char *put_line(char *p, const Dump *dump, Stamp *stamp, const Record *record)
+static void format_event(const void *data, const Record *record, GString *out)
 {
-    const FxtFile *file = dump->files->pdata[record->track];
+    const Listing *listing = data;
     uint64_t space[FXT_WORDS_MOST];
     FxtEvent event = {.code = record->value,
                       .count = (uint32_t)record->data[0],
                       .payload = (const uint8_t *)(record->data + 1)};
-    fxt_widen(&event, file->encoding, space);
-    const FxtProducer *producer = dump->producer;
+    fxt_widen(&event, listing->file->encoding, space);
+    const FxtProducer *producer = &listing->producer;
     const FxtMeaning *meaning =
         producer->meaning ? producer->meaning(producer->data, &event) : NULL;
     if (!meaning)
         meaning = fxt_own_meaning(event.code);
 
-    p = put_char(put_ms(p, stamp, record->key), '\t');
-    p = put_char(put_signed(p, file->number), '\t');
+    char *p = text_reserve(out, LINE_ROOM);
     p = meaning ? put_string(p, meaning->name) : put_hex(put_string(p, "0x"), event.code, 1);
     if (record->number != 0)
         p = put_hex(put_string(p, "\tthread=0x"), (uint64_t)record->number, 1);
-    return put_char(put_payload(p, &event, meaning ? meaning->fields : ""), '\n');
-}
-
-static void dump_slice(void *data, Slice *slice)
-{
-    const Dump *dump = data;
-    Stamp stamp = {0};
-    for (size_t i = 0; i < slice->count; i++)
-        text_commit(slice->text, put_line(text_reserve(slice->text, LINE_ROOM), dump, &stamp,
-                                          slice->records[i]));
-    output_write(dump->output, slice->index, slice->text);
-}
-
-static void dump_heading(const Dump *dump)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < dump->files->len; i++) {
-        const FxtFile *file = dump->files->pdata[i];
-        bool little = (G_BYTE_ORDER == G_LITTLE_ENDIAN) != file->encoding.swapped;
-        g_string_append_printf(text, "# stream %d: %s, %u-bit %s-endian, on %s\n", file->number,
-                               dump->producer->name, 8 * file->encoding.word_size,
-                               little ? "little" : "big",
-                               file->host ? file->host : "an unknown host");
-    }
-    g_string_append(text, "# time (ms)\tstream\tevent\tfields\n");
-    output_append(dump->output, text);
+    text_commit(out, put_payload(p, &event, meaning ? meaning->fields : ""));
 }
 
 void fxt_dump(T2pConversion *conversion, const GPtrArray *files, const FxtProducer *producer,
-              Output *output)
+              Dump *dump)
 {
-    g_autofree Lane **lanes = g_new(Lane *, files->len);
-    for (guint i = 0; i < files->len; i++)
-        lanes[i] = sorter_add_lane(conversion->records);
-    Dump dump = {conversion, files, producer, output, lanes};
-    crew_for(conversion->crew, files->len, dump_gather, &dump);
-    report_step(conversion->report, "writing", sorter_finish(conversion->records));
-    if (!report_check(conversion->report))
-        return;
-    dump_heading(&dump);
-    sorter_read(conversion->records, SLICES_LAST, dump_slice, &dump);
+    Listing *listings = g_new(Listing, files->len);
+    dump_keep(dump, listings, g_free);
+    for (guint i = 0; i < files->len; i++) {
+        const FxtFile *file = files->pdata[i];
+        g_autofree char *name = g_strdup_printf("%d", file->number);
+        bool little = (G_BYTE_ORDER == G_LITTLE_ENDIAN) != file->encoding.swapped;
+        dump_comment(dump, "stream %s: %s, %u-bit %s-endian, on %s", name, producer->name,
+                     8 * file->encoding.word_size, little ? "little" : "big",
+                     file->host ? file->host : "an unknown host");
+        listings[i] = (Listing){file,
+                                *producer,
+                                dump_add_stream(dump, name, format_event, &listings[i]),
+                                sorter_add_lane(conversion->records),
+                                dump,
+                                conversion->report};
+    }
+    crew_for(conversion->crew, files->len, gather, listings);
 }

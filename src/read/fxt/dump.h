@@ -1,7 +1,7 @@
 #ifndef READ_FXT_DUMP_H
 #define READ_FXT_DUMP_H
 
-#include "conversion.h"
+#include "read/dump.h"
 #include "read/fxt/codes.h"
 #include "read/fxt/cursor.h"
 
@@ -15,6 +15,6 @@ typedef struct {
 
 /* Lists every record of the FxtFiles, in time order. */
 void fxt_dump(T2pConversion *conversion, const GPtrArray *files, const FxtProducer *producer,
-              Output *output);
+              Dump *dump);
 
 #endif

@@ -19,16 +19,17 @@ static void fxt_read(T2pConversion *conversion, const GPtrArray *inputs)
     side_files_finish(side_files);
 }
 
-static void fxt_dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, Output *output)
+static void fxt_dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
 {
-    g_autoptr(Survey) survey = survey_new(conversion, inputs);
+    Survey *survey = survey_new(conversion, inputs);
     if (!survey)
         return;
+    dump_keep(dump, survey, (GDestroyNotify)survey_free);
     report_step(conversion->report, "reading", inputs_size(inputs));
     FxtProducer producer = {"FxT", NULL, NULL};
     if (survey->is_starpu)
         producer = (FxtProducer){survey->dialect->name, dialect_meaning, survey->dialect};
-    fxt_dump(conversion, survey->recordings, &producer, output);
+    fxt_dump(conversion, survey->recordings, &producer, dump);
 }
 
 const Reader fxt_reader = {"fxt", "FxT files of StarPU 1.3, 1.4 and master, and of other programs",

@@ -86,6 +86,8 @@ static void define_types(Header *header)
     g_autoptr(GHashTable) has_states = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < types->len; i++) {
         const Type *type = types->pdata[i];
+        if (type->kind == TYPE_CHANNEL)
+            continue;
         const char *parent = type->parent ? type->parent->alias : "0";
         const char *name = paje_name(header->paje->pool, type->name)->bytes;
         if (type->kind == TYPE_STATE && !g_hash_table_add(has_states, (void *)type->parent)) {

@@ -130,11 +130,11 @@ static void paje_write(const void *self, const Slice *slice)
     GString *out = g_string_truncate(slice->text, 0);
     Stamp stamp = {0};
     for (size_t i = 0; i < slice->count; i++)
-        if (slice->records[i]->kind != RECORD_NONE)
+        if (slice->records[i]->kind != RECORD_NONE && slice->records[i]->kind != RECORD_CHANNEL)
             text_commit(out,
                         put_line(text_reserve(out, LINE_MOST), paje, &stamp, slice->records[i]));
     output_write(paje->output, slice->index, out);
 }
 
 const Writer paje_writer = {"paje",     ".paje",  paje_open, paje_begin,
-                            paje_write, paje_end, paje_free};
+                            paje_write, paje_end, paje_free, .channels = false};

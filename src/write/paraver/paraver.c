@@ -63,7 +63,7 @@ static void paraver_render_tracks(Paraver *paraver, const Container *container)
             leads ? pool_printf(paraver->pool, "1:%s:", row->object->bytes) : NULL,
             pool_printf(paraver->pool, "2:%s:", row->object->bytes),
             pool_printf(paraver->pool, ":%u:", type->number),
-            type->kind == TYPE_EVENT && type->format == EVENT_NAMED,
+            (type->kind == TYPE_EVENT || type->kind == TYPE_CHANNEL) && type->format == EVENT_NAMED,
         };
     }
 }
@@ -124,6 +124,8 @@ static char *put_event(char *p, const Paraver *paraver, Stamp *stamps, const Rec
 {
     const PrvTrack *track = &paraver->tracks[record->track];
     const PrvValue *value = &paraver->values[record->value & VALUE_INDEX];
+    if (record->kind == RECORD_CHANNEL && track->named)
+        value = &paraver->values[record->number & VALUE_INDEX];
     bool is_state = record->kind <= RECORD_POP;
     if (is_state)
         p = put_state(p, track, stamps, record, value->state);
@@ -174,4 +176,4 @@ static void paraver_write(const void *self, const Slice *slice)
 }
 
 const Writer paraver_writer = {"paraver",     ".prv", paraver_open, paraver_begin,
-                               paraver_write, NULL,   paraver_free};
+                               paraver_write, NULL,   paraver_free, .channels = true};

@@ -1,0 +1,30 @@
+/* Reads an input at any offset, from any thread. It holds no descriptor, so thousands can be open.
+ * A compressed input is first unpacked into a temporary file. Failures go to the report. */
+#ifndef IO_SOURCE_H
+#define IO_SOURCE_H
+
+#include "io/input.h"
+
+/* The one temporary file that holds all unpacked inputs. */
+typedef struct Unpacked Unpacked;
+
+/* Needs no closing. */
+typedef struct {
+    const Input *input;
+    Report *report;
+    uint64_t size;
+    int fd; /* borrowed, or -1 to go by the input's path */
+    int64_t start;
+} Source;
+
+Unpacked *unpacked_new(const char *folder);
+void unpacked_free(Unpacked *unpacked);
+
+/* Reports compressed data that is damaged, and gives what comes before that. */
+Source source_open(const Input *input, Unpacked *unpacked, Report *report);
+
+/* Gives fewer than `size` bytes only at the end, or after a failure. A call opens the file, so read
+ * in blocks of many kilobytes. */
+size_t source_read(const Source *source, void *buffer, size_t size, uint64_t offset);
+
+#endif
