@@ -115,7 +115,7 @@ typedef struct {
     GPtrArray *types, *containers, *values, *tracks, *layouts; /* by id or index */
     GHashTable *known_types, *known_values;
     GStringChunk *strings;
-    int64_t duration;
+    int64_t start, duration; /* what is shown runs from the first to the second; see src/select */
     /* Once frozen: */
     GPtrArray *sorted_types;      /* parents first */
     GPtrArray *sorted_containers; /* depth first */
