@@ -7,7 +7,8 @@ const Reader *const readers[] = {&ftrace_reader, &hpctoolkit_reader, &ovni_reade
                                  &fxt_reader,    &shark_reader,      NULL};
 
 /* The first takes any suffix that is nobody's. */
-static const Writer *const writers[] = {&paje_writer, &paraver_writer, NULL};
+static const Writer *const writers[] = {&paje_writer, &paraver_writer, &stats_writer, &info_writer,
+                                        NULL};
 
 /* Paje under one of these names would only pass for something else. */
 static const char *const foreign_suffixes[] = {".svg", ".json", ".csv", ".zst",
@@ -39,7 +40,7 @@ static const Writer *writer_named(const char *name, Report *report)
     g_autoptr(GString) known = g_string_new(NULL);
     for (const Writer *const *writer = writers; *writer; writer++) {
         if (g_ascii_strcasecmp((*writer)->name, name) == 0 ||
-            g_ascii_strcasecmp((*writer)->suffix + 1, name) == 0)
+            ((*writer)->suffix && g_ascii_strcasecmp((*writer)->suffix + 1, name) == 0))
             return *writer;
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", (*writer)->name);
     }
@@ -55,7 +56,7 @@ const Writer *formats_writer(const char *name, const char *path, Report *report)
     size_t compression = path_has_suffix(path, ".gz") ? strlen(".gz") : 0;
     g_autofree char *plain = g_strndup(path, strlen(path) - compression);
     for (const Writer *const *writer = writers; *writer; writer++)
-        if (path_has_suffix(plain, (*writer)->suffix))
+        if ((*writer)->suffix && path_has_suffix(plain, (*writer)->suffix))
             return *writer;
     for (const char *const *suffix = foreign_suffixes; *suffix; suffix++) {
         if (path_has_suffix(plain, *suffix)) {

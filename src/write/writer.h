@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *name;
-    const char *suffix;
+    const char *suffix; /* NULL if only its name asks for it */
 
     /* Opens the files, before the input is read. NULL after a failure. */
     void *(*open)(Outputs *outputs, const char *path, Report *report);
@@ -28,6 +28,19 @@ typedef struct {
 
 extern const Writer paje_writer;
 extern const Writer paraver_writer;
+extern const Writer stats_writer;
+extern const Writer info_writer;
+
+static inline bool record_is_state(const Record *record)
+{
+    return record->kind >= RECORD_SET && record->kind <= RECORD_POP;
+}
+
+static inline bool activity_is_busy(Activity activity)
+{
+    return activity != ACTIVITY_IDLE && activity != ACTIVITY_WAITING &&
+           activity != ACTIVITY_SYNCHRONISING && activity != ACTIVITY_POLLING;
+}
 
 /* The layout of the record's fields, and their values; NULL if it has none. */
 static inline const Layout *record_fields(const Schema *schema, const Record *record,

@@ -1,0 +1,97 @@
+/* --info: what the readers said of the input, and what the schema and the report tell. */
+#include "write/labels.h"
+#include "write/tables/table.h"
+#include "write/writer.h"
+
+typedef struct {
+    Table table;
+    Report *report;
+    const Schema *schema;
+} Info;
+
+static void info_free(void *self)
+{
+    Info *info = self;
+    table_close(&info->table);
+    g_free(info);
+}
+
+static void *info_open(Outputs *outputs, const char *path, Report *report)
+{
+    Info *info = g_new0(Info, 1);
+    info->report = report;
+    if (table_open(&info->table, outputs, path))
+        return info;
+    info_free(info);
+    return NULL;
+}
+
+static void info_begin(void *self, const Schema *schema)
+{
+    ((Info *)self)->schema = schema;
+}
+
+static void info_write(const void *self G_GNUC_UNUSED, const Slice *slice G_GNUC_UNUSED)
+{
+}
+
+static void list_count(Table *table, const char *name, uint64_t count)
+{
+    table_text(table, name);
+    table_number(table, (int64_t)count, 0);
+}
+
+static bool is_row(const Container *container)
+{
+    for (guint i = 0; i < container->tracks->len; i++) {
+        TypeKind kind = ((const Track *)container->tracks->pdata[i])->type->kind;
+        if (kind != TYPE_CHANNEL && kind != TYPE_LINK)
+            return true;
+    }
+    return container->linked;
+}
+
+static void list_schema(Table *table, const Schema *schema)
+{
+    guint processes = 0;
+    guint rows = 0;
+    for (guint i = 0; i < schema->sorted_containers->len; i++) {
+        const Container *container = schema->sorted_containers->pdata[i];
+        processes += container->type->is_process;
+        rows += is_row(container);
+    }
+    list_count(table, "Processes", processes);
+    list_count(table, "Rows", rows);
+    if (schema->start > 0) {
+        table_text(table, table->readable ? "Start" : "Start (ns)");
+        table_time(table, schema->start);
+    }
+    table_text(table, table->readable ? "Duration" : "Duration (ns)");
+    table_time(table, schema->duration - schema->start);
+}
+
+static void info_end(void *self)
+{
+    static const Column columns[] = {{NULL, COLUMN_TEXT}, {NULL, COLUMN_TEXT}};
+    Info *info = self;
+    Table *table = &info->table;
+    table_begin(table, columns, G_N_ELEMENTS(columns));
+    const GPtrArray *facts = report_facts(info->report);
+    for (guint i = 0; i < facts->len; i++)
+        table_text(table, facts->pdata[i]);
+    list_count(table, "Events", report_count_events(info->report, 0));
+    list_schema(table, info->schema);
+
+    bool damaged = report_status(info->report, NULL) == T2P_DAMAGED;
+    table_text(table, "Damage");
+    table_text(table, damaged ? "cut short or corrupt" : "none");
+    g_auto(GStrv) warnings = report_warnings(info->report);
+    for (char **warning = warnings; *warning; warning++) {
+        table_text(table, "Warning");
+        table_text(table, *warning);
+    }
+    table_end(table);
+}
+
+const Writer info_writer = {"info",     NULL,     info_open, info_begin,
+                            info_write, info_end, info_free, .channels = false};

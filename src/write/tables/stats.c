@@ -1,0 +1,217 @@
+/* --stats: tables of states, of rows, of states by row, and of tallied events. */
+#include "write/labels.h"
+#include "write/tables/tallies.h"
+
+typedef struct {
+    Table table;
+    const Schema *schema;
+    GPtrArray *labels;
+    Tallies *tallies;
+} Stats;
+
+#define MEASURES \
+    {"count", COLUMN_NUMBER}, {"total", COLUMN_TIME}, {"mean", COLUMN_TIME}, {"min", COLUMN_TIME}, \
+        {"max", COLUMN_TIME}, \
+    { \
+        "share", COLUMN_SHARE \
+    }
+
+static void stats_free(void *self)
+{
+    Stats *stats = self;
+    table_close(&stats->table);
+    g_clear_pointer(&stats->labels, g_ptr_array_unref);
+    g_clear_pointer(&stats->tallies, tallies_free);
+    g_free(stats);
+}
+
+static void *stats_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+{
+    Stats *stats = g_new0(Stats, 1);
+    if (table_open(&stats->table, outputs, path))
+        return stats;
+    stats_free(stats);
+    return NULL;
+}
+
+static void stats_begin(void *self, const Schema *schema)
+{
+    Stats *stats = self;
+    stats->schema = schema;
+    stats->labels = labels_new(schema);
+    stats->tallies = tallies_new(schema);
+}
+
+static void stats_write(const void *self, const Slice *slice)
+{
+    tallies_add(((const Stats *)self)->tallies, slice);
+}
+
+static const char *tally_name(const Tally *tally)
+{
+    return visible_name(tally->value ? tally->value->name : tally->track->type->name);
+}
+
+static int64_t tally_mean(const Tally *tally)
+{
+    Sum half = tally->measured / 2;
+    return (int64_t)((tally->total + (tally->total < 0 ? -half : half)) / tally->measured);
+}
+
+/* By type; states with the most time first, and events by name. */
+static int tally_compare(const void *left, const void *right)
+{
+    const Tally *a = *(const Tally *const *)left;
+    const Tally *b = *(const Tally *const *)right;
+    const Type *type = a->track->type;
+    const Type *other = b->track->type;
+    if (type->number != other->number)
+        return type->number < other->number ? -1 : 1;
+    if (type != other)
+        return strcmp(type->alias, other->alias);
+    if (type->kind == TYPE_STATE && a->total != b->total)
+        return a->total > b->total ? -1 : 1;
+    int order = strcmp(tally_name(a), tally_name(b));
+    return order || !a->value || !b->value ? order : g_strcmp0(a->value->alias, b->value->alias);
+}
+
+static void list_state(Table *table, const Tally *tally, Sum whole)
+{
+    table_text(table, tally->track->type->name);
+    table_text(table, tally_name(tally));
+    table_number(table, (int64_t)tally->count, 0);
+    table_time(table, tally->total);
+    table_time(table, tally_mean(tally));
+    table_time(table, tally->least);
+    table_time(table, tally->most);
+    table_share(table, tally->total, whole);
+}
+
+static void list_states(Stats *stats, const GPtrArray *states)
+{
+    static const Column columns[] = {{"type", COLUMN_TEXT}, {"state", COLUMN_TEXT}, MEASURES};
+    g_autofree Tally **of_value = g_new0(Tally *, stats->schema->values->len);
+    g_autofree Sum *of_type = g_new0(Sum, stats->schema->types->len);
+    g_autoptr(GPtrArray) merged = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < states->len; i++) {
+        const Tally *tally = states->pdata[i];
+        Tally **sum = &of_value[tally->value->index];
+        if (*sum)
+            tally_merge(*sum, tally);
+        else
+            g_ptr_array_add(merged, *sum = g_memdup2(tally, sizeof *tally));
+        of_type[(*sum)->track->type->id] += tally->total;
+    }
+    g_ptr_array_sort(merged, tally_compare);
+    table_begin(&stats->table, columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < merged->len; i++) {
+        const Tally *tally = merged->pdata[i];
+        list_state(&stats->table, tally, of_type[tally->track->type->id]);
+    }
+    table_end(&stats->table);
+}
+
+static void list_rows(Stats *stats, const GPtrArray *states)
+{
+    static const Column columns[] = {{"row", COLUMN_TEXT},
+                                     {"busy", COLUMN_TIME},
+                                     {"share", COLUMN_SHARE},
+                                     {"in_tasks", COLUMN_SHARE}};
+    Table *table = &stats->table;
+    int64_t span = stats->schema->duration - stats->schema->start;
+    table_begin(table, columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < states->len;) {
+        const Container *row = ((const Tally *)states->pdata[i])->track->container;
+        Sum busy = 0;
+        Sum in_tasks = 0;
+        for (const Tally *tally;
+             i < states->len && (tally = states->pdata[i])->track->container == row; i++) {
+            if (tally->track != container_states(row))
+                continue;
+            busy += activity_is_busy(tally->value->activity) ? tally->total : 0;
+            in_tasks += tally->value->activity == ACTIVITY_TASK ? tally->total : 0;
+        }
+        table_text(table, label_of(stats->labels, row));
+        table_time(table, busy);
+        table_share(table, busy, span);
+        table_share(table, in_tasks, span);
+    }
+    table_end(table);
+}
+
+static void list_states_by_row(Stats *stats, const GPtrArray *states)
+{
+    static const Column columns[] = {
+        {"row", COLUMN_TEXT}, {"type", COLUMN_TEXT}, {"state", COLUMN_TEXT}, MEASURES};
+    table_begin(&stats->table, columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < states->len; i++) {
+        const Tally *tally = states->pdata[i];
+        table_text(&stats->table, label_of(stats->labels, tally->track->container));
+        list_state(&stats->table, tally, stats->schema->duration - stats->schema->start);
+    }
+    table_end(&stats->table);
+}
+
+static void list_events(Stats *stats, const GPtrArray *events)
+{
+    static const Column columns[] = {{"row", COLUMN_TEXT},     {"event", COLUMN_TEXT},
+                                     {"count", COLUMN_NUMBER}, {"field", COLUMN_TEXT},
+                                     {"mean", COLUMN_NUMBER},  {"min", COLUMN_NUMBER},
+                                     {"max", COLUMN_NUMBER}};
+    Table *table = &stats->table;
+    table_begin(table, columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < events->len; i++) {
+        const Tally *tally = events->pdata[i];
+        const Field *field = tally->field;
+        table_text(table, label_of(stats->labels, tally->track->container));
+        table_text(table, tally_name(tally));
+        table_number(table, (int64_t)tally->count, 0);
+        table_text(table, field ? field->name : "");
+        int64_t numbers[] = {field ? tally_mean(tally) : 0, tally->least, tally->most};
+        for (size_t j = 0; j < G_N_ELEMENTS(numbers); j++)
+            if (field)
+                table_number(table, numbers[j], field->format == FIELD_SIGNED ? field->digits : 0);
+            else
+                table_text(table, "");
+    }
+    table_end(table);
+}
+
+/* The tallies of one kind of track, in the order of their rows. */
+static GPtrArray *sort_by_row(const Schema *schema, const GPtrArray *tallies, TypeKind kind)
+{
+    g_autofree GPtrArray **of_row = g_new0(GPtrArray *, schema->containers->len);
+    for (guint i = 0; i < tallies->len; i++) {
+        const Track *track = ((const Tally *)tallies->pdata[i])->track;
+        GPtrArray **own = &of_row[track->container->id];
+        if (track->type->kind == kind)
+            g_ptr_array_add(*own = *own ? *own : g_ptr_array_new(), tallies->pdata[i]);
+    }
+    GPtrArray *sorted = g_ptr_array_new();
+    for (guint i = 0; i < schema->sorted_containers->len; i++) {
+        GPtrArray *own = of_row[((const Container *)schema->sorted_containers->pdata[i])->id];
+        if (own) {
+            g_ptr_array_sort(own, tally_compare);
+            g_ptr_array_extend_and_steal(sorted, own);
+        }
+    }
+    return sorted;
+}
+
+static void stats_end(void *self)
+{
+    Stats *stats = self;
+    g_autoptr(GPtrArray) all = tallies_finish(stats->tallies);
+    g_autoptr(GPtrArray) states = sort_by_row(stats->schema, all, TYPE_STATE);
+    g_autoptr(GPtrArray) events = sort_by_row(stats->schema, all, TYPE_EVENT);
+    list_states(stats, states);
+    list_rows(stats, states);
+    /* On a terminal it would scroll the others away. */
+    if (!stats->table.readable)
+        list_states_by_row(stats, states);
+    if (events->len > 0)
+        list_events(stats, events);
+}
+
+const Writer stats_writer = {"stats",     NULL,      stats_open, stats_begin,
+                             stats_write, stats_end, stats_free, .channels = false};

@@ -1,0 +1,123 @@
+#include "write/tables/table.h"
+
+#include <unistd.h>
+
+#include "write/units.h"
+
+enum {
+    PIECE_SIZE = 256 << 10,
+    WIDTH_MOST = 60 /* a longer cell shifts the rest of its line, rather than all the others */
+};
+
+bool table_open(Table *table, Outputs *outputs, const char *path)
+{
+    *table = (Table){.output = outputs_open(outputs, path),
+                     .readable = strcmp(path, "-") == 0 && isatty(STDOUT_FILENO),
+                     .text = g_string_new(NULL)};
+    return table->output != NULL;
+}
+
+void table_close(Table *table)
+{
+    g_string_free(table->text, TRUE);
+}
+
+static void table_flush(Table *table, GString *text)
+{
+    output_append(table->output, text);
+    g_string_truncate(text, 0);
+}
+
+static void table_end_cell(Table *table, char *end)
+{
+    table->next = table->next + 1 < table->count ? table->next + 1 : 0;
+    text_commit(table->text, put_char(end, table->next ? '\t' : '\n'));
+    if (!table->readable && table->text->len >= PIECE_SIZE)
+        table_flush(table, table->text);
+}
+
+void table_text(Table *table, const char *clean)
+{
+    table_end_cell(table, put_string(text_reserve(table->text, strlen(clean)), clean));
+}
+
+void table_number(Table *table, int64_t number, unsigned decimals)
+{
+    table_end_cell(table, put_fixed(text_reserve(table->text, NUMBER_ROOM), number, decimals));
+}
+
+static char *put_sum(char *p, Sum sum)
+{
+    if (sum <= INT64_MAX)
+        return put_signed(p, (int64_t)sum);
+    return put_six_digits(put_sum(p, sum / 1000000), (uint32_t)(sum % 1000000));
+}
+
+void table_time(Table *table, Sum time)
+{
+    char *p = text_reserve(table->text, NUMBER_ROOM);
+    table_end_cell(table, table->readable ? put_duration(p, (double)time) : put_sum(p, time));
+}
+
+void table_share(Table *table, Sum part, Sum whole)
+{
+    char *p = put_percent(text_reserve(table->text, NUMBER_ROOM), (double)part, (double)whole);
+    table_end_cell(table, table->readable ? put_char(p, '%') : p);
+}
+
+void table_begin(Table *table, const Column *columns, size_t count)
+{
+    static const char *const units[] = {"", "", [COLUMN_TIME] = "_ns", [COLUMN_SHARE] = "_percent"};
+    if (table->columns)
+        table_flush(table, g_string_append_c(table->text, '\n'));
+    table->columns = columns;
+    table->count = count;
+    for (const Column *column = columns; column < columns + count && column->heading; column++) {
+        g_string_append(table->text, column->heading);
+        table_text(table, table->readable ? "" : units[column->kind]);
+    }
+}
+
+/* Moves `*at` past a cell and its separator. Returns how many columns of a terminal it takes. */
+static size_t skip_cell(const char **at)
+{
+    size_t width = 0;
+    for (; **at != '\t' && **at != '\n'; *at = g_utf8_next_char(*at)) {
+        gunichar c = g_utf8_get_char(*at);
+        width += g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
+    }
+    ++*at;
+    return width;
+}
+
+static void table_align(Table *table)
+{
+    g_autofree size_t *widths = g_new0(size_t, table->count);
+    size_t i = 0;
+    for (const char *at = table->text->str; *at; i = (i + 1) % table->count) {
+        size_t width = skip_cell(&at);
+        widths[i] = MAX(widths[i], width <= WIDTH_MOST ? width : 0);
+    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (const char *at = table->text->str; *at; i = (i + 1) % table->count) {
+        const char *cell = at;
+        size_t width = skip_cell(&at);
+        int gap = (int)(widths[i] - MIN(width, widths[i]));
+        bool left = table->columns[i].kind == COLUMN_TEXT;
+        g_string_append_printf(out, "%*s%.*s%*s", left ? 0 : gap, "", (int)(at - 1 - cell), cell,
+                               (left ? gap : 0) + 2, "");
+        if (at[-1] != '\n')
+            continue;
+        while (out->len > 0 && out->str[out->len - 1] == ' ')
+            g_string_truncate(out, out->len - 1);
+        g_string_append_c(out, '\n');
+    }
+    g_string_assign(table->text, out->str);
+}
+
+void table_end(Table *table)
+{
+    if (table->readable)
+        table_align(table);
+    table_flush(table, table->text);
+}

@@ -1,0 +1,123 @@
+#include "write/tables/tallies.h"
+
+#include "base/lock.h"
+
+/* A state that has not ended. */
+typedef struct {
+    Tally *tally;
+    int64_t time;
+} Stay;
+
+typedef struct {
+    Stay *stays;
+    uint32_t depth, capacity;
+} Stack;
+
+struct Tallies {
+    Turnstile turnstile;
+    const Schema *schema;
+    Stack *stacks; /* by track id */
+    Map map;       /* by track and value */
+};
+
+Tallies *tallies_new(const Schema *schema)
+{
+    Tallies *tallies = g_new(Tallies, 1);
+    *tallies = (Tallies){TURNSTILE_INIT, schema, .stacks = g_new0(Stack, schema->tracks->len)};
+    return tallies;
+}
+
+void tallies_free(Tallies *tallies)
+{
+    for (guint i = 0; i < tallies->schema->tracks->len; i++)
+        g_free(tallies->stacks[i].stays);
+    g_free(tallies->stacks);
+    map_clear(&tallies->map, g_free);
+    g_free(tallies);
+}
+
+void tally_merge(Tally *into, const Tally *from)
+{
+    into->count += from->count;
+    into->measured += from->measured;
+    into->least = MIN(into->least, from->least);
+    into->most = MAX(into->most, from->most);
+    into->total += from->total;
+}
+
+static void tally_measure(Tally *tally, int64_t amount)
+{
+    tally_merge(tally, &(Tally){.measured = 1, .least = amount, .most = amount, .total = amount});
+}
+
+static inline Tally *tallies_count(Tallies *tallies, const Record *record)
+{
+    uint32_t index = record->value & VALUE_INDEX;
+    uint64_t key = (uint64_t)record->track << 32 | index;
+    Tally *tally = map_get(&tallies->map, key);
+    if (G_UNLIKELY(!tally)) {
+        const Schema *schema = tallies->schema;
+        tally = g_new(Tally, 1);
+        *tally = (Tally){schema->tracks->pdata[record->track], schema->values->pdata[index],
+                         .least = INT64_MAX, .most = INT64_MIN};
+        map_add(&tallies->map, key, tally);
+    }
+    tally->count++;
+    return tally;
+}
+
+static void stack_pop(Stack *stack)
+{
+    const Stay *stay = &stack->stays[--stack->depth];
+    tally_measure(stay->tally, stay->time);
+}
+
+static void tallies_add_state(Tallies *tallies, const Record *record)
+{
+    Stack *stack = &tallies->stacks[record->track];
+    if (record->kind != RECORD_PUSH && stack->depth > 0)
+        stack_pop(stack);
+    if (record->kind != RECORD_POP) {
+        if (G_UNLIKELY(stack->depth == stack->capacity)) {
+            stack->capacity = MAX(2 * stack->capacity, 4);
+            stack->stays = g_renew(Stay, stack->stays, stack->capacity);
+        }
+        stack->stays[stack->depth++] = (Stay){tallies_count(tallies, record), 0};
+    }
+    if (stack->depth > 0)
+        stack->stays[stack->depth - 1].time += record->number - record->key;
+}
+
+static void tallies_add_event(Tallies *tallies, const Record *record)
+{
+    if (!((const Track *)tallies->schema->tracks->pdata[record->track])->type->tallied)
+        return;
+    Tally *tally = tallies_count(tallies, record);
+    FieldValue values[FIELDS_MOST];
+    const Layout *layout = record_fields(tallies->schema, record, values);
+    if (layout && layout->count > 0 && layout->fields->format != FIELD_TEXT) {
+        tally->field = layout->fields;
+        tally_measure(tally, values->number);
+    }
+}
+
+void tallies_add(Tallies *tallies, const Slice *slice)
+{
+    turnstile_enter(&tallies->turnstile, slice->index);
+    for (size_t i = 0; i < slice->count; i++) {
+        const Record *record = slice->records[i];
+        if (record_is_state(record))
+            tallies_add_state(tallies, record);
+        else if (record->kind == RECORD_EVENT)
+            tallies_add_event(tallies, record);
+    }
+    turnstile_leave(&tallies->turnstile);
+}
+
+GPtrArray *tallies_finish(Tallies *tallies)
+{
+    for (guint i = 0; i < tallies->schema->tracks->len; i++)
+        while (tallies->stacks[i].depth > 0)
+            stack_pop(&tallies->stacks[i]);
+    return map_values(&tallies->map);
+}

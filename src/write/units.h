@@ -1,0 +1,22 @@
+/* Times as people read them. */
+#ifndef WRITE_UNITS_H
+#define WRITE_UNITS_H
+
+#include "base/text.h"
+
+typedef struct {
+    const char *name;
+    int64_t size;      /* in nanoseconds */
+    unsigned decimals; /* that a nanosecond takes */
+} Unit;
+
+/* The largest, up to seconds, that is no longer than `time`. */
+const Unit *unit_of(double time);
+
+/* To four digits, and with its unit. Needs twice NUMBER_ROOM. */
+char *put_duration(char *p, double time);
+
+/* `part` of `whole` in per cent, with one decimal and no sign. */
+char *put_percent(char *p, double part, double whole);
+
+#endif
