@@ -7,7 +7,9 @@
 enum {
     BUFFER_SIZE = 128 << 10,
     RECORD_MOST = FXT_HEAD_SIZE + FXT_WORDS_MOST * 8,
-    RESYNC_RECORDS = 4, /* plausible heads in a row that are taken for real records */
+    RESYNC_RECORDS = 4,        /* plausible heads in a row that are taken for real records */
+    LOOKAHEAD_SIZE = 32 << 10, /* the bytes in which a step in time must be borne out */
+    CODE_FLUSH_STOP = 0xfff4,
 
     ARCHITECTURE_SIZE = 4,
     BLOCK_HEAD_SIZE = 16,
@@ -25,6 +27,11 @@ enum {
 #define FIRST_TIME_MOST ((uint64_t)1 << 62)
 #define EARLY_MOST ((uint64_t)1000000000)
 #define LATE_MOST ((uint64_t)1 << 55)
+
+/* A record is stamped late if its thread is preempted, or by the length of a flush. Those that
+ * follow a longer step than these must bear it out. */
+#define STEP_MOST ((int64_t)2000000000)
+#define FLUSH_MOST ((int64_t)3600 * 1000000000)
 
 static const char cut_header[] = "the file ends inside its FxT header";
 
@@ -165,6 +172,7 @@ static void expect_times_near(FxtCursor *cursor, int64_t first)
 {
     cursor->earliest = (uint64_t)first - MIN((uint64_t)first, EARLY_MOST);
     cursor->range = LATE_MOST;
+    cursor->event.time = cursor->latest = first;
 }
 
 typedef struct {
@@ -183,10 +191,14 @@ static Head head_at(const FxtCursor *cursor, const uint8_t *at)
                   8 + word + word * (size_t)(tag & 0xff)};
 }
 
+static bool is_plausible(const FxtCursor *cursor, Head head)
+{
+    return head.time - cursor->earliest < cursor->range && fxt_tag_plausible(head.tag);
+}
+
 static bool is_record(const FxtCursor *cursor, const uint8_t *at, Head head)
 {
-    return head.size > 0 && fxt_plausible(cursor, head.time, head.tag) &&
-           head.size <= (size_t)(cursor->end - at);
+    return head.size > 0 && is_plausible(cursor, head) && head.size <= (size_t)(cursor->end - at);
 }
 
 /* Whether several records in a row, or all up to the end of the file, start at the cursor. */
@@ -212,6 +224,84 @@ static bool resynchronise(FxtCursor *cursor)
     return false;
 }
 
+/* How the times of the next records lie to that of the one at the cursor. */
+typedef struct {
+    unsigned count;
+    bool back, forward; /* one of the first two is a long step away */
+    bool borne_out;     /* two in a row are near it */
+} Sequel;
+
+static Sequel look_ahead(FxtCursor *cursor, Head own)
+{
+    need(cursor, LOOKAHEAD_SIZE + RECORD_MOST);
+    Sequel sequel = {0};
+    bool was_near = false;
+    Head head;
+    for (const uint8_t *at = cursor->at + own.size;
+         at - cursor->at < LOOKAHEAD_SIZE && is_record(cursor, at, head = head_at(cursor, at));
+         at += head.size) {
+        int64_t step = (int64_t)(head.time - own.time);
+        sequel.back |= sequel.count < 2 && step < -STEP_MOST;
+        sequel.forward |= sequel.count < 2 && step > STEP_MOST;
+        sequel.count++;
+        bool near = ABS(step) <= STEP_MOST;
+        sequel.borne_out = near && was_near;
+        was_near = near;
+        if (sequel.borne_out)
+            break;
+    }
+    return sequel;
+}
+
+/* Whether the record at the cursor has a time far from those both before and after it. */
+static bool is_wild(FxtCursor *cursor, Head head)
+{
+    int64_t previous = cursor->event.time;
+    int64_t ahead = (int64_t)head.time - MAX(previous, cursor->latest);
+    bool behind =
+        previous - (int64_t)head.time > STEP_MOST && cursor->event.code != CODE_FLUSH_STOP;
+    if (!behind && ahead <= (head.tag >> 8 == CODE_FLUSH_STOP ? FLUSH_MOST : STEP_MOST))
+        return false;
+    Sequel sequel = look_ahead(cursor, head);
+    if (sequel.count == 0)
+        return !behind && ahead > FLUSH_MOST;
+    return !sequel.borne_out && (behind ? sequel.forward : sequel.back);
+}
+
+/* Sets the time of the record at the cursor, and lets the fast path take those near it. */
+static uint64_t settle_time(FxtCursor *cursor, Head head)
+{
+    uint64_t time = is_wild(cursor, head) ? (uint64_t)cursor->event.time : head.time;
+    if (time != head.time && cursor->report)
+        report_add(cursor->report, REPORT_DAMAGE,
+                   &(Place){cursor->place.path, cursor->place.order, position(cursor)},
+                   "a corrupt time, %.0f s from its neighbours; the record is given that of the "
+                   "one before it",
+                   (double)ABS((int64_t)(head.time - time)) / 1e9);
+    cursor->latest = MAX(cursor->latest, (int64_t)time);
+    cursor->steady = time - MIN(time - cursor->earliest, (uint64_t)STEP_MOST / 2);
+    cursor->steady_range =
+        MIN((uint64_t)STEP_MOST, cursor->earliest + cursor->range - cursor->steady);
+    return time;
+}
+
+/* The first record has none before it, so it is outvoted if the next two agree with each other. */
+static int64_t first_time(FxtCursor *cursor)
+{
+    need(cursor, (size_t)3 * RECORD_MOST);
+    int64_t times[3];
+    const uint8_t *at = cursor->at;
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        Head head = head_at(cursor, at);
+        if (!is_record(cursor, at, head))
+            return (int64_t)head_at(cursor, cursor->at).time;
+        times[i] = (int64_t)head.time;
+        at += head.size;
+    }
+    bool outvoted = ABS(times[1] - times[0]) > STEP_MOST && ABS(times[2] - times[1]) <= STEP_MOST;
+    return times[outvoted];
+}
+
 const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report)
 {
     const char *fault = cursor_open(cursor, file->input, file, report);
@@ -222,7 +312,7 @@ const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report)
     need(cursor, RECORD_MOST);
     if (!is_record(cursor, cursor->at, head_at(cursor, cursor->at)) && !resynchronise(cursor))
         return "the FxT file has no whole record";
-    file->first = file->last = (int64_t)head_at(cursor, cursor->at).time;
+    file->first = file->last = first_time(cursor);
     expect_times_near(cursor, file->first);
     return NULL;
 }
@@ -294,7 +384,7 @@ bool fxt_next_slow(FxtCursor *cursor)
     Head head = head_at(cursor, cursor->at);
     if (!is_record(cursor, cursor->at, head)) {
         cursor->place.offset = position(cursor);
-        bool corrupt = head.size > 0 && !fxt_plausible(cursor, head.time, head.tag);
+        bool corrupt = head.size > 0 && !is_plausible(cursor, head);
         if (!resynchronise(cursor)) {
             report_ending(cursor, corrupt);
             return false;
@@ -305,10 +395,11 @@ bool fxt_next_slow(FxtCursor *cursor)
                        position(cursor) - cursor->place.offset);
         head = head_at(cursor, cursor->at);
     }
+    uint64_t time = settle_time(cursor, head);
     bool native = cursor->encoding.word_size == 8 && !cursor->encoding.swapped;
     if (native && available(cursor) >= RECORD_MOST)
         cursor->fast_end = cursor->end - RECORD_MOST;
-    fxt_take(cursor, head.time, head.thread, head.tag, cursor->encoding.word_size);
+    fxt_take(cursor, time, head.thread, head.tag, cursor->encoding.word_size);
     fxt_widen(&cursor->event, cursor->encoding, cursor->widened);
     return true;
 }

@@ -50,6 +50,9 @@ typedef struct {
     int64_t buffer_offset;
     uint64_t earliest; /* the plausible times start here */
     uint64_t range;
+    uint64_t steady; /* the times that need no second look start here */
+    uint64_t steady_range;
+    int64_t latest; /* of the times that had one */
     int64_t declared_end;
     bool exhausted;
     bool cut; /* the file ended early, and that has been reported */
@@ -83,10 +86,9 @@ static inline uint64_t fxt_load(const uint8_t *bytes)
     return word;
 }
 
-static inline bool fxt_plausible(const FxtCursor *cursor, uint64_t time, uint64_t tag)
+static inline bool fxt_tag_plausible(uint64_t tag)
 {
-    return time - cursor->earliest < cursor->range && (tag & 0xff) != 0 &&
-           tag >> 8 <= FXT_CODE_MOST;
+    return (tag & 0xff) != 0 && tag >> 8 <= FXT_CODE_MOST;
 }
 
 static inline void fxt_take(FxtCursor *cursor, uint64_t time, uint64_t thread, uint64_t tag,
@@ -107,7 +109,8 @@ static inline bool fxt_next(FxtCursor *cursor)
 {
     const uint8_t *at = cursor->at;
     if (G_UNLIKELY(at >= cursor->fast_end ||
-                   !fxt_plausible(cursor, fxt_load(at), fxt_load(at + 16))))
+                   fxt_load(at) - cursor->steady >= cursor->steady_range ||
+                   !fxt_tag_plausible(fxt_load(at + 16))))
         return fxt_next_slow(cursor);
     fxt_take(cursor, fxt_load(at), fxt_load(at + 8), fxt_load(at + 16), sizeof(uint64_t));
     return true;
