@@ -47,10 +47,30 @@ ssize_t file_read(int fd, void *data, size_t size, int64_t offset)
     return (ssize_t)done;
 }
 
+bool file_close(int *fd)
+{
+    bool closed = *fd < 0 || close(*fd) == 0;
+    *fd = -1;
+    return closed;
+}
+
+int file_nameless(const char *folder G_GNUC_UNUSED, mode_t mode G_GNUC_UNUSED)
+{
+#ifdef O_TMPFILE
+    return open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+#else
+    errno = EOPNOTSUPP;
+    return -1;
+#endif
+}
+
 int file_scratch(const char *folder)
 {
+    int fd = file_nameless(folder, 0600);
+    if (fd >= 0)
+        return fd;
     g_autofree char *path = g_build_filename(folder, "trace2paje-XXXXXX", NULL);
-    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
     if (fd >= 0)
         unlink(path);
     return fd;

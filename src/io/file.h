@@ -14,6 +14,12 @@ bool file_write(int fd, const void *data, size_t size, int64_t offset);
 /* Fewer than `size` bytes come back only at the end of the file. */
 ssize_t file_read(int fd, void *data, size_t size, int64_t offset);
 
+/* Sets `*fd` to -1, even on failure. */
+bool file_close(int *fd);
+
+/* A file in `folder` that never had a name, and can be given one. Not all file systems allow it. */
+int file_nameless(const char *folder, mode_t mode);
+
 /* A file without a name in `folder`, which vanishes when it is closed. */
 int file_scratch(const char *folder);
 

@@ -1,6 +1,8 @@
-/* Finds the files behind the arguments, and what format each holds. */
+/* The files behind the arguments, and what format each holds. */
 #ifndef IO_INPUT_H
 #define IO_INPUT_H
+
+#include <stdatomic.h>
 
 #include "base/report.h"
 
@@ -10,6 +12,8 @@ typedef struct {
     uint64_t size; /* as stored */
     int spool;     /* a copy of what came through a pipe, or -1 */
     const void *format;
+    uint64_t inode; /* when it was found; if 0, changes to the file go unnoticed */
+    atomic_bool grew;
 } Input;
 
 /* The format that a file's first bytes, once decompressed, belong to; or NULL. */
@@ -22,14 +26,32 @@ typedef struct {
     const char *tmpdir;
 } InputSearch;
 
-/* The Inputs, each once, in the natural order of their paths; NULL after a failure. A file that is
- * named must be a trace, while in a folder the others are passed over. */
+/* The Inputs, each once, in the natural order of their paths; NULL after a failure. Other files are
+ * passed over in a folder. If they are named, text is left out and the rest is refused. */
 GPtrArray *inputs_find(const InputSearch *search, char **arguments);
 
 uint64_t inputs_size(const GPtrArray *inputs);
 
-/* Whether `path` is a regular file that `recognise` takes for a trace. */
-bool input_is_trace(const char *path, Recogniser recognise);
+/* Opens the file, or gives -1 after a failure. It is read up to the size that it was found with, so
+ * one that has grown since is damage, and one that has shrunk or been replaced is a failure. */
+int input_open(const Input *input, Report *report);
+
+/* Checks an open file again in that way. */
+bool input_check(const Input *input, int fd, Report *report);
+
+typedef enum {
+    CONTENT_NONE, /* nothing to look at */
+    CONTENT_TRACE,
+    CONTENT_TEXT,
+    CONTENT_BINARY,
+    CONTENT_UNREADABLE
+} Content;
+
+/* Looks at the start of the file, and sets the format of a trace. */
+Content input_recognise(Input *input, Recogniser recognise, Report *report);
+
+/* The same for any path, and without a report. */
+Content input_content(const char *path, Recogniser recognise);
 
 static inline Place input_place(const Input *input, int64_t offset)
 {

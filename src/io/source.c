@@ -1,7 +1,6 @@
 #include "io/source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/lock.h"
@@ -67,11 +66,10 @@ size_t source_read(const Source *source, void *buffer, size_t size, uint64_t off
     if (offset >= source->size || report_failed(source->report))
         return 0;
     size_t wanted = (size_t)MIN(size, source->size - offset);
-    const char *path = source->input->path;
-    int fd = source->fd >= 0 ? source->fd : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = source->fd >= 0 ? source->fd : input_open(source->input, source->report);
     ssize_t count = fd < 0 ? -1 : file_read(fd, buffer, wanted, source->start + (int64_t)offset);
     if (count != (ssize_t)wanted)
-        report_fail(source->report, T2P_ERROR_FAILED, "%s: cannot read: %s", path,
+        report_fail(source->report, T2P_ERROR_FAILED, "%s: cannot read: %s", source->input->path,
                     count < 0 ? g_strerror(errno) : "it shrank while it was being read");
     if (fd >= 0 && fd != source->fd)
         close(fd);

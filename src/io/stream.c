@@ -1,7 +1,6 @@
 #include "io/stream.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 #ifdef HAVE_ZLIB
@@ -14,6 +13,9 @@
 #include "io/file.h"
 
 enum { PACKED_SIZE = 128 << 10 };
+
+/* Data may unpack to this many MiB, plus so many times its size. Traces reach about 100 times. */
+enum { UNPACKED_FREE_MIB = 64, UNPACKED_RATIO_MOST = 500 };
 
 typedef struct {
     uint8_t *at;
@@ -39,6 +41,7 @@ struct Stream {
     void *state;
     uint8_t *packed;
     Bytes pending;
+    uint64_t unpacked;
     bool in_frame;
     const char *damage;
 };
@@ -112,12 +115,15 @@ static const Codec codecs[] = {
 
 static size_t stream_read_stored(Stream *stream, void *buffer, size_t size)
 {
+    const Input *input = stream->input;
+    if (input->inode != 0)
+        size = (size_t)MIN(size, input->size - (uint64_t)stream->offset);
     if (report_failed(stream->report))
         return 0;
     ssize_t count = file_read(stream->fd, buffer, size, stream->offset);
-    if (count < 0) {
-        report_fail(stream->report, T2P_ERROR_FAILED, "%s: cannot read: %s", stream->input->path,
-                    g_strerror(errno));
+    if (count < 0 || (input->inode != 0 && (size_t)count < size)) {
+        report_fail(stream->report, T2P_ERROR_FAILED, "%s: cannot read: %s", input->path,
+                    count < 0 ? g_strerror(errno) : "it shrank while it was being read");
         return 0;
     }
     stream->offset += count;
@@ -149,11 +155,9 @@ static bool stream_choose_codec(Stream *stream)
 
 Stream *stream_open(const Input *input, Report *report)
 {
-    int fd = input->spool >= 0 ? dup(input->spool) : open(input->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        report_fail(report, T2P_ERROR_FAILED, "%s: %s", input->path, g_strerror(errno));
+    int fd = input_open(input, report);
+    if (fd < 0)
         return NULL;
-    }
     g_autoptr(Stream) stream = g_new(Stream, 1);
     *stream = (Stream){.input = input, .report = report, .fd = fd};
     return stream_choose_codec(stream) ? g_steal_pointer(&stream) : NULL;
@@ -163,9 +167,21 @@ void stream_close(Stream *stream)
 {
     if (stream->codec)
         stream->codec->destroy(stream->state);
+    input_check(stream->input, stream->fd, stream->report);
     close(stream->fd);
     g_free(stream->packed);
     g_free(stream);
+}
+
+/* Against what has been consumed rather than the file's size, so that the refusal comes early. */
+static void stream_limit(Stream *stream)
+{
+    uint64_t packed = (uint64_t)stream->offset - stream->pending.left;
+    if (stream->unpacked > ((uint64_t)UNPACKED_FREE_MIB << 20) + UNPACKED_RATIO_MOST * packed)
+        report_fail(stream->report, T2P_ERROR_FAILED,
+                    "%s: it unpacks to more than %d times its size, which is the limit; if it is "
+                    "a real trace, decompress it first",
+                    stream->input->path, UNPACKED_RATIO_MOST);
 }
 
 size_t stream_read(Stream *stream, void *buffer, size_t size)
@@ -173,7 +189,7 @@ size_t stream_read(Stream *stream, void *buffer, size_t size)
     if (!stream->codec)
         return stream_read_stored(stream, buffer, size);
     Bytes out = {buffer, size};
-    while (out.left > 0 && !stream->damage) {
+    while (out.left > 0 && !stream->damage && !report_failed(stream->report)) {
         if (stream->pending.left == 0)
             stream->pending =
                 (Bytes){stream->packed, stream_read_stored(stream, stream->packed, PACKED_SIZE)};
@@ -183,6 +199,8 @@ size_t stream_read(Stream *stream, void *buffer, size_t size)
         size_t room = out.left;
         Step step = stream->codec->step(stream->state, &stream->pending, &out);
         stream->in_frame = step == STEP_MORE;
+        stream->unpacked += room - out.left;
+        stream_limit(stream);
         if (step == STEP_CORRUPT)
             stream->damage = "the compressed data is corrupt";
         else if (exhausted && stream->in_frame && out.left == room)
