@@ -10,15 +10,15 @@ _Static_assert((int)SCHEMA_LIMIT < (int)VALUE_INDEX, "ids must fit in a record")
 static guint value_hash(const void *key)
 {
     const Value *value = key;
-    return g_str_hash(value->name) ^ value->type->id;
+    return g_str_hash(value->name) ^ value->type->id ^ (guint)value->number;
 }
 
 static gboolean value_equal(const void *a, const void *b)
 {
     const Value *left = a;
     const Value *right = b;
-    return left->type == right->type && strcmp(left->name, right->name) == 0 &&
-           g_strcmp0(left->alias, right->alias) == 0;
+    return left->type == right->type && left->number == right->number &&
+           strcmp(left->name, right->name) == 0 && g_strcmp0(left->alias, right->alias) == 0;
 }
 
 static void container_free(void *data)
@@ -96,6 +96,7 @@ const Type *schema_type(Schema *schema, const Type *wanted)
     type = g_memdup2(wanted, sizeof *wanted);
     type->alias = schema_keep(schema, wanted->alias);
     type->name = schema_keep(schema, wanted->name);
+    type->view = schema_keep(schema, wanted->view);
     type->id = schema_add(schema, schema->types, type, "kinds of track");
     g_hash_table_insert(schema->known_types, (char *)type->alias, type);
     return type;
@@ -198,6 +199,7 @@ static int value_compare(const void *left, const void *right)
     int order = strcmp(a->name, b->name);
     COMPARE(order, 0);
     COMPARE(a->colour, b->colour);
+    COMPARE(a->number, b->number);
     order = type_order(a->type, b->type);
     return order ? order : g_strcmp0(a->alias, b->alias);
 }

@@ -39,6 +39,9 @@ struct Type {
     const char *sheet;      /* containers: the set of rows that they are in, if not the main one */
     EventFormat format;     /* events and channels */
     const Type *labels;     /* channels: the type whose Values name theirs, if not their own */
+    const char *view;       /* channels: the path of their view, if not their alias */
+    bool is_amount;         /* channels: a value belongs to the time since the one before it */
+    bool keeps_row;         /* containers: Paraver counts one as a row even if it is empty */
     bool tallied;           /* events: --stats counts them by row, and sums up their first field */
     unsigned decimals;      /* counters hold their level times 10 to this power */
     const Type *ends;       /* links: the type of the containers that they join */
@@ -65,7 +68,7 @@ typedef enum {
 typedef uint32_t ValueId;
 enum { VALUE_TASK = 1 << 23, VALUE_INDEX = VALUE_TASK - 1 };
 
-/* A state, or the name of an event. Its type, alias and name identify it. */
+/* A state, or the name of an event. Its type, alias, name and number identify it. */
 typedef struct {
     const Type *type;
     const char *alias; /* up to three letters that another tool gave it, or NULL */
@@ -73,6 +76,7 @@ typedef struct {
     uint32_t colour; /* 0xRRGGBB */
     Activity activity;
     unsigned shard; /* where shards disagree on the colour, the lowest wins */
+    int64_t number; /* what it labels, if its type is a channel of numbers */
     uint32_t index;
 } Value;
 

@@ -1,4 +1,6 @@
 /* The .pcf file. */
+#include <inttypes.h>
+
 #include "write/paraver/paraver.h"
 
 /* The numbers are those of Extrae, which Paraver's own views assume. */
@@ -38,37 +40,55 @@ static bool look_alike(const Value *a, const Value *b)
            a->type->kind == b->type->kind;
 }
 
-/* Gives one label to values that look alike. Fills `blocks`, by type id, with each type's lines. */
-static void number_values(Paraver *paraver, GString *colours, GString **blocks, GString *tasks)
+/* Lines of a .pcf that all sheets share. */
+typedef struct {
+    GString *colours, *tasks;
+    GString **values; /* by type id */
+} Labels;
+
+static void append_line(GString **lines, const char *line)
+{
+    *lines = g_string_append(*lines ? *lines : g_string_new(NULL), line);
+}
+
+/* Gives one label to values that look alike. Those of channels bring their own numbers. */
+static void number_values(Paraver *paraver, Labels *labels)
 {
     const GPtrArray *values = paraver->schema->sorted_values;
     uint32_t label = FIRST_LABEL - 1;
     for (guint i = 0; i < values->len; i++) {
         const Value *value = values->pdata[i];
         bool is_new = i == 0 || !look_alike(value, values->pdata[i - 1]);
+        bool is_state = value->type->kind == TYPE_STATE;
         label += is_new;
         paraver->values[value->index] = (PrvValue){label, paraver_states[value->activity].number};
-        g_autofree char *line =
-            g_strdup_printf("%u %s\n", label, *value->name ? value->name : EMPTY_NAME);
-        GString **block = &blocks[value->type->id];
-        *block = g_string_append(*block ? *block : g_string_new(NULL), line);
-        if (is_new && value->type->kind == TYPE_STATE) {
-            append_colour(colours, label, value->colour);
+        g_autofree char *line = g_strdup_printf(
+            "%" PRId64 " %s\n", value->type->format == EVENT_NAMED ? label : value->number,
+            *value->name ? value->name : EMPTY_NAME);
+        append_line(&labels->values[value->type->id], line);
+        if (is_new && is_state) {
+            append_colour(labels->colours, label, value->colour);
             paraver->last_state_label = label;
         }
-        if (is_new && value->activity == ACTIVITY_TASK)
-            g_string_append(tasks, line);
+        if (is_new && is_state && value->activity == ACTIVITY_TASK)
+            g_string_append(labels->tasks, line);
     }
 }
 
-static void append_type(GString *out, uint32_t number, const char *name, unsigned decimals,
-                        const GString *values)
+static char *type_line(uint32_t number, const char *name)
 {
-    g_string_append_printf(out, "\nEVENT_TYPE\n0 %u %s\n", number, name);
+    return g_strdup_printf("0 %u %s\n", number, name);
+}
+
+/* `lines` are those of one or more types. */
+static void append_block(GString *out, const char *lines, unsigned decimals, const GString *values,
+                         bool has_none)
+{
+    g_string_append_printf(out, "\nEVENT_TYPE\n%s", lines);
     if (decimals > 0)
         g_string_append_printf(out, "PRECISION %u\n", decimals);
     if (values)
-        g_string_append_printf(out, "VALUES\n0 None\n%s", values->str);
+        g_string_append_printf(out, "VALUES\n%s%s", has_none ? "0 None\n" : "", values->str);
 }
 
 static void append_fields(GString *out, const Schema *schema)
@@ -76,29 +96,55 @@ static void append_fields(GString *out, const Schema *schema)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < schema->layouts->len; i++) {
         const Layout *layout = schema->layouts->pdata[i];
-        for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
-            if (field->number && g_hash_table_add(seen, GUINT_TO_POINTER(field->number)))
-                append_type(out, field->number, field->name,
-                            field->format == FIELD_SIGNED ? field->digits : 0, NULL);
+        for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
+            if (!field->number || !g_hash_table_add(seen, GUINT_TO_POINTER(field->number)))
+                continue;
+            g_autofree char *line = type_line(field->number, field->name);
+            append_block(out, line, field->format == FIELD_SIGNED ? field->digits : 0, NULL, false);
+        }
     }
 }
 
-void paraver_label(Paraver *paraver, GString *out)
+/* Types that share their labels share a block. */
+static void append_types(GString *out, const Schema *schema, const Sheet *sheet,
+                         const Labels *labels)
 {
-    const Schema *schema = paraver->schema;
-    g_autofree GString **blocks = g_new0(GString *, schema->types->len);
-    g_autoptr(GString) tasks = g_string_new(NULL);
-    paraver->values = g_new0(PrvValue, schema->values->len);
-    append_states(out);
-    number_values(paraver, out, blocks, tasks);
-    paraver->has_tasks = tasks->len > 0;
-    if (paraver->has_tasks)
-        append_type(out, TASK_TYPE, "Task", 0, tasks);
+    g_autofree GString **lines = g_new0(GString *, schema->types->len);
     for (guint i = 0; i < schema->sorted_types->len; i++) {
         const Type *type = schema->sorted_types->pdata[i];
-        g_autoptr(GString) values = blocks[type->id];
-        if (paraver->used[type->id] && type->kind != TYPE_LINK)
-            append_type(out, type->number, type->name, type->decimals, values);
+        g_autofree char *line = type_line(type->number, type->name);
+        if (sheet->used[type->id])
+            append_line(&lines[type_labels(type)->id], line);
     }
-    append_fields(out, schema);
+    for (guint i = 0; i < schema->sorted_types->len; i++) {
+        const Type *type = schema->sorted_types->pdata[i];
+        g_autoptr(GString) own = lines[type->id];
+        if (own)
+            append_block(out, own->str, type->decimals, labels->values[type->id],
+                         type->format == EVENT_NAMED);
+    }
+}
+
+void paraver_label(Paraver *paraver)
+{
+    const Schema *schema = paraver->schema;
+    g_autoptr(GString) head = g_string_new(NULL);
+    g_autoptr(GString) tasks = g_string_new(NULL);
+    g_autofree GString **values = g_new0(GString *, schema->types->len);
+    g_autofree char *task_line = type_line(TASK_TYPE, "Task");
+    Labels labels = {head, tasks, values};
+    paraver->values = g_new0(PrvValue, schema->values->len);
+    append_states(head);
+    number_values(paraver, &labels);
+    if (tasks->len > 0)
+        append_block(head, task_line, 0, tasks, true);
+    for (unsigned i = 0; i < paraver->sheet_count; i++) {
+        g_autoptr(GString) out = g_string_new(head->str);
+        append_types(out, schema, &paraver->sheets[i], &labels);
+        append_fields(out, schema);
+        output_append(paraver->sheets[i].pcf, out);
+    }
+    for (guint i = 0; i < schema->types->len; i++)
+        if (values[i])
+            g_string_free(values[i], TRUE);
 }

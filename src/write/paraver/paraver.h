@@ -1,4 +1,5 @@
-/* Paraver: a .prv of records, a .pcf of labels, a .row of names, and a folder of views. */
+/* Paraver. Each set of rows is a sheet: a .prv of records, a .pcf of labels and a .row of names.
+ * The sheets share a folder of views. */
 #ifndef WRITE_PARAVER_PARAVER_H
 #define WRITE_PARAVER_PARAVER_H
 
@@ -8,7 +9,8 @@
 enum {
     OBJECTS_MOST = 65535, /* Paraver counts threads, tasks and CPUs in 16 bits */
     TASK_TYPE = 1000,     /* the event that names the running task, and is 0 between tasks */
-    FIRST_LABEL = 32      /* states and values share one palette, so values start above states */
+    FIRST_LABEL = 32,     /* states and values share one palette, so values start above states */
+    SHEETS_MOST = 8       /* more than all readers together define */
 };
 
 /* A Paraver thread. */
@@ -31,16 +33,24 @@ typedef struct {
 } Node;
 
 typedef struct {
+    const char *sheet;
     GArray *processes;
     GArray *nodes; /* none when there are more CPUs than Paraver takes */
     guint count;
-    const Row **of_container; /* by id; NULL for a container with nothing to show */
+    const Row **of_container; /* by id; NULL for a container with nothing to show on this sheet */
 } Rows;
+
+typedef struct {
+    Output *prv, *pcf, *row;
+    Rows rows;
+    bool *used; /* by type id */
+} Sheet;
 
 typedef struct {
     const Text *state; /* "1:OBJECT:", if the track tells what its row is doing */
     const Text *event; /* "2:OBJECT:" */
     const Text *type;  /* ":TYPE:" */
+    unsigned sheet;
     bool named;
 } PrvTrack;
 
@@ -52,15 +62,15 @@ typedef struct {
 typedef struct {
     Outputs *outputs;
     Report *report;
-    char *stem;
-    Output *prv, *pcf, *row;
+    char *stem;     /* or the folder */
+    bool in_folder; /* the sheets are SHEET.prv there, rather than STEM.prv and STEM.SHEET.prv */
+    bool compressed;
     const Schema *schema;
     TextPool *pool;
-    Rows rows;
+    Sheet sheets[SHEETS_MOST];
+    unsigned sheet_count;
     PrvTrack *tracks; /* by id */
     PrvValue *values; /* by index */
-    bool *used;       /* by type id */
-    bool has_tasks;
     uint32_t last_state_label;
 } Paraver;
 
@@ -72,7 +82,7 @@ typedef struct {
 /* By Activity. */
 extern const PrvState paraver_states[ACTIVITY_COUNT];
 
-void rows_init(Rows *rows, const Schema *schema, TextPool *pool);
+void rows_init(Rows *rows, const Schema *schema, const char *sheet, TextPool *pool);
 void rows_clear(Rows *rows);
 
 /* The part of the header line after the duration. */
@@ -81,9 +91,17 @@ void rows_describe(const Rows *rows, GString *out);
 /* The .row file. */
 void rows_name(const Rows *rows, GString *out);
 
-/* Numbers the values, and writes the .pcf file. */
-void paraver_label(Paraver *paraver, GString *out);
+/* Numbers the values, and writes the .pcf files. */
+void paraver_label(Paraver *paraver);
 
-void paraver_write_views(const Paraver *paraver);
+void paraver_write_views(const Paraver *paraver, const Sheet *sheet);
+
+/* A Writer's `write`. */
+void paraver_write_records(const void *self, const Slice *slice);
+
+static inline const Type *type_labels(const Type *type)
+{
+    return type->labels ? type->labels : type;
+}
 
 #endif

@@ -13,7 +13,7 @@ static bool has_track(const Container *container, bool states_only)
 
 static bool has_something_to_show(const Container *container)
 {
-    return container->linked || has_track(container, false);
+    return container->type->keeps_row || container->linked || has_track(container, false);
 }
 
 /* A container without states that only wraps another, as a thread does its one worker. */
@@ -22,7 +22,8 @@ static const Container *shown_with(const Container *container)
     if (container->children->len != 1 || has_track(container, true) || container->type->is_process)
         return NULL;
     const Container *child = container->children->pdata[0];
-    return has_track(child, true) && !child->type->is_process ? child : NULL;
+    bool one_sheet = g_strcmp0(child->type->sheet, container->type->sheet) == 0;
+    return has_track(child, true) && !child->type->is_process && one_sheet ? child : NULL;
 }
 
 static int row_compare(const void *a, const void *b)
@@ -34,7 +35,8 @@ static int row_compare(const void *a, const void *b)
 
 static void rows_gather(Rows *rows, const Container *container, GPtrArray *into)
 {
-    if (has_something_to_show(container) && !shown_with(container)) {
+    bool on_sheet = g_strcmp0(container->type->sheet, rows->sheet) == 0;
+    if (on_sheet && has_something_to_show(container) && !shown_with(container)) {
         Row *row = g_new0(Row, 1);
         row->container = container;
         rows->of_container[container->id] = row;
@@ -93,11 +95,11 @@ static void rows_number(Rows *rows, TextPool *pool)
     }
 }
 
-void rows_init(Rows *rows, const Schema *schema, TextPool *pool)
+void rows_init(Rows *rows, const Schema *schema, const char *sheet, TextPool *pool)
 {
-    *rows =
-        (Rows){g_array_new(FALSE, FALSE, sizeof(Process)), g_array_new(FALSE, FALSE, sizeof(Node)),
-               .of_container = g_new0(const Row *, schema->containers->len)};
+    *rows = (Rows){sheet, g_array_new(FALSE, FALSE, sizeof(Process)),
+                   g_array_new(FALSE, FALSE, sizeof(Node)),
+                   .of_container = g_new0(const Row *, schema->containers->len)};
     g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < schema->sorted_containers->len; i++) {
         const Container *container = schema->sorted_containers->pdata[i];
@@ -109,8 +111,6 @@ void rows_init(Rows *rows, const Schema *schema, TextPool *pool)
 
 void rows_clear(Rows *rows)
 {
-    if (!rows->processes)
-        return;
     for (guint i = 0; i < rows->processes->len; i++)
         g_ptr_array_unref(g_array_index(rows->processes, Process, i).rows);
     g_array_unref(rows->processes);

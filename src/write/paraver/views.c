@@ -1,10 +1,12 @@
 /* The .cfg files. Each shows only the rows and types that the trace has, since Paraver stops to ask
  * about a missing type. */
+#include <inttypes.h>
+
 #include "write/paraver/paraver.h"
 
 enum { ROW_PIXELS = 22, FRAME_PIXELS = 70, HEIGHT_MOST = 900 };
 
-typedef enum { LOOK_STATES, LOOK_NAMES, LOOK_COUNTER, LOOK_EVENTS } Look;
+typedef enum { LOOK_STATES, LOOK_NAMES, LOOK_COUNTER, LOOK_AMOUNTS, LOOK_EVENTS } Look;
 
 typedef struct {
     const char *name;
@@ -29,17 +31,19 @@ static void view_select(const View *view, const Container *container, GHashTable
 }
 
 /* Finds the rows and the types that the view shows. */
-static void view_survey(const Paraver *paraver, const View *view, GHashTable *rows,
-                        GHashTable *types)
+static void view_survey(const Paraver *paraver, const Sheet *sheet, const View *view,
+                        GHashTable *rows, GHashTable *types)
 {
     g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < paraver->schema->containers->len; i++) {
-        const Container *container = paraver->schema->containers->pdata[i];
+    for (guint i = 0; i < paraver->schema->sorted_containers->len; i++) {
+        const Container *container = paraver->schema->sorted_containers->pdata[i];
+        const Row *row = sheet->rows.of_container[container->id];
         g_hash_table_remove_all(own);
-        view_select(view, container, own);
+        if (row)
+            view_select(view, container, own);
         if (g_hash_table_size(own) == 0)
             continue;
-        g_hash_table_add(rows, (void *)paraver->rows.of_container[i]);
+        g_hash_table_add(rows, (void *)row);
         view_select(view, container, types);
     }
 }
@@ -64,9 +68,11 @@ static void append_filter(GString *out, const Paraver *paraver, const View *view
         return;
     }
     g_string_append_printf(out,
-                           "window_selected_functions { 2, { {thread, Last Evt %s}, "
+                           "window_selected_functions { 2, { {thread, %s}, "
                            "{evt_type, =} } }\nwindow_filter_module evt_type ",
-                           view->look == LOOK_EVENTS ? "Type" : "Val");
+                           view->look == LOOK_EVENTS    ? "Last Evt Type"
+                           : view->look == LOOK_AMOUNTS ? "Next Evt Val"
+                                                        : "Last Evt Val");
     if (view->tasks) {
         g_string_append_printf(out, "1 %d\n", TASK_TYPE);
         return;
@@ -82,7 +88,7 @@ static void append_filter(GString *out, const Paraver *paraver, const View *view
 
 static void append_window(GString *out, const View *view, guint rows)
 {
-    bool counter = view->look == LOOK_COUNTER;
+    bool counter = view->look == LOOK_COUNTER || view->look == LOOK_AMOUNTS;
     const char *draw = counter ? "draw_maximum" : "draw_mode";
     g_string_append_printf(
         out,
@@ -116,27 +122,72 @@ static void append_table(GString *out, const Paraver *paraver, const View *view)
         states ? FIRST_LABEL : paraver->last_state_label + 1);
 }
 
-static void write_view(const Paraver *paraver, const char *file, const View *view)
+/* Paraver's own palette is too short for values that bring their numbers. */
+static void append_palette(GString *out, const Schema *schema, const Type *type)
+{
+    const char *lead = "window_custom_color_enabled true\nwindow_custom_color_palette ";
+    size_t start = out->len;
+    for (guint i = 0; i < schema->sorted_values->len; i++) {
+        const Value *value = schema->sorted_values->pdata[i];
+        if (value->type == type)
+            g_string_append_printf(out, "%s{%" PRId64 ":%u,%u,%u}", out->len > start ? "," : lead,
+                                   value->number, value->colour >> 16, value->colour >> 8 & 0xff,
+                                   value->colour & 0xff);
+    }
+    if (out->len > start)
+        g_string_append_c(out, '\n');
+}
+
+/* In a folder that is not ours alone, a view that exists may be the user's own. */
+static void save_view(const Paraver *paraver, const char *file, const GString *text)
+{
+    g_autofree char *flat = g_strdelimit(g_strdup(file), "/", '-');
+    g_autofree char *path = paraver->in_folder
+                                ? g_strdup_printf("%s/cfg/%s.cfg", paraver->stem, file)
+                                : g_strdup_printf("%s.cfg/%s.cfg", paraver->stem, flat);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (paraver->in_folder &&
+        (g_file_test(path, G_FILE_TEST_EXISTS) || !outputs_make_folder(paraver->outputs, folder)))
+        return;
+    Output *output = outputs_open(paraver->outputs, path);
+    if (output)
+        output_append(output, text);
+}
+
+static void write_view(const Paraver *paraver, const Sheet *sheet, const char *name,
+                       const View *view)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
-    view_survey(paraver, view, rows, types);
+    view_survey(paraver, sheet, view, rows, types);
     if (g_hash_table_size(rows) == 0)
         return;
     g_autoptr(GString) out = g_string_new(NULL);
     append_window(out, view, g_hash_table_size(rows));
-    append_rows(out, &paraver->rows, rows);
+    append_rows(out, &sheet->rows, rows);
     append_filter(out, paraver, view, types);
     if (view->table)
         append_table(out, paraver, view);
-
-    g_autofree char *path = g_strdup_printf("%s.cfg/%s.cfg", paraver->stem, file);
-    Output *output = outputs_open(paraver->outputs, path);
-    if (output)
-        output_append(output, out);
+    g_autofree char *file =
+        sheet == paraver->sheets ? g_strdup(name) : g_strconcat(sheet->rows.sheet, "/", name, NULL);
+    save_view(paraver, file, out);
 }
 
-void paraver_write_views(const Paraver *paraver)
+/* It shows all rows, so it also serves for other runs. */
+static void write_channel_view(const Paraver *paraver, const Sheet *sheet, const Type *type)
+{
+    View view = {type->name, type->is_amount ? LOOK_AMOUNTS : LOOK_NAMES, .type = type};
+    g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_hash_table_add(types, (void *)type);
+    append_window(out, &view, sheet->rows.count);
+    if (type->format != EVENT_NAMED)
+        append_palette(out, paraver->schema, type_labels(type));
+    append_filter(out, paraver, &view, types);
+    save_view(paraver, type->view ? type->view : type->alias, out);
+}
+
+void paraver_write_views(const Paraver *paraver, const Sheet *sheet)
 {
     static const struct {
         const char *file;
@@ -150,12 +201,13 @@ void paraver_write_views(const Paraver *paraver)
         {"time-per-task", {"Tasks", LOOK_NAMES, TYPE_STATE, .tasks = true, "Time per task"}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(views); i++)
-        write_view(paraver, views[i].file, &views[i].view);
+        write_view(paraver, sheet, views[i].file, &views[i].view);
     for (guint i = 0; i < paraver->schema->sorted_types->len; i++) {
         const Type *type = paraver->schema->sorted_types->pdata[i];
-        if (type->kind != TYPE_COUNTER)
-            continue;
         g_autofree char *file = g_strconcat("counter-", type->alias, NULL);
-        write_view(paraver, file, &(View){type->name, LOOK_COUNTER, .type = type});
+        if (sheet->used[type->id] && type->kind == TYPE_COUNTER)
+            write_view(paraver, sheet, file, &(View){type->name, LOOK_COUNTER, .type = type});
+        if (sheet->used[type->id] && type->kind == TYPE_CHANNEL)
+            write_channel_view(paraver, sheet, type);
     }
 }

@@ -1,0 +1,109 @@
+/* The records of the .prv files. */
+#include "write/paraver/paraver.h"
+
+enum { RECORD_ROOM = (16 + 2 * FIELDS_MOST) * NUMBER_ROOM };
+
+static char *put_fields(char *p, const Paraver *paraver, const Record *record)
+{
+    FieldValue values[FIELDS_MOST];
+    const Layout *layout = record_fields(paraver->schema, record, values);
+    for (size_t i = 0; layout && i < layout->count; i++) {
+        if (layout->fields[i].number == 0)
+            continue;
+        p = put_unsigned(put_char(p, ':'), layout->fields[i].number);
+        p = put_signed(put_char(p, ':'), values[i].number);
+    }
+    return p;
+}
+
+/* A state without length would erase the one that begins at the same instant. */
+static char *put_state(char *p, const PrvTrack *track, Stamp *stamps, const Record *record,
+                       uint32_t state)
+{
+    if (!track->state || record->value == 0 || record->number == record->key)
+        return p;
+    p = put_char(put_ns(put_text(p, track->state), &stamps[0], record->key), ':');
+    p = put_char(put_ns(p, &stamps[1], record->number), ':');
+    return put_char(put_unsigned(p, state), '\n');
+}
+
+static char *put_event(char *p, const Paraver *paraver, Stamp *stamps, const Record *record)
+{
+    const PrvTrack *track = &paraver->tracks[record->track];
+    const PrvValue *value = &paraver->values[record->value & VALUE_INDEX];
+    bool is_state = record->kind <= RECORD_POP;
+    if (is_state)
+        p = put_state(p, track, stamps, record, value->state);
+    p = put_text(put_ns(put_text(p, track->event), &stamps[0], record->key), track->type);
+    p = put_signed(p, track->named ? value->label : record->number);
+    if (track->state && (record->value & VALUE_TASK || record->ends_task)) {
+        p = put_char(put_unsigned(put_char(p, ':'), TASK_TYPE), ':');
+        p = put_unsigned(p, record->value & VALUE_TASK ? value->label : 0);
+    }
+    if (G_UNLIKELY(record->words > 0))
+        p = put_fields(p, paraver, record);
+    return put_char(p, '\n');
+}
+
+static char *put_link_end(char *p, const Row *row, Stamp *stamp, int64_t time)
+{
+    p = put_text(put_char(p, ':'), row->object);
+    p = put_ns(put_char(p, ':'), stamp, time); /* logical */
+    return put_ns(put_char(p, ':'), stamp, time);
+}
+
+/* A link between two sheets has no place in either. */
+static void append_link(GString **outs, const Paraver *paraver, Stamp *stamps, const Record *record)
+{
+    LinkData link;
+    memcpy(&link, record->data, sizeof link);
+    for (unsigned i = 0; i < paraver->sheet_count; i++) {
+        const Row **rows = paraver->sheets[i].rows.of_container;
+        if (!rows[record->value] || !rows[link.peer])
+            continue;
+        char *p = put_char(text_reserve(outs[i], RECORD_ROOM), '3');
+        p = put_link_end(p, rows[record->value], &stamps[0], record->key);
+        p = put_link_end(p, rows[link.peer], &stamps[1], record->number);
+        p = put_signed(put_char(p, ':'), (int64_t)link.size);
+        text_commit(outs[i], put_char(put_signed(put_char(p, ':'), link.tag), '\n'));
+    }
+}
+
+static inline void append_channel(GString **outs, const Paraver *paraver, Stamp *stamp,
+                                  const PrvTrack *track, const Record *record)
+{
+    GString *out = outs[track->sheet];
+    int64_t number = record->number;
+    char *p = put_text(text_reserve(out, RECORD_ROOM), track->event);
+    p = put_text(put_ns(p, stamp, record->key), track->type);
+    p = put_signed(p, track->named ? paraver->values[number & VALUE_INDEX].label : number);
+    text_commit(out, put_char(p, '\n'));
+}
+
+void paraver_write_records(const void *self, const Slice *slice)
+{
+    const Paraver *paraver = self;
+    GString *outs[SHEETS_MOST] = {g_string_truncate(slice->text, 0)};
+    for (unsigned i = 1; i < paraver->sheet_count; i++)
+        outs[i] = g_string_sized_new(slice->text->allocated_len / 2);
+    Stamp stamps[2] = {0}; /* for starts and for ends */
+    for (size_t i = 0; i < slice->count; i++) {
+        const Record *record = slice->records[i];
+        const PrvTrack *track = &paraver->tracks[record->track];
+        if (record->kind == RECORD_CHANNEL) {
+            append_channel(outs, paraver, stamps, track, record);
+            if (record->value)
+                append_channel(outs, paraver, stamps, &paraver->tracks[record->value - 1], record);
+        } else if (record->kind == RECORD_LINK_START) {
+            append_link(outs, paraver, stamps, record);
+        } else if (record->kind != RECORD_NONE && record->kind != RECORD_LINK_END) {
+            GString *out = outs[track->sheet];
+            text_commit(out, put_event(text_reserve(out, RECORD_ROOM), paraver, stamps, record));
+        }
+    }
+    for (unsigned i = 0; i < paraver->sheet_count; i++) {
+        output_write(paraver->sheets[i].prv, slice->index, outs[i]);
+        if (i > 0)
+            g_string_free(outs[i], TRUE);
+    }
+}
