@@ -7,12 +7,11 @@ const Reader *const readers[] = {&ftrace_reader, &hpctoolkit_reader, &ovni_reade
                                  &fxt_reader,    &shark_reader,      NULL};
 
 /* The first takes any suffix that is nobody's. */
-static const Writer *const writers[] = {&paje_writer, &paraver_writer, &stats_writer, &info_writer,
-                                        NULL};
+static const Writer *const writers[] = {&paje_writer, &paraver_writer, &svg_writer,  &json_writer,
+                                        &csv_writer,  &stats_writer,   &info_writer, NULL};
 
 /* Paje under one of these names would only pass for something else. */
-static const char *const foreign_suffixes[] = {".svg", ".json", ".csv", ".zst",
-                                               ".xz",  ".bz2",  NULL};
+static const char *const foreign_suffixes[] = {".zst", ".xz", ".bz2", NULL};
 
 const void *formats_recognise(const uint8_t *head, size_t length)
 {
@@ -61,8 +60,9 @@ const Writer *formats_writer(const char *name, const char *path, Report *report)
     for (const char *const *suffix = foreign_suffixes; *suffix; suffix++) {
         if (path_has_suffix(plain, *suffix)) {
             report_fail(report, T2P_ERROR_USAGE,
-                        "%s: cannot write %s files; use .paje or .prv, and .gz to compress", path,
-                        *suffix);
+                        "%s: cannot write %s files; use .paje, .prv, .svg, .json or .csv, "
+                        "and .gz to compress",
+                        path, *suffix);
             return NULL;
         }
     }

@@ -3,6 +3,7 @@
 #ifndef WRITE_WRITER_H
 #define WRITE_WRITER_H
 
+#include "base/text.h"
 #include "io/output.h"
 #include "model/machine.h"
 
@@ -28,6 +29,9 @@ typedef struct {
 
 extern const Writer paje_writer;
 extern const Writer paraver_writer;
+extern const Writer svg_writer;
+extern const Writer json_writer;
+extern const Writer csv_writer;
 extern const Writer stats_writer;
 extern const Writer info_writer;
 
@@ -52,6 +56,22 @@ static inline const Layout *record_fields(const Schema *schema, const Record *re
     const Layout *layout = schema->layouts->pdata[record->data[skipped]];
     fields_unpack(layout, record->data + skipped, values);
     return layout;
+}
+
+/* Whether put_field() gives a plain decimal number. */
+static inline bool field_is_number(const Field *field, const char *id_prefix)
+{
+    return field->format != FIELD_HEX && (field->format != FIELD_ID || !*id_prefix);
+}
+
+/* Any field but text. */
+static inline char *put_field(char *p, const Field *field, const char *id_prefix, int64_t number)
+{
+    if (field->format == FIELD_SIGNED)
+        return put_fixed(p, number, field->digits);
+    if (field->format == FIELD_HEX)
+        return put_hex(put_string(p, "0x"), (uint64_t)number, 1);
+    return put_unsigned(field->format == FIELD_ID ? put_string(p, id_prefix) : p, (uint64_t)number);
 }
 
 #endif

@@ -1,0 +1,238 @@
+/* One table of all that happens, in the order of starts. The intervals of a track do not overlap:
+ * each is a time during which one state is on top of the stack. */
+#include "base/pool.h"
+#include "write/csv/cell.h"
+#include "write/depths.h"
+#include "write/labels.h"
+#include "write/writer.h"
+
+#define HEADINGS "kind,process,row,type,name,start_ns,end_ns,duration_ns,depth,resumed,value,to"
+
+/* For a line, besides its names and empty columns. */
+enum { LINE_ROOM = 8 * NUMBER_ROOM + FIELDS_MOST * (2 * FIELD_TEXT_MOST + 4) };
+
+typedef struct {
+    const Text *head; /* "KIND,PROCESS,ROW,TYPE," except for links */
+    const Text *name; /* "TYPE," */
+    const Type *type;
+    const char *id_prefix;
+} CsvTrack;
+
+typedef struct {
+    const Text *place; /* "PROCESS,ROW," */
+    const Text *label;
+} CsvRow;
+
+/* The fields of a layout, in the order of their columns. */
+typedef struct {
+    guint column, field;
+} Placing;
+
+typedef struct {
+    Output *output;
+    const Schema *schema;
+    TextPool *pool;
+    Depths *depths;
+    CsvTrack *tracks;                 /* by id */
+    CsvRow *rows;                     /* by container id */
+    const Text **values;              /* "NAME," by index */
+    Placing (*placings)[FIELDS_MOST]; /* by layout id */
+    const Text *commas;               /* one for each column of fields */
+    size_t longest;                   /* of all Texts */
+} Csv;
+
+static void *csv_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+{
+    Output *output = outputs_open(outputs, path);
+    return output ? g_memdup2(&(Csv){output, .pool = pool_new()}, sizeof(Csv)) : NULL;
+}
+
+static void csv_free(void *self)
+{
+    Csv *csv = self;
+    pool_free(csv->pool);
+    g_clear_pointer(&csv->depths, depths_free);
+    g_free(csv->tracks);
+    g_free(csv->rows);
+    g_free(csv->values);
+    g_free(csv->placings);
+    g_free(csv);
+}
+
+static const Text *render(Csv *csv, const char *before, const char *name, const char *after)
+{
+    g_autofree char *cell = csv_name(name);
+    const Text *text = pool_printf(csv->pool, "%s%s%s", before, cell, after);
+    csv->longest = MAX(csv->longest, text->length);
+    return text;
+}
+
+static void render_row(Csv *csv, const GPtrArray *labels, const Container *container)
+{
+    static const char *const kinds[] = {
+        [TYPE_STATE] = "state,", [TYPE_EVENT] = "event,", [TYPE_COUNTER] = "counter,"};
+    const char *label = label_of(labels, container);
+    const Text *process = render(csv, "", label_of(labels, container_process(container)), ",");
+    CsvRow *row = &csv->rows[container->id];
+    *row = (CsvRow){render(csv, process->bytes, label, ","), render(csv, "", label, "")};
+    for (guint i = 0; i < container->tracks->len; i++) {
+        const Track *track = container->tracks->pdata[i];
+        const Type *type = track->type;
+        CsvTrack *own = &csv->tracks[track->id];
+        *own = (CsvTrack){NULL, render(csv, "", type->name, ","), type, container->id_prefix};
+        if (type->kind < G_N_ELEMENTS(kinds)) {
+            g_autofree char *start = g_strconcat(kinds[type->kind], row->place->bytes, NULL);
+            own->head = render(csv, start, type->name, ",");
+        }
+    }
+}
+
+static int placing_compare(const void *a, const void *b)
+{
+    return ((const Placing *)a)->column < ((const Placing *)b)->column ? -1 : 1;
+}
+
+/* Fields of one name share a column. */
+static void place_fields(Csv *csv, GString *header)
+{
+    const GPtrArray *layouts = csv->schema->layouts;
+    g_auto(GStrv) fixed = g_strsplit(HEADINGS, ",", 0);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    csv->placings = g_malloc_n(layouts->len, sizeof *csv->placings);
+    for (guint i = 0; i < layouts->len; i++) {
+        const Layout *layout = layouts->pdata[i];
+        for (guint j = 0; j < layout->count; j++) {
+            const char *name = layout->fields[j].name;
+            guint column = names->len;
+            if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &column)) {
+                bool taken = g_strv_contains((const char *const *)fixed, name);
+                g_string_append_printf(header, ",%s%s", taken ? "field_" : "", name);
+                g_ptr_array_add(names, (char *)name);
+            }
+            csv->placings[i][j] = (Placing){column, j};
+        }
+        qsort(csv->placings[i], layout->count, sizeof(Placing), placing_compare);
+    }
+    g_autofree char *commas = g_strnfill(names->len, ',');
+    csv->commas = pool_printf(csv->pool, "%s", commas);
+}
+
+static void csv_begin(void *self, const Schema *schema)
+{
+    Csv *csv = self;
+    csv->schema = schema;
+    csv->depths = depths_new(schema);
+    csv->tracks = g_new0(CsvTrack, schema->tracks->len);
+    csv->rows = g_new0(CsvRow, schema->containers->len);
+    csv->values = g_new0(const Text *, schema->values->len);
+    g_autoptr(GPtrArray) labels = labels_new(schema);
+    for (guint i = 0; i < schema->sorted_containers->len; i++)
+        render_row(csv, labels, schema->sorted_containers->pdata[i]);
+    for (guint i = 0; i < schema->sorted_values->len; i++) {
+        const Value *value = schema->sorted_values->pdata[i];
+        csv->values[value->index] = render(csv, "", value->name, ",");
+    }
+    g_autoptr(GString) header = g_string_new(HEADINGS);
+    place_fields(csv, header);
+    output_append(csv->output, g_string_append_c(header, '\n'));
+}
+
+static char *put_fields(char *p, const Csv *csv, const Record *record)
+{
+    FieldValue values[FIELDS_MOST];
+    const Layout *layout = record_fields(csv->schema, record, values);
+    guint done = 0;
+    for (size_t i = 0; layout && i < layout->count; i++) {
+        Placing placing = csv->placings[layout->id][i];
+        const Field *field = &layout->fields[placing.field];
+        const FieldValue *value = &values[placing.field];
+        for (; done <= placing.column; done++)
+            p = put_char(p, ',');
+        if (field->format == FIELD_TEXT)
+            p = csv_put_field(p, value->text, (size_t)value->number);
+        else
+            p = put_field(p, field, csv->tracks[record->track].id_prefix, value->number);
+    }
+    return put_text(p, csv->commas) - done;
+}
+
+static inline char *put_times(char *p, Stamp *stamps, int64_t start, int64_t end)
+{
+    p = put_char(put_ns(p, &stamps[0], start), ',');
+    p = put_char(put_ns(p, &stamps[end != start], end), ',');
+    return put_signed(p, end - start);
+}
+
+static char *put_state(char *p, const Csv *csv, Stamp *stamps, const Record *record, uint32_t depth)
+{
+    p = put_text(p, csv->tracks[record->track].head);
+    p = put_text(p, csv->values[record->value & VALUE_INDEX]);
+    p = put_char(put_times(p, stamps, record->key, record->number), ',');
+    p = put_char(put_unsigned(p, depth_after(record, depth) - 1), ',');
+    return put_string(put_char(p, record->kind == RECORD_POP ? '1' : '0'), ",,");
+}
+
+/* An event or a counter. A hexadecimal number is a name, which keeps the column of values numeric.
+ */
+static char *put_point(char *p, const Csv *csv, Stamp *stamps, const Record *record)
+{
+    const CsvTrack *track = &csv->tracks[record->track];
+    bool is_event = record->kind == RECORD_EVENT;
+    EventFormat format = is_event ? track->type->format : EVENT_DECIMAL;
+    p = put_text(p, track->head);
+    if (format == EVENT_HEX)
+        p = put_char(put_hex(put_string(p, "0x"), (uint64_t)record->number, 1), ',');
+    else
+        p = put_text(p, format == EVENT_NAMED ? csv->values[record->value & VALUE_INDEX]
+                                              : track->name);
+    p = put_string(put_times(p, stamps, record->key, record->key), ",,,");
+    if (!is_event)
+        p = put_fixed(p, record->number, track->type->decimals);
+    else if (format == EVENT_DECIMAL)
+        p = put_unsigned(p, (uint64_t)record->number);
+    return put_char(p, ',');
+}
+
+static char *put_link(char *p, const Csv *csv, Stamp *stamps, const Record *record)
+{
+    const Text *name = csv->tracks[record->track].name;
+    LinkData link;
+    memcpy(&link, record->data, sizeof link);
+    p = put_text(put_string(p, "link,"), csv->rows[record->value].place);
+    p = put_times(put_text(put_text(p, name), name), stamps, record->key, record->number);
+    p = put_char(put_unsigned(put_string(p, ",,,"), link.size), ',');
+    return put_text(p, csv->rows[link.peer].label);
+}
+
+/* A pop may uncover nothing, or a state that ends at the same instant. */
+static bool has_interval(const Record *change)
+{
+    return change->kind != RECORD_POP || (change->value && change->number > change->key);
+}
+
+static void csv_write(const void *self, const Slice *slice)
+{
+    const Csv *csv = self;
+    g_autofree uint32_t *depths = depths_before(csv->depths, slice);
+    GString *out = g_string_truncate(slice->text, 0);
+    size_t room = LINE_ROOM + 4 * csv->longest + 2 * (size_t)csv->commas->length;
+    Stamp stamps[2] = {0}; /* for starts and for ends */
+    for (size_t i = 0; i < slice->count; i++) {
+        const Record *record = slice->records[i];
+        char *p = text_reserve(out, room);
+        if (record_is_state(record) && has_interval(record))
+            p = put_state(p, csv, stamps, record, depths[i]);
+        else if (record->kind >= RECORD_EVENT && record->kind <= RECORD_ADD)
+            p = put_point(p, csv, stamps, record);
+        else if (record->kind == RECORD_LINK_START)
+            p = put_link(p, csv, stamps, record);
+        else
+            continue;
+        p = record->words ? put_fields(p, csv, record) : put_text(p, csv->commas);
+        text_commit(out, put_char(p, '\n'));
+    }
+    output_write(csv->output, slice->index, out);
+}
+
+const Writer csv_writer = {"csv",     ".csv", csv_open, csv_begin,
+                           csv_write, NULL,   csv_free, .channels = false};

@@ -1,0 +1,299 @@
+/* The Trace Event Format, as Perfetto reads it.
+ *
+ * Slices are written as B and E, and never as X: one X anywhere makes Perfetto sort each E before
+ * the B of the same instant, which unbalances the states that take no time. */
+#include "base/pool.h"
+#include "write/depths.h"
+#include "write/labels.h"
+#include "write/writer.h"
+
+/* For a record, besides its names: three events, and fields whose every byte is escaped. */
+enum { RECORD_ROOM = 1024 + FIELDS_MOST * (2 * FIELD_TEXT_MOST + 256) };
+
+typedef struct {
+    const Text *thread; /* ,"pid":P,"tid":T,"ts": */
+    const Text *name;   /* what names its events, unless their values do */
+    const Type *type;
+    const char *id_prefix;
+} JsonTrack;
+
+typedef struct {
+    Output *output;
+    const Schema *schema;
+    TextPool *pool;
+    Depths *depths;
+    JsonTrack *tracks;    /* by id */
+    const Text **threads; /* by container id: where its events and links go */
+    const Text **values;  /* ,"name":"NAME" by index */
+    size_t longest;       /* of all names */
+} Json;
+
+/* Processes and threads take their numbers from one count, since Perfetto sees a main thread where
+ * the two are equal. */
+typedef struct {
+    Json *json;
+    GString *out;
+    GPtrArray *labels;
+    guint *pids; /* by container id */
+    guint count;
+} Header;
+
+static void *json_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+{
+    Output *output = outputs_open(outputs, path);
+    return output ? g_memdup2(&(Json){output, .pool = pool_new()}, sizeof(Json)) : NULL;
+}
+
+static void json_free(void *self)
+{
+    Json *json = self;
+    pool_free(json->pool);
+    g_clear_pointer(&json->depths, depths_free);
+    g_free(json->tracks);
+    g_free(json->threads);
+    g_free(json->values);
+    g_free(json);
+}
+
+/* Clean text has no control characters to escape. */
+static char *put_quoted(char *p, const char *text, size_t length)
+{
+    p = put_char(p, '"');
+    for (const char *end = text + length; text < end; text++) {
+        if (*text == '"' || *text == '\\')
+            p = put_char(p, '\\');
+        p = put_char(p, *text);
+    }
+    return put_char(p, '"');
+}
+
+static char *quote(const char *name)
+{
+    name = visible_name(name);
+    char *quoted = g_malloc(2 * strlen(name) + 3);
+    *put_quoted(quoted, name, strlen(name)) = '\0';
+    return quoted;
+}
+
+static void announce(Header *header, const char *what, guint pid, const char *name)
+{
+    g_autofree char *quoted = quote(name);
+    g_autofree char *start = g_strdup_printf("\n{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"name\":\"%s",
+                                             pid, header->count, what);
+    g_string_append_printf(header->out, "%s%s_name\",\"args\":{\"name\":%s}},",
+                           header->count > 1 ? "," : "", start, quoted);
+    g_string_append_printf(header->out, "%s_sort_index\",\"args\":{\"sort_index\":%u}}", start,
+                           header->count);
+}
+
+static guint process_number(Header *header, const Container *container)
+{
+    const Container *process = container_process(container);
+    guint *pid = &header->pids[process->id];
+    if (*pid == 0) {
+        *pid = ++header->count;
+        announce(header, "process", *pid, label_of(header->labels, process));
+    }
+    return *pid;
+}
+
+static const Text *add_thread(Header *header, const Container *container, const char *name)
+{
+    guint pid = process_number(header, container);
+    header->count++;
+    announce(header, "thread", pid, name);
+    return pool_printf(header->json->pool, ",\"pid\":%u,\"tid\":%u,\"ts\":", pid, header->count);
+}
+
+static const Text *own_thread(Header *header, const Container *container)
+{
+    const Text **thread = &header->json->threads[container->id];
+    if (!*thread)
+        *thread = add_thread(header, container, label_of(header->labels, container));
+    return *thread;
+}
+
+static void add_track(Header *header, const Track *track)
+{
+    Json *json = header->json;
+    const Container *container = track->container;
+    const char *label = label_of(header->labels, container);
+    const Type *type = track->type;
+    g_autofree char *row = quote(label);
+    g_autofree char *name = quote(type->name);
+    JsonTrack *own = &json->tracks[track->id];
+    *own = (JsonTrack){.type = type, .id_prefix = container->id_prefix};
+    if (type->kind == TYPE_COUNTER) {
+        /* Perfetto gives counters to the process, and calls them "NAME KEY". */
+        own->thread =
+            pool_printf(json->pool, ",\"pid\":%u,\"ts\":", process_number(header, container));
+        own->name = pool_printf(json->pool, ",\"name\":%s,\"args\":{%s:", row, name);
+    } else if (type->kind == TYPE_LINK) {
+        /* These two and the key tell one flow from another. */
+        own->name = pool_printf(json->pool, ",\"name\":%s,\"cat\":%s", name, row);
+    } else if (type->kind == TYPE_EVENT) {
+        own->thread = own_thread(header, container);
+        own->name = pool_printf(json->pool, ",\"%s\":%s",
+                                type->format == EVENT_NAMED ? "cat" : "name", name);
+    } else if (track == container_states(container)) {
+        own->thread = own_thread(header, container);
+    } else if (type->kind == TYPE_STATE) {
+        g_autofree char *both = g_strconcat(label, " ", type->name, NULL);
+        own->thread = add_thread(header, container, both);
+    }
+    json->longest = MAX(json->longest, own->name ? own->name->length : 0);
+}
+
+static void json_begin(void *self, const Schema *schema)
+{
+    Json *json = self;
+    json->schema = schema;
+    json->depths = depths_new(schema);
+    json->tracks = g_new0(JsonTrack, schema->tracks->len);
+    json->threads = g_new0(const Text *, schema->containers->len);
+    json->values = g_new0(const Text *, schema->values->len);
+    for (guint i = 0; i < schema->sorted_values->len; i++) {
+        const Value *value = schema->sorted_values->pdata[i];
+        g_autofree char *name = quote(value->name);
+        json->values[value->index] = pool_printf(json->pool, ",\"name\":%s", name);
+        json->longest = MAX(json->longest, json->values[value->index]->length);
+    }
+
+    g_autoptr(GString) out = g_string_new("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    g_autoptr(GPtrArray) labels = labels_new(schema);
+    g_autofree guint *pids = g_new0(guint, schema->containers->len);
+    Header header = {json, out, labels, pids, 0};
+    for (guint i = 0; i < schema->sorted_containers->len; i++) {
+        const Container *container = schema->sorted_containers->pdata[i];
+        for (guint j = 0; j < container->tracks->len; j++)
+            add_track(&header, container->tracks->pdata[j]);
+        if (container->linked)
+            own_thread(&header, container);
+    }
+    output_append(json->output, out);
+}
+
+static void json_end(void *self)
+{
+    g_autoptr(GString) footer = g_string_new("\n]}\n");
+    output_append(((Json *)self)->output, footer);
+}
+
+/* Leaves the event open. Some process has been announced before it, hence the comma. */
+static inline char *put_head(char *p, char phase, const Text *thread, Stamp *stamp, int64_t time)
+{
+    p = put_char(put_char(put_string(p, ",\n{\"ph\":\""), phase), '"');
+    p = put_text(p, thread);
+    if (G_UNLIKELY(time < NS_PER_MS))
+        return put_fixed(p, time, 3);
+    p = put_whole_ms(p, stamp, (uint64_t)time);
+    uint32_t rest = (uint32_t)((uint64_t)time - stamp->floor);
+    memcpy(p, text_triples[rest / 1000], 4);
+    memcpy(put_char(p + 3, '.'), text_triples[rest % 1000], 4);
+    return p + 7;
+}
+
+/* `p` is after the brace or the last member of "args". */
+static char *put_fields(char *p, const Json *json, const Record *record)
+{
+    FieldValue values[FIELDS_MOST];
+    const Layout *layout = record_fields(json->schema, record, values);
+    const char *id_prefix = json->tracks[record->track].id_prefix;
+    for (size_t i = 0; layout && i < layout->count; i++) {
+        const Field *field = &layout->fields[i];
+        if (p[-1] != '{')
+            p = put_char(p, ',');
+        p = put_string(put_string(put_char(p, '"'), field->name), "\":");
+        if (field->format == FIELD_TEXT)
+            p = put_quoted(p, values[i].text, (size_t)values[i].number);
+        else if (field_is_number(field, id_prefix))
+            p = put_field(p, field, id_prefix, values[i].number);
+        else
+            p = put_char(put_field(put_char(p, '"'), field, id_prefix, values[i].number), '"');
+    }
+    return put_string(p, "}}");
+}
+
+static char *put_any_fields(char *p, const Json *json, const Record *record)
+{
+    if (G_LIKELY(record->words == 0))
+        return put_char(p, '}');
+    return put_fields(put_string(p, ",\"args\":{"), json, record);
+}
+
+static char *put_state(char *p, const Json *json, Stamp *stamp, const Record *record,
+                       uint32_t depth)
+{
+    const Text *thread = json->tracks[record->track].thread;
+    if (record->kind != RECORD_PUSH && depth > 0)
+        p = put_char(put_head(p, 'E', thread, stamp, record->key), '}');
+    if (record->kind == RECORD_POP)
+        return p;
+    p = put_head(p, 'B', thread, stamp, record->key);
+    return put_any_fields(put_text(p, json->values[record->value & VALUE_INDEX]), json, record);
+}
+
+static char *put_event(char *p, const Json *json, Stamp *stamp, const Record *record)
+{
+    const JsonTrack *track = &json->tracks[record->track];
+    p = put_text(put_head(p, 'i', track->thread, stamp, record->key), track->name);
+    if (track->type->format == EVENT_NAMED)
+        return put_any_fields(put_text(p, json->values[record->value & VALUE_INDEX]), json, record);
+    p = put_string(p, ",\"args\":{\"value\":");
+    if (track->type->format == EVENT_HEX)
+        p = put_char(put_hex(put_string(p, "\"0x"), (uint64_t)record->number, 1), '"');
+    else
+        p = put_unsigned(p, (uint64_t)record->number);
+    return put_fields(p, json, record);
+}
+
+static char *put_level(char *p, const Json *json, Stamp *stamp, const Record *record)
+{
+    const JsonTrack *track = &json->tracks[record->track];
+    p = put_text(put_head(p, 'C', track->thread, stamp, record->key), track->name);
+    return put_string(put_fixed(p, record->number, track->type->decimals), "}}");
+}
+
+/* A flow hangs on a slice, so each end gets one that takes no time. It cannot run backwards. */
+static char *put_link_end(char *p, const Json *json, Stamp *stamp, const Record *record)
+{
+    const Text *name = json->tracks[record->track].name;
+    const Text *thread = json->threads[record->value];
+    bool starts = record->kind == RECORD_LINK_START;
+    LinkData link;
+    memcpy(&link, record->data, sizeof link);
+    p = put_text(put_head(p, 'B', thread, stamp, record->key), name);
+    p = put_unsigned(put_string(p, ",\"args\":{\"bytes\":"), link.size);
+    p = starts ? put_fields(p, json, record) : put_string(p, "}}");
+    if (starts ? record->key <= record->number : record->number <= record->key) {
+        p = put_text(put_head(p, starts ? 's' : 'f', thread, stamp, record->key), name);
+        p = put_hex(put_string(p, ",\"id\":\"0x"), link.key, 1);
+        p = put_string(p, starts ? "\"}" : "\",\"bp\":\"e\"}");
+    }
+    return put_char(put_head(p, 'E', thread, stamp, record->key), '}');
+}
+
+static void json_write(const void *self, const Slice *slice)
+{
+    const Json *json = self;
+    g_autofree uint32_t *depths = depths_before(json->depths, slice);
+    GString *out = g_string_truncate(slice->text, 0);
+    Stamp stamp = {0};
+    for (size_t i = 0; i < slice->count; i++) {
+        const Record *record = slice->records[i];
+        char *p = text_reserve(out, RECORD_ROOM + 2 * json->longest);
+        if (record_is_state(record))
+            p = put_state(p, json, &stamp, record, depths[i]);
+        else if (record->kind == RECORD_EVENT)
+            p = put_event(p, json, &stamp, record);
+        else if (record->kind == RECORD_LEVEL || record->kind == RECORD_ADD)
+            p = put_level(p, json, &stamp, record);
+        else if (record->kind == RECORD_LINK_START || record->kind == RECORD_LINK_END)
+            p = put_link_end(p, json, &stamp, record);
+        text_commit(out, p);
+    }
+    output_write(json->output, slice->index, out);
+}
+
+const Writer json_writer = {"json",     ".json",  json_open, json_begin,
+                            json_write, json_end, json_free, .channels = false};

@@ -1,0 +1,24 @@
+/* Names and colours in SVG. */
+#ifndef WRITE_SVG_MARKUP_H
+#define WRITE_SVG_MARKUP_H
+
+#include "model/schema.h"
+
+/* An estimate, for the usual sans-serif fonts. */
+double text_width(const char *clean, int font);
+
+/* Leaves out the middle of a name that is wider than `width`. */
+void append_fitted(GString *out, const char *clean, int font, double width);
+
+/* For a title. A very long name is cut, and ends in a hash of the whole. */
+void append_name(GString *out, const char *clean);
+
+void append_duration(GString *out, double time);
+
+/* The attributes that fill a shape. All but tasks are pale, and idleness the palest. */
+void append_fill(GString *out, const Value *value);
+
+/* For text on that fill. */
+const char *ink_on(const Value *value);
+
+#endif

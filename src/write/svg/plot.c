@@ -1,0 +1,259 @@
+/* The states of a chart. Pixels become one path for each value; bars and marks have a shape each,
+ * with their exact times. */
+#include "write/labels.h"
+#include "write/svg/chart.h"
+#include "write/svg/markup.h"
+#include "write/units.h"
+
+enum {
+    TITLED_MOST = 1000, /* further values share a path with those of a similar colour */
+    SIMILAR = 0xf0f0f0,
+    MARKS_MOST = 4000,
+    CAPTION_WIDTH_LEAST = 36
+};
+
+typedef struct {
+    const Value *value; /* the one with the most time */
+    bool shared;
+    GString *steps;
+    int64_t x, y; /* where the last step ends */
+} Path;
+
+typedef struct {
+    Chart *chart;
+    GPtrArray *paths;
+    Path **path_of; /* by value index */
+    Ballot ballot;
+} Plot;
+
+/* Neighbouring pixels of one value and height. */
+typedef struct {
+    ValueId value;
+    int height;
+    uint32_t from;
+} Run;
+
+static void path_free(void *data)
+{
+    Path *path = data;
+    g_string_free(path->steps, TRUE);
+    g_free(path);
+}
+
+static void plot_make_paths(Plot *plot)
+{
+    const GPtrArray *ranked = plot->chart->ranked;
+    Map similar = {0};
+    for (guint i = 0; i < ranked->len; i++) {
+        const Value *value = ranked->pdata[i];
+        uint64_t key = (uint64_t)value->activity << 24 | (value->colour & SIMILAR);
+        Path *path = map_get(&similar, key);
+        if (!path) {
+            path =
+                g_memdup2(&(Path){value, i >= TITLED_MOST, g_string_new(NULL), 0, 0}, sizeof *path);
+            g_ptr_array_add(plot->paths, path);
+            if (path->shared)
+                map_add(&similar, key, path);
+        }
+        plot->path_of[value->index] = path;
+    }
+    map_clear(&similar, NULL);
+}
+
+/* Up, right and down again; filling closes it. */
+static size_t plot_end_run(Plot *plot, const Run *run, uint32_t to, int bottom)
+{
+    if (run->height == 0)
+        return 0;
+    plot->chart->shown[run->value & VALUE_INDEX] = true;
+    Path *path = plot->path_of[run->value & VALUE_INDEX];
+    char *start = text_reserve(path->steps, (size_t)5 * NUMBER_ROOM);
+    char *p = put_signed(put_char(start, 'm'), run->from - path->x);
+    p = put_signed(put_char(p, ' '), bottom - path->y);
+    p = put_signed(put_char(p, 'v'), -run->height);
+    p = put_unsigned(put_char(p, 'h'), to - run->from);
+    p = put_signed(put_char(p, 'v'), run->height);
+    text_commit(path->steps, p);
+    path->x = to;
+    path->y = bottom;
+    return (size_t)(p - start);
+}
+
+/* In few steps, so that runs are long. Whatever is there at all can be seen. */
+static int share_height(const Chart *chart, int share)
+{
+    int steps = chart->thickness >= 16 ? 8 : 4;
+    int step = (MIN(share, FULL) * steps + FULL / 2) / FULL;
+    return share ? MAX(step * chart->thickness / steps, 1) : 0;
+}
+
+/* Returns how many bytes it adds. */
+static size_t plot_line(Plot *plot, uint32_t line, uint32_t grain)
+{
+    const Chart *chart = plot->chart;
+    const Raster *raster = chart->raster;
+    int bottom = chart->tops[line] + chart->thickness;
+    size_t size = 0;
+    Run runs[LAYERS] = {0};
+    for (uint32_t x = 0; x < raster->columns; x += grain) {
+        Pixel pixel =
+            raster_block(raster, &plot->ballot, line * chart->fold, chart->fold, x, grain);
+        Paint task = pixel.layers[LAYER_TASKS];
+        Paint state = pixel.layers[LAYER_STATES];
+        Run next[LAYERS] = {
+            [LAYER_STATES] = {state.value, share_height(chart, state.share + task.share), x},
+            [LAYER_TASKS] = {task.value, share_height(chart, task.share), x}};
+        if (!state.value || next[LAYER_STATES].height == next[LAYER_TASKS].height)
+            next[LAYER_STATES] = (Run){0};
+        for (int layer = 0; layer < LAYERS; layer++) {
+            if (next[layer].value == runs[layer].value && next[layer].height == runs[layer].height)
+                continue;
+            size += plot_end_run(plot, &runs[layer], x, bottom);
+            runs[layer] = next[layer];
+        }
+    }
+    for (int layer = 0; layer < LAYERS; layer++)
+        size += plot_end_run(plot, &runs[layer], raster->columns, bottom);
+    return size;
+}
+
+static void plot_draw_paths(const Plot *plot, GString *out, bool leading)
+{
+    const Raster *raster = plot->chart->raster;
+    for (guint i = 0; i < plot->paths->len; i++) {
+        const Path *path = plot->paths->pdata[i];
+        if (path->steps->len == 0 || value_leads(path->value) != leading)
+            continue;
+        append_fill(g_string_append(out, "<path"), path->value);
+        g_string_append_printf(out, " d=\"%s\"><title>", path->steps->str);
+        append_name(out, path->shared ? "one of the rarer names" : path->value->name);
+        if (!path->shared && !raster->of_events) {
+            append_duration(g_string_append_c(out, '\n'), raster->times[path->value->index]);
+            g_string_append(out, " in all rows");
+        }
+        g_string_append(out, "</title></path>\n");
+    }
+}
+
+/* With `grain` pixels as one. False if that takes more than `room` bytes. */
+static bool draw_pixels(Chart *chart, GString *out, uint32_t grain, size_t room)
+{
+    const Raster *raster = chart->raster;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(path_free);
+    g_autofree Path **path_of = g_new(Path *, raster->schema->values->len);
+    Plot plot = {chart, paths, path_of, {0}};
+    plot_make_paths(&plot);
+    size_t size = 0;
+    for (uint32_t line = 0; line < chart->lines && size <= room; line++)
+        size += plot_line(&plot, line, grain);
+    g_free(plot.ballot.votes);
+
+    char *p =
+        put_string(text_reserve(g_string_truncate(out, 0), NUMBER_ROOM), "<g transform=\"scale(");
+    text_commit(out, put_fixed(p, (int64_t)RASTER_WIDTH * 1000000 / raster->columns, 6));
+    g_string_append(out, " 1)\">\n");
+    plot_draw_paths(&plot, out, false);
+    plot_draw_paths(&plot, out, true);
+    g_string_append(out, "</g>\n");
+    return out->len <= room;
+}
+
+static int shape_x(const Raster *raster, int64_t time)
+{
+    return (int)((double)time / (double)raster->span * RASTER_WIDTH + 0.5);
+}
+
+static void append_title(const Chart *chart, GString *out, const Shape *shape, const Value *value)
+{
+    const Schema *schema = chart->raster->schema;
+    const Unit *unit = unit_of((double)(schema->start + shape->start));
+    append_name(g_string_append(out, "><title>"), value->name);
+    g_string_append_c(out, '\n');
+    if (shape->end > shape->start) {
+        append_duration(out, (double)(shape->end - shape->start));
+        g_string_append_c(out, ' ');
+    }
+    char *p = put_string(text_reserve(out, NUMBER_ROOM), "at ");
+    text_commit(out, put_fixed(p, schema->start + shape->start, unit->decimals));
+    g_string_append_printf(out, " %s</title>", unit->name);
+    chart->shown[value->index] = true;
+}
+
+/* A gap of a pixel parts a task from the next. */
+static void draw_bar(const Chart *chart, GString *out, GString *captions, const Shape *bar)
+{
+    const Value *value = chart->raster->schema->values->pdata[bar->value & VALUE_INDEX];
+    int x = shape_x(chart->raster, bar->start);
+    int width = shape_x(chart->raster, bar->end) - x;
+    int y = chart->tops[bar->row];
+    g_string_append_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"", x, y,
+                           width - (value_leads(value) && width > 4), chart->thickness);
+    append_fill(out, value);
+    append_title(chart, out, bar, value);
+    g_string_append(out, "</rect>\n");
+
+    int font = MIN(FONT_SIZE - 1, chart->thickness - 1);
+    double wanted = text_width(value->name, font);
+    if (width - 6 < MIN(wanted, 2 * CAPTION_WIDTH_LEAST))
+        return;
+    g_string_append_printf(captions, "<text x=\"%d\" y=\"%d\" fill=\"%s\">", x + width / 2,
+                           y + (chart->thickness + font * 3 / 4) / 2, ink_on(value));
+    append_fitted(captions, value->name, font, width - 6);
+    g_string_append(captions, "</text>\n");
+}
+
+static void draw_bars(const Chart *chart, GString *out, GString *captions, bool leading)
+{
+    const GArray *bars = chart->raster->bars;
+    for (guint i = 0; i < bars->len; i++)
+        if (((g_array_index(bars, Shape, i).value & VALUE_TASK) != 0) == leading)
+            draw_bar(chart, out, captions, &g_array_index(bars, Shape, i));
+}
+
+/* Rare events matter most, so they are the first to get room, and are drawn last. */
+static void draw_marks(const Chart *chart, GString *out)
+{
+    const Raster *raster = chart->raster;
+    g_autofree guint *counts = g_new0(guint, raster->schema->values->len);
+    for (guint i = 0; i < raster->marks->len; i++)
+        counts[g_array_index(raster->marks, Shape, i).value & VALUE_INDEX]++;
+    guint first = chart->ranked->len;
+    for (guint total = 0; first > 0; first--) {
+        total += counts[((const Value *)chart->ranked->pdata[first - 1])->index];
+        if (total > MARKS_MOST)
+            break;
+    }
+    for (guint rank = first; rank < chart->ranked->len; rank++) {
+        const Value *value = chart->ranked->pdata[rank];
+        for (guint i = 0; counts[value->index] && i < raster->marks->len; i++) {
+            const Shape *mark = &g_array_index(raster->marks, Shape, i);
+            if ((mark->value & VALUE_INDEX) != value->index)
+                continue;
+            g_string_append_printf(out, "<path d=\"M%d %dh8l-4 7z\"",
+                                   shape_x(raster, mark->start) - 4, chart->tops[mark->row] - 3);
+            append_fill(out, value);
+            append_title(chart, out, mark, value);
+            g_string_append(out, "</path>\n");
+        }
+    }
+}
+
+void chart_plot(Chart *chart, GString *out, size_t room)
+{
+    size_t start = out->len;
+    g_autoptr(GString) captions = g_string_new(NULL);
+    g_autoptr(GString) above = g_string_new(NULL);
+    draw_bars(chart, g_string_append(out, "<g shape-rendering=\"crispEdges\">\n"), captions, false);
+    draw_bars(chart, above, captions, true);
+    g_string_append_printf(
+        above,
+        "</g>\n<g font-size=\"%d\" text-anchor=\"middle\" pointer-events=\"none\">\n%s</g>\n",
+        MIN(FONT_SIZE - 1, chart->thickness - 1), captions->str);
+    draw_marks(chart, above);
+
+    room -= MIN(room, out->len - start + above->len);
+    g_autoptr(GString) pixels = g_string_new(NULL);
+    for (uint32_t grain = 1; !draw_pixels(chart, pixels, grain, room) && grain < RASTER_WIDTH;)
+        grain += (grain + 1) / 2;
+    g_string_append(g_string_append(out, pixels->str), above->str);
+}

@@ -1,0 +1,256 @@
+#include "write/svg/raster.h"
+
+#include "write/labels.h"
+
+enum {
+    PIXELS_MOST = 4 << 20,
+    BARS_MOST = 6000,
+    BAR_WIDTH_LEAST = 3,
+    MARK_WIDTH = 6 /* of events of one name that come closer, only the first gets a mark */
+};
+
+/* Fills one row from left to right. */
+struct Pen {
+    Ballot ballot;
+    uint32_t row, next; /* the column after the one in hand */
+    int64_t from, to;   /* the times of the one in hand */
+    int64_t covered;    /* how much of it is left to bars and to the pixels beside it */
+    bool under_bar;
+};
+
+typedef struct {
+    const Container *container;
+    guint process;
+} Candidate;
+
+static bool is_named_event(const Track *track)
+{
+    return track->type->kind == TYPE_EVENT && track->type->format == EVENT_NAMED;
+}
+
+static bool has_named_events(const Container *container)
+{
+    for (guint i = 0; i < container->tracks->len; i++)
+        if (is_named_event(container->tracks->pdata[i]))
+            return true;
+    return false;
+}
+
+static int candidate_compare(const void *left, const void *right)
+{
+    const Candidate *a = left;
+    const Candidate *b = right;
+    if (a->process != b->process)
+        return a->process < b->process ? -1 : 1;
+    return (a->container->type->number > b->container->type->number) -
+           (a->container->type->number < b->container->type->number);
+}
+
+/* The containers that have states or, if `events`, named events; process by process. */
+static void raster_find_rows(Raster *raster, bool events)
+{
+    const Schema *schema = raster->schema;
+    g_autofree guint *places = g_new(guint, schema->containers->len);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (guint i = 0; i < schema->sorted_containers->len; i++) {
+        const Container *container = schema->sorted_containers->pdata[i];
+        places[container->id] = i;
+        Candidate candidate = {container, places[container_process(container)->id]};
+        if (events ? has_named_events(container) : container_states(container) != NULL)
+            g_array_append_val(found, candidate);
+    }
+    g_array_sort(found, candidate_compare);
+    for (guint i = 0; i < found->len; i++)
+        g_ptr_array_add(raster->rows, (void *)g_array_index(found, Candidate, i).container);
+}
+
+static void raster_give_pens(Raster *raster)
+{
+    raster->pens = g_new0(Pen, raster->rows->len);
+    raster->pen_of = g_new0(Pen *, raster->schema->tracks->len);
+    for (guint row = 0; row < raster->rows->len; row++) {
+        const Container *container = raster->rows->pdata[row];
+        raster->pens[row].row = row;
+        for (guint i = 0; i < container->tracks->len; i++) {
+            const Track *track = container->tracks->pdata[i];
+            bool marked = track->type->tallied && raster->rows->len <= NAMED_ROWS_MOST;
+            if (track == container_states(container) ||
+                (is_named_event(track) && (raster->of_events || marked)))
+                raster->pen_of[track->id] = &raster->pens[row];
+        }
+    }
+}
+
+/* Each kind of row has its own "Idle", and the legend needs only one. */
+static void raster_match_values(Raster *raster)
+{
+    const GPtrArray *values = raster->schema->sorted_values;
+    raster->alike = g_new0(ValueId, raster->schema->values->len);
+    const Value *first = NULL;
+    for (guint i = 0; i < values->len; i++) {
+        const Value *value = values->pdata[i];
+        if (!first || first->colour != value->colour || first->activity != value->activity ||
+            first->type->kind != value->type->kind || strcmp(first->name, value->name) != 0)
+            first = value;
+        raster->alike[value->index] = first->index | (value_leads(first) ? VALUE_TASK : 0);
+    }
+}
+
+Raster *raster_new(const Schema *schema)
+{
+    Raster *raster = g_new(Raster, 1);
+    *raster = (Raster){.schema = schema,
+                       .rows = g_ptr_array_new(),
+                       .span = MAX(schema->duration - schema->start, 1),
+                       .bars = g_array_new(FALSE, FALSE, sizeof(Shape)),
+                       .marks = g_array_new(FALSE, FALSE, sizeof(Shape)),
+                       .times = g_new0(double, schema->values->len),
+                       .turnstile = TURNSTILE_INIT,
+                       .places = g_new0(uint32_t, schema->values->len)};
+    raster_find_rows(raster, false);
+    raster->of_events = raster->rows->len == 0;
+    if (raster->of_events)
+        raster_find_rows(raster, true);
+    raster_give_pens(raster);
+    raster_match_values(raster);
+
+    guint rows = MAX(raster->rows->len, 1);
+    raster->columns = (uint32_t)MIN(CLAMP(PIXELS_MOST / rows, 1, RASTER_WIDTH), raster->span);
+    raster->pixels = g_new0(Pixel, (size_t)rows * raster->columns);
+    raster->bar_least =
+        raster->span / MIN(RASTER_WIDTH / BAR_WIDTH_LEAST, BARS_MOST / rows + 1) + 1;
+    if (rows > NAMED_ROWS_MOST)
+        raster->bar_least = INT64_MAX;
+    return raster;
+}
+
+void raster_free(Raster *raster)
+{
+    for (guint i = 0; i < raster->rows->len; i++)
+        g_free(raster->pens[i].ballot.votes);
+    g_ptr_array_unref(raster->rows);
+    g_array_unref(raster->bars);
+    g_array_unref(raster->marks);
+    map_clear(&raster->last_marks, NULL);
+    g_free(raster->pixels);
+    g_free(raster->times);
+    g_free(raster->alike);
+    g_free(raster->pens);
+    g_free(raster->pen_of);
+    g_free(raster->places);
+    g_free(raster);
+}
+
+static void pen_lift(Raster *raster, Pen *pen)
+{
+    if (pen->ballot.count > 0) {
+        int64_t whole = raster->of_events ? 1 : pen->to - pen->from - pen->covered;
+        Pixel pixel = ballot_count(&pen->ballot, raster->places, whole);
+        if (pen->under_bar)
+            pixel.layers[LAYER_STATES] = (Paint){0};
+        raster->pixels[(size_t)pen->row * raster->columns + pen->next - 1] = pixel;
+    }
+    pen->covered = 0;
+    pen->under_bar = false;
+}
+
+/* `time` counts from the start of the chart, and is less than its span. */
+static void pen_move(Raster *raster, Pen *pen, int64_t time)
+{
+    pen_lift(raster, pen);
+    int64_t width = raster->span / raster->columns;
+    int64_t rest = raster->span % raster->columns;
+    while (time >= pen->to) {
+        pen->next++;
+        pen->from = pen->to;
+        pen->to = width * pen->next + rest * pen->next / raster->columns;
+    }
+}
+
+static void raster_add_state(Raster *raster, Pen *pen, const Record *record)
+{
+    ValueId value = raster->alike[record->value & VALUE_INDEX];
+    int64_t at = MAX(record->key - raster->schema->start, 0);
+    int64_t end = MIN(record->number - raster->schema->start, raster->span);
+    int64_t length = end - at;
+    if (length <= 0 || value == 0)
+        return;
+    raster->times[value & VALUE_INDEX] += (double)length;
+    bool is_bar = length >= raster->bar_least;
+    if (G_UNLIKELY(is_bar))
+        g_array_append_vals(raster->bars, &(Shape){at, end, pen->row, value}, 1);
+    for (int64_t piece; at < end; at += piece) {
+        if (G_UNLIKELY(at >= pen->to))
+            pen_move(raster, pen, at);
+        piece = MIN(end, pen->to) - at;
+        if (G_UNLIKELY(is_bar || length > pen->to - pen->from)) {
+            /* It takes the pixels whose middle it has, so that its edges are upright. */
+            int64_t middle = pen->from + (pen->to - pen->from) / 2;
+            bool takes = at <= middle && middle < end;
+            pen->under_bar |= is_bar && takes;
+            if (is_bar || !takes) {
+                pen->covered += piece;
+                continue;
+            }
+        }
+        ballot_vote(&pen->ballot, raster->places, value, piece);
+    }
+}
+
+static void raster_add_event(Raster *raster, Pen *pen, const Record *record)
+{
+    ValueId value = raster->alike[record->value & VALUE_INDEX];
+    int64_t at = CLAMP(record->key - raster->schema->start, 0, raster->span - 1);
+    raster->times[value & VALUE_INDEX]++;
+    if (raster->of_events) {
+        if (at >= pen->to)
+            pen_move(raster, pen, at);
+        ballot_vote(&pen->ballot, raster->places, value, 1);
+        return;
+    }
+    uint64_t key = (uint64_t)pen->row << 32 | value;
+    gsize x = (gsize)((double)at / (double)raster->span * RASTER_WIDTH);
+    if (x < GPOINTER_TO_SIZE(map_get(&raster->last_marks, key)))
+        return;
+    map_remove(&raster->last_marks, key);
+    map_add(&raster->last_marks, key, GSIZE_TO_POINTER(x + MARK_WIDTH));
+    g_array_append_vals(raster->marks, &(Shape){at, at, pen->row, value}, 1);
+}
+
+void raster_add(Raster *raster, const Slice *slice)
+{
+    turnstile_enter(&raster->turnstile, slice->index);
+    for (size_t i = 0; i < slice->count; i++) {
+        const Record *record = slice->records[i];
+        Pen *pen = raster->pen_of[record->track];
+        if (pen && record_is_state(record))
+            raster_add_state(raster, pen, record);
+        else if (pen && record->kind == RECORD_EVENT)
+            raster_add_event(raster, pen, record);
+    }
+    turnstile_leave(&raster->turnstile);
+}
+
+void raster_finish(Raster *raster)
+{
+    for (guint i = 0; i < raster->rows->len; i++)
+        pen_lift(raster, &raster->pens[i]);
+}
+
+Pixel raster_block(const Raster *raster, Ballot *ballot, uint32_t row, uint32_t rows,
+                   uint32_t column, uint32_t columns)
+{
+    rows = MIN(rows, raster->rows->len - row);
+    columns = MIN(columns, raster->columns - column);
+    const Pixel *line = &raster->pixels[(size_t)row * raster->columns + column];
+    if (rows == 1 && columns == 1)
+        return *line;
+    for (uint32_t i = 0; i < rows; i++)
+        for (uint32_t j = 0; j < columns; j++)
+            for (int layer = 0; layer < LAYERS; layer++) {
+                Paint paint = line[(size_t)i * raster->columns + j].layers[layer];
+                if (paint.value)
+                    ballot_vote(ballot, raster->places, paint.value, paint.share);
+            }
+    return ballot_count(ballot, raster->places, (int64_t)FULL * rows * columns);
+}

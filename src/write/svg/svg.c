@@ -1,0 +1,168 @@
+/* Lays out a Gantt chart, and names its lines. */
+#include "write/labels.h"
+#include "write/svg/chart.h"
+#include "write/svg/markup.h"
+
+enum {
+    SIZE_MOST = 4800000, /* leaves the legend and the axes room below 5 MB */
+    HEIGHT_WANTED = 800,
+    PITCH_LEAST = 11,
+    PITCH_MOST = 36,
+    HEADING_HEIGHT = 22,
+    LABEL_WIDTH_MOST = 280,
+    AXIS_HEIGHT = 44
+};
+
+typedef struct {
+    Output *output;
+    Raster *raster;
+} Svg;
+
+static void *svg_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+{
+    Output *output = outputs_open(outputs, path);
+    return output ? g_memdup2(&(Svg){output, NULL}, sizeof(Svg)) : NULL;
+}
+
+static void svg_free(void *self)
+{
+    Svg *svg = self;
+    g_clear_pointer(&svg->raster, raster_free);
+    g_free(svg);
+}
+
+static void svg_begin(void *self, const Schema *schema)
+{
+    ((Svg *)self)->raster = raster_new(schema);
+}
+
+static void svg_write(const void *self, const Slice *slice)
+{
+    raster_add(((const Svg *)self)->raster, slice);
+}
+
+static int value_compare(const void *left, const void *right, void *times)
+{
+    double a = ((const double *)times)[(*(const Value *const *)left)->index];
+    double b = ((const double *)times)[(*(const Value *const *)right)->index];
+    return (a < b) - (a > b);
+}
+
+static GPtrArray *rank_values(const Raster *raster)
+{
+    const GPtrArray *values = raster->schema->sorted_values;
+    GPtrArray *ranked = g_ptr_array_new();
+    for (guint i = 0; i < values->len; i++)
+        if (raster->times[((const Value *)values->pdata[i])->index] > 0)
+            g_ptr_array_add(ranked, values->pdata[i]);
+    g_ptr_array_sort_with_data(ranked, value_compare, raster->times);
+    return ranked;
+}
+
+static const Container *first_row(const Chart *chart, uint32_t line)
+{
+    return chart->raster->rows->pdata[(size_t)line * chart->fold];
+}
+
+static bool starts_process(const Chart *chart, uint32_t line)
+{
+    return line == 0 || container_process(first_row(chart, line)) !=
+                            container_process(first_row(chart, line - 1));
+}
+
+/* Processes get a heading if there are several, and they have several lines each. */
+static void place_lines(Chart *chart)
+{
+    chart->pitch = CLAMP(HEIGHT_WANTED / (int)MAX(chart->lines, 1), PITCH_LEAST, PITCH_MOST);
+    chart->thickness = chart->pitch - chart->pitch / 6;
+    chart->font = MIN(FONT_SIZE, chart->pitch - 2);
+    uint32_t processes = 0;
+    for (uint32_t line = 0; line < chart->lines; line++)
+        processes += starts_process(chart, line);
+    chart->headed = processes > 1 && 2 * processes <= chart->lines && chart->fold == 1;
+
+    int y = 4;
+    double widest = 0;
+    for (uint32_t line = 0; line < chart->lines; line++, y += chart->pitch) {
+        y += chart->headed && starts_process(chart, line) ? HEADING_HEIGHT : 0;
+        chart->tops[line] = y;
+        double width = text_width(label_of(chart->labels, first_row(chart, line)), chart->font);
+        widest = MAX(widest, width);
+    }
+    chart->plot_height = y;
+    chart->left = MARGIN + (int)MIN(widest, LABEL_WIDTH_MOST) + (chart->fold > 1 ? 40 : 10);
+}
+
+static void name_line(const Chart *chart, GString *out, uint32_t line)
+{
+    const Container *row = first_row(chart, line);
+    int y = chart->tops[line];
+    if (chart->headed && starts_process(chart, line)) {
+        g_string_append_printf(
+            out,
+            "<text x=\"%d\" y=\"%d\" text-anchor=\"start\" font-size=\"%d\" font-weight=\"bold\">",
+            MARGIN - chart->left, y - 6, FONT_SIZE);
+        append_fitted(out, label_of(chart->labels, container_process(row)), FONT_SIZE,
+                      RASTER_WIDTH);
+        g_string_append(out, "</text>\n");
+    }
+    const char *label = label_of(chart->labels, row);
+    append_name(g_string_append(out, "<g><title>"), label);
+    g_string_append_printf(out, "</title><text x=\"-8\" y=\"%d\">",
+                           y + (chart->thickness + chart->font * 3 / 4) / 2);
+    append_fitted(out, label, chart->font, LABEL_WIDTH_MOST);
+    uint32_t rows = MIN(chart->fold, chart->raster->rows->len - line * chart->fold);
+    if (rows > 1)
+        g_string_append_printf(out, " +%u", rows - 1);
+    g_string_append(out, "</text></g>\n");
+}
+
+static void draw(Chart *chart, GString *out)
+{
+    bool tall = chart->plot_height > 3 * HEIGHT_WANTED / 2;
+    g_autoptr(GString) body = g_string_new(NULL);
+    chart_grid(chart, body);
+    g_string_append_printf(body, "<g font-size=\"%d\" text-anchor=\"end\">\n", chart->font);
+    for (uint32_t line = 0; line < chart->lines; line++)
+        name_line(chart, body, line);
+    g_string_append(body, "</g>\n");
+    chart_plot(chart, body, SIZE_MOST - body->len);
+    chart_axis(chart, body, false);
+    if (tall)
+        chart_axis(chart, body, true);
+
+    g_autoptr(GString) legend = g_string_new(NULL);
+    int top = chart_legend(chart, legend) + MARGIN + (tall ? AXIS_HEIGHT : 0);
+    int width = chart->left + RASTER_WIDTH + 3 * MARGIN;
+    int height = top + chart->plot_height + AXIS_HEIGHT + MARGIN / 2;
+    g_string_printf(out,
+                    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+                    "viewBox=\"0 0 %d %d\" font-family=\"Helvetica,Arial,sans-serif\" "
+                    "font-size=\"%d\" fill=\"#222\">\n"
+                    "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s"
+                    "<g transform=\"translate(%d %d)\">\n%s</g>\n</svg>\n",
+                    width, height, width, height, FONT_SIZE, legend->str, chart->left, top,
+                    body->str);
+}
+
+static void svg_end(void *self)
+{
+    Svg *svg = self;
+    raster_finish(svg->raster);
+    const Raster *raster = svg->raster;
+    guint rows = raster->rows->len;
+    uint32_t fold = rows <= NAMED_ROWS_MOST ? 1 : (rows - 1) / (NAMED_ROWS_MOST / 2) + 1;
+    g_autoptr(GPtrArray) labels = labels_new(raster->schema);
+    g_autoptr(GPtrArray) ranked = rank_values(raster);
+    g_autofree bool *shown = g_new0(bool, raster->schema->values->len);
+    int tops[NAMED_ROWS_MOST];
+    Chart chart = {raster, labels, ranked, shown, fold, (rows + fold - 1) / fold, .tops = tops};
+    place_lines(&chart);
+    g_autoptr(GString) out = g_string_new(NULL);
+    draw(&chart, out);
+    output_append(svg->output, out);
+}
+
+const Writer svg_writer = {"svg",     ".svg",  svg_open, svg_begin,
+                           svg_write, svg_end, svg_free, .channels = false};
