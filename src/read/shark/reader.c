@@ -1,8 +1,23 @@
+/* The records of the S.Ha.R.K. kernel's tracer. All inputs are chunks of one recording. */
 #include "read/reader.h"
 
-static bool recognises(const uint8_t *head G_GNUC_UNUSED, size_t length G_GNUC_UNUSED)
+#include "read/shark/dump.h"
+#include "read/shark/events.h"
+
+static void shark_dump_or_read(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
 {
-    return false;
+    g_autoptr(SharkSurvey) survey = shark_survey_new(conversion, inputs);
+    g_autofree SharkCursor *cursor = survey ? shark_cursor_new(conversion, survey) : NULL;
+    if (cursor && dump)
+        shark_dump(conversion, cursor, dump);
+    else if (cursor)
+        shark_interpret(conversion, survey, cursor);
 }
 
-const Reader shark_reader = {"shark", "not written yet", recognises, NULL, NULL};
+static void shark_read(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    shark_dump_or_read(conversion, inputs, NULL);
+}
+
+const Reader shark_reader = {"shark", "FTrace records of the S.Ha.R.K. real-time kernel",
+                             shark_recognises, shark_read, shark_dump_or_read};

@@ -1,0 +1,96 @@
+#include "read/shark/cursor.h"
+
+#include "base/text.h"
+
+/* In cycles a millisecond. An application may log trace_start with no rate; no PC has one below 1
+ * MHz. */
+enum { RATE_LEAST = 1000, STRIDE = 1 << 16 };
+
+static bool gives_rate(const SharkRecord *record)
+{
+    return (record->type == SHARK_RATE || record->type == SHARK_START) &&
+           record->par2 >= RATE_LEAST;
+}
+
+static void rebase(SharkCursor *cursor, uint64_t cycles)
+{
+    cursor->base_cycles = cycles;
+    cursor->base_time = MIN(cursor->time, (int64_t)SHARK_TIME_MOST);
+}
+
+void shark_cursor_set_rate(SharkCursor *cursor)
+{
+    if (!gives_rate(&cursor->record))
+        return;
+    rebase(cursor, cursor->record.cycles);
+    cursor->cycle_ns = (double)NS_PER_MS / cursor->record.par2;
+}
+
+bool shark_cursor_turn(SharkCursor *cursor)
+{
+    const Piece *piece = cursor->piece;
+    if (!piece || cursor->index == piece->end) {
+        if (g_sequence_iter_is_end(cursor->next_piece))
+            return false;
+        piece = g_sequence_get(cursor->next_piece);
+        cursor->next_piece = g_sequence_iter_next(cursor->next_piece);
+        if (!cursor->piece || cursor->piece->run != piece->run)
+            rebase(cursor, piece->first);
+        cursor->piece = piece;
+        cursor->index = piece->start;
+        cursor->after_gap = piece->after_gap;
+        cursor->place = shark_place(piece->source, piece->start);
+        window_open(&cursor->window, piece->source);
+    }
+    cursor->end = MIN(cursor->index + STRIDE, piece->end);
+    report_advance(piece->source->report, cursor->end - cursor->index);
+    return !report_failed(piece->source->report);
+}
+
+static void cursor_rewind(SharkCursor *cursor, const SharkSurvey *survey)
+{
+    cursor->next_piece = g_sequence_get_begin_iter(survey->pieces);
+    cursor->piece = NULL;
+    cursor->index = cursor->end = 0;
+}
+
+/* In cycles a millisecond, or 0. A change of rate does not tell what the rate was before it. */
+static double first_rate(SharkCursor *cursor, const SharkSurvey *survey)
+{
+    cursor_rewind(cursor, survey);
+    for (bool first = true; shark_next(cursor); first = false)
+        if (gives_rate(&cursor->record))
+            return first || cursor->record.type == SHARK_START ? cursor->record.par2 : 0;
+    return 0;
+}
+
+SharkCursor *shark_cursor_new(T2pConversion *conversion, const SharkSurvey *survey)
+{
+    Report *report = conversion->report;
+    const Piece *first = g_sequence_get(g_sequence_get_begin_iter(survey->pieces));
+    g_autofree SharkCursor *cursor = g_new0(SharkCursor, 1);
+    double recorded = first_rate(cursor, survey);
+    double rate = recorded > 0 ? recorded : conversion->options->clock_rate / 1000;
+    if (rate <= 0) {
+        report_fail(
+            report, T2P_ERROR_FAILED,
+            "%s: the trace does not hold the clock rate at its start, as when a cyclic "
+            "chunk has wrapped; give the CPU's with --clock-rate, such as --clock-rate 1GHz",
+            first->source->input->path);
+        return NULL;
+    }
+    cursor_rewind(cursor, survey);
+    cursor->cycle_ns = NS_PER_MS / rate;
+    int64_t start = (int64_t)MIN((double)first->first * cursor->cycle_ns, SHARK_TIME_MOST);
+    int64_t origin = start;
+    if (!conversion_set_origin(conversion, &origin))
+        return NULL;
+    cursor->time = start - origin;
+
+    report_fact(report, "Format", "S.Ha.R.K. FTrace");
+    report_fact(report, "Clock rate", "%.3f MHz at the start%s", rate / 1000,
+                recorded > 0 ? "" : ", from --clock-rate");
+    report_count_events(report, survey->count);
+    report_step(report, "reading", survey->count);
+    return g_steal_pointer(&cursor);
+}

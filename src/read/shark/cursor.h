@@ -1,0 +1,47 @@
+/* Gives the sound records of a recording in time order, with their cycles made nanoseconds. */
+#ifndef READ_SHARK_CURSOR_H
+#define READ_SHARK_CURSOR_H
+
+#include "read/shark/survey.h"
+
+typedef struct {
+    SharkRecord record;
+    int64_t time;
+    bool after_gap; /* records are missing before this one; the user clears it */
+    Place place;
+
+    GSequenceIter *next_piece;
+    const Piece *piece;
+    uint64_t index, end;
+    /* The clock, since the rate last changed: */
+    uint64_t base_cycles;
+    int64_t base_time;
+    double cycle_ns;
+    Window window;
+} SharkCursor;
+
+/* Finds the rate, tells the report what the input is, and sets the conversion's origin. NULL if the
+ * reader is to return. Free with g_free(). */
+SharkCursor *shark_cursor_new(T2pConversion *conversion, const SharkSurvey *survey);
+
+/* The slow paths of what follows. */
+bool shark_cursor_turn(SharkCursor *cursor);
+void shark_cursor_set_rate(SharkCursor *cursor);
+
+/* Leaves room to add two times. */
+#define SHARK_TIME_MOST 2e18
+
+static inline bool shark_next(SharkCursor *cursor)
+{
+    if (G_UNLIKELY(cursor->index == cursor->end) && !shark_cursor_turn(cursor))
+        return false;
+    cursor->place.offset = (int64_t)(cursor->index * SHARK_RECORD_SIZE);
+    cursor->record = window_record(&cursor->window, cursor->index++);
+    double elapsed = (double)(cursor->record.cycles - cursor->base_cycles) * cursor->cycle_ns + 0.5;
+    cursor->time = cursor->base_time + (int64_t)MIN(elapsed, SHARK_TIME_MOST);
+    if (G_UNLIKELY(cursor->record.type == SHARK_RATE || cursor->record.type == SHARK_START))
+        shark_cursor_set_rate(cursor);
+    return true;
+}
+
+#endif

@@ -1,0 +1,45 @@
+#include "read/shark/dump.h"
+
+#include "base/text.h"
+
+enum { LINE_ROOM = 256 };
+
+/* A parameter that means nothing is shown only if it holds something. */
+static char *put_parameter(char *p, const char *name, const char *plain, uint32_t value)
+{
+    if (!name && value == 0)
+        return p;
+    p = put_char(p, '\t');
+    if (name && *name == '@')
+        return put_hex(put_string(put_string(p, name + 1), "=0x"), value, 1);
+    return put_unsigned(put_char(put_string(p, name ? name : plain), '='), value);
+}
+
+/* A record keeps the type as its value, and both parameters as its number. */
+static void format_record(const void *data G_GNUC_UNUSED, const Record *record, GString *out)
+{
+    uint8_t code = (uint8_t)record->value;
+    const SharkMeaning *meaning = &shark_meanings[code];
+    char *p = text_reserve(out, LINE_ROOM);
+    p = meaning->name ? put_string(p, meaning->name) : put_hex(put_string(p, "0x"), code, 2);
+    p = put_parameter(p, meaning->par1, "par1", (uint32_t)(record->number >> 32));
+    if (record->value & SHARK_FAST)
+        p = put_string(p, "\tfast=1");
+    else
+        p = put_parameter(p, meaning->par2, "par2", (uint32_t)record->number);
+    text_commit(out, p);
+}
+
+void shark_dump(T2pConversion *conversion, SharkCursor *cursor, Dump *dump)
+{
+    dump_comment(dump, "stream shark: S.Ha.R.K. FTrace");
+    uint32_t stream = dump_add_stream(dump, "shark", format_record, NULL);
+    Lane *lane = sorter_add_lane(conversion->records);
+    for (const SharkRecord *record = &cursor->record; shark_next(cursor);) {
+        bool of_task = shark_meanings[shark_code(record)].of_task;
+        if (dump_wants_thread(dump, of_task ? record->par1 : 0))
+            lane_append(lane, 0, cursor->time, RECORD_RAW, stream, record->type,
+                        (int64_t)record->par1 << 32 | record->par2);
+    }
+    lane_close(lane);
+}

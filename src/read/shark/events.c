@@ -1,0 +1,291 @@
+#include "read/shark/events.h"
+
+#include "read/shark/tasks.h"
+
+enum { NESTING_MOST = 64, MUTEXES_MOST = 1 << 16, FAMILY_MASK = 0x0f, FAMILY_USER = 9 };
+
+typedef struct {
+    Machine machine;
+    SharkVocabulary vocabulary;
+    SharkTasks tasks;
+    Track *states, *events; /* the CPU's */
+    int64_t time;
+    SharkTask *running; /* or NULL if unknown */
+    unsigned depth;     /* of interrupts */
+    uint8_t previous;   /* the code of the last record, timers' bookkeeping apart */
+    SharkTask *poster;  /* who lost the CPU to a task that waited for a semaphore, just now */
+    Map owners;         /* of mutexes, by address */
+} Kernel;
+
+/* A point event on the row of `task`, or else on the CPU's. A negative `second` is unknown. */
+static inline void mark(Kernel *kernel, SharkTask *task, const SharkRecord *record, int64_t second)
+{
+    const SharkMark *shown = shark_mark(&kernel->vocabulary, shark_code(record), task != NULL);
+    Track **track = task ? &task->events[shown->group] : &kernel->events;
+    if (G_UNLIKELY(!*track))
+        *track = schema_track(kernel->machine.schema, task->row,
+                              kernel->vocabulary.groups[shown->group]);
+    if (!shown->layout || second < 0) {
+        machine_event(&kernel->machine, *track, kernel->time, shown->value, NULL);
+        return;
+    }
+    FieldValue values[] = {{record->par1, NULL}, {second, NULL}};
+    machine_event(&kernel->machine, *track, kernel->time, shown->value,
+                  &(Fields){shown->layout, values + 2 - shown->layout->count});
+}
+
+static inline void show_running(Kernel *kernel)
+{
+    if (kernel->depth > 0)
+        return;
+    if (G_LIKELY(kernel->running))
+        machine_set(&kernel->machine, kernel->states, kernel->time, kernel->running->on_cpu);
+    else
+        machine_clear(&kernel->machine, kernel->states, kernel->time);
+}
+
+static void run(Kernel *kernel, SharkTask *task)
+{
+    if (task && (task != kernel->running || task->state != TASK_RUNNING)) {
+        if (kernel->running)
+            shark_task_leave(&kernel->tasks, kernel->running, kernel->time);
+        kernel->running = task;
+        shark_task_run(&kernel->tasks, task, kernel->time);
+    }
+    show_running(kernel);
+}
+
+static void leave_interrupt(Kernel *kernel)
+{
+    if (kernel->depth > 0 && --kernel->depth > 0)
+        machine_pop(&kernel->machine, kernel->states, kernel->time);
+}
+
+/* The tracer drops the record with which it moves to the next chunk. */
+static void end_lost_interrupts(Kernel *kernel)
+{
+    report_add(kernel->machine.schema->report, REPORT_WARNING, kernel->machine.place,
+               "the end of an interrupt is missing; it is shown as ending here");
+    while (kernel->depth > 0)
+        leave_interrupt(kernel);
+    show_running(kernel);
+}
+
+static void enter_interrupt(Kernel *kernel, ValueId value)
+{
+    bool timer_again = value == kernel->vocabulary.timer && kernel->states->top == value;
+    if (G_UNLIKELY(timer_again || kernel->depth == NESTING_MOST))
+        end_lost_interrupts(kernel);
+    if (kernel->depth++ > 0)
+        machine_push(&kernel->machine, kernel->states, kernel->time, value);
+    else
+        machine_set(&kernel->machine, kernel->states, kernel->time, value);
+}
+
+static void forget(Kernel *kernel)
+{
+    shark_tasks_forget(&kernel->tasks, kernel->time);
+    machine_clear(&kernel->machine, kernel->states, kernel->time);
+    map_clear(&kernel->owners, NULL);
+    kernel->running = kernel->poster = NULL;
+    kernel->depth = 0;
+    kernel->previous = SHARK_EMPTY;
+}
+
+/* Neither a grant nor a wait has a record: a request that waits is followed by the scheduler. */
+static void block_requester(Kernel *kernel, bool inherits)
+{
+    SharkTask *task = kernel->running;
+    if (kernel->previous == SHARK_WAIT)
+        shark_task_enter(&kernel->tasks, task, TASK_ON_SEMAPHORE, kernel->time);
+    else if (kernel->previous == SHARK_LOCK &&
+             (inherits || map_get(&kernel->owners, task->object) != task))
+        shark_task_enter(&kernel->tasks, task, TASK_ON_MUTEX, kernel->time);
+}
+
+/* `task` is to run in place of `chosen`, if that waits for a mutex. */
+static void schedule(Kernel *kernel, SharkTask *task, SharkTask *chosen)
+{
+    bool inherits = chosen && chosen != task;
+    kernel->tasks.turn++;
+    kernel->poster = task->state == TASK_ON_SEMAPHORE ? kernel->running : NULL;
+    if (kernel->depth == 0 && kernel->running && kernel->running != task)
+        block_requester(kernel, inherits);
+    if (inherits)
+        shark_task_enter(&kernel->tasks, chosen, TASK_ON_MUTEX, kernel->time);
+    if (kernel->depth == 0)
+        run(kernel, task);
+    if (task->idle)
+        shark_tasks_none_ready(&kernel->tasks);
+}
+
+static void lock(Kernel *kernel, SharkTask *task, uint32_t mutex)
+{
+    task->object = mutex;
+    if (!map_get(&kernel->owners, mutex) && kernel->owners.count < MUTEXES_MOST)
+        map_add(&kernel->owners, mutex, task);
+}
+
+/* If a task waits, the mutex stays taken, though by whom only the scheduler will tell. */
+static void unlock(Kernel *kernel, uint32_t mutex)
+{
+    unsigned waiting = kernel->tasks.in_state[TASK_ON_MUTEX];
+    shark_tasks_wake(&kernel->tasks, TASK_ON_MUTEX, mutex, kernel->time);
+    if (waiting == kernel->tasks.in_state[TASK_ON_MUTEX] && map_get(&kernel->owners, mutex))
+        map_remove(&kernel->owners, mutex);
+}
+
+/* The kernel logs a post after the scheduler has run, under the name of whoever is to run next. */
+static void post(Kernel *kernel, SharkTask *task, const SharkRecord *record)
+{
+    SharkTask *poster = kernel->previous == SHARK_SCHEDULE ? kernel->poster : NULL;
+    if (!poster)
+        shark_tasks_wake(&kernel->tasks, TASK_ON_SEMAPHORE, record->par2, kernel->time);
+    mark(kernel, kernel->depth > 0 ? NULL : poster ? poster : task, record, record->par2);
+}
+
+/* task_create, or an id that shows that one was missed. */
+static void identify(Kernel *kernel, const SharkRecord *record)
+{
+    bool created = shark_code(record) == SHARK_CREATE;
+    int64_t pid = record->type & SHARK_FAST ? NO_PID : (int64_t)record->par2;
+    if (!created && (pid == NO_PID || shark_task(&kernel->tasks, record->par1)->pid == pid))
+        return;
+    SharkTask *task = shark_task_create(&kernel->tasks, record->par1, pid, kernel->time);
+    if (task == kernel->running)
+        run(kernel, task);
+    else if (created)
+        shark_task_enter(&kernel->tasks, task, TASK_WAITING, kernel->time);
+}
+
+/* The records about a task that are shown as point events on its row. */
+static void handle_task(Kernel *kernel, SharkTask *task, const SharkRecord *record)
+{
+    SharkTasks *tasks = &kernel->tasks;
+    int64_t second = record->par2;
+    switch (shark_code(record)) {
+    case SHARK_ACTIVATE:
+    case SHARK_RELEASE:
+        shark_task_release(tasks, task, shark_code(record) == SHARK_RELEASE, kernel->time);
+        break;
+    case SHARK_END_CYCLE:
+        if (G_UNLIKELY(kernel->depth > 0))
+            end_lost_interrupts(kernel);
+        second = shark_task_end_job(tasks, task, kernel->time);
+        break;
+    case SHARK_MISS:
+        shark_task_miss(tasks, task, kernel->time);
+        break;
+    case SHARK_END:
+        task->ended = true;
+        if (task != kernel->running)
+            shark_task_enter(tasks, task, TASK_UNKNOWN, kernel->time);
+        break;
+    case SHARK_LOCK:
+        lock(kernel, task, record->par2);
+        break;
+    case SHARK_UNLOCK:
+        unlock(kernel, record->par2);
+        break;
+    case SHARK_WAIT:
+        task->object = record->par2;
+        break;
+    case SHARK_POST:
+        post(kernel, task, record);
+        return;
+    case SHARK_INHERIT:
+        if (record->par1 == record->par2)
+            return;
+        break;
+    default:
+        break;
+    }
+    mark(kernel, task, record, second);
+}
+
+/* The records that are about no task, or fail to name one. */
+static void handle_other(Kernel *kernel, const SharkRecord *record)
+{
+    uint8_t code = shark_code(record);
+    const SharkMeaning *meaning = &shark_meanings[code];
+    if (!meaning->name || meaning->of_task)
+        report_add(kernel->machine.schema->report, REPORT_WARNING, kernel->machine.place,
+                   "a record of code 0x%02x %s; it is shown as a point event on the CPU", code,
+                   meaning->name ? "names no context" : "has no known meaning");
+    bool by_application = meaning->name && (code == SHARK_IPOINT ||
+                                            ((code & FAMILY_MASK) == FAMILY_USER && code < 0xf0));
+    mark(kernel, by_application && kernel->depth == 0 ? kernel->running : NULL, record,
+         code == SHARK_IPOINT ? record->par1 : record->par2);
+}
+
+static inline void handle(Kernel *kernel, const SharkRecord *record)
+{
+    SharkTasks *tasks = &kernel->tasks;
+    uint8_t code = shark_code(record);
+    switch (code) {
+    case SHARK_TIMER_START:
+        enter_interrupt(kernel, kernel->vocabulary.timer);
+        return;
+    case SHARK_IRQ_START:
+        enter_interrupt(kernel, shark_irq_value(&kernel->vocabulary, record->par1));
+        return;
+    case SHARK_TIMER_END:
+    case SHARK_IRQ_END:
+        leave_interrupt(kernel);
+        run(kernel, code == SHARK_TIMER_END ? shark_task(tasks, record->par1) : NULL);
+        return;
+    case SHARK_START:
+        run(kernel, shark_task(tasks, record->par1));
+        break;
+    default:
+        break;
+    }
+    if (!shark_meanings[code].of_task || !shark_is_context(record->par1))
+        handle_other(kernel, record);
+    else if (code == SHARK_SCHEDULE)
+        schedule(kernel, shark_task(tasks, record->par1), shark_task(tasks, record->par2));
+    else if (code == SHARK_SWITCH)
+        run(kernel, shark_task(tasks, record->par1));
+    else if (code == SHARK_CREATE || code == SHARK_ID)
+        identify(kernel, record);
+    else
+        handle_task(kernel, shark_task(tasks, record->par1), record);
+}
+
+static void kernel_init(Kernel *kernel, T2pConversion *conversion, const SharkSurvey *survey,
+                        const Place *place)
+{
+    Schema *schema = conversion->schema;
+    SharkVocabulary *vocabulary = &kernel->vocabulary;
+    shark_vocabulary_init(vocabulary, schema);
+    machine_init(&kernel->machine, schema, sorter_add_lane(conversion->records), place);
+    Container *system = schema_container(
+        schema, &(Container){vocabulary->system, NULL, "kSystem", "S.Ha.R.K.", .order = 0});
+    Container *cpu =
+        schema_container(schema, &(Container){vocabulary->cpu, system, "k0", "CPU", .cpu = 1});
+    kernel->states = schema_track(schema, cpu, vocabulary->cpu_state);
+    kernel->events = schema_track(schema, cpu, vocabulary->groups[GROUP_CPU]);
+    shark_tasks_init(&kernel->tasks, &kernel->machine, survey, vocabulary, system);
+}
+
+void shark_interpret(T2pConversion *conversion, const SharkSurvey *survey, SharkCursor *cursor)
+{
+    g_autofree Kernel *kernel = g_new0(Kernel, 1);
+    kernel_init(kernel, conversion, survey, &cursor->place);
+    while (shark_next(cursor)) {
+        uint8_t code = shark_code(&cursor->record);
+        if (G_UNLIKELY(cursor->after_gap ||
+                       (code == SHARK_START && kernel->previous == SHARK_STOP)))
+            forget(kernel);
+        cursor->after_gap = false;
+        kernel->time = cursor->time;
+        if (code == SHARK_TIMER_POST || code == SHARK_TIMER_DELETE)
+            continue;
+        handle(kernel, &cursor->record);
+        kernel->previous = code;
+    }
+    forget(kernel);
+    machine_finish(&kernel->machine, kernel->time);
+    report_fact(conversion->report, "Tasks", "%u", kernel->tasks.rows);
+    shark_tasks_clear(&kernel->tasks);
+}

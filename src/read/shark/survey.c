@@ -1,0 +1,139 @@
+#include "read/shark/survey.h"
+
+/* After a break in time, so many of the next records must bear a record out. */
+enum { WITNESSES = 4, WITNESSES_NEEDED = 2, PROGRESS_STEP = 1 << 16 };
+
+/* The file is taken as a ring, which it is if a cyclic chunk wrapped. */
+typedef struct {
+    SharkSurvey *survey;
+    Window *window;
+    uint64_t count;
+    Piece piece; /* the latest; without a source before the first */
+} Scan;
+
+static void note_task(SharkSurvey *survey, SharkRecord record)
+{
+    uint8_t code = shark_code(&record);
+    if (record.par1 == SHARK_IDLE_CONTEXT && code != SHARK_ID)
+        survey->idle_works = true;
+    if ((code != SHARK_ID && code != SHARK_CREATE && code != SHARK_END) ||
+        record.type & SHARK_FAST || !shark_is_context(record.par1))
+        return;
+    SharkIdentity *identity = &survey->identities[record.par1 / SHARK_CONTEXT_STEP];
+    if (!identity->found || record.cycles < identity->cycles)
+        *identity = (SharkIdentity){record.cycles, record.par2, true, code != SHARK_CREATE};
+}
+
+static inline void note(SharkSurvey *survey, SharkRecord record)
+{
+    /* Each of these is either rare, or rare for the idle task. */
+    static const uint8_t notable[SHARK_CODES] = {
+        [SHARK_ID] = 2,        [SHARK_CREATE] = 2, [SHARK_END] = 2,
+        [SHARK_END_CYCLE] = 1, [SHARK_LOCK] = 1,   [SHARK_WAIT] = 1};
+    if (G_UNLIKELY(notable[shark_code(&record)] + (record.par1 == SHARK_IDLE_CONTEXT) >= 2))
+        note_task(survey, record);
+}
+
+/* Whether a record carries on from the time `last`, without leaping over the next one. */
+static inline bool carries_on(uint64_t last, SharkRecord record, SharkRecord next)
+{
+    return shark_code(&record) != SHARK_EMPTY && shark_follows(last, record.cycles) &&
+           !(next.cycles < record.cycles && last < next.cycles);
+}
+
+static bool is_borne_out(Scan *scan, uint64_t index, SharkRecord record)
+{
+    unsigned agreed = 0;
+    for (uint64_t i = 1; i <= WITNESSES && agreed < WITNESSES_NEEDED; i++) {
+        SharkRecord witness = window_record(scan->window, (index + i) % scan->count);
+        agreed += shark_is_plausible(&witness) && shark_follows(record.cycles, witness.cycles);
+    }
+    return agreed == WITNESSES_NEEDED;
+}
+
+static bool starts_piece(Scan *scan, uint64_t index)
+{
+    SharkRecord record = window_record(scan->window, index);
+    SharkRecord next = window_record(scan->window, (index + 1) % scan->count);
+    if (carries_on(scan->piece.last, record, next) && shark_is_plausible(&record))
+        return true;
+    bool stands_out = scan->piece.source && shark_follows(scan->piece.last, next.cycles) &&
+                      (record.cycles < scan->piece.last || record.cycles > next.cycles);
+    if (stands_out || shark_code(&record) == SHARK_EMPTY)
+        return false;
+    return is_borne_out(scan, index, record) ||
+           (index == 0 && record.type == SHARK_START && !shark_is_plausible(&next));
+}
+
+static void scan_piece(Scan *scan, uint64_t start)
+{
+    Window *window = scan->window;
+    SharkRecord record = window_record(window, start);
+    Piece piece = {window->source, start, .first = record.cycles,
+                   .after_gap =
+                       start > scan->piece.end || (start > 0 && record.cycles < scan->piece.last),
+                   .starts_trace = shark_code(&record) == SHARK_START};
+    SharkRecord next = window_record(window, start + 1);
+    uint64_t end = start;
+    do {
+        note(scan->survey, record);
+        piece.last = record.cycles;
+        record = next;
+        next = window_record(window, ++end + 1);
+        if (end % PROGRESS_STEP == 0)
+            report_advance(window->source->report, (uint64_t)PROGRESS_STEP * SHARK_RECORD_SIZE);
+    } while (end < scan->count && carries_on(piece.last, record, next));
+    piece.end = end;
+    scan->piece = piece;
+    scan->survey->count += end - start;
+    pieces_add(scan->survey->pieces, &piece);
+}
+
+static void scan_file(SharkSurvey *survey, Window *window)
+{
+    const Source *source = window->source;
+    Scan scan = {survey, window, .count = source->size / SHARK_RECORD_SIZE};
+    if (scan.count > 0)
+        scan.piece.last = window_record(window, scan.count - 1).cycles;
+    for (uint64_t index = 0; index < scan.count && !report_failed(source->report);) {
+        if (starts_piece(&scan, index)) {
+            scan_piece(&scan, index);
+            index = scan.piece.end;
+        } else if (index++ == scan.piece.end) {
+            Place place = shark_place(source, scan.piece.end);
+            report_add(source->report, REPORT_DAMAGE, &place,
+                       "corrupt records are skipped; states are unknown until they next change");
+        }
+    }
+    Place place = shark_place(source, scan.count);
+    if (source->size % SHARK_RECORD_SIZE != 0)
+        report_add(source->report, REPORT_DAMAGE, &place,
+                   "the file ends with %u of a record's 16 bytes, which are left out",
+                   (unsigned)(source->size % SHARK_RECORD_SIZE));
+}
+
+SharkSurvey *shark_survey_new(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    Report *report = conversion->report;
+    g_autoptr(SharkSurvey) survey = g_new0(SharkSurvey, 1);
+    g_autofree Window *window = g_new0(Window, 1);
+    survey->sources = g_new(Source, inputs->len);
+    survey->pieces = g_sequence_new(g_free);
+    report_step(report, "surveying", inputs_size(inputs));
+    for (guint i = 0; i < inputs->len && !report_failed(report); i++) {
+        survey->sources[i] = source_open(inputs->pdata[i], conversion->unpacked, report);
+        window_open(window, &survey->sources[i]);
+        scan_file(survey, window);
+    }
+    if (survey->count == 0)
+        report_fail(report, T2P_ERROR_FAILED, "%s: the trace has no events",
+                    ((const Input *)inputs->pdata[0])->path);
+    return report_failed(report) ? NULL : g_steal_pointer(&survey);
+}
+
+void shark_survey_free(SharkSurvey *survey)
+{
+    g_sequence_free(survey->pieces);
+    g_free(survey->sources);
+    g_free(survey);
+}

@@ -1,0 +1,222 @@
+#include "read/shark/tasks.h"
+
+#include <inttypes.h>
+
+enum { TASKS_MOST = 250000 };
+
+static void task_free(void *data)
+{
+    SharkTask *task = data;
+    g_free(task->releases);
+    g_free(task);
+}
+
+void shark_tasks_init(SharkTasks *tasks, Machine *machine, const SharkSurvey *survey,
+                      SharkVocabulary *vocabulary, Container *system)
+{
+    *tasks = (SharkTasks){machine,
+                          survey,
+                          vocabulary,
+                          system,
+                          .all = g_ptr_array_new_with_free_func(task_free),
+                          .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          .turn = 1};
+}
+
+void shark_tasks_clear(SharkTasks *tasks)
+{
+    g_ptr_array_unref(tasks->all);
+    g_hash_table_unref(tasks->names);
+}
+
+static char *task_name(SharkTasks *tasks, const SharkTask *task)
+{
+    char *name = task->idle ? g_strdup_printf("idle (ctx %u)", task->context)
+                 : task->pid == NO_PID
+                     ? g_strdup_printf("ctx %u", task->context)
+                     : g_strdup_printf("task %" PRId64 " (ctx %u)", task->pid, task->context);
+    guint use = GPOINTER_TO_UINT(g_hash_table_lookup(tasks->names, name)) + 1;
+    char *unique = use == 1 ? g_strdup(name) : g_strdup_printf("%s, use %u", name, use);
+    g_hash_table_insert(tasks->names, name, GUINT_TO_POINTER(use));
+    return unique;
+}
+
+SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, int64_t time)
+{
+    Schema *schema = tasks->machine->schema;
+    SharkTask **slot = &tasks->by_slot[context / SHARK_CONTEXT_STEP];
+    if (*slot) {
+        shark_task_enter(tasks, *slot, TASK_UNKNOWN, time);
+    } else {
+        *slot = g_new(SharkTask, 1);
+        (*slot)->releases = g_new(int64_t, JOBS_KEPT);
+        g_ptr_array_add(tasks->all, *slot);
+    }
+    if (++tasks->rows > TASKS_MOST)
+        report_fail(schema->report, T2P_ERROR_FAILED,
+                    "%s: the trace has more than %d tasks, the limit", tasks->machine->place->path,
+                    TASKS_MOST);
+    SharkTask *task = *slot;
+    *task = (SharkTask){.context = context,
+                        .pid = pid,
+                        .idle = context == SHARK_IDLE_CONTEXT && !tasks->survey->idle_works,
+                        .releases = task->releases};
+    g_autofree char *name = task_name(tasks, task);
+    g_autofree char *alias = g_strdup_printf("k%u", tasks->rows);
+    task->row = schema_container(schema, &(Container){tasks->vocabulary->task, tasks->system, alias,
+                                                      name, context, .cpu = 1, .tid = context});
+    task->states = schema_track(schema, task->row, tasks->vocabulary->task_state);
+    task->on_cpu = shark_task_value(tasks->vocabulary, name, task->idle);
+    return task;
+}
+
+SharkTask *shark_task_adopt(SharkTasks *tasks, uint32_t context)
+{
+    const SharkIdentity *identity = &tasks->survey->identities[context / SHARK_CONTEXT_STEP];
+    return shark_task_create(tasks, context, identity->predates ? (int64_t)identity->pid : NO_PID,
+                             0);
+}
+
+static inline void show(SharkTasks *tasks, SharkTask *task)
+{
+    SharkState shown = task->state;
+    bool late = task->done < task->late;
+    if (shown == TASK_RUNNING)
+        shown = task->idle ? TASK_IDLING : late ? TASK_RUNNING_LATE : shown;
+    else if (shown == TASK_READY && late)
+        shown = TASK_READY_LATE;
+    if (G_UNLIKELY(shown == TASK_UNKNOWN))
+        machine_clear(tasks->machine, task->states, task->since);
+    else
+        machine_set(tasks->machine, task->states, task->since, tasks->vocabulary->states[shown]);
+}
+
+/* Many ways to block leave no record, so a task is shown as ready only once that state is over. */
+static inline bool in_doubt(const SharkTask *task)
+{
+    return task->state == TASK_READY && !task->idle;
+}
+
+static inline void change(SharkTasks *tasks, SharkTask *task, SharkState state, int64_t time)
+{
+    tasks->in_state[task->state] -= !task->idle;
+    tasks->in_state[state] += !task->idle;
+    task->state = state;
+    task->since = time;
+    if (!in_doubt(task))
+        show(tasks, task);
+}
+
+void shark_task_enter(SharkTasks *tasks, SharkTask *task, SharkState state, int64_t time)
+{
+    if (in_doubt(task))
+        show(tasks, task);
+    change(tasks, task, state, time);
+}
+
+static void add_job(SharkTask *task, int64_t release)
+{
+    task->releases[task->released++ % JOBS_KEPT] = release;
+}
+
+void shark_task_run(SharkTasks *tasks, SharkTask *task, int64_t time)
+{
+    if (task->done == task->released)
+        add_job(task, NO_TIME);
+    task->started = true;
+    task->activated = false;
+    shark_task_enter(tasks, task, TASK_RUNNING, time);
+}
+
+void shark_task_leave(SharkTasks *tasks, SharkTask *task, int64_t time)
+{
+    SharkState state = task->done < task->released ? TASK_READY : TASK_WAITING;
+    if (task->state == TASK_RUNNING)
+        change(tasks, task, task->ended ? TASK_UNKNOWN : state, time);
+}
+
+/* EDF and RM log the first job of a task both as an activation and as a release, in either order.
+ * If the task has an offset, the release comes later and is the true one. */
+void shark_task_release(SharkTasks *tasks, SharkTask *task, bool by_timer, int64_t time)
+{
+    if (task->ended || (!by_timer && task->timer_in == tasks->turn))
+        return;
+    if (by_timer && task->activated) {
+        task->released--;
+        if (in_doubt(task) && task->done == task->released)
+            change(tasks, task, TASK_WAITING, task->since);
+    }
+    add_job(task, time);
+    task->activated = !by_timer;
+    if (by_timer)
+        task->timer_in = tasks->turn;
+    if (task->state == TASK_WAITING || task->state == TASK_UNKNOWN)
+        change(tasks, task, TASK_READY, time);
+}
+
+/* The kernel watches the deadline of the latest job, and earlier ones are later still. */
+void shark_task_miss(SharkTasks *tasks, SharkTask *task, int64_t time)
+{
+    if (task->done == task->released)
+        add_job(task, NO_TIME);
+    if (in_doubt(task))
+        show(tasks, task);
+    task->late = task->released;
+    change(tasks, task, task->state, time);
+}
+
+int64_t shark_task_end_job(SharkTasks *tasks, SharkTask *task, int64_t time)
+{
+    uint64_t pending = task->released - task->done;
+    task->started = task->activated = false;
+    if (pending == 0)
+        return NO_TIME;
+    int64_t release = pending <= JOBS_KEPT ? task->releases[task->done % JOBS_KEPT] : NO_TIME;
+    /* A task that goes straight on with a job that is in time. */
+    if (++task->done == task->late && pending > 1 && task->state == TASK_RUNNING)
+        change(tasks, task, TASK_RUNNING, time);
+    return release == NO_TIME ? NO_TIME : time - release;
+}
+
+void shark_tasks_wake(SharkTasks *tasks, SharkState state, uint32_t object, int64_t time)
+{
+    SharkTask *first = NULL;
+    for (guint i = 0; i < tasks->all->len && tasks->in_state[state] > 0; i++) {
+        SharkTask *task = tasks->all->pdata[i];
+        if (task->state != state || task->object != object)
+            continue;
+        if (state == TASK_ON_MUTEX)
+            change(tasks, task, TASK_READY, time);
+        else if (!first || task->since < first->since)
+            first = task;
+    }
+    if (first)
+        change(tasks, first, TASK_READY, time);
+}
+
+static void drop_jobs(SharkTask *task)
+{
+    task->done = task->released;
+    task->started = task->activated = false;
+}
+
+/* A job that has not started by now is one that the kernel skipped. */
+void shark_tasks_none_ready(SharkTasks *tasks)
+{
+    for (guint i = 0; i < tasks->all->len && tasks->in_state[TASK_READY] > 0; i++) {
+        SharkTask *task = tasks->all->pdata[i];
+        if (!in_doubt(task))
+            continue;
+        if (!task->started)
+            drop_jobs(task);
+        change(tasks, task, task->started ? TASK_SUSPENDED : TASK_WAITING, task->since);
+    }
+}
+
+void shark_tasks_forget(SharkTasks *tasks, int64_t time)
+{
+    for (guint i = 0; i < tasks->all->len; i++) {
+        shark_task_enter(tasks, tasks->all->pdata[i], TASK_UNKNOWN, time);
+        drop_jobs(tasks->all->pdata[i]);
+    }
+}

@@ -1,0 +1,147 @@
+#include "read/shark/vocabulary.h"
+
+#include "base/text.h"
+#include "model/colour.h"
+
+enum { IDLE_COLOUR = 0xd9d9d9, TIMER_COLOUR = 0x404040, IRQ_COLOUR = 0x8c510a, FIRST_LAYOUT = 40 };
+
+static const Value states[TASK_STATE_COUNT] = {
+    [TASK_RUNNING] = {NULL, "kR", "running", 0x2ca02c, .activity = ACTIVITY_TASK},
+    [TASK_READY] = {NULL, "kY", "ready", 0xffe08a, .activity = ACTIVITY_WAITING},
+    [TASK_WAITING] = {NULL, "kW", "waiting", 0xf2f2f2, .activity = ACTIVITY_IDLE},
+    [TASK_SUSPENDED] = {NULL, "kB", "blocked", 0x9ecae1, .activity = ACTIVITY_WAITING},
+    [TASK_ON_MUTEX] = {NULL, "kM", "blocked on a mutex", 0x7b3294,
+                       .activity = ACTIVITY_SYNCHRONISING},
+    [TASK_ON_SEMAPHORE] = {NULL, "kP", "blocked on a semaphore", 0x4292c6,
+                           .activity = ACTIVITY_SYNCHRONISING},
+    [TASK_IDLING] = {NULL, "kI", "idling", IDLE_COLOUR, .activity = ACTIVITY_IDLE},
+    [TASK_RUNNING_LATE] = {NULL, "kL", "running late", 0xe00000, .activity = ACTIVITY_TASK},
+    [TASK_READY_LATE] = {NULL, "kK", "ready and late", 0xff9e9e, .activity = ACTIVITY_WAITING},
+};
+
+typedef enum {
+    FIELDS_BOTH,
+    FIELDS_ADDRESS,
+    FIELDS_RESPONSE,
+    FIELDS_MUTEX,
+    FIELDS_SEMAPHORE,
+    FIELDS_DONOR,
+    FIELDS_NUMBER,
+    FIELDS_RATE,
+    FIELDS_NONE
+} FieldsId;
+
+static const Field fields[FIELDS_NONE][2] = {
+    [FIELDS_BOTH] = {{"Par1", FIELD_UNSIGNED, 0, 4100}, {"Par2", FIELD_UNSIGNED, 0, 4101}},
+    [FIELDS_ADDRESS] = {{"Par1", FIELD_UNSIGNED, 0, 4100}, {"Address", FIELD_HEX, 1, 4102}},
+    [FIELDS_RESPONSE] = {{"ResponseTime", FIELD_SIGNED, MS_DECIMALS, 4103}},
+    [FIELDS_MUTEX] = {{"Mutex", FIELD_HEX, 1, 4104}},
+    [FIELDS_SEMAPHORE] = {{"Semaphore", FIELD_UNSIGNED, 0, 4105}},
+    [FIELDS_DONOR] = {{"FromContext", FIELD_UNSIGNED, 0, 4106}},
+    [FIELDS_NUMBER] = {{"Number", FIELD_UNSIGNED, 0, 4107}},
+    [FIELDS_RATE] = {{"CyclesPerMs", FIELD_UNSIGNED, 0, 4108}},
+};
+
+_Static_assert(FIELDS_NONE == G_N_ELEMENTS(((SharkVocabulary *)NULL)->layouts), "one for each");
+
+/* Any other code has the kernel's name and both parameters. */
+static const struct {
+    const char *name;
+    SharkGroup group;
+    FieldsId fields;
+} marks[SHARK_CODES] = {
+    [SHARK_ACTIVATE] = {"activation", GROUP_JOB, FIELDS_NONE},
+    [SHARK_RELEASE] = {"release", GROUP_JOB, FIELDS_NONE},
+    [SHARK_END_CYCLE] = {"end of cycle", GROUP_JOB, FIELDS_RESPONSE},
+    [SHARK_MISS] = {"deadline miss", GROUP_JOB, FIELDS_NONE},
+    [SHARK_OVERRUN] = {"WCET violation", GROUP_JOB, FIELDS_NONE},
+    [SHARK_DISABLE] = {"disable", GROUP_JOB, FIELDS_NONE},
+    [SHARK_END] = {"end of task", GROUP_JOB, FIELDS_NONE},
+    [SHARK_LOCK] = {"mutex lock", GROUP_SYNC, FIELDS_MUTEX},
+    [SHARK_UNLOCK] = {"mutex unlock", GROUP_SYNC, FIELDS_MUTEX},
+    [SHARK_WAIT] = {"semaphore wait", GROUP_SYNC, FIELDS_SEMAPHORE},
+    [SHARK_POST] = {"semaphore post", GROUP_SYNC, FIELDS_SEMAPHORE},
+    [SHARK_INHERIT] = {"inheritance", GROUP_SYNC, FIELDS_DONOR},
+    [SHARK_IPOINT] = {"ipoint", GROUP_USER, FIELDS_NUMBER},
+    [SHARK_START] = {"trace_start", GROUP_CPU, FIELDS_RATE},
+    [SHARK_RATE] = {"cycles_per_msec", GROUP_CPU, FIELDS_RATE},
+    [SHARK_STOP] = {"trace_stop", GROUP_CPU, FIELDS_NONE},
+};
+
+static void define_types(SharkVocabulary *vocabulary, Schema *schema)
+{
+    const Type *system = vocabulary->system = schema_type(
+        schema, &(Type){TYPE_CONTAINER, NULL, "kSys", "S.Ha.R.K. system", .is_process = true});
+    const Type *cpu = vocabulary->cpu = schema_type(
+        schema, &(Type){TYPE_CONTAINER, system, "kCpu", "S.Ha.R.K. CPU", 4000, .sheet = "cpu"});
+    const Type *task = vocabulary->task = schema_type(
+        schema, &(Type){TYPE_CONTAINER, system, "kTask", "S.Ha.R.K. task", .number = 4001});
+    vocabulary->cpu_state =
+        schema_type(schema, &(Type){TYPE_STATE, cpu, "kC", "CPU runs", .number = 4000});
+    vocabulary->task_state =
+        schema_type(schema, &(Type){TYPE_STATE, task, "kS", "Task state", .number = 4001});
+    const Type groups[GROUP_COUNT] = {
+        [GROUP_JOB] = {TYPE_EVENT, task, "kJ", "Job event", 4010, .tallied = true},
+        [GROUP_SYNC] = {TYPE_EVENT, task, "kX", "Synchronisation event", .number = 4011},
+        [GROUP_USER] = {TYPE_EVENT, task, "kU", "Application event", .number = 4012},
+        [GROUP_CPU] = {TYPE_EVENT, cpu, "kE", "Kernel event", .number = 4013},
+    };
+    for (size_t i = 0; i < GROUP_COUNT; i++)
+        vocabulary->groups[i] = schema_type(schema, &groups[i]);
+}
+
+void shark_vocabulary_init(SharkVocabulary *vocabulary, Schema *schema)
+{
+    *vocabulary = (SharkVocabulary){.schema = schema};
+    define_types(vocabulary, schema);
+    for (uint32_t i = 0; i < FIELDS_NONE; i++)
+        vocabulary->layouts[i] =
+            schema_layout(schema, &(Layout){RECORD_EVENT, FIRST_LAYOUT + i, fields[i],
+                                            .count = fields[i][1].name ? 2 : 1});
+    for (size_t i = TASK_RUNNING; i < TASK_STATE_COUNT; i++) {
+        Value value = states[i];
+        value.type = vocabulary->task_state;
+        vocabulary->states[i] = schema_value(schema, &value);
+    }
+    vocabulary->timer = schema_value(schema, &(Value){vocabulary->cpu_state, "kT", "timer",
+                                                      TIMER_COLOUR, .activity = ACTIVITY_RUNTIME});
+}
+
+ValueId shark_irq_value(SharkVocabulary *vocabulary, unsigned irq)
+{
+    ValueId *value = &vocabulary->irqs[MIN(irq, SHARK_IRQS)];
+    if (!*value) {
+        g_autofree char *name = irq < SHARK_IRQS ? g_strdup_printf("IRQ %u", irq) : g_strdup("IRQ");
+        *value =
+            schema_value(vocabulary->schema, &(Value){vocabulary->cpu_state, NULL, name, IRQ_COLOUR,
+                                                      .activity = ACTIVITY_RUNTIME});
+    }
+    return *value;
+}
+
+ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, bool idle)
+{
+    return schema_value(vocabulary->schema,
+                        &(Value){vocabulary->cpu_state, NULL, name,
+                                 idle ? IDLE_COLOUR : colour_of_name(name),
+                                 .activity = idle ? ACTIVITY_IDLE : ACTIVITY_TASK});
+}
+
+void shark_define_mark(SharkVocabulary *vocabulary, uint8_t code, bool on_task)
+{
+    const SharkMeaning *meaning = &shark_meanings[code];
+    g_autofree char *number = g_strdup_printf("0x%02x", code);
+    const char *name = marks[code].name;
+    SharkGroup group = marks[code].group;
+    FieldsId id = marks[code].fields;
+    if (!name) {
+        name = meaning->name ? meaning->name : number;
+        group = GROUP_USER;
+        id = meaning->par2 && *meaning->par2 == '@' ? FIELDS_ADDRESS : FIELDS_BOTH;
+    }
+    if (!on_task)
+        group = GROUP_CPU;
+    vocabulary->marks[on_task][code] = (SharkMark){
+        schema_value(vocabulary->schema, &(Value){vocabulary->groups[group], .name = name}), group,
+        id == FIELDS_NONE ? NULL : vocabulary->layouts[id]};
+}
