@@ -103,6 +103,16 @@ static void block_requester(Kernel *kernel, bool inherits)
         shark_task_enter(&kernel->tasks, task, TASK_ON_MUTEX, kernel->time);
 }
 
+/* A chunk starts with the scheduler, and the last one gives no reason for that. The record that was
+ * lost between them is then taken for an end of cycle, lest the next job pass for this one. */
+static void end_lost_job(Kernel *kernel)
+{
+    static const uint8_t reasons[] = {SHARK_ACTIVATE, SHARK_RELEASE, SHARK_END_CYCLE, SHARK_OVERRUN,
+                                      SHARK_IRQ_END,  SHARK_LOCK,    SHARK_UNLOCK,    SHARK_WAIT};
+    if (kernel->depth == 0 && kernel->running && !memchr(reasons, kernel->previous, sizeof reasons))
+        shark_task_end_job(&kernel->tasks, kernel->running, kernel->time);
+}
+
 /* `task` is to run in place of `chosen`, if that waits for a mutex. */
 static void schedule(Kernel *kernel, SharkTask *task, SharkTask *chosen)
 {
@@ -213,7 +223,7 @@ static void handle_other(Kernel *kernel, const SharkRecord *record)
                    "a record of code 0x%02x %s; it is shown as a point event on the CPU", code,
                    meaning->name ? "names no context" : "has no known meaning");
     bool by_application = meaning->name && (code == SHARK_IPOINT ||
-                                            ((code & FAMILY_MASK) == FAMILY_USER && code < 0xf0));
+                                            ((code & FAMILY_MASK) == FAMILY_USER && code < SHARK_FILTER));
     mark(kernel, by_application && kernel->depth == 0 ? kernel->running : NULL, record,
          code == SHARK_IPOINT ? record->par1 : record->par2);
 }
@@ -236,6 +246,11 @@ static inline void handle(Kernel *kernel, const SharkRecord *record)
         return;
     case SHARK_START:
         run(kernel, shark_task(tasks, record->par1));
+        break;
+    case SHARK_FILTER_TASKS:
+        tasks->blind = record->par1 != 0;
+        shark_tasks_forget(tasks, kernel->time);
+        run(kernel, kernel->running);
         break;
     default:
         break;
@@ -281,6 +296,8 @@ void shark_interpret(T2pConversion *conversion, const SharkSurvey *survey, Shark
         kernel->time = cursor->time;
         if (code == SHARK_TIMER_POST || code == SHARK_TIMER_DELETE)
             continue;
+        if (G_UNLIKELY(cursor->place.offset == 0 && code == SHARK_SCHEDULE))
+            end_lost_job(kernel);
         handle(kernel, &cursor->record);
         kernel->previous = code;
     }

@@ -4,7 +4,7 @@
 enum { ANONYMOUS_LEAST = 32, BOOT_CYCLES = 1 << 24 };
 
 #define USER(n) [(n) << 4 | 0x09] = {"user_event_" #n, "par1", "par2", false}
-#define FILTER(n, family) [0xf0 | (n)] = {"filter_" family, "hidden", NULL, false}
+#define FILTER(n, family) [SHARK_FILTER | (n)] = {"filter_" family, "hidden", NULL, false}
 
 const SharkMeaning shark_meanings[SHARK_CODES] = {
     [SHARK_RATE] = {"cycles_per_msec", NULL, "rate", false},

@@ -36,7 +36,9 @@ enum {
     SHARK_TIMER_POST = 0x0b,
     SHARK_TIMER_DELETE = 0x1b,
     SHARK_TIMER_START = 0x2b,
-    SHARK_TIMER_END = 0x3b
+    SHARK_TIMER_END = 0x3b,
+    SHARK_FILTER = 0xf0,
+    SHARK_FILTER_TASKS = 0xf2
 };
 
 /* A context is an x86 selector. The kernel has 155; there is room here for a larger build. */

@@ -36,7 +36,7 @@ static char *task_name(SharkTasks *tasks, const SharkTask *task)
                      ? g_strdup_printf("ctx %u", task->context)
                      : g_strdup_printf("task %" PRId64 " (ctx %u)", task->pid, task->context);
     guint use = GPOINTER_TO_UINT(g_hash_table_lookup(tasks->names, name)) + 1;
-    char *unique = use == 1 ? g_strdup(name) : g_strdup_printf("%s, use %u", name, use);
+    char *unique = use == 1 ? g_strdup(name) : g_strdup_printf("%s #%u", name, use);
     g_hash_table_insert(tasks->names, name, GUINT_TO_POINTER(use));
     return unique;
 }
@@ -63,10 +63,11 @@ SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, i
                         .releases = task->releases};
     g_autofree char *name = task_name(tasks, task);
     g_autofree char *alias = g_strdup_printf("k%u", tasks->rows);
+    int64_t order = task->idle ? INT64_MAX : context;
     task->row = schema_container(schema, &(Container){tasks->vocabulary->task, tasks->system, alias,
-                                                      name, context, .cpu = 1, .tid = context});
+                                                      name, order, .cpu = 1, .tid = context});
     task->states = schema_track(schema, task->row, tasks->vocabulary->task_state);
-    task->on_cpu = shark_task_value(tasks->vocabulary, name, task->idle);
+    task->on_cpu = shark_task_value(tasks->vocabulary, name, pid == NO_PID ? context : (uint32_t)pid, task->idle);
     return task;
 }
 
@@ -132,7 +133,7 @@ void shark_task_leave(SharkTasks *tasks, SharkTask *task, int64_t time)
 {
     SharkState state = task->done < task->released ? TASK_READY : TASK_WAITING;
     if (task->state == TASK_RUNNING)
-        change(tasks, task, task->ended ? TASK_UNKNOWN : state, time);
+        change(tasks, task, task->ended || tasks->blind ? TASK_UNKNOWN : state, time);
 }
 
 /* EDF and RM log the first job of a task both as an activation and as a release, in either order.

@@ -1,7 +1,6 @@
 #include "read/shark/vocabulary.h"
 
 #include "base/text.h"
-#include "model/colour.h"
 
 enum { IDLE_COLOUR = 0xd9d9d9, TIMER_COLOUR = 0x404040, IRQ_COLOUR = 0x8c510a, FIRST_LAYOUT = 40 };
 
@@ -119,11 +118,14 @@ ValueId shark_irq_value(SharkVocabulary *vocabulary, unsigned irq)
     return *value;
 }
 
-ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, bool idle)
+/* Tasks are few and numbered in turn, so a short list tells them apart better than a hash would. */
+ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, uint32_t number,
+                         bool idle)
 {
-    return schema_value(vocabulary->schema,
-                        &(Value){vocabulary->cpu_state, NULL, name,
-                                 idle ? IDLE_COLOUR : colour_of_name(name),
+    static const uint32_t colours[] = {0x7f7f3f, 0x5254a3, 0x1f77b4, 0xff9f1c, 0x2ca02c, 0xe377c2,
+                                       0x17becf, 0x9467bd, 0xdbdb3d, 0x98df8a, 0xaec7e8};
+    uint32_t colour = idle ? IDLE_COLOUR : colours[number % G_N_ELEMENTS(colours)];
+    return schema_value(vocabulary->schema, &(Value){vocabulary->cpu_state, NULL, name, colour,
                                  .activity = idle ? ACTIVITY_IDLE : ACTIVITY_TASK});
 }
 

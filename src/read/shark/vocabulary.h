@@ -13,7 +13,7 @@ typedef enum {
     TASK_SUSPENDED,
     TASK_ON_MUTEX,
     TASK_ON_SEMAPHORE,
-    /* Only ways to show the first two: */
+    /* Only ways to show a task that runs or is ready: */
     TASK_IDLING,
     TASK_RUNNING_LATE,
     TASK_READY_LATE,
@@ -46,7 +46,7 @@ void shark_vocabulary_init(SharkVocabulary *vocabulary, Schema *schema);
 
 /* The states of the CPU. */
 ValueId shark_irq_value(SharkVocabulary *vocabulary, unsigned irq);
-ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, bool idle);
+ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, uint32_t number, bool idle);
 
 void shark_define_mark(SharkVocabulary *vocabulary, uint8_t code, bool on_task);
 
