@@ -2,15 +2,7 @@
 
 #include "base/text.h"
 
-/* In cycles a millisecond. An application may log trace_start with no rate; no PC has one below 1
- * MHz. */
-enum { RATE_LEAST = 1000, STRIDE = 1 << 16 };
-
-static bool gives_rate(const SharkRecord *record)
-{
-    return (record->type == SHARK_RATE || record->type == SHARK_START) &&
-           record->par2 >= RATE_LEAST;
-}
+enum { STRIDE = 1 << 16 }; /* records between two reports of progress */
 
 static void rebase(SharkCursor *cursor, uint64_t cycles)
 {
@@ -20,8 +12,6 @@ static void rebase(SharkCursor *cursor, uint64_t cycles)
 
 void shark_cursor_set_rate(SharkCursor *cursor)
 {
-    if (!gives_rate(&cursor->record))
-        return;
     rebase(cursor, cursor->record.cycles);
     cursor->cycle_ns = (double)NS_PER_MS / cursor->record.par2;
 }
@@ -59,7 +49,7 @@ static double first_rate(SharkCursor *cursor, const SharkSurvey *survey)
 {
     cursor_rewind(cursor, survey);
     for (bool first = true; shark_next(cursor); first = false)
-        if (gives_rate(&cursor->record))
+        if (shark_gives_rate(&cursor->record))
             return first || cursor->record.type == SHARK_START ? cursor->record.par2 : 0;
     return 0;
 }

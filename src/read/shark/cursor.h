@@ -37,9 +37,11 @@ static inline bool shark_next(SharkCursor *cursor)
         return false;
     cursor->place.offset = (int64_t)(cursor->index * SHARK_RECORD_SIZE);
     cursor->record = window_record(&cursor->window, cursor->index++);
+    /* A record that is kept for its rate has a corrupt time. */
+    cursor->record.cycles = CLAMP(cursor->record.cycles, cursor->piece->first, cursor->piece->last);
     double elapsed = (double)(cursor->record.cycles - cursor->base_cycles) * cursor->cycle_ns + 0.5;
     cursor->time = cursor->base_time + (int64_t)MIN(elapsed, SHARK_TIME_MOST);
-    if (G_UNLIKELY(cursor->record.type == SHARK_RATE || cursor->record.type == SHARK_START))
+    if (G_UNLIKELY(shark_gives_rate(&cursor->record)))
         shark_cursor_set_rate(cursor);
     return true;
 }

@@ -85,6 +85,13 @@ static inline bool shark_is_context(uint32_t number)
            number / SHARK_CONTEXT_STEP < SHARK_SLOTS;
 }
 
+/* An application may log trace_start with no rate. Any PC's lies between 1 MHz and 20 GHz. */
+static inline bool shark_gives_rate(const SharkRecord *record)
+{
+    return (record->type == SHARK_RATE || record->type == SHARK_START) && record->par2 >= 1000 &&
+           record->par2 <= 20000000;
+}
+
 /* Whether `later` can be the next record's time: within some 25 minutes at 3 GHz. */
 static inline bool shark_follows(uint64_t earlier, uint64_t later)
 {

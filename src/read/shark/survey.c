@@ -55,14 +55,34 @@ static bool starts_piece(Scan *scan, uint64_t index)
 {
     SharkRecord record = window_record(scan->window, index);
     SharkRecord next = window_record(scan->window, (index + 1) % scan->count);
+    if (index == 0 && record.type == SHARK_START && scan->count > 1)
+        return is_borne_out(scan, index, record) || !is_borne_out(scan, 1, next);
     if (carries_on(scan->piece.last, record, next) && shark_is_plausible(&record))
         return true;
     bool stands_out = scan->piece.source && shark_follows(scan->piece.last, next.cycles) &&
                       (record.cycles < scan->piece.last || record.cycles > next.cycles);
-    if (stands_out || shark_code(&record) == SHARK_EMPTY)
-        return false;
-    return is_borne_out(scan, index, record) ||
-           (index == 0 && record.type == SHARK_START && !shark_is_plausible(&next));
+    return !stands_out && shark_code(&record) != SHARK_EMPTY && is_borne_out(scan, index, record);
+}
+
+static void add_piece(Scan *scan, const Piece *piece)
+{
+    scan->piece = *piece;
+    scan->survey->count += piece->end - piece->start;
+    pieces_add(scan->survey->pieces, piece);
+}
+
+/* All later times depend on a rate, so its record is kept, with the time of a neighbour. */
+static void begin_damage(Scan *scan, uint64_t index)
+{
+    const Source *source = scan->window->source;
+    Place place = shark_place(source, index);
+    report_add(source->report, REPORT_DAMAGE, &place,
+               "a record or more is corrupt; what cannot be placed in time is left out");
+    SharkRecord record = window_record(scan->window, index);
+    if (!shark_gives_rate(&record) || (index == 0 && record.type != SHARK_START))
+        return;
+    uint64_t cycles = index > 0 ? scan->piece.last : window_record(scan->window, 1).cycles;
+    add_piece(scan, &(Piece){source, index, index + 1, cycles, .last = cycles});
 }
 
 static void scan_piece(Scan *scan, uint64_t start)
@@ -84,9 +104,7 @@ static void scan_piece(Scan *scan, uint64_t start)
             report_advance(window->source->report, (uint64_t)PROGRESS_STEP * SHARK_RECORD_SIZE);
     } while (end < scan->count && carries_on(piece.last, record, next));
     piece.end = end;
-    scan->piece = piece;
-    scan->survey->count += end - start;
-    pieces_add(scan->survey->pieces, &piece);
+    add_piece(scan, &piece);
 }
 
 static void scan_file(SharkSurvey *survey, Window *window)
@@ -100,9 +118,7 @@ static void scan_file(SharkSurvey *survey, Window *window)
             scan_piece(&scan, index);
             index = scan.piece.end;
         } else if (index++ == scan.piece.end) {
-            Place place = shark_place(source, scan.piece.end);
-            report_add(source->report, REPORT_DAMAGE, &place,
-                       "corrupt records are skipped; states are unknown until they next change");
+            begin_damage(&scan, scan.piece.end);
         }
     }
     Place place = shark_place(source, scan.count);
