@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { LINE_ROOM = 256 };
+enum { LINE_ROOM = 256, PAR1_RANGE = 1 << 16 };
 
 /* A parameter that means nothing is shown only if it holds something. */
 static char *put_parameter(char *p, const char *name, const char *plain, uint32_t value)
@@ -22,11 +22,11 @@ static void format_record(const void *data G_GNUC_UNUSED, const Record *record, 
     const SharkMeaning *meaning = &shark_meanings[code];
     char *p = text_reserve(out, LINE_ROOM);
     p = meaning->name ? put_string(p, meaning->name) : put_hex(put_string(p, "0x"), code, 2);
-    p = put_parameter(p, meaning->par1, "par1", (uint32_t)(record->number >> 32));
+    p = put_parameter(p, meaning->par1, "par1", (uint32_t)(record->number % PAR1_RANGE));
     if (record->value & SHARK_FAST)
         p = put_string(p, "\tfast=1");
     else
-        p = put_parameter(p, meaning->par2, "par2", (uint32_t)record->number);
+        p = put_parameter(p, meaning->par2, "par2", (uint32_t)(record->number / PAR1_RANGE));
     text_commit(out, p);
 }
 
@@ -39,7 +39,7 @@ void shark_dump(T2pConversion *conversion, SharkCursor *cursor, Dump *dump)
         bool of_task = shark_meanings[shark_code(record)].of_task;
         if (dump_wants_thread(dump, of_task ? record->par1 : 0))
             lane_append(lane, 0, cursor->time, RECORD_RAW, stream, record->type,
-                        (int64_t)record->par1 << 32 | record->par2);
+                        (int64_t)record->par2 * PAR1_RANGE + record->par1);
     }
     lane_close(lane);
 }

@@ -22,7 +22,7 @@ static inline void mark(Kernel *kernel, SharkTask *task, const SharkRecord *reco
 {
     const SharkMark *shown = shark_mark(&kernel->vocabulary, shark_code(record), task != NULL);
     Track **track = task ? &task->events[shown->group] : &kernel->events;
-    if (G_UNLIKELY(!*track))
+    if (G_UNLIKELY(task && !*track))
         *track = schema_track(kernel->machine.schema, task->row,
                               kernel->vocabulary.groups[shown->group]);
     if (!shown->layout || second < 0) {
@@ -222,8 +222,9 @@ static void handle_other(Kernel *kernel, const SharkRecord *record)
         report_add(kernel->machine.schema->report, REPORT_WARNING, kernel->machine.place,
                    "a record of code 0x%02x %s; it is shown as a point event on the CPU", code,
                    meaning->name ? "names no context" : "has no known meaning");
-    bool by_application = meaning->name && (code == SHARK_IPOINT ||
-                                            ((code & FAMILY_MASK) == FAMILY_USER && code < SHARK_FILTER));
+    bool by_application =
+        meaning->name &&
+        (code == SHARK_IPOINT || ((code & FAMILY_MASK) == FAMILY_USER && code < SHARK_FILTER));
     mark(kernel, by_application && kernel->depth == 0 ? kernel->running : NULL, record,
          code == SHARK_IPOINT ? record->par1 : record->par2);
 }

@@ -67,7 +67,8 @@ SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, i
     task->row = schema_container(schema, &(Container){tasks->vocabulary->task, tasks->system, alias,
                                                       name, order, .cpu = 1, .tid = context});
     task->states = schema_track(schema, task->row, tasks->vocabulary->task_state);
-    task->on_cpu = shark_task_value(tasks->vocabulary, name, pid == NO_PID ? context : (uint32_t)pid, task->idle);
+    task->on_cpu = shark_task_value(tasks->vocabulary, name,
+                                    pid == NO_PID ? context : (uint32_t)pid, task->idle);
     return task;
 }
 

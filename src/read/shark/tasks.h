@@ -39,7 +39,7 @@ typedef struct {
     GHashTable *names;               /* how many tasks have had each */
     unsigned rows;
     unsigned in_state[TASK_STATE_COUNT]; /* leaves out the idle task */
-    bool blind; /* the tracer hides the records about jobs */
+    bool blind;                          /* the tracer hides the records about jobs */
     uint64_t turn;                       /* counts the runs of the scheduler, from 1 */
 } SharkTasks;
 

@@ -4,18 +4,20 @@
 
 enum { IDLE_COLOUR = 0xd9d9d9, TIMER_COLOUR = 0x404040, IRQ_COLOUR = 0x8c510a, FIRST_LAYOUT = 40 };
 
-static const Value states[TASK_STATE_COUNT] = {
-    [TASK_RUNNING] = {NULL, "kR", "running", 0x2ca02c, .activity = ACTIVITY_TASK},
-    [TASK_READY] = {NULL, "kY", "ready", 0xffe08a, .activity = ACTIVITY_WAITING},
-    [TASK_WAITING] = {NULL, "kW", "waiting", 0xf2f2f2, .activity = ACTIVITY_IDLE},
-    [TASK_SUSPENDED] = {NULL, "kB", "blocked", 0x9ecae1, .activity = ACTIVITY_WAITING},
-    [TASK_ON_MUTEX] = {NULL, "kM", "blocked on a mutex", 0x7b3294,
-                       .activity = ACTIVITY_SYNCHRONISING},
-    [TASK_ON_SEMAPHORE] = {NULL, "kP", "blocked on a semaphore", 0x4292c6,
-                           .activity = ACTIVITY_SYNCHRONISING},
-    [TASK_IDLING] = {NULL, "kI", "idling", IDLE_COLOUR, .activity = ACTIVITY_IDLE},
-    [TASK_RUNNING_LATE] = {NULL, "kL", "running late", 0xe00000, .activity = ACTIVITY_TASK},
-    [TASK_READY_LATE] = {NULL, "kK", "ready and late", 0xff9e9e, .activity = ACTIVITY_WAITING},
+static const struct {
+    const char *alias, *name;
+    uint32_t colour;
+    Activity activity;
+} states[TASK_STATE_COUNT] = {
+    [TASK_RUNNING] = {"kR", "running", 0x2ca02c, ACTIVITY_TASK},
+    [TASK_READY] = {"kY", "ready", 0xffe08a, ACTIVITY_WAITING},
+    [TASK_WAITING] = {"kW", "waiting", 0xf2f2f2, ACTIVITY_IDLE},
+    [TASK_SUSPENDED] = {"kB", "blocked", 0x9ecae1, ACTIVITY_WAITING},
+    [TASK_ON_MUTEX] = {"kM", "blocked on a mutex", 0x7b3294, ACTIVITY_SYNCHRONISING},
+    [TASK_ON_SEMAPHORE] = {"kP", "blocked on a semaphore", 0x4292c6, ACTIVITY_SYNCHRONISING},
+    [TASK_IDLING] = {"kI", "idling", IDLE_COLOUR, ACTIVITY_IDLE},
+    [TASK_RUNNING_LATE] = {"kL", "running late", 0xe00000, ACTIVITY_TASK},
+    [TASK_READY_LATE] = {"kK", "ready and late", 0xff9e9e, ACTIVITY_WAITING},
 };
 
 typedef enum {
@@ -79,14 +81,15 @@ static void define_types(SharkVocabulary *vocabulary, Schema *schema)
         schema_type(schema, &(Type){TYPE_STATE, cpu, "kC", "CPU runs", .number = 4000});
     vocabulary->task_state =
         schema_type(schema, &(Type){TYPE_STATE, task, "kS", "Task state", .number = 4001});
-    const Type groups[GROUP_COUNT] = {
-        [GROUP_JOB] = {TYPE_EVENT, task, "kJ", "Job event", 4010, .tallied = true},
-        [GROUP_SYNC] = {TYPE_EVENT, task, "kX", "Synchronisation event", .number = 4011},
-        [GROUP_USER] = {TYPE_EVENT, task, "kU", "Application event", .number = 4012},
-        [GROUP_CPU] = {TYPE_EVENT, cpu, "kE", "Kernel event", .number = 4013},
-    };
-    for (size_t i = 0; i < GROUP_COUNT; i++)
-        vocabulary->groups[i] = schema_type(schema, &groups[i]);
+    const Type **groups = vocabulary->groups;
+    groups[GROUP_JOB] =
+        schema_type(schema, &(Type){TYPE_EVENT, task, "kJ", "Job event", 4010, .tallied = true});
+    groups[GROUP_SYNC] = schema_type(
+        schema, &(Type){TYPE_EVENT, task, "kX", "Synchronisation event", .number = 4011});
+    groups[GROUP_USER] =
+        schema_type(schema, &(Type){TYPE_EVENT, task, "kU", "Application event", .number = 4012});
+    groups[GROUP_CPU] =
+        schema_type(schema, &(Type){TYPE_EVENT, cpu, "kE", "Kernel event", .number = 4013});
 }
 
 void shark_vocabulary_init(SharkVocabulary *vocabulary, Schema *schema)
@@ -97,11 +100,10 @@ void shark_vocabulary_init(SharkVocabulary *vocabulary, Schema *schema)
         vocabulary->layouts[i] =
             schema_layout(schema, &(Layout){RECORD_EVENT, FIRST_LAYOUT + i, fields[i],
                                             .count = fields[i][1].name ? 2 : 1});
-    for (size_t i = TASK_RUNNING; i < TASK_STATE_COUNT; i++) {
-        Value value = states[i];
-        value.type = vocabulary->task_state;
-        vocabulary->states[i] = schema_value(schema, &value);
-    }
+    for (size_t i = TASK_RUNNING; i < TASK_STATE_COUNT; i++)
+        vocabulary->states[i] =
+            schema_value(schema, &(Value){vocabulary->task_state, states[i].alias, states[i].name,
+                                          states[i].colour, .activity = states[i].activity});
     vocabulary->timer = schema_value(schema, &(Value){vocabulary->cpu_state, "kT", "timer",
                                                       TIMER_COLOUR, .activity = ACTIVITY_RUNTIME});
 }
@@ -125,7 +127,8 @@ ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, ui
     static const uint32_t colours[] = {0x7f7f3f, 0x5254a3, 0x1f77b4, 0xff9f1c, 0x2ca02c, 0xe377c2,
                                        0x17becf, 0x9467bd, 0xdbdb3d, 0x98df8a, 0xaec7e8};
     uint32_t colour = idle ? IDLE_COLOUR : colours[number % G_N_ELEMENTS(colours)];
-    return schema_value(vocabulary->schema, &(Value){vocabulary->cpu_state, NULL, name, colour,
+    return schema_value(vocabulary->schema,
+                        &(Value){vocabulary->cpu_state, NULL, name, colour,
                                  .activity = idle ? ACTIVITY_IDLE : ACTIVITY_TASK});
 }
 

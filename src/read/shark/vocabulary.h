@@ -46,7 +46,8 @@ void shark_vocabulary_init(SharkVocabulary *vocabulary, Schema *schema);
 
 /* The states of the CPU. */
 ValueId shark_irq_value(SharkVocabulary *vocabulary, unsigned irq);
-ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, uint32_t number, bool idle);
+ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, uint32_t number,
+                         bool idle);
 
 void shark_define_mark(SharkVocabulary *vocabulary, uint8_t code, bool on_task);
 
