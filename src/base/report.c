@@ -174,7 +174,7 @@ const GPtrArray *report_facts(const Report *report)
 
 uint64_t report_count_events(Report *report, uint64_t count)
 {
-    return report->events += count;
+    return atomic_fetch_add(&report->events, count) + count;
 }
 
 void report_step(Report *report, const char *step, uint64_t total)
