@@ -21,7 +21,8 @@ bool input_check(const Input *input, int fd, Report *report)
                     input->path, now.st_ino != input->inode ? "was replaced" : "shrank");
         return false;
     }
-    if ((uint64_t)now.st_size > input->size && !atomic_exchange(&((Input *)input)->grew, true)) {
+    if ((uint64_t)now.st_size > input->size &&
+        atomic_exchange(&((Input *)input)->told, report) != report) {
         Place place = input_place(input, NO_OFFSET);
         report_add(report, REPORT_DAMAGE, &place,
                    "the file grew while it was being read, and what came since is left out; "

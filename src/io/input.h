@@ -12,8 +12,8 @@ typedef struct {
     uint64_t size; /* as stored */
     int spool;     /* a copy of what came through a pipe, or -1 */
     const void *format;
-    uint64_t inode; /* when it was found; if 0, changes to the file go unnoticed */
-    atomic_bool grew;
+    uint64_t inode;             /* when it was found; if 0, changes to the file go unnoticed */
+    const Report *_Atomic told; /* the last to be told that it has grown */
 } Input;
 
 /* The format that a file's first bytes, once decompressed, belong to; or NULL. */
