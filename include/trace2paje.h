@@ -1,4 +1,5 @@
-/* Converts execution traces to Paje and Paraver. The command is a thin user of this interface. */
+/* Converts execution traces for viewers and for analysis. The command is a thin user of this
+ * interface. */
 #ifndef TRACE2PAJE_H
 #define TRACE2PAJE_H
 
@@ -17,6 +18,12 @@ typedef enum {
 typedef enum { T2P_CONVERTED = 0, T2P_FAILED = 1, T2P_USAGE = 2, T2P_DAMAGED = 3 } T2pStatus;
 
 typedef enum { T2P_CLOCK_AUTO, T2P_CLOCK_BARRIER, T2P_CLOCK_RAW } T2pClock;
+
+/* The sum of nanoseconds and of a share, from 0 to 1, of the trace's duration. */
+typedef struct {
+    gint64 nanoseconds;
+    double share;
+} T2pTime;
 
 /* starpu_fxt_tool's flags, under its names. */
 typedef struct {
@@ -44,15 +51,20 @@ typedef struct {
     T2pClock clock;
     char *clock_offsets; /* the path of an ovnisync table */
     double clock_rate;   /* cycles a second */
+    T2pTime from, to;
+    gboolean shift; /* times count from `from` */
+    char **rows;    /* shell patterns */
     gint64 *tids;
     gsize tid_count;
+    T2pTime min_duration;
+    guint64 max_size;
     unsigned depth; /* of call paths */
     gboolean breakdown;
     char **outputs;
     char *output_format;
     char *directory;
     char *side_files; /* names separated by commas, or "all" */
-    gboolean dump;
+    gboolean dump, info, stats;
     gboolean strict;
     unsigned jobs;
     guint64 memory;

@@ -1,24 +1,17 @@
-/* The steps of a conversion: find the inputs, open the outputs, read, write, commit. */
+/* The steps of a conversion: find the inputs, open the outputs, read, select, write, commit. */
 #include "conversion.h"
 
 #include <sched.h>
 
 #include "formats.h"
-#include "model/levels.h"
+#include "reading.h"
+#include "select/cut.h"
+#include "select/shrink.h"
+#include "select/window.h"
 
 #define MIB ((uint64_t)1 << 20)
 #define DEFAULT_MEMORY (256 * MIB)
 #define THREAD_MEMORY (5 * MIB) /* the blocks and text that one thread has in hand */
-
-typedef struct {
-    const Writer *writer;
-    void *self;
-} Sink;
-
-typedef struct {
-    GArray *sinks;
-    Levels *levels;
-} Writing;
 
 /* GLib counts the machine's CPUs, not those that a batch scheduler has granted. */
 static unsigned usable_cpus(void)
@@ -47,6 +40,8 @@ T2pConversion *t2p_conversion_new(const T2pOptions *options)
     conversion->store =
         store_new(report, memory - MIN(memory, jobs * THREAD_MEMORY), conversion->tmpdir);
     conversion->outputs = outputs_new(report, options->directory, formats_recognise);
+    conversion->second_table = outputs_new(report, NULL, formats_recognise);
+    conversion->trial = trial_new(report, conversion->tmpdir, formats_recognise);
     conversion->unpacked = unpacked_new(conversion->tmpdir);
     conversion->schema = schema_new(report);
     conversion->records = sorter_new(conversion->crew, conversion->store, report);
@@ -59,101 +54,66 @@ void t2p_conversion_free(T2pConversion *conversion)
     crew_free(conversion->crew);
     schema_free(conversion->schema);
     outputs_free(conversion->outputs);
+    outputs_free(conversion->second_table);
+    trial_free(conversion->trial);
     unpacked_free(conversion->unpacked);
     store_free(conversion->store);
     report_free(conversion->report);
     g_free(conversion);
 }
 
-bool conversion_set_origin(T2pConversion *conversion, int64_t *origin G_GNUC_UNUSED)
+/* Leaves the schema frozen and the records finished. Returns the duration of the whole trace. */
+static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs, const char *path)
 {
-    return !report_failed(conversion->report);
-}
-
-static void sink_clear(void *data)
-{
-    Sink *sink = data;
-    if (sink->self)
-        sink->writer->free(sink->self);
-}
-
-static void open_sinks(T2pConversion *conversion, GArray *sinks)
-{
-    static char *fallback[] = {"paje.trace", NULL};
-    const T2pOptions *options = conversion->options;
     Report *report = conversion->report;
-    char **paths = options->outputs && *options->outputs ? options->outputs : fallback;
-    for (; *paths && !report_failed(report); paths++) {
-        Sink sink = {formats_writer(options->output_format, *paths, report), NULL};
-        if (sink.writer)
-            sink.self = sink.writer->open(conversion->outputs, *paths, report);
-        conversion->channels |= sink.self && sink.writer->channels;
-        g_array_append_val(sinks, sink);
-    }
-}
-
-/* Dumps the inputs if `dump` is not NULL. */
-static void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
-{
-    for (const Reader *const *reader = readers; *reader; reader++) {
-        g_autoptr(GPtrArray) own = g_ptr_array_new();
-        for (guint i = 0; i < inputs->len; i++)
-            if (((const Input *)inputs->pdata[i])->format == *reader)
-                g_ptr_array_add(own, inputs->pdata[i]);
-        if (own->len == 0 || report_failed(conversion->report))
-            continue;
-        if (dump)
-            (*reader)->dump(conversion, own, dump);
-        else
-            (*reader)->read(conversion, own);
-    }
-}
-
-static void write_slice(void *data, Slice *slice)
-{
-    const Writing *writing = data;
-    levels_resolve(writing->levels, slice);
-    for (guint i = 0; i < writing->sinks->len; i++) {
-        const Sink *sink = &g_array_index(writing->sinks, Sink, i);
-        sink->writer->write(sink->self, slice);
-    }
-}
-
-static void write_records(T2pConversion *conversion, GArray *sinks, const Input *first)
-{
-    uint64_t count = sorter_finish(conversion->records);
-    if (count == 0)
-        report_fail(conversion->report, T2P_ERROR_FAILED, "%s: the trace has no events to show",
-                    first->path);
-    if (!report_check(conversion->report))
-        return;
-    report_step(conversion->report, "writing", count);
+    g_autoptr(Cut) cut = cut_new(conversion->options, conversion->schema, conversion->records);
+    read_inputs(conversion, inputs, NULL);
+    int64_t duration = conversion->schema->duration;
+    if (cut && report_check(report))
+        cut_finish(cut, path);
+    if (sorter_finish(conversion->records) == 0)
+        report_fail(report, T2P_ERROR_FAILED, "%s: the trace has no events to show%s", path,
+                    cut ? " in the time and the rows chosen" : "");
     schema_freeze(conversion->schema);
-    Sink *start = &g_array_index(sinks, Sink, 0);
-    for (Sink *sink = start; sink < start + sinks->len; sink++)
-        sink->writer->begin(sink->self, conversion->schema);
+    return duration;
+}
 
-    g_autoptr(Levels) levels = levels_new(conversion->schema);
-    sorter_read(conversion->records, SLICES_LAST, write_slice, &(Writing){sinks, levels});
-    for (Sink *sink = start; sink < start + sinks->len; sink++)
-        if (sink->writer->end)
-            sink->writer->end(sink->self);
+static bool commit(T2pConversion *conversion)
+{
+    if (report_check(conversion->report))
+        outputs_commit(conversion->outputs);
+    return !report_failed(conversion->report);
 }
 
 static void convert(T2pConversion *conversion, const GPtrArray *inputs)
 {
-    g_autoptr(GArray) sinks = g_array_new(FALSE, FALSE, sizeof(Sink));
-    g_array_set_clear_func(sinks, sink_clear);
-    open_sinks(conversion, sinks);
-    read_inputs(conversion, inputs, NULL);
-    write_records(conversion, sinks, inputs->pdata[0]);
+    Report *report = conversion->report;
+    const char *path = ((const Input *)inputs->pdata[0])->path;
+    g_autoptr(Sinks) sinks = sinks_open(conversion);
+    int64_t duration = read_selection(conversion, inputs, path);
+    if (!report_check(report))
+        return;
+    int64_t grain =
+        shrink(conversion, sinks, time_resolve(conversion->options->min_duration, duration), path);
+    if (!report_failed(report))
+        sinks_write(sinks, conversion->records);
+    if (!commit(conversion))
+        return;
+
+    /* These are no faults of the input, so they come too late for --strict. */
+    sinks_check_sizes(sinks);
+    g_autofree char *spelled = time_spell(grain);
+    if (grain > 0)
+        report_add(report, REPORT_WARNING, &(Place){path, 0, NO_OFFSET},
+                   "thinned to fit, as by --min-duration %s", spelled);
 }
 
 static void list_events(T2pConversion *conversion, const GPtrArray *inputs)
 {
     g_autoptr(Dump) dump = dump_new(conversion);
     read_inputs(conversion, inputs, dump);
-    dump_write(dump);
+    dump_write(dump, ((const Input *)inputs->pdata[0])->path);
+    commit(conversion);
 }
 
 static bool check_options(T2pConversion *conversion)
@@ -162,9 +122,15 @@ static bool check_options(T2pConversion *conversion)
     Report *report = conversion->report;
     if (!options->inputs || !*options->inputs)
         report_fail(report, T2P_ERROR_USAGE, "no input; name a trace with -i");
-    if (options->dump && ((options->outputs && *options->outputs) || options->side_files))
+    bool named = options->outputs && *options->outputs;
+    if (options->dump && (named || options->side_files || options->info || options->stats))
         report_fail(report, T2P_ERROR_USAGE,
                     "--dump writes to standard output, and does not go with other outputs");
+    if (options->dump && (time_is_set(options->min_duration) || options->max_size))
+        report_fail(report, T2P_ERROR_USAGE,
+                    "--dump lists raw events, which --min-duration and --max-size cannot merge");
+    if (window_is_backwards(options))
+        report_fail(report, T2P_ERROR_USAGE, "--from must be before --to");
     for (char **path = options->outputs; path && *path; path++) {
         if (!**path)
             report_fail(report, T2P_ERROR_USAGE, "the name after -o is empty");
@@ -191,8 +157,6 @@ T2pStatus t2p_conversion_run(T2pConversion *conversion, GError **error)
     else if (inputs)
         convert(conversion, inputs);
 
-    if (report_check(report))
-        outputs_commit(conversion->outputs);
     if (report_failed(report))
         outputs_abandon(conversion->outputs);
     return report_status(report, error);
@@ -211,4 +175,5 @@ double t2p_conversion_progress(T2pConversion *conversion, const char **step)
 void t2p_conversion_abandon(T2pConversion *conversion)
 {
     outputs_abandon(conversion->outputs);
+    trial_abandon(conversion->trial);
 }

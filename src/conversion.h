@@ -6,6 +6,7 @@
 #include "io/source.h"
 #include "model/schema.h"
 #include "order/sorter.h"
+#include "select/trial.h"
 
 struct T2pConversion {
     const T2pOptions *options;
@@ -18,6 +19,12 @@ struct T2pConversion {
     Schema *schema;
     Sorter *records; /* each shard has a lane */
     bool channels;   /* an output shows tracks of TYPE_CHANNEL; if none does, readers skip them */
+
+    /* Not for readers: */
+    Outputs *second_table; /* lets --stats share standard output with --info */
+    Trial *trial;
+    enum { ORIGIN_OWN, ORIGIN_PROBED, ORIGIN_SHARED } origin_is;
+    int64_t origin; /* the earliest that a reader has told */
 };
 
 /* A reader calls this once, before it adds anything to the schema, the records or the dump.

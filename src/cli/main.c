@@ -6,7 +6,7 @@
 #endif
 
 #include "base/text.h"
-#include "cli/options.h"
+#include "cli/batch.h"
 #include "cli/watcher.h"
 #include "formats.h"
 
@@ -15,7 +15,7 @@ static void print_version(void)
     puts(PACKAGE_STRING);
     for (const Reader *const *reader = readers; *reader; reader++)
         printf("Reads %s: %s\n", (*reader)->name, (*reader)->description);
-    puts("Writes Paje and Paraver");
+    puts("Writes Paje, Paraver, SVG, Trace Event JSON and CSV");
 }
 
 /* Blocks of a few hundred kilobytes come and go all the time. By default glibc would hand each back
@@ -28,22 +28,23 @@ static void keep_freed_memory(void)
 #endif
 }
 
-static T2pStatus convert(const Command *command, GError **error)
+static T2pStatus convert(const Command *command)
 {
-    /* These become failed writes, after which the outputs are cleared away. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    keep_freed_memory();
-
+    g_autoptr(GError) error = NULL;
     g_autoptr(T2pConversion) conversion = t2p_conversion_new(&command->conversion);
     Watcher *watcher = watcher_start(conversion, !command->quiet && isatty(STDERR_FILENO));
-    T2pStatus status = t2p_conversion_run(conversion, error);
+    T2pStatus status = t2p_conversion_run(conversion, &error);
     watcher_stop(watcher);
 
     g_auto(GStrv) warnings = t2p_conversion_warnings(conversion);
     bool wanted = status == T2P_DAMAGED || (status == T2P_CONVERTED && !command->quiet);
     for (char **warning = warnings; wanted && *warning; warning++)
         fprintf(stderr, "trace2paje: warning: %s\n", *warning);
+    if (g_error_matches(error, T2P_ERROR, T2P_ERROR_BROKEN_PIPE))
+        die_by_signal(SIGPIPE);
+    if (error)
+        fprintf(stderr, "trace2paje: %s%s\n", error->message,
+                status == T2P_USAGE ? "; see --help" : "");
     return status;
 }
 
@@ -51,7 +52,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     g_auto(Command) command = {0};
     g_autoptr(GError) error = NULL;
-    if (!command_parse(&command, argv, &error)) {
+    if (!command_parse(&command, argv, &error) ||
+        (command.each && !batch_check(&command, &error))) {
         g_autofree char *message = text_clean(error->message);
         fprintf(stderr, "trace2paje: %s; see --help\n", message);
         return T2P_USAGE;
@@ -60,11 +62,9 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         print_version();
         return fflush(stdout) == 0 ? 0 : T2P_FAILED;
     }
-    T2pStatus status = convert(&command, &error);
-    if (g_error_matches(error, T2P_ERROR, T2P_ERROR_BROKEN_PIPE))
-        die_by_signal(SIGPIPE);
-    if (error)
-        fprintf(stderr, "trace2paje: %s%s\n", error->message,
-                status == T2P_USAGE ? "; see --help" : "");
-    return (int)status;
+    /* These become failed writes, after which the outputs are cleared away. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    keep_freed_memory();
+    return (int)(command.each ? batch_run(&command, convert) : convert(&command));
 }

@@ -1,8 +1,10 @@
 #include "cli/options.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+
+#include "cli/spelling.h"
+#include "cli/values.h"
 
 #define STAND_IN "starpu_fxt_tool"
 
@@ -12,6 +14,7 @@ enum { JOBS_MOST = 1024 };
 typedef struct {
     char **bare, **tids;
     char *clock, *rate, *depth, *jobs, *memory, *like;
+    char *from, *to, *min_duration, *max_size;
 } Typed;
 
 #define FLAG(name, member, help) \
@@ -39,38 +42,16 @@ static const struct {
     FLAG("iter-clusters", iter_clusters, "dag.dot: group tasks by iteration"),
 };
 
-/* True of -no-bus; false of -o, and of letters without values that are run together, as in -qc. */
-static bool is_long_with_one_dash(const char *option)
+/* `names` gathers those of all options. */
+static void add_entries(GOptionGroup *group, const GOptionEntry *entries, GPtrArray *names)
 {
-    const char *letters = option + 1;
-    return letters[0] != '-' && letters[1] && letters[strspn(letters, "chqv")];
+    g_option_group_add_entries(group, entries);
+    for (; entries->long_name; entries++)
+        if (*entries->long_name)
+            g_ptr_array_add(names, (char *)entries->long_name);
 }
 
-/* Respells what GOption would not take: starpu_fxt_tool's single dashes, a value joined to its
- * letter as in -j4, and a bare --side-files, which would swallow the next argument. */
-static char **respell(char **argv)
-{
-    GPtrArray *words = g_ptr_array_new();
-    bool ended = false;
-    for (char **word = argv; *word; word++) {
-        const char *text = *word;
-        bool option = word > argv && !ended && text[0] == '-' && text[1];
-        ended |= strcmp(text, "--") == 0;
-        if (option && strcmp(text, "--side-files") == 0) {
-            g_ptr_array_add(words, g_strdup("--side-files=all"));
-        } else if (option && text[1] == 'j' && g_ascii_isdigit(text[2])) {
-            g_ptr_array_add(words, g_strconcat("--jobs=", text + 2, NULL));
-        } else if (option && is_long_with_one_dash(text)) {
-            g_ptr_array_add(words, g_strconcat("-", text, NULL));
-        } else {
-            g_ptr_array_add(words, g_strdup(text));
-        }
-    }
-    g_ptr_array_add(words, NULL);
-    return (char **)g_ptr_array_free(words, FALSE);
-}
-
-static GOptionGroup *starpu_group(T2pStarpuOptions *options)
+static GOptionGroup *starpu_group(T2pStarpuOptions *options, GPtrArray *names)
 {
     GOptionGroup *group = g_option_group_new(
         "starpu", "StarPU options, which also work with one dash as in " STAND_IN ":",
@@ -86,7 +67,7 @@ static GOptionGroup *starpu_group(T2pStarpuOptions *options)
                                         (char *)options + starpu_flags[i].offset,
                                         starpu_flags[i].help,
                                         NULL};
-    g_option_group_add_entries(group, entries);
+    add_entries(group, entries, names);
     return group;
 }
 
@@ -104,16 +85,17 @@ static GOptionGroup *starpu_group(T2pStarpuOptions *options)
         name, letter, 0, G_OPTION_ARG_NONE, place, help, NULL \
     }
 
-static GOptionContext *context_new(Command *command, Typed *typed)
+static GOptionGroup *main_group(Command *command, Typed *typed, GPtrArray *names)
 {
     T2pOptions *options = &command->conversion;
     const GOptionEntry entries[] = {
         LIST("input", 'i', &options->inputs, "Traces, or folders that hold them", "FILE..."),
         LIST("output", 'o', &options->outputs,
-             "Paje, or Paraver if it ends in .prv; add .gz to compress (paje.trace)", "FILE"),
+             "Paje, or by its suffix .prv, .svg, .json or .csv; add .gz to compress (paje.trace)",
+             "FILE"),
         TEXT("directory", 'd', &options->directory, "Put the outputs in this folder", "DIR"),
-        TEXT("format", 'f', &options->output_format, "paje or paraver, whatever the suffix",
-             "NAME"),
+        TEXT("format", 'f', &options->output_format,
+             "paje, prv, svg, json or csv, whatever the suffix", "NAME"),
         TEXT("input-format", 0, &options->input_format,
              "One that --version lists, whatever the content", "NAME"),
         TEXT("clock", 0, &typed->clock, "How to align ranks: auto, barrier or raw (auto)", "MODE"),
@@ -121,14 +103,25 @@ static GOptionContext *context_new(Command *command, Typed *typed)
              "FILE"),
         TEXT("clock-rate", 0, &typed->rate,
              "The rate of a clock that counts cycles, such as 2.4GHz", "RATE"),
+        TEXT("from", 0, &typed->from, "Keep what follows this time, such as 1.5s or 40%", "TIME"),
+        TEXT("to", 0, &typed->to, "Keep what comes before this time", "TIME"),
+        SWITCH("shift", 0, &options->shift, "Count times from --from, where viewers then start"),
+        LIST("rows", 0, &options->rows, "Keep only the rows that match; may be repeated", "GLOB"),
         LIST("tid", 0, &typed->tids, "Keep only this thread; may be repeated", "N"),
+        TEXT("min-duration", 0, &typed->min_duration,
+             "Merge shorter states into the one that dominates them", "TIME"),
+        TEXT("max-size", 0, &typed->max_size, "Merge short states until each output fits", "SIZE"),
         TEXT("depth", 0, &typed->depth, "HPCToolkit: cut call paths to this many functions", "N"),
         SWITCH("breakdown", 0, &options->breakdown,
                "ovni: add the breakdown view to Paraver outputs"),
         TEXT("side-files", 0, &options->side_files,
              "Also write tasks.rec, dag.dot and the rest; all without =LIST", "LIST"),
         TEXT("like", 0, &typed->like, "Stand in for " STAND_IN, "TOOL"),
+        SWITCH("info", 0, &options->info, "Tell what the input is"),
+        SWITCH("stats", 0, &options->stats,
+               "Show the time in each state, and how busy each row is"),
         SWITCH("dump", 0, &options->dump, "List every raw event on standard output"),
+        SWITCH("each", 0, &command->each, "Convert each input on its own, under its own name"),
         TEXT("jobs", 'j', &typed->jobs, "Threads to use (one for each CPU)", "N"),
         TEXT("memory", 0, &typed->memory, "Memory to use before spilling to disk (256M)", "SIZE"),
         TEXT("tmpdir", 0, &options->tmpdir, "Where to spill ($TMPDIR or /tmp)", "DIR"),
@@ -138,14 +131,23 @@ static GOptionContext *context_new(Command *command, Typed *typed)
         LIST(G_OPTION_REMAINING, 0, &typed->bare, NULL, NULL),
         {0},
     };
+    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
+    add_entries(group, entries, names);
+    return group;
+}
+
+static GOptionContext *context_new(Command *command, Typed *typed, GPtrArray *names)
+{
     GOptionContext *context = g_option_context_new("[-i] TRACE...");
-    g_option_context_set_summary(context, "Converts execution traces to Paje and Paraver:\n\n"
-                                          "  trace2paje -i prof_file_* -o out.paje -o out.prv");
+    g_option_context_set_summary(
+        context, "Converts execution traces to Paje, Paraver, SVG, JSON and CSV:\n\n"
+                 "  trace2paje -i prof_file_* -o out.paje -o out.prv");
     g_option_context_set_description(
         context, "Exit status: 0 converted, 1 failed, 2 wrong usage, 3 converted as far as the "
                  "damaged input goes.\nSee trace2paje(1) for more.");
-    g_option_context_add_main_entries(context, entries, NULL);
-    g_option_context_add_group(context, starpu_group(&options->starpu));
+    g_option_context_set_main_group(context, main_group(command, typed, names));
+    g_ptr_array_add(names, "help");
+    g_option_context_add_group(context, starpu_group(&command->conversion.starpu, names));
     return context;
 }
 
@@ -153,35 +155,6 @@ static gboolean refuse(GError **error, const char *option, const char *value, co
 {
     g_set_error(error, T2P_ERROR, T2P_ERROR_USAGE, "%s takes %s, not \"%s\"", option, wanted,
                 value);
-    return FALSE;
-}
-
-/* A unit is needed: a bare number could be bytes or, as for a batch scheduler, megabytes. */
-static gboolean parse_size(const char *text, guint64 *size)
-{
-    static const char units[] = "KMGT";
-    char *end;
-    double number = g_ascii_strtod(text, &end);
-    end += strspn(end, " ");
-    const char *unit = *end ? strchr(units, g_ascii_toupper(*end)) : NULL;
-    if (!unit || (end[1] && g_ascii_strcasecmp(end + 1, "B") && g_ascii_strcasecmp(end + 1, "iB")))
-        return FALSE;
-    number *= (double)((guint64)1 << 10 * (unit - units + 1));
-    if (!(number >= 1 && number < 1e18))
-        return FALSE;
-    *size = (guint64)number;
-    return TRUE;
-}
-
-static gboolean parse_rate(const char *text, double *rate)
-{
-    static const char *const units[] = {"Hz", "kHz", "MHz", "GHz"};
-    char *end;
-    *rate = g_ascii_strtod(text, &end);
-    end += strspn(end, " ");
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++, *rate *= 1000)
-        if (g_ascii_strcasecmp(end, units[i]) == 0)
-            return *rate >= 1 && *rate <= 1e12;
     return FALSE;
 }
 
@@ -195,17 +168,20 @@ static gboolean parse_tids(T2pOptions *options, char **tids, GError **error)
     return TRUE;
 }
 
-static gboolean parse_clock(const char *text, T2pClock *clock)
+static gboolean apply_selection(T2pOptions *options, const Typed *typed, GError **error)
 {
-    static const char *const names[] = {
-        [T2P_CLOCK_AUTO] = "auto", [T2P_CLOCK_BARRIER] = "barrier", [T2P_CLOCK_RAW] = "raw"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (g_ascii_strcasecmp(text, names[i]) == 0) {
-            *clock = (T2pClock)i;
-            return TRUE;
-        }
-    }
-    return FALSE;
+    static const char *const time = "a time with its unit, such as 1.5s, 20ms, 300us or 40%";
+    if (typed->from && !parse_time(typed->from, &options->from))
+        return refuse(error, "--from", typed->from, time);
+    if (typed->to && !parse_time(typed->to, &options->to))
+        return refuse(error, "--to", typed->to, time);
+    if (typed->to && options->to.nanoseconds == 0 && options->to.share == 0)
+        return refuse(error, "--to", typed->to, "a time after 0");
+    if (typed->min_duration && !parse_time(typed->min_duration, &options->min_duration))
+        return refuse(error, "--min-duration", typed->min_duration, time);
+    if (typed->max_size && !parse_size(typed->max_size, 1000, &options->max_size))
+        return refuse(error, "--max-size", typed->max_size, "a size with its unit, such as 300M");
+    return parse_tids(options, typed->tids, error);
 }
 
 static gboolean apply(T2pOptions *options, const Typed *typed, const char *program, GError **error)
@@ -221,7 +197,7 @@ static gboolean apply(T2pOptions *options, const Typed *typed, const char *progr
     }
     if (typed->clock && !parse_clock(typed->clock, &options->clock))
         return refuse(error, "--clock", typed->clock, "auto, barrier or raw");
-    if (typed->memory && !parse_size(typed->memory, &options->memory))
+    if (typed->memory && !parse_size(typed->memory, 1024, &options->memory))
         return refuse(error, "--memory", typed->memory, "a size with its unit, such as 256M or 2G");
     if (typed->rate && !parse_rate(typed->rate, &options->clock_rate))
         return refuse(error, "--clock-rate", typed->rate, "a rate with its unit, such as 2.4GHz");
@@ -229,7 +205,7 @@ static gboolean apply(T2pOptions *options, const Typed *typed, const char *progr
     if (typed->depth && !g_ascii_string_to_unsigned(typed->depth, 10, 1, G_MAXUINT, &depth, NULL))
         return refuse(error, "--depth", typed->depth, "a number from 1 up");
     options->depth = (unsigned)depth;
-    if (!parse_tids(options, typed->tids, error))
+    if (!apply_selection(options, typed, error))
         return FALSE;
     guint64 jobs = 0;
     if (typed->jobs && !g_ascii_string_to_unsigned(typed->jobs, 10, 1, JOBS_MOST, &jobs, NULL))
@@ -247,13 +223,27 @@ static gboolean apply(T2pOptions *options, const Typed *typed, const char *progr
     return TRUE;
 }
 
+/* GOption names an unknown option only in its message, at the end. */
+static void suggest(GError *error, const GPtrArray *names)
+{
+    const char *typed = strstr(error->message, " -");
+    const char *name = typed ? nearest_option(typed + 1, names) : NULL;
+    if (!name || !g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+        return;
+    g_autofree char *message = error->message;
+    error->message = g_strdup_printf("%s (did you mean --%s?)", message, name);
+}
+
 gboolean command_parse(Command *command, char **argv, GError **error)
 {
     Typed typed = {0};
-    g_autoptr(GOptionContext) context = context_new(command, &typed);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GOptionContext) context = context_new(command, &typed, names);
     g_auto(GStrv) words = respell(argv);
     gboolean parsed = g_option_context_parse_strv(context, &words, error) &&
                       apply(&command->conversion, &typed, argv[0], error);
+    if (!parsed)
+        suggest(*error, names);
     g_strfreev(typed.bare);
     g_strfreev(typed.tids);
     g_free(typed.rate);
@@ -262,6 +252,10 @@ gboolean command_parse(Command *command, char **argv, GError **error)
     g_free(typed.jobs);
     g_free(typed.memory);
     g_free(typed.like);
+    g_free(typed.from);
+    g_free(typed.to);
+    g_free(typed.min_duration);
+    g_free(typed.max_size);
     return parsed;
 }
 
@@ -270,6 +264,7 @@ void command_clear(Command *command)
     T2pOptions *options = &command->conversion;
     g_strfreev(options->inputs);
     g_strfreev(options->outputs);
+    g_strfreev(options->rows);
     g_free(options->input_format);
     g_free(options->output_format);
     g_free(options->directory);

@@ -5,11 +5,13 @@
 
 typedef struct {
     T2pOptions conversion;
+    gboolean each;
     gboolean quiet;
     gboolean version;
 } Command;
 
-/* Prints the help and exits if that is asked for. Clear the command whatever the result. */
+/* Prints the help and exits if that is asked for. Clear the command whatever the result.
+ * `error` must not be NULL. */
 gboolean command_parse(Command *command, char **argv, GError **error);
 void command_clear(Command *command);
 

@@ -47,6 +47,7 @@ void levels_resolve(Levels *levels, Slice *slice)
         if (counter->slice == slice->index + 1 && (*counter->latest)->key == record->key)
             *counter->latest = &withdrawn;
         *counter = (Counter){base + (uint64_t)record->number, slice->index + 1, place};
+        record->kind = RECORD_LEVEL;
         record->number = (int64_t)counter->level;
     }
     turnstile_leave(&levels->turnstile);

@@ -1,6 +1,7 @@
 /* Turns the changes of counters into levels. Sums such as a bandwidth are known only when each of
  * their parts has ended, so readers note the parts in any order, and they are added up once sorted.
- * Levels are integers, and so come back to exactly 0. */
+ * Levels are integers, and so come back to exactly 0. A counter takes levels or changes, not both.
+ */
 #ifndef MODEL_LEVELS_H
 #define MODEL_LEVELS_H
 
@@ -12,7 +13,7 @@ typedef struct Levels Levels;
 Levels *levels_new(const Schema *schema);
 void levels_free(Levels *levels);
 
-/* Puts the new level into each RECORD_ADD, and withdraws those that another follows at the same
+/* Makes each RECORD_ADD a RECORD_LEVEL, and withdraws the levels that another follows at the same
  * instant. Waits for the slices before this one, all of which must come here. */
 void levels_resolve(Levels *levels, Slice *slice);
 

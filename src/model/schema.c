@@ -215,6 +215,11 @@ static int container_compare(const void *left, const void *right)
 
 static void schema_walk(Schema *schema, GPtrArray *siblings)
 {
+    guint shown = 0;
+    for (guint i = 0; i < siblings->len; i++)
+        if (!((const Container *)siblings->pdata[i])->hidden)
+            siblings->pdata[shown++] = siblings->pdata[i];
+    g_ptr_array_set_size(siblings, (gint)shown);
     g_ptr_array_sort(siblings, container_compare);
     for (guint i = 0; i < siblings->len; i++) {
         Container *container = siblings->pdata[i];

@@ -92,6 +92,7 @@ struct Container {
     uint32_t cpu;          /* the CPU of the host that it runs on, counted from 1; 0 if unknown */
     int64_t tid;           /* of a thread, as the traced system knows it; 0 if unknown */
     bool linked;           /* a link starts or ends here */
+    bool hidden;           /* left out when the schema is frozen, with all that it holds */
     uint32_t id;
     GPtrArray *children;
     GPtrArray *tracks; /* once frozen: those in use, in the order of their types */

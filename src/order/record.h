@@ -7,6 +7,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef enum {
     RECORD_NONE, /* withdrawn */
@@ -17,7 +18,7 @@ typedef enum {
     RECORD_POP,
     /* A point event. It has a `value` if its type is named, and else a `number`. */
     RECORD_EVENT,
-    /* Counters. Writers find the new level in `number` of both: see model/levels.h. */
+    /* Counters. Writers get only levels, in `number`: see model/levels.h. */
     RECORD_LEVEL,
     RECORD_ADD,
     /* `value` is the container at this end, `number` the time of the other. See LinkData. */
@@ -50,6 +51,17 @@ static inline size_t record_size(const Record *record)
 static inline Record *record_next(const Record *record)
 {
     return (Record *)((const char *)record + record_size(record));
+}
+
+/* Copies `record` to `place`, which is not after it. Returns the place that follows. */
+static inline char *record_move(char *place, const Record *record)
+{
+    size_t size = record_size(record);
+    if (size == sizeof(Record))
+        memmove(place, record, sizeof(Record));
+    else
+        memmove(place, record, size);
+    return place + size;
 }
 
 /* How many words hold `size` bytes. */

@@ -18,11 +18,16 @@ typedef struct Sorter Sorter;
 typedef struct {
     char *next, *end, *start;
     Sorter *sorter;
+    unsigned index; /* in the order of sorter_add_lane() */
     GPtrArray *runs;
     /* Records can be changed until their block is sealed. This is called just before. */
     void (*before_seal)(void *data);
     void *data;
 } Lane;
+
+/* Sees each block of a lane before it is sorted and stored, on the lane's thread. It may change the
+ * records from `start` to `next`, and drop some by moving the others down. */
+typedef void (*Sieve)(void *data, Lane *lane);
 
 typedef struct {
     size_t index; /* slices count from 0, and are started in that order */
@@ -47,8 +52,15 @@ Lane *sorter_add_lane(Sorter *sorter);
 void lane_close(Lane *lane);
 void lane_turn(Lane *lane);
 
+/* For the leader, while no lane is being written. `sieve` may be NULL. */
+void sorter_set_sieve(Sorter *sorter, Sieve sieve, void *data);
+
+/* For the leader, when all lanes are closed: passes what is stored through the sieve. */
+void sorter_sift(Sorter *sorter);
+
 /* For the leader to call once, when all lanes are closed: how many records there are. */
 uint64_t sorter_finish(Sorter *sorter);
+uint64_t sorter_count(const Sorter *sorter);
 
 /* Visits all records in order, and advances the report by their number. */
 void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *data);
@@ -69,6 +81,12 @@ static inline Record *lane_append(Lane *lane, size_t words, int64_t key, RecordK
                        .value = value & RECORD_ID_MASK,
                        .number = number};
     return record;
+}
+
+static inline Record *lane_copy(Lane *lane, const Record *record)
+{
+    return memcpy(lane_append(lane, record->words, 0, RECORD_NONE, 0, 0, 0), record,
+                  record_size(record));
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sorter, sorter_free)

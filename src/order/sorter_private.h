@@ -25,6 +25,8 @@ struct Sorter {
     Report *report;
     Shelf shelf;
     GPtrArray *lanes;
+    Sieve sieve;
+    void *sieve_data;
     /* Once finished: */
     GArray *pages; /* by lane, run and place, which is the order of records with equal keys */
     uint64_t count;

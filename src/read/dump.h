@@ -25,7 +25,8 @@ void dump_keep(Dump *dump, void *data, GDestroyNotify free_data);
 /* Whether --tid lets the events of this thread through. */
 bool dump_wants_thread(const Dump *dump, int64_t tid);
 
-void dump_write(Dump *dump);
+/* `path` is for messages. */
+void dump_write(Dump *dump, const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dump, dump_free)
 

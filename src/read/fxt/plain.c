@@ -28,7 +28,7 @@ static Track *add_thread(const Plain *plain, size_t index, uint64_t id)
     g_autofree char *name = g_strdup_printf("%sthread %" PRIx64, prefix, id);
     Container *thread =
         schema_container(plain->schema, &(Container){plain->thread_type, plain->processes[index],
-                                                     alias, name, .order = 0});
+                                                     alias, name, .tid = (int64_t)id});
     return schema_track(plain->schema, thread, plain->event_type);
 }
 
@@ -61,7 +61,8 @@ static void read_file(void *data, size_t index)
     Map codes = {0};
     fxt_open(&cursor, file, plain->schema->report);
     machine_init(&machine, plain->schema, plain->lanes[index], &cursor.place);
-    for (const FxtEvent *event = &cursor.event; fxt_next(&cursor);) {
+    uint64_t count = 0;
+    for (const FxtEvent *event = &cursor.event; fxt_next(&cursor); count++) {
         if (!map_get(&threads, event->thread))
             map_add(&threads, event->thread, add_thread(plain, index, event->thread));
         if (!map_get(&codes, event->code))
@@ -69,6 +70,7 @@ static void read_file(void *data, size_t index)
         show_event(plain, &machine, map_get(&threads, event->thread), fxt_time(file, event->time),
                    GPOINTER_TO_UINT(map_get(&codes, event->code)), event);
     }
+    report_count_events(plain->schema->report, count);
     machine_finish(&machine, 0);
     fxt_close(&cursor);
     map_clear(&threads, NULL);

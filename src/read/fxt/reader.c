@@ -5,12 +5,30 @@
 #include "read/fxt/plain.h"
 #include "read/starpu/starpu.h"
 
+static void tell_facts(const Survey *survey, Report *report)
+{
+    const GPtrArray *files = survey->recordings;
+    g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < files->len; i++)
+        if (((const FxtFile *)files->pdata[i])->host)
+            g_hash_table_add(hosts, ((const FxtFile *)files->pdata[i])->host);
+    const FxtFile *first = files->pdata[0];
+    report_fact(report, "Format", "FxT%s%s", survey->is_starpu ? ", " : "",
+                survey->is_starpu ? survey->dialect->name : "");
+    report_fact(report, survey->is_starpu ? "Ranks" : "Files", "%u", files->len);
+    if (first->host && g_hash_table_size(hosts) == 1)
+        report_fact(report, "Host", "%s", first->host);
+    else if (g_hash_table_size(hosts) > 0)
+        report_fact(report, "Hosts", "%u", g_hash_table_size(hosts));
+}
+
 static void fxt_read(T2pConversion *conversion, const GPtrArray *inputs)
 {
     g_autoptr(SideFiles) side_files = side_files_open(conversion);
     g_autoptr(Survey) survey = side_files ? survey_new(conversion, inputs) : NULL;
     if (!survey)
         return;
+    tell_facts(survey, conversion->report);
     report_step(conversion->report, "reading", inputs_size(inputs));
     if (survey->is_starpu)
         starpu_read(conversion, survey, side_files);

@@ -203,7 +203,7 @@ static bool align_on_hosts(T2pConversion *conversion, GPtrArray *recordings, Sor
     return false;
 }
 
-void survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
+bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
                   Recording *const *by_shard)
 {
     T2pClock mode = conversion->options->clock;
@@ -222,6 +222,9 @@ void survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
         const FxtFile *file = recordings->pdata[i];
         start = MIN(start, clock_time(&file->clock, file->first));
     }
+    if (!conversion_set_origin(conversion, &start))
+        return false;
     for (guint i = 0; i < recordings->len; i++)
         clock_shift(&recording_at(recordings, i)->file.clock, -start);
+    return true;
 }

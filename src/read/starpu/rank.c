@@ -74,7 +74,8 @@ void rank_read(Rank *rank, Lane *lane)
     const Dialect *dialect = rank->run->dialect;
     bool counting = rank->side->counts != NULL;
     int64_t end = 0;
-    for (const FxtEvent *event = &rank->cursor.event; fxt_next(&rank->cursor);) {
+    uint64_t count = 0;
+    for (const FxtEvent *event = &rank->cursor.event; fxt_next(&rank->cursor); count++) {
         rank->now = fxt_time(file, event->time);
         end = MAX(end, rank->now);
         if (G_UNLIKELY(counting))
@@ -85,6 +86,7 @@ void rank_read(Rank *rank, Lane *lane)
         else if (def->handle)
             def->handle(rank);
     }
+    report_count_events(rank->run->schema->report, count);
     /* The last record gets a nanosecond, so that a state that it began is not lost. */
     rank->now = end + 1;
     rank_finish(rank);

@@ -220,6 +220,5 @@ Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs)
         return NULL;
     for (guint i = 0; i < survey->recordings->len; i++)
         ((Recording *)survey->recordings->pdata[i])->shard = i;
-    survey_align(survey, conversion, halves, by_shard);
-    return g_steal_pointer(&survey);
+    return survey_align(survey, conversion, halves, by_shard) ? g_steal_pointer(&survey) : NULL;
 }

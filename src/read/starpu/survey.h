@@ -35,7 +35,7 @@ typedef struct {
     Dialect dialects[STARPU_VERSIONS];
 } Survey;
 
-/* NULL after a failure. */
+/* NULL if the reader is to return at once. */
 Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs);
 void survey_free(Survey *survey);
 
@@ -46,8 +46,8 @@ void recording_read_signs(Recording *recording, const FxtEvent *event);
 int64_t barrier_time(const Dialect *dialect, const FxtEvent *event);
 
 /* Sets each recording's clock. `halves` are the messages in recorded time; the shard of each is its
- * index in `by_shard`. */
-void survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
+ * index in `by_shard`. The result is that of conversion_set_origin(). */
+bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
                   Recording *const *by_shard);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)

@@ -56,6 +56,7 @@ void thread_show_as_user(Rank *rank, Thread *thread)
         g_autofree char *name = g_strdup_printf("UserThread%" PRIu64, thread->id);
         thread->user.container = rank_add_container(rank, HOLDER_USER, rank->program.container,
                                                     USER_THREAD_ORDER, alias, name);
+        thread->user.container->tid = (int64_t)thread->id;
     }
     thread->role = ROLE_USER;
     thread->holder = &thread->user;
@@ -129,6 +130,7 @@ void on_worker_init_start(Rank *rank)
         g_autofree char *name = g_strdup_printf("T%d", binding);
         Container *node = memory_node(rank, (uint32_t)word(rank, 3));
         thread->driver.container = rank_add_container(rank, HOLDER_THREAD, node, id, alias, name);
+        thread->driver.container->tid = (int64_t)thread->id;
         thread->driver.container->cpu =
             binding >= 0 && binding < CPUS_MOST ? (uint32_t)binding + 1 : 0;
     }

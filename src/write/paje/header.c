@@ -172,7 +172,9 @@ static const Text *create(Header *header, const char *wanted, const char *type, 
     if (g_hash_table_contains(header->aliases, wanted))
         alias = pool_printf(pool, "%s-%u", wanted, header->created->len);
     g_hash_table_add(header->aliases, (char *)alias->bytes);
-    g_string_append_printf(header->out, "7\t0.000000\t%s\t%s\t%s\t%s\n", alias->bytes, type, parent,
+    char *p = put_string(text_reserve(header->out, 2 + NUMBER_ROOM), "7\t");
+    text_commit(header->out, put_ms(p, &(Stamp){0}, header->paje->schema->start));
+    g_string_append_printf(header->out, "\t%s\t%s\t%s\t%s\n", alias->bytes, type, parent,
                            paje_name(pool, name)->bytes);
     g_ptr_array_add(header->created, g_strdup_printf("\t%s\t%s\n", alias->bytes, type));
     return alias;

@@ -93,10 +93,10 @@ static char *put_line(char *line, const Paje *paje, Stamp *stamp, const Record *
         char text[4];
         unsigned length;
     } numbers[] = {
-        [RECORD_SET] = {"10\t", 3},        [RECORD_PUSH] = {"11\t", 3},
-        [RECORD_POP] = {"12\t", 3},        [RECORD_EVENT] = {"9\t", 2},
-        [RECORD_LEVEL] = {"13\t", 3},      [RECORD_ADD] = {"13\t", 3},
-        [RECORD_LINK_START] = {"18\t", 3}, [RECORD_LINK_END] = {"19\t", 3},
+        [RECORD_SET] = {"10\t", 3},      [RECORD_PUSH] = {"11\t", 3},
+        [RECORD_POP] = {"12\t", 3},      [RECORD_EVENT] = {"9\t", 2},
+        [RECORD_LEVEL] = {"13\t", 3},    [RECORD_LINK_START] = {"18\t", 3},
+        [RECORD_LINK_END] = {"19\t", 3},
     };
     const PajeTrack *track = &paje->tracks[record->track];
     FieldValue values[FIELDS_MOST];
@@ -115,7 +115,7 @@ static char *put_line(char *line, const Paje *paje, Stamp *stamp, const Record *
         p--;
     else if (record->kind == RECORD_EVENT)
         p = put_event(p, paje, track, record);
-    else if (record->kind <= RECORD_ADD)
+    else if (record->kind == RECORD_LEVEL)
         p = put_fixed(p, record->number, track->type->decimals);
     else
         p = put_link(p, paje, track, record);

@@ -1,0 +1,165 @@
+#include "cli/batch.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "formats.h"
+
+enum { LISTED_MOST = 10 };
+
+typedef struct {
+    const char *path; /* as it was typed */
+    char *whole;      /* from the root */
+    char *name;
+} Job;
+
+static void job_clear(void *data)
+{
+    Job *job = data;
+    g_free(job->whole);
+    g_free(job->name);
+}
+
+static int job_compare(const void *a, const void *b)
+{
+    return strverscmp(((const Job *)a)->whole, ((const Job *)b)->whole);
+}
+
+/* How much of `first`, up to a slash, all the paths start with. */
+static size_t common_folder(const GArray *jobs)
+{
+    const char *first = g_array_index(jobs, Job, 0).whole;
+    size_t length = strlen(first);
+    for (guint i = 0; i < jobs->len; i++)
+        while (first[length - 1] != '/' ||
+               strncmp(first, g_array_index(jobs, Job, i).whole, length) != 0)
+            length--;
+    return length;
+}
+
+/* Each input once, named by its path below the folder that holds them all. */
+static GArray *jobs_new(char **inputs)
+{
+    GArray *jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    g_array_set_clear_func(jobs, job_clear);
+    for (; *inputs; inputs++)
+        g_array_append_vals(jobs, &(Job){*inputs, g_canonicalize_filename(*inputs, NULL), NULL}, 1);
+    g_array_sort(jobs, job_compare);
+    for (guint i = jobs->len; i-- > 1;)
+        if (job_compare(&g_array_index(jobs, Job, i), &g_array_index(jobs, Job, i - 1)) == 0)
+            g_array_remove_index(jobs, i);
+    size_t skipped = common_folder(jobs);
+    for (guint i = 0; i < jobs->len; i++) {
+        Job *job = &g_array_index(jobs, Job, i);
+        job->name = g_strdelimit(g_strdup(job->whole + skipped), "/", '_');
+    }
+    return jobs;
+}
+
+static gboolean check_names(char **inputs, GError **error)
+{
+    g_autoptr(GArray) jobs = jobs_new(inputs);
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < jobs->len; i++) {
+        const Job *job = &g_array_index(jobs, Job, i);
+        const char *rival = g_hash_table_lookup(paths, job->name);
+        if (rival) {
+            g_set_error(error, T2P_ERROR, T2P_ERROR_USAGE,
+                        "--each would name the outputs of both %s and %s %s; convert them apart",
+                        rival, job->path, job->name);
+            return FALSE;
+        }
+        g_hash_table_insert(paths, job->name, (char *)job->path);
+    }
+    return TRUE;
+}
+
+gboolean batch_check(const Command *command, GError **error)
+{
+    const T2pOptions *options = &command->conversion;
+    for (char **output = options->outputs; output && *output; output++) {
+        if (strchr(*output, '/') || !strchr(*output, '.')) {
+            g_set_error(error, T2P_ERROR, T2P_ERROR_USAGE,
+                        "with --each, -o gives a suffix such as .prv and -d the folder, so \"%s\" "
+                        "will not do",
+                        *output);
+            return FALSE;
+        }
+    }
+    return !*options->inputs || check_names(options->inputs, error);
+}
+
+/* An unknown format is left for the conversion to refuse. */
+static const char *default_suffix(const T2pOptions *options)
+{
+    Report *ignored = report_new(false);
+    const Writer *writer = formats_writer(options->output_format, "", ignored);
+    report_free(ignored);
+    return writer && writer->suffix ? writer->suffix : ".txt";
+}
+
+static T2pStatus job_run(const Job *job, const Command *command,
+                         T2pStatus (*convert)(const Command *one))
+{
+    Command one = *command;
+    T2pOptions *options = &one.conversion;
+    bool prints = options->dump || options->info || options->stats;
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
+    for (char **output = options->outputs; output && *output; output++)
+        g_ptr_array_add(outputs, g_strconcat(job->name, strchr(*output, '.'), NULL));
+    if (outputs->len == 0 && !prints)
+        g_ptr_array_add(outputs, g_strconcat(job->name, default_suffix(options), NULL));
+    g_ptr_array_add(outputs, NULL);
+    options->outputs = (char **)outputs->pdata;
+    options->inputs = (char *[]){(char *)job->path, NULL};
+
+    /* Side files have fixed names, so they need a folder for each input. */
+    g_autofree char *name = g_strconcat(job->name, ".d", NULL);
+    g_autofree char *folder =
+        g_build_filename(options->directory ? options->directory : ".", name, NULL);
+    if (options->side_files || options->starpu.number_events)
+        options->directory = folder;
+    if (prints) {
+        g_autofree char *shown = text_clean(job->path);
+        printf("# %s\n", shown);
+        fflush(stdout);
+    }
+    return convert(&one);
+}
+
+static void summarise(GString *line, const GPtrArray *paths, const char *verdict)
+{
+    if (paths->len == 0)
+        return;
+    g_string_append_printf(line, "; %u %s: ", paths->len, verdict);
+    for (guint i = 0; i < MIN(paths->len, LISTED_MOST); i++)
+        g_string_append_printf(line, "%s%s", i ? ", " : "", (const char *)paths->pdata[i]);
+    if (paths->len > LISTED_MOST)
+        g_string_append(line, ", ...");
+}
+
+T2pStatus batch_run(const Command *command, T2pStatus (*convert)(const Command *one))
+{
+    if (!*command->conversion.inputs)
+        return convert(command);
+    g_autoptr(GArray) jobs = jobs_new(command->conversion.inputs);
+    g_autoptr(GPtrArray) damaged = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < jobs->len; i++) {
+        const Job *job = &g_array_index(jobs, Job, i);
+        T2pStatus status = job_run(job, command, convert);
+        if (status == T2P_USAGE)
+            return status;
+        if (status != T2P_CONVERTED)
+            g_ptr_array_add(status == T2P_DAMAGED ? damaged : failed, text_clean(job->path));
+    }
+    T2pStatus worst = failed->len ? T2P_FAILED : damaged->len ? T2P_DAMAGED : T2P_CONVERTED;
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%u of %u converted", jobs->len - failed->len, jobs->len);
+    summarise(line, damaged, "damaged");
+    summarise(line, failed, "failed");
+    if (worst != T2P_CONVERTED || !command->quiet)
+        fprintf(stderr, "trace2paje: %s\n", line->str);
+    return worst;
+}

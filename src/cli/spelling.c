@@ -1,0 +1,76 @@
+#include "cli/spelling.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { NAME_MOST = 64 };
+
+/* True of -no-bus; false of -o, and of letters without values that are run together, as in -qc. */
+static bool is_long_with_one_dash(const char *option)
+{
+    const char *letters = option + 1;
+    return letters[0] != '-' && letters[1] && letters[strspn(letters, "chqv")];
+}
+
+char **respell(char **argv)
+{
+    GPtrArray *words = g_ptr_array_new();
+    bool ended = false;
+    for (char **word = argv; *word; word++) {
+        const char *text = *word;
+        bool option = word > argv && !ended && text[0] == '-' && text[1];
+        ended |= strcmp(text, "--") == 0;
+        if (option && strcmp(text, "--side-files") == 0) {
+            g_ptr_array_add(words, g_strdup("--side-files=all"));
+        } else if (option && text[1] == 'j' && g_ascii_isdigit(text[2])) {
+            g_ptr_array_add(words, g_strconcat("--jobs=", text + 2, NULL));
+        } else if (option && is_long_with_one_dash(text)) {
+            g_ptr_array_add(words, g_strconcat("-", text, NULL));
+        } else {
+            g_ptr_array_add(words, g_strdup(text));
+        }
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
+}
+
+/* The fewest letters to add, drop, change or swap. Both are shorter than NAME_MOST. */
+static size_t distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    size_t table[NAME_MOST][NAME_MOST];
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            size_t best = i + j;
+            if (i > 0 && j > 0)
+                best = MIN(MIN(table[i - 1][j], table[i][j - 1]) + 1,
+                           table[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = MIN(best, table[i - 2][j - 2] + 1);
+            table[i][j] = best;
+        }
+    }
+    return table[a_length][b_length];
+}
+
+const char *nearest_option(const char *typed, const GPtrArray *names)
+{
+    typed += strspn(typed, "-");
+    size_t length = strcspn(typed, "=");
+    if (length < 2 || length >= NAME_MOST)
+        return NULL;
+    g_autofree char *wanted = g_ascii_strdown(typed, (gssize)length);
+    const char *nearest = NULL;
+    size_t least = length / 3 + 2;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        size_t edits = distance(wanted, length, name, strlen(name));
+        /* A name that is cut short or runs on is as near as one slip. */
+        if (g_str_has_prefix(name, wanted) || (strlen(name) > 3 && g_str_has_prefix(wanted, name)))
+            edits = MIN(edits, 1);
+        if (edits < least && edits < length) {
+            least = edits;
+            nearest = name;
+        }
+    }
+    return nearest;
+}

@@ -1,0 +1,72 @@
+#include "reading.h"
+
+#include "formats.h"
+
+static GPtrArray *inputs_of(const GPtrArray *inputs, const Reader *reader)
+{
+    GPtrArray *own = g_ptr_array_new();
+    for (guint i = 0; i < inputs->len; i++)
+        if (((const Input *)inputs->pdata[i])->format == reader)
+            g_ptr_array_add(own, inputs->pdata[i]);
+    return own;
+}
+
+bool conversion_set_origin(T2pConversion *conversion, int64_t *origin)
+{
+    if (conversion->origin_is != ORIGIN_OWN)
+        *origin = conversion->origin = MIN(conversion->origin, *origin);
+    return conversion->origin_is != ORIGIN_PROBED && !report_failed(conversion->report);
+}
+
+static void read_format(T2pConversion *conversion, const Reader *reader, const GPtrArray *inputs,
+                        Dump *dump)
+{
+    if (dump)
+        reader->dump(conversion, inputs, dump);
+    else
+        reader->read(conversion, inputs);
+}
+
+/* Runs a reader until it tells its origin. What it has to report, it will report again. */
+static void probe(T2pConversion *conversion, const Reader *reader, const GPtrArray *inputs,
+                  Dump *dump)
+{
+    T2pOptions options = *conversion->options;
+    options.side_files = NULL;
+    options.starpu.number_events = FALSE;
+    T2pConversion scratch = *conversion;
+    scratch.options = &options;
+    scratch.report = report_new(false);
+    scratch.origin_is = ORIGIN_PROBED;
+    read_format(&scratch, reader, inputs, dump);
+    conversion->origin = scratch.origin;
+    report_free(scratch.report);
+}
+
+static void check_side_files(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    g_autoptr(GPtrArray) own = inputs_of(inputs, &fxt_reader);
+    if (conversion->options->side_files && own->len == 0)
+        report_fail(conversion->report, T2P_ERROR_FAILED,
+                    "%s: side files are made from StarPU traces, and this is none",
+                    ((const Input *)inputs->pdata[0])->path);
+}
+
+void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
+{
+    check_side_files(conversion, inputs);
+    bool raw = conversion->options->clock == T2P_CLOCK_RAW;
+    conversion->origin = INT64_MAX;
+    for (const Reader *const *reader = readers; raw && *reader; reader++) {
+        g_autoptr(GPtrArray) own = inputs_of(inputs, *reader);
+        if (own->len == 0 || own->len == inputs->len || report_failed(conversion->report))
+            continue;
+        probe(conversion, *reader, own, dump);
+        conversion->origin_is = ORIGIN_SHARED;
+    }
+    for (const Reader *const *reader = readers; *reader; reader++) {
+        g_autoptr(GPtrArray) own = inputs_of(inputs, *reader);
+        if (own->len > 0 && !report_failed(conversion->report))
+            read_format(conversion, *reader, own, dump);
+    }
+}

@@ -1,0 +1,10 @@
+/* Runs the reader of each format on its inputs, and puts them all on one timeline. */
+#ifndef READING_H
+#define READING_H
+
+#include "read/dump.h"
+
+/* Dumps the inputs if `dump` is not NULL. */
+void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump);
+
+#endif

@@ -1,0 +1,287 @@
+#include "select/cut.h"
+
+#include "base/lock.h"
+#include "model/machine.h"
+#include "select/rows.h"
+#include "select/stack.h"
+#include "select/window.h"
+
+/* A track as one lane has shown it so far. */
+typedef struct {
+    Track *track;
+    bool wanted;
+    Stack open;
+} Strand;
+
+/* One for each lane. */
+typedef struct {
+    Cut *cut;
+    Window window;
+    int64_t past;       /* states and levels up to here are summed up at the window's start */
+    Map by_track, ends; /* ends: the containers that links have named, by id, to their Verdict */
+    GPtrArray *strands; /* in the order in which they came, which no thread's timing changes */
+    GByteArray *edges;  /* the records that open and close states at the window's edges */
+} Cutter;
+
+typedef enum { VERDICT_UNKNOWN, VERDICT_DROP, VERDICT_KEEP } Verdict;
+
+struct Cut {
+    pthread_mutex_t mutex;
+    const T2pOptions *options;
+    Schema *schema;
+    Sorter *records;
+    Window window;
+    GPtrArray *cutters; /* by lane; NULL for one without records */
+};
+
+static void strand_free(void *data)
+{
+    Strand *strand = data;
+    stack_clear(&strand->open);
+    g_free(strand);
+}
+
+static void cutter_free(void *data)
+{
+    Cutter *cutter = data;
+    if (!cutter)
+        return;
+    map_clear(&cutter->by_track, NULL);
+    map_clear(&cutter->ends, NULL);
+    g_ptr_array_unref(cutter->strands);
+    g_byte_array_unref(cutter->edges);
+    g_free(cutter);
+}
+
+static Cutter *cut_lane(Cut *cut, const Lane *lane)
+{
+    LOCK(&cut->mutex);
+    g_ptr_array_set_size(cut->cutters, (gint)MAX(cut->cutters->len, lane->index + 1));
+    if (!cut->cutters->pdata[lane->index]) {
+        Cutter cutter = {cut, cut->window, cut->window.start ? cut->window.start : -1,
+                         .strands = g_ptr_array_new_with_free_func(strand_free),
+                         .edges = g_byte_array_new()};
+        cut->cutters->pdata[lane->index] = g_memdup2(&cutter, sizeof cutter);
+    }
+    return cut->cutters->pdata[lane->index];
+}
+
+/* Other lanes may be adding to the schema. */
+static void *schema_item(Schema *schema, const GPtrArray *items, uint32_t id)
+{
+    LOCK(&schema->mutex);
+    return items->pdata[id];
+}
+
+static Strand *cutter_add_strand(Cutter *cutter, uint32_t id)
+{
+    Schema *schema = cutter->cut->schema;
+    Strand *strand = g_new0(Strand, 1);
+    strand->track = schema_item(schema, schema->tracks, id);
+    strand->wanted = rows_want(cutter->cut->options, strand->track->container);
+    map_add(&cutter->by_track, id, strand);
+    g_ptr_array_add(cutter->strands, strand);
+    return strand;
+}
+
+static inline Strand *cutter_strand(Cutter *cutter, const Record *record)
+{
+    Strand *strand = map_get(&cutter->by_track, record->track);
+    return G_LIKELY(strand) ? strand : cutter_add_strand(cutter, record->track);
+}
+
+static bool cutter_wants_end(Cutter *cutter, uint32_t id)
+{
+    Verdict verdict = GPOINTER_TO_UINT(map_get(&cutter->ends, id));
+    if (verdict == VERDICT_UNKNOWN) {
+        Schema *schema = cutter->cut->schema;
+        const Container *container = schema_item(schema, schema->containers, id);
+        verdict = rows_want(cutter->cut->options, container) ? VERDICT_KEEP : VERDICT_DROP;
+        map_add(&cutter->ends, id, GUINT_TO_POINTER(verdict));
+    }
+    return verdict == VERDICT_KEEP;
+}
+
+static bool cut_link(Cutter *cutter, Record *record)
+{
+    const Window *window = &cutter->window;
+    int64_t first = MIN(record->key, record->number);
+    int64_t last = MAX(record->key, record->number);
+    LinkData link;
+    memcpy(&link, record->data, sizeof link);
+    if (first >= window->end || (first < window->start && last <= window->start) ||
+        !cutter_wants_end(cutter, record->value) || !cutter_wants_end(cutter, (uint32_t)link.peer))
+        return false;
+    cutter_strand(cutter, record); /* so that its track is kept, whoever holds it */
+    record->key = CLAMP(record->key, window->start, window->end);
+    record->number = CLAMP(record->number, window->start, window->end) - window->shift;
+    return true;
+}
+
+static void cutter_add_edge(Cutter *cutter, const Record *record)
+{
+    g_byte_array_append(cutter->edges, (const guint8 *)record, (guint)record_size(record));
+}
+
+static void open_states(Cutter *cutter, const Stack *stack, int64_t until)
+{
+    const Window *window = &cutter->window;
+    for (uint32_t i = 0; i < stack->depth; i++) {
+        Record *record = stack->frames[i].record;
+        record->key = window->start - window->shift;
+        record->number = i + 1 < stack->depth ? record->key : until - window->shift;
+        record->ends_task = i > 0 && stack->frames[i - 1].record->value & VALUE_TASK;
+        cutter_add_edge(cutter, record);
+    }
+}
+
+static void close_states(Cutter *cutter, const Stack *stack)
+{
+    for (uint32_t i = stack->depth; i-- > 0;) {
+        Record pop = *stack->frames[i].record;
+        pop.key = pop.number = cutter->window.end - cutter->window.shift;
+        pop.kind = RECORD_POP;
+        pop.words = 0;
+        pop.ends_task = (pop.value & VALUE_TASK) != 0;
+        pop.value = i > 0 ? stack->frames[i - 1].record->value : 0;
+        cutter_add_edge(cutter, &pop);
+    }
+}
+
+/* The changes of a track follow each other without a gap, so exactly one spans each edge. */
+static bool cut_state(Cutter *cutter, Stack *stack, Record *record)
+{
+    const Window *window = &cutter->window;
+    bool inside = record->key > cutter->past;
+    int64_t until = MIN(record->number, window->end);
+    stack_apply(stack, record);
+    if (!inside && until > window->start)
+        open_states(cutter, stack, until);
+    if (until == window->end)
+        close_states(cutter, stack);
+    record->number = until - window->shift;
+    return inside;
+}
+
+/* Keeps the sum of a counter's changes, or else the latest record. They come in any order. */
+static void hold(Stack *held, const Record *record)
+{
+    Record *last = held->depth ? held->frames->record : NULL;
+    if (last && record->kind == RECORD_ADD)
+        last->number = (int64_t)((uint64_t)last->number + (uint64_t)record->number);
+    else if (!last || record->key >= last->key)
+        stack_apply(held, record);
+}
+
+static inline bool cut_record(Cutter *cutter, Record *record)
+{
+    if (record->kind == RECORD_LINK_START || record->kind == RECORD_LINK_END)
+        return cut_link(cutter, record);
+    if (record->key >= cutter->window.end || record->kind == RECORD_NONE)
+        return false;
+    Strand *strand = cutter_strand(cutter, record);
+    if (!strand->wanted)
+        return false;
+    if (record_is_state(record))
+        return cut_state(cutter, &strand->open, record);
+    if (record->kind == RECORD_EVENT)
+        return record->key >= cutter->window.start;
+    if (record->key > cutter->past)
+        return true;
+    hold(&strand->open, record);
+    return false;
+}
+
+static void cut_block(void *data, Lane *lane)
+{
+    Cutter *cutter = cut_lane(data, lane);
+    const Record *end = (const Record *)lane->next;
+    char *kept = lane->start;
+    for (Record *record = (Record *)lane->start, *next; record < end; record = next) {
+        next = record_next(record);
+        if (cut_record(cutter, record)) {
+            record->key -= cutter->window.shift;
+            kept = record_move(kept, record);
+        }
+    }
+    lane->next = kept;
+}
+
+Cut *cut_new(const T2pOptions *options, Schema *schema, Sorter *records)
+{
+    if (!rows_are_chosen(options) && !window_is_wanted(options))
+        return NULL;
+    Cut *cut = g_new(Cut, 1);
+    *cut = (Cut){PTHREAD_MUTEX_INITIALIZER,
+                 options,
+                 schema,
+                 records,
+                 window_early(options),
+                 g_ptr_array_new_with_free_func(cutter_free)};
+    if (rows_are_chosen(options) || !window_is_late(options))
+        sorter_set_sieve(records, cut_block, cut);
+    return cut;
+}
+
+void cut_free(Cut *cut)
+{
+    g_ptr_array_unref(cut->cutters);
+    g_free(cut);
+}
+
+/* A counter or a channel may have records in several lanes. The first Strand that holds one gathers
+ * the others', and joins `holders`. */
+static void cutter_finish(const Cutter *cutter, Lane *lane, Map *by_track, GPtrArray *holders)
+{
+    for (guint offset = 0; offset < cutter->edges->len;)
+        offset += (guint)record_size(lane_copy(lane, (Record *)(cutter->edges->data + offset)));
+    for (guint i = 0; i < cutter->strands->len; i++) {
+        Strand *strand = cutter->strands->pdata[i];
+        Track *track = strand->track;
+        if (track->type->kind == TYPE_LINK)
+            rows_keep_track(track);
+        if (track->type->kind == TYPE_STATE || strand->open.depth == 0)
+            continue;
+        Stack *first = map_get(by_track, track->id);
+        if (first) {
+            hold(first, strand->open.frames->record);
+        } else {
+            map_add(by_track, track->id, &strand->open);
+            g_ptr_array_add(holders, &strand->open);
+        }
+    }
+}
+
+static void cut_add_edges(Cut *cut)
+{
+    sorter_set_sieve(cut->records, NULL, NULL);
+    Lane *lane = sorter_add_lane(cut->records);
+    Map by_track = {0};
+    g_autoptr(GPtrArray) holders = g_ptr_array_new();
+    for (guint i = 0; i < cut->cutters->len; i++)
+        if (cut->cutters->pdata[i])
+            cutter_finish(cut->cutters->pdata[i], lane, &by_track, holders);
+    for (guint i = 0; i < holders->len; i++)
+        lane_copy(lane, ((const Stack *)holders->pdata[i])->frames->record)->key =
+            cut->window.start - cut->window.shift;
+    map_clear(&by_track, NULL);
+    lane_close(lane);
+}
+
+void cut_finish(Cut *cut, const char *path)
+{
+    Schema *schema = cut->schema;
+    if (rows_are_chosen(cut->options))
+        rows_prune(cut->options, schema, path);
+    cut->window = window_of(cut->options, schema->duration, path, schema->report);
+    if (report_failed(schema->report))
+        return;
+    if (window_is_late(cut->options)) {
+        g_ptr_array_set_size(cut->cutters, 0);
+        sorter_set_sieve(cut->records, cut_block, cut);
+        sorter_sift(cut->records);
+    }
+    cut_add_edges(cut);
+    schema->start = cut->window.start - cut->window.shift;
+    schema->duration = MIN(schema->duration, cut->window.end) - cut->window.shift;
+}

@@ -1,0 +1,144 @@
+#include "select/rows.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { EXAMPLES_MOST = 12 };
+
+static bool has_patterns(const T2pOptions *options)
+{
+    return options->rows && *options->rows;
+}
+
+/* A name such as "sh [42]" is meant as it stands. */
+static bool matches(const char *pattern, const char *name)
+{
+    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+}
+
+bool rows_are_chosen(const T2pOptions *options)
+{
+    return has_patterns(options) || options->tid_count > 0;
+}
+
+bool rows_want_name(const T2pOptions *options, const char *name)
+{
+    for (char **pattern = options->rows; pattern && *pattern; pattern++)
+        if (matches(*pattern, name))
+            return true;
+    return !has_patterns(options);
+}
+
+bool rows_want_thread(const T2pOptions *options, int64_t tid)
+{
+    for (size_t i = 0; i < options->tid_count; i++)
+        if (options->tids[i] == tid)
+            return true;
+    return options->tid_count == 0;
+}
+
+bool rows_want(const T2pOptions *options, const Container *container)
+{
+    bool named = false;
+    bool numbered = options->tid_count == 0;
+    for (; container; container = container->parent) {
+        named = named || rows_want_name(options, container->name);
+        numbered = numbered || (container->tid && rows_want_thread(options, container->tid));
+    }
+    return named && numbered;
+}
+
+static int name_compare(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Some of `names`, spread evenly so that every kind of row has its chance. */
+static char *examples(const GPtrArray *names)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, (GPtrArray *)names, NULL, NULL);
+    g_ptr_array_sort(sorted, name_compare);
+    size_t count = MIN(sorted->len, EXAMPLES_MOST);
+    GString *text = g_string_new(count ? "there are " : "there are none");
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "",
+                               (const char *)sorted->pdata[i * sorted->len / count]);
+    if (count < sorted->len)
+        g_string_append_printf(text, " and %zu more", sorted->len - count);
+    return g_string_free(text, FALSE);
+}
+
+static gboolean is_matched_by(const void *name, const void *pattern)
+{
+    return matches(pattern, name);
+}
+
+void rows_check_names(const T2pOptions *options, const GPtrArray *names, const char *path,
+                      Report *report)
+{
+    for (char **pattern = options->rows; pattern && *pattern; pattern++) {
+        if (g_ptr_array_find_with_equal_func((GPtrArray *)names, *pattern, is_matched_by, NULL))
+            continue;
+        g_autofree char *known = examples(names);
+        report_fail(report, T2P_ERROR_FAILED, "%s: no row matches \"%s\"; %s", path, *pattern,
+                    known);
+    }
+}
+
+static void check_options(const T2pOptions *options, const Schema *schema, const char *path)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GPtrArray) tids = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < schema->containers->len; i++) {
+        Container *container = schema->containers->pdata[i];
+        g_ptr_array_add(names, (char *)container->name);
+        if (container->tid && g_hash_table_add(seen, &container->tid))
+            g_ptr_array_add(tids, g_strdup_printf("%" PRId64, container->tid));
+    }
+    rows_check_names(options, names, path, schema->report);
+    for (size_t i = 0; i < options->tid_count; i++) {
+        if (g_hash_table_contains(seen, &options->tids[i]))
+            continue;
+        g_autofree char *known = examples(tids);
+        report_fail(schema->report, T2P_ERROR_FAILED,
+                    "%s: no thread has the number %" PRId64 "; %s", path, options->tids[i], known);
+    }
+}
+
+static void reveal(Container *container)
+{
+    for (; container && container->hidden; container = container->parent)
+        container->hidden = false;
+}
+
+void rows_prune(const T2pOptions *options, Schema *schema, const char *path)
+{
+    check_options(options, schema, path);
+    GPtrArray *containers = schema->containers;
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    for (guint i = 0; i < containers->len; i++) {
+        Container *container = containers->pdata[i];
+        container->hidden = !rows_want(options, container);
+        container->linked &= !container->hidden;
+        if (!container->hidden)
+            g_ptr_array_add(wanted, container);
+    }
+    for (guint i = 0; i < schema->tracks->len; i++) {
+        Track *track = schema->tracks->pdata[i];
+        track->used &= !track->container->hidden;
+    }
+    for (guint i = 0; i < wanted->len; i++)
+        reveal(((Container *)wanted->pdata[i])->parent);
+    if (wanted->len == 0)
+        report_fail(schema->report, T2P_ERROR_FAILED, "%s: no row matches both --rows and --tid",
+                    path);
+}
+
+void rows_keep_track(Track *track)
+{
+    track->used = true;
+    reveal(track->container);
+}

@@ -1,0 +1,170 @@
+#include "sinks.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "formats.h"
+#include "model/levels.h"
+
+enum {
+    MB = 1000000,
+    VIEWABLE_MOST = 500 * MB,
+    GZIP_RATIO = 5,  /* traces seldom shrink less */
+    LINE_LEAST = 12, /* bytes for each record, on average, in any output that lists them */
+    LINE_TYPICAL = 32
+};
+
+typedef struct {
+    const Writer *writer;
+    const char *path;
+    void *self;
+} Sink;
+
+struct Sinks {
+    T2pConversion *conversion;
+    GArray *list;
+    guint named; /* the first of the list, which are those of -o */
+    Levels *levels;
+};
+
+static void sink_clear(void *data)
+{
+    Sink *sink = data;
+    sink->writer->free(sink->self);
+}
+
+static Sinks *sinks_new(T2pConversion *conversion)
+{
+    Sinks *sinks = g_new(Sinks, 1);
+    *sinks = (Sinks){conversion, .list = g_array_new(FALSE, FALSE, sizeof(Sink))};
+    g_array_set_clear_func(sinks->list, sink_clear);
+    return sinks;
+}
+
+void sinks_free(Sinks *sinks)
+{
+    g_array_unref(sinks->list);
+    g_free(sinks);
+}
+
+static Sink *sink_at(const Sinks *sinks, guint index)
+{
+    return &g_array_index(sinks->list, Sink, index);
+}
+
+static void sinks_add(Sinks *sinks, const Writer *writer, Outputs *outputs, const char *path,
+                      Report *report)
+{
+    Sink sink = {writer, path, report_failed(report) ? NULL : writer->open(outputs, path, report)};
+    if (!sink.self)
+        return;
+    sinks->conversion->channels |= writer->channels;
+    g_array_append_val(sinks->list, sink);
+}
+
+Sinks *sinks_open(T2pConversion *conversion)
+{
+    static char *fallback[] = {"paje.trace", NULL};
+    const T2pOptions *options = conversion->options;
+    Report *report = conversion->report;
+    Outputs *outputs = conversion->outputs;
+    Sinks *sinks = sinks_new(conversion);
+    char **paths = options->outputs;
+    if ((!paths || !*paths) && !options->info && !options->stats)
+        paths = fallback;
+    for (; paths && *paths; paths++)
+        sinks_add(sinks, formats_writer(options->output_format, *paths, report), outputs, *paths,
+                  report);
+    sinks->named = sinks->list->len;
+    if (options->info)
+        sinks_add(sinks, formats_writer("info", "-", report), outputs, "-", report);
+    if (options->stats)
+        sinks_add(sinks, formats_writer("stats", "-", report),
+                  options->info ? conversion->second_table : outputs, "-", report);
+    return sinks;
+}
+
+static void write_slice(void *data, Slice *slice)
+{
+    const Sinks *sinks = data;
+    levels_resolve(sinks->levels, slice);
+    for (guint i = 0; i < sinks->list->len; i++)
+        sink_at(sinks, i)->writer->write(sink_at(sinks, i)->self, slice);
+}
+
+static void sinks_run(Sinks *sinks, Sorter *records, SliceFlags flags)
+{
+    const T2pConversion *conversion = sinks->conversion;
+    for (guint i = 0; i < sinks->list->len; i++)
+        sink_at(sinks, i)->writer->begin(sink_at(sinks, i)->self, conversion->schema);
+    g_autoptr(Levels) levels = sinks->levels = levels_new(conversion->schema);
+    sorter_read(records, flags, write_slice, sinks);
+    for (guint i = 0; i < sinks->list->len; i++)
+        if (sink_at(sinks, i)->writer->end)
+            sink_at(sinks, i)->writer->end(sink_at(sinks, i)->self);
+}
+
+void sinks_write(Sinks *sinks, Sorter *records)
+{
+    report_step(sinks->conversion->report, "writing", sorter_count(records));
+    sinks_run(sinks, records, SLICES_LAST);
+}
+
+/* The viewer of a format that lists every record, or NULL. */
+static const char *viewer_of(const Writer *writer)
+{
+    static const char *const viewers[][2] = {
+        {".paje", "ViTE"}, {".prv", "Paraver"}, {".json", "Perfetto"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(viewers); i++)
+        if (g_strcmp0(writer->suffix, viewers[i][0]) == 0)
+            return viewers[i][1];
+    return NULL;
+}
+
+static bool lists_records(const Writer *writer)
+{
+    return viewer_of(writer) || g_strcmp0(writer->suffix, ".csv") == 0;
+}
+
+uint64_t sinks_measure(Sinks *sinks, Sorter *records, uint64_t limit)
+{
+    for (guint i = 0; i < sinks->named; i++)
+        if (lists_records(sink_at(sinks, i)->writer) && sorter_count(records) > limit / LINE_LEAST)
+            return sorter_count(records) * LINE_TYPICAL;
+
+    T2pConversion *conversion = sinks->conversion;
+    Report *report = conversion->report;
+    Outputs *outputs = trial_begin(conversion->trial);
+    if (!outputs)
+        return 0;
+    Sinks *doubles = sinks_new(conversion);
+    for (guint i = 0; i < sinks->named; i++) {
+        const Writer *writer = sink_at(sinks, i)->writer;
+        g_autofree char *path = g_strdup_printf("%u%s", i, writer->suffix ? writer->suffix : "");
+        sinks_add(doubles, writer, outputs, path, trial_report(conversion->trial));
+    }
+    report_step(report, "measuring", sorter_count(records));
+    sinks_run(doubles, records, 0);
+    sinks_free(doubles);
+    return trial_end(conversion->trial);
+}
+
+void sinks_check_sizes(const Sinks *sinks)
+{
+    const T2pOptions *options = sinks->conversion->options;
+    for (guint i = 0; i < sinks->named && !options->max_size; i++) {
+        const Sink *sink = sink_at(sinks, i);
+        bool moved = options->directory && !g_path_is_absolute(sink->path);
+        g_autofree char *path = g_build_filename(moved ? options->directory : "", sink->path, NULL);
+        struct stat status;
+        if (!viewer_of(sink->writer) || path_is_descriptor(sink->path) || stat(path, &status) != 0)
+            continue;
+        bool packed = path_has_suffix(path, ".gz");
+        if (status.st_size > VIEWABLE_MOST / (packed ? GZIP_RATIO : 1))
+            report_add(sinks->conversion->report, REPORT_WARNING, &(Place){path, i, NO_OFFSET},
+                       "at %" PRId64 " MB%s, this may be more than %s can load; thin it with "
+                       "--max-size 300M, or cut it with --from, --to or --rows",
+                       (int64_t)status.st_size / MB, packed ? " compressed" : "",
+                       viewer_of(sink->writer));
+    }
+}

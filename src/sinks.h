@@ -1,0 +1,24 @@
+/* The outputs that the options ask for, each with its writer. */
+#ifndef SINKS_H
+#define SINKS_H
+
+#include "conversion.h"
+
+typedef struct Sinks Sinks;
+
+/* Opens them all. Failures go to the report. */
+Sinks *sinks_open(T2pConversion *conversion);
+void sinks_free(Sinks *sinks);
+
+/* Both need the schema frozen and `records` finished. The first uses them up. The second leaves the
+ * outputs alone, and tells how large the largest file would be before compression; a size above
+ * `limit` may be an estimate. */
+void sinks_write(Sinks *sinks, Sorter *records);
+uint64_t sinks_measure(Sinks *sinks, Sorter *records, uint64_t limit);
+
+/* Once the outputs are committed: warns of those that are too large for their viewers. */
+void sinks_check_sizes(const Sinks *sinks);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sinks, sinks_free)
+
+#endif
