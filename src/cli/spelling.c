@@ -60,14 +60,14 @@ const char *nearest_option(const char *typed, const GPtrArray *names)
         return NULL;
     g_autofree char *wanted = g_ascii_strdown(typed, (gssize)length);
     const char *nearest = NULL;
-    size_t least = length / 3 + 2;
+    size_t least = 2 * MIN(length / 3 + 2, length); /* in half slips */
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        size_t edits = distance(wanted, length, name, strlen(name));
-        /* A name that is cut short or runs on is as near as one slip. */
+        size_t edits = 2 * distance(wanted, length, name, strlen(name));
+        /* A name that is cut short or runs on is nearly as close as one slip. */
         if (g_str_has_prefix(name, wanted) || (strlen(name) > 3 && g_str_has_prefix(wanted, name)))
-            edits = MIN(edits, 1);
-        if (edits < least && edits < length) {
+            edits = MIN(edits, 3);
+        if (edits < least) {
             least = edits;
             nearest = name;
         }

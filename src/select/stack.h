@@ -3,10 +3,7 @@
 #ifndef SELECT_STACK_H
 #define SELECT_STACK_H
 
-#include <glib.h>
-#include <stdbool.h>
-
-#include "order/record.h"
+#include "write/writer.h"
 
 /* A record with its data. All zeros is an empty copy, and so for a Stack. */
 typedef struct {
@@ -29,11 +26,6 @@ static inline void copy_set(Copy *copy, const Record *record)
         *copy->record = *record;
     else
         copy_whole(copy, record);
-}
-
-static inline bool record_is_state(const Record *record)
-{
-    return record->kind >= RECORD_SET && record->kind <= RECORD_POP;
 }
 
 /* How many frames outlast `record`. */

@@ -1,6 +1,6 @@
 #include "select/window.h"
 
-#include "base/text.h"
+#include "write/units.h"
 
 bool time_is_set(T2pTime time)
 {
@@ -15,16 +15,13 @@ int64_t time_resolve(T2pTime time, int64_t duration)
 
 char *time_spell(int64_t nanoseconds)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    unsigned unit = 0;
-    for (int64_t rest = nanoseconds; rest >= 1000 && unit + 1 < G_N_ELEMENTS(units); rest /= 1000)
-        unit++;
-    unsigned decimals = 3 * unit;
+    const Unit *unit = unit_of((double)nanoseconds);
+    unsigned decimals = unit->decimals;
     for (; decimals > 0 && nanoseconds % 10 == 0; decimals--)
         nanoseconds /= 10;
     char text[NUMBER_ROOM + TEXT_SLACK];
     *put_fixed(text, nanoseconds, decimals) = '\0';
-    return g_strconcat(text, units[unit], NULL);
+    return g_strconcat(text, unit->name, NULL);
 }
 
 bool window_is_wanted(const T2pOptions *options)

@@ -44,6 +44,37 @@ GArray *bench_read(Bench *bench)
     return collector.records;
 }
 
+void act_at_random(Machine *machine, Track *track, int64_t time, GRand *random)
+{
+    ValueId value = (ValueId)g_rand_int_range(random, 1, 5);
+    int action = g_rand_int_range(random, 0, 20);
+    if (action < 6)
+        machine_push(machine, track, time, value);
+    else if (action < 13)
+        machine_pop(machine, track, time);
+    else if (action < 18)
+        machine_set(machine, track, time, value);
+    else if (action < 19)
+        machine_begin(machine, track, time, value | VALUE_TASK, NULL);
+    else
+        machine_clear(machine, track, time);
+}
+
+bool replay_accepts(Replay *replay, const Record *record)
+{
+    bool fits = (!replay->started || record->key == replay->until) &&
+                record->number >= record->key &&
+                record->ends_task == ((replay->stack[replay->depth] & VALUE_TASK) != 0);
+    replay->started = true;
+    replay->until = record->number;
+    if (record->kind == RECORD_POP)
+        return fits && replay->depth > 0 && record->value == replay->stack[--replay->depth];
+    fits &= record->kind == RECORD_PUSH || replay->depth <= 1;
+    replay->depth = record->kind == RECORD_PUSH ? replay->depth + 1 : 1;
+    replay->stack[replay->depth] = record->value;
+    return fits;
+}
+
 int main(void)
 {
     TCase *tests = tcase_create("unit");
@@ -51,6 +82,7 @@ int main(void)
     add_base_tests(tests);
     add_sorter_tests(tests);
     add_model_tests(tests);
+    add_select_tests(tests);
     Suite *suite = suite_create("trace2paje");
     suite_add_tcase(suite, tests);
 

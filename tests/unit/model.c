@@ -4,7 +4,7 @@
 #include "model/machine.h"
 #include "model/pairing.h"
 
-enum { TRACKS = 40, DEPTH_MOST = 4096 };
+enum { TRACKS = 40 };
 
 static const Place nowhere = {"test", 0, NO_OFFSET};
 
@@ -14,45 +14,6 @@ static Track *add_track(Schema *schema, TypeKind kind)
     const Type *type = schema_type(schema, &(Type){kind, holder, "T", "T", .ends = holder});
     Container *container = schema_container(schema, &(Container){holder, NULL, "c", .name = "c"});
     return schema_track(schema, container, type);
-}
-
-static void act_at_random(Machine *machine, Track *track, int64_t time, GRand *random)
-{
-    ValueId value = (ValueId)g_rand_int_range(random, 1, 5);
-    int action = g_rand_int_range(random, 0, 20);
-    if (action < 6)
-        machine_push(machine, track, time, value);
-    else if (action < 13)
-        machine_pop(machine, track, time);
-    else if (action < 18)
-        machine_set(machine, track, time, value);
-    else if (action < 19)
-        machine_begin(machine, track, time, value | VALUE_TASK, NULL);
-    else
-        machine_clear(machine, track, time);
-}
-
-/* A reader of one track, as strict as the real ones together. */
-typedef struct {
-    ValueId stack[DEPTH_MOST]; /* from 1 */
-    size_t depth;
-    int64_t until;
-    bool started;
-} Replay;
-
-static bool replay_accepts(Replay *replay, const Record *record)
-{
-    bool fits = (!replay->started || record->key == replay->until) &&
-                record->number >= record->key &&
-                record->ends_task == ((replay->stack[replay->depth] & VALUE_TASK) != 0);
-    replay->started = true;
-    replay->until = record->number;
-    if (record->kind == RECORD_POP)
-        return fits && replay->depth > 0 && record->value == replay->stack[--replay->depth];
-    fits &= record->kind == RECORD_PUSH || replay->depth <= 1;
-    replay->depth = record->kind == RECORD_PUSH ? replay->depth + 1 : 1;
-    replay->stack[replay->depth] = record->value;
-    return fits;
 }
 
 START_TEST(whatever_the_machine_is_told_its_states_are_valid)

@@ -3,8 +3,7 @@
 
 #include <check.h>
 
-#include "model/schema.h"
-#include "order/sorter.h"
+#include "model/machine.h"
 
 /* What a sorter needs around it. */
 typedef struct {
@@ -21,8 +20,23 @@ void bench_free(Bench *bench);
 /* The heads of all records, in order. */
 GArray *bench_read(Bench *bench);
 
+void act_at_random(Machine *machine, Track *track, int64_t time, GRand *random);
+
+enum { DEPTH_MOST = 4096 };
+
+/* A reader of one track, as strict as the real ones together. */
+typedef struct {
+    ValueId stack[DEPTH_MOST]; /* from 1 */
+    size_t depth;
+    int64_t until;
+    bool started;
+} Replay;
+
+bool replay_accepts(Replay *replay, const Record *record);
+
 void add_base_tests(TCase *tests);
 void add_sorter_tests(TCase *tests);
 void add_model_tests(TCase *tests);
+void add_select_tests(TCase *tests);
 
 #endif

@@ -13,8 +13,29 @@ typedef struct {
     uint32_t stream;
     Lane *lane;
     const Dump *dump;
+    bool by_thread;
     Report *report;
 } Listing;
+
+static const FxtMeaning *meaning_of(const FxtProducer *producer, const FxtEvent *event)
+{
+    const FxtMeaning *meaning = producer->meaning ? producer->meaning(producer->data, event) : NULL;
+    return meaning ? meaning : fxt_own_meaning(event->code);
+}
+
+/* Some producers leave the record's thread at 0, and name it in a word. */
+static int64_t thread_of(const FxtProducer *producer, const FxtEvent *event)
+{
+    const FxtMeaning *meaning = meaning_of(producer, event);
+    const char *fields = meaning ? meaning->fields : "";
+    for (unsigned i = 0; *fields; i++) {
+        size_t length = strcspn(fields, " ");
+        if (length == strlen("tid") && g_str_has_prefix(fields, "tid"))
+            return (int64_t)fxt_word(event, i);
+        fields += length + (fields[length] == ' ');
+    }
+    return (int64_t)event->thread;
+}
 
 static void gather(void *data, size_t index)
 {
@@ -22,7 +43,8 @@ static void gather(void *data, size_t index)
     FxtCursor cursor;
     fxt_open(&cursor, listing->file, listing->report);
     for (const FxtEvent *event = &cursor.event; fxt_next(&cursor);) {
-        if (!dump_wants_thread(listing->dump, (int64_t)event->thread))
+        if (listing->by_thread &&
+            !dump_wants_thread(listing->dump, thread_of(&listing->producer, event)))
             continue;
         size_t size = (size_t)event->count * event->word_size;
         Record *record =
@@ -77,11 +99,7 @@ static void format_event(const void *data, const Record *record, GString *out)
                       .count = (uint32_t)record->data[0],
                       .payload = (const uint8_t *)(record->data + 1)};
     fxt_widen(&event, listing->file->encoding, space);
-    const FxtProducer *producer = &listing->producer;
-    const FxtMeaning *meaning =
-        producer->meaning ? producer->meaning(producer->data, &event) : NULL;
-    if (!meaning)
-        meaning = fxt_own_meaning(event.code);
+    const FxtMeaning *meaning = meaning_of(&listing->producer, &event);
 
     char *p = text_reserve(out, LINE_ROOM);
     p = meaning ? put_string(p, meaning->name) : put_hex(put_string(p, "0x"), event.code, 1);
@@ -107,6 +125,7 @@ void fxt_dump(T2pConversion *conversion, const GPtrArray *files, const FxtProduc
                                 dump_add_stream(dump, name, format_event, &listings[i]),
                                 sorter_add_lane(conversion->records),
                                 dump,
+                                conversion->options->tid_count > 0,
                                 conversion->report};
     }
     crew_for(conversion->crew, files->len, gather, listings);

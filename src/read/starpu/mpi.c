@@ -26,6 +26,8 @@ static const Row *mpi_row(Rank *rank)
 void on_mpi_start(Rank *rank)
 {
     Thread *thread = event_thread(rank);
+    if (!rank->mpi.container)
+        mpi_holder(rank)->container->tid = (int64_t)thread->id;
     row_set(rank, mpi_row(rank), STATE_SLEEPING);
     /* Some builds start MPI from a thread that has other work. */
     if (thread->holder)
