@@ -21,7 +21,7 @@ char *time_spell(int64_t nanoseconds)
         nanoseconds /= 10;
     char text[NUMBER_ROOM + TEXT_SLACK];
     *put_fixed(text, nanoseconds, decimals) = '\0';
-    return g_strconcat(text, unit->name, NULL);
+    return g_strconcat(text, unit->size == 1000 ? "us" : unit->name, NULL); /* easier to type */
 }
 
 bool window_is_wanted(const T2pOptions *options)
