@@ -34,7 +34,8 @@ static void find_views(const char *folder, struct timespec date, GPtrArray *foun
 
 static void find_sheets(const char *stem, struct timespec date, GPtrArray *found)
 {
-    static const char *const sheets[] = {".cpu", ".breakdown"};
+    static const char *const sheets[] = {".cpu", ".nosv-breakdown", ".nanos6-breakdown",
+                                         ".openmp-breakdown"};
     static const char *const suffixes[] = {".prv", ".prv.gz", ".pcf", ".row"};
     for (size_t i = 0; i < G_N_ELEMENTS(sheets); i++) {
         for (size_t j = 0; j < G_N_ELEMENTS(suffixes); j++) {
