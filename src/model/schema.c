@@ -137,6 +137,12 @@ Container *schema_container(Schema *schema, const Container *wanted)
     return container;
 }
 
+void schema_rename(Schema *schema, Container *container, const char *name)
+{
+    LOCK(&schema->mutex);
+    container->name = schema_keep(schema, name);
+}
+
 Track *schema_track(Schema *schema, Container *container, const Type *type)
 {
     g_assert(type->parent == container->type);
