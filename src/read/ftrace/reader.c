@@ -1,8 +1,107 @@
+/* Linux's trace.dat, as trace-cmd writes it. Each file is a shard. */
 #include "read/reader.h"
 
-static bool recognises(const uint8_t *head G_GNUC_UNUSED, size_t length G_GNUC_UNUSED)
+#include "read/ftrace/dump.h"
+#include "read/ftrace/interpret.h"
+#include "read/ftrace/merge.h"
+
+static bool recognises(const uint8_t *head, size_t length)
 {
-    return false;
+    return length >= DAT_MAGIC_SIZE && memcmp(head, "\027\010Dtracing", DAT_MAGIC_SIZE) == 0;
 }
 
-const Reader ftrace_reader = {"ftrace", "not written yet", recognises, NULL, NULL};
+#ifdef HAVE_TRACEEVENT
+
+static void tell_facts(Report *report, const DatFile *file)
+{
+    g_autofree char *format = dat_file_format(file);
+    report_fact(report, "Format", "%s", format);
+    if (file->host)
+        report_fact(report, "Kernel", "%s for %s, on %s", file->release, file->machine, file->host);
+    for (guint i = 0; i < file->buffers->len; i++) {
+        const DatBuffer *buffer = file->buffers->pdata[i];
+        g_autofree char *name = text_clean(*buffer->name ? buffer->name : "top");
+        g_autofree char *clock = text_clean(*buffer->clock ? buffer->clock : "not named");
+        report_fact(report, "Buffer", "%s, clock %s", name, clock);
+    }
+}
+
+/* Damage, if there is any, is the cause to name. A full walk finds it. */
+static void refuse_empty(T2pConversion *conversion, DatFile *file)
+{
+    DatMerge merge;
+    dat_merge_init(&merge, file, conversion->crew, 0);
+    while (dat_merge_next(&merge))
+        continue;
+    dat_merge_clear(&merge);
+    const char *path = file->source.input->path;
+    g_auto(GStrv) warnings = report_warnings(conversion->report);
+    for (char **line = warnings; *line; line++)
+        if (g_str_has_prefix(*line, path))
+            report_fail(conversion->report, T2P_ERROR_FAILED, "%s, and no events are left", *line);
+    report_fail(conversion->report, T2P_ERROR_FAILED, "%s: the trace has no events", path);
+}
+
+/* The DatFiles, or NULL if there is nothing to do. */
+static GPtrArray *open_files(T2pConversion *conversion, const GPtrArray *inputs, int64_t *origin)
+{
+    Report *report = conversion->report;
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)dat_file_free);
+    *origin = DAT_NEVER;
+    for (guint i = 0; i < inputs->len; i++) {
+        DatFile *file = dat_file_open(conversion, inputs->pdata[i]);
+        g_ptr_array_add(files, file);
+        if (report_failed(report))
+            return NULL;
+        int64_t first = dat_first_time(file);
+        *origin = MIN(*origin, first);
+    }
+    if (*origin == DAT_NEVER) {
+        refuse_empty(conversion, files->pdata[0]);
+        return NULL;
+    }
+    if (!conversion_set_origin(conversion, origin))
+        return NULL;
+    for (guint i = 0; i < files->len; i++)
+        tell_facts(report, files->pdata[i]);
+    report_step(report, "reading", inputs_size(inputs));
+    return g_steal_pointer(&files);
+}
+
+static void read_inputs(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    int64_t origin;
+    g_autoptr(GPtrArray) files = open_files(conversion, inputs, &origin);
+    if (files)
+        linux_interpret(conversion, files, origin);
+}
+
+static void dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
+{
+    int64_t origin;
+    GPtrArray *files = open_files(conversion, inputs, &origin);
+    if (!files)
+        return;
+    dump_keep(dump, files, (GDestroyNotify)g_ptr_array_unref);
+    dat_dump(conversion, files, origin, dump);
+}
+
+#else
+
+static void read_inputs(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    report_fail(conversion->report, T2P_ERROR_FAILED,
+                "%s: this build cannot read Linux's trace.dat; build trace2paje with libtraceevent",
+                ((const Input *)inputs->pdata[0])->path);
+}
+
+static void dump_inputs(T2pConversion *conversion, const GPtrArray *inputs,
+                        Dump *dump G_GNUC_UNUSED)
+{
+    read_inputs(conversion, inputs);
+}
+
+#endif
+
+const Reader ftrace_reader = {"ftrace", "Linux's trace.dat, versions 6 and 7", recognises,
+                              read_inputs, dump_inputs};

@@ -1,0 +1,183 @@
+#include "read/ftrace/feed.h"
+
+#include "base/lock.h"
+
+/* What all streams of a file hold at once: as a rule, and at most if their chunks are huge. */
+enum { BLOCK_SIZE = 256 << 10, BLOCKS_SIZE = 4 << 20, CHUNKS_MOST = 1 << 30 };
+
+struct DatLoader {
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    Crew *crew;
+    GQueue queue;
+    unsigned helpers;
+};
+
+static uint8_t *block_reserve(DatBlock *block, size_t size)
+{
+    if (block->size + size > block->capacity) {
+        block->capacity = block->size + size;
+        block->bytes = g_realloc(block->bytes, block->capacity);
+    }
+    return block->bytes + block->size;
+}
+
+static void read_pages(DatFeed *feed, DatBlock *block, size_t wanted)
+{
+    DatScan *scan = &feed->scan;
+    size_t size = (size_t)MIN(wanted, scan->end - scan->offset);
+    block->offset = scan->offset - block->size;
+    size_t count = source_read(scan->source, block_reserve(block, size), size, scan->offset);
+    block->size += count;
+    scan->offset += count;
+    block->last = count < size || scan->offset == scan->end;
+    block->cut = feed->stream->cut;
+}
+
+/* A chunk that does not unpack becomes an empty page that tells of a loss. */
+static void read_chunk(DatFeed *feed, DatBlock *block)
+{
+    const DatFile *file = feed->file;
+    size_t page_size = feed->stream->buffer->page_size;
+    uint64_t offset = feed->scan.offset;
+    size_t packed_size = (size_t)dat_scan_number(&feed->scan, 4);
+    size_t size = (size_t)dat_scan_number(&feed->scan, 4);
+    const uint8_t *packed = dat_scan_bytes(&feed->scan, packed_size);
+    block->cut = !packed || size == 0 || size % page_size != 0 ||
+                 size > MIN(DAT_PIECE_MOST, CHUNKS_MOST / file->streams->len);
+    block->last = block->cut || --feed->chunks == 0;
+    uint8_t *pages = block->cut ? NULL : block_reserve(block, size);
+    if (pages && file->packing->unpack(pages, size, packed, packed_size)) {
+        block->size += size;
+        return;
+    }
+    if (feed->loader && (packed || !feed->stream->cut))
+        dat_damage(file, offset, "compressed data of CPU %u is corrupt; its events are lost",
+                   feed->stream->cpu);
+    if (pages) {
+        size_t long_size = file->catalogue.long_size;
+        memset(pages, 0, 8 + long_size);
+        pages[8 + (file->big_endian ? long_size - 4 : 3)] = DAT_PAGE_LOST >> 24;
+        block->size += page_size;
+    }
+}
+
+static void load(DatFeed *feed)
+{
+    const DatBlock *before = &feed->block;
+    DatBlock *block = &feed->ahead;
+    size_t page_size = feed->stream->buffer->page_size;
+    size_t share = feed->loader ? MIN(BLOCK_SIZE, BLOCKS_SIZE / feed->file->streams->len) : 0;
+    size_t wanted = MAX(share / page_size, 2 * DAT_PAGES_AHEAD) * page_size;
+    size_t kept = before->size - before->usable;
+    block->size = 0;
+    if (kept > 0)
+        memcpy(block_reserve(block, kept), before->bytes + before->usable, kept);
+    block->size = kept;
+    if (feed->stream->buffer->packed) {
+        block->offset = feed->scan.offset;
+        do
+            read_chunk(feed, block);
+        while (!block->last && block->size < wanted);
+    } else {
+        read_pages(feed, block, wanted);
+    }
+    block->usable = block->size - (block->last ? 0 : DAT_PAGES_AHEAD * page_size);
+}
+
+/* With the mutex held. */
+static void load_queued(DatLoader *loader, DatFeed *feed)
+{
+    g_queue_unlink(&loader->queue, &feed->link);
+    feed->state = DAT_FEED_LOADING;
+    pthread_mutex_unlock(&loader->mutex);
+    load(feed);
+    pthread_mutex_lock(&loader->mutex);
+    feed->state = DAT_FEED_READY;
+    pthread_cond_broadcast(&loader->changed);
+}
+
+static void help(void *data)
+{
+    DatLoader *loader = data;
+    LOCK(&loader->mutex);
+    while (loader->queue.head)
+        load_queued(loader, loader->queue.head->data);
+    loader->helpers--;
+    pthread_cond_broadcast(&loader->changed);
+}
+
+static void enqueue(DatFeed *feed)
+{
+    DatLoader *loader = feed->loader;
+    LOCK(&loader->mutex);
+    feed->state = DAT_FEED_QUEUED;
+    g_queue_push_tail_link(&loader->queue, &feed->link);
+    loader->helpers += crew_offer(loader->crew, help, loader);
+}
+
+/* Rather than wait for a helper, does the work of one. */
+static void await(DatFeed *feed)
+{
+    DatLoader *loader = feed->loader;
+    LOCK(&loader->mutex);
+    while (feed->state != DAT_FEED_READY) {
+        if (feed->state == DAT_FEED_QUEUED)
+            load_queued(loader, feed);
+        else if (loader->queue.head)
+            load_queued(loader, loader->queue.head->data);
+        else
+            pthread_cond_wait(&loader->changed, &loader->mutex);
+    }
+}
+
+DatLoader *dat_loader_new(Crew *crew)
+{
+    DatLoader *loader = g_new(DatLoader, 1);
+    *loader = (DatLoader){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .crew = crew};
+    return loader;
+}
+
+void dat_loader_free(DatLoader *loader)
+{
+    pthread_mutex_lock(&loader->mutex);
+    while (loader->helpers > 0)
+        pthread_cond_wait(&loader->changed, &loader->mutex);
+    pthread_mutex_unlock(&loader->mutex);
+    g_free(loader);
+}
+
+void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, DatLoader *loader)
+{
+    *feed = (DatFeed){file, stream, loader, .link.data = feed};
+    feed->scan = dat_scan_file(&file->source, stream->offset, stream->end, file->big_endian);
+    if (stream->buffer->packed)
+        feed->chunks = dat_scan_number(&feed->scan, 4);
+    feed->block.last = stream->offset == stream->end || (stream->buffer->packed && !feed->chunks);
+    feed->block.cut = stream->cut;
+    if (loader && !feed->block.last)
+        enqueue(feed);
+}
+
+void dat_feed_clear(DatFeed *feed)
+{
+    g_free(feed->block.bytes);
+    g_free(feed->ahead.bytes);
+    dat_scan_clear(&feed->scan);
+}
+
+void dat_feed_turn(DatFeed *feed)
+{
+    if (feed->loader)
+        await(feed);
+    else
+        load(feed);
+    DatBlock used = feed->block;
+    feed->block = feed->ahead;
+    feed->ahead = used;
+    if (!feed->loader)
+        return;
+    report_advance(feed->file->source.report, feed->scan.offset - feed->block.offset);
+    if (!feed->block.last)
+        enqueue(feed);
+}

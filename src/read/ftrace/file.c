@@ -1,0 +1,124 @@
+#include "read/ftrace/file.h"
+
+#include "read/ftrace/header.h"
+
+enum { UPTIME_RATE = 100 };
+
+static const char *const nanosecond_clocks[] = {"",         "local", "global", "perf", "mono",
+                                                "mono_raw", "boot",  "tai",    NULL};
+
+static void buffer_free(void *data)
+{
+    DatBuffer *buffer = data;
+    g_free(buffer->name);
+    g_free(buffer->clock);
+    g_free(buffer);
+}
+
+static int stream_compare(const void *a, const void *b)
+{
+    uint64_t left = ((const DatStream *)a)->offset;
+    uint64_t right = ((const DatStream *)b)->offset;
+    return (left > right) - (left < right);
+}
+
+/* Keeps each stream within the file and clear of the next. */
+static void bound_streams(DatFile *file)
+{
+    g_array_sort(file->streams, stream_compare);
+    uint64_t limit = file->source.size;
+    bool cut = false;
+    for (guint i = file->streams->len; i-- > 0;) {
+        DatStream *stream = &g_array_index(file->streams, DatStream, i);
+        uint32_t page_size = stream->buffer->page_size;
+        bool has_pages = dat_is_page_size(page_size);
+        bool overruns = stream->end > limit + (stream->buffer->packed ? 4 : 0);
+        stream->cut |= overruns || !has_pages;
+        if (!has_pages)
+            dat_damage(file, stream->offset, "pages cannot have %u bytes; their events are lost",
+                       page_size);
+        else if (overruns && limit < file->source.size)
+            dat_damage(file, limit, "the data of CPU %u runs into other data", stream->cpu);
+        else
+            cut |= overruns;
+        stream->offset = MIN(stream->offset, limit);
+        stream->end = has_pages ? MIN(stream->end, limit) : stream->offset;
+        limit = stream->offset;
+    }
+    if (cut)
+        dat_damage(file, file->source.size, "the file is cut short; the events past here are lost");
+}
+
+static void choose_tick(const DatFile *file, DatBuffer *buffer, double rate)
+{
+    if (!buffer->clock)
+        buffer->clock = g_strdup(file->clock ? file->clock : "");
+    buffer->scaled = !g_strv_contains(nanosecond_clocks, buffer->clock);
+    if (strcmp(buffer->clock, "uptime") == 0)
+        buffer->tick = 1e9L / UPTIME_RATE;
+    else if (file->cycle > 0)
+        buffer->tick = file->cycle;
+    else if (rate > 0)
+        buffer->tick = 1e9L / rate;
+}
+
+static void check_clocks(const DatFile *file)
+{
+    const Input *input = file->source.input;
+    for (guint i = 0; i < file->streams->len; i++) {
+        const DatBuffer *first = g_array_index(file->streams, DatStream, 0).buffer;
+        const DatBuffer *buffer = g_array_index(file->streams, DatStream, i).buffer;
+        if (buffer->scaled && buffer->tick == 0) {
+            report_fail(file->source.report, T2P_ERROR_FAILED,
+                        "%s: the clock \"%.40s\" does not count nanoseconds, and its rate is not "
+                        "in the file; give it with --clock-rate, as in --clock-rate 2.4GHz",
+                        input->path, buffer->clock);
+        } else if (*buffer->clock && *first->clock && strcmp(buffer->clock, first->clock) != 0) {
+            Place place = input_place(input, NO_OFFSET);
+            report_add(file->source.report, REPORT_WARNING, &place,
+                       "one buffer has the clock \"%.40s\" and another \"%.40s\", so their events "
+                       "may not line up; give trace-cmd the same -C for each",
+                       first->clock, buffer->clock);
+        }
+    }
+}
+
+DatFile *dat_file_open(T2pConversion *conversion, const Input *input)
+{
+    DatFile *file = g_new0(DatFile, 1);
+    file->source = source_open(input, conversion->unpacked, conversion->report);
+    file->buffers = g_ptr_array_new_with_free_func(buffer_free);
+    file->streams = g_array_new(FALSE, FALSE, sizeof(DatStream));
+    dat_catalogue_init(&file->catalogue);
+    dat_read_header(file);
+    if (file->has_latency_text && file->streams->len == 0)
+        report_fail(conversion->report, T2P_ERROR_FAILED,
+                    "%s: it holds a latency tracer's text and no events; use trace-cmd report",
+                    input->path);
+    bound_streams(file);
+    for (guint i = 0; i < file->buffers->len; i++)
+        choose_tick(file, file->buffers->pdata[i], conversion->options->clock_rate);
+    check_clocks(file);
+    return file;
+}
+
+void dat_file_free(DatFile *file)
+{
+    dat_catalogue_clear(&file->catalogue);
+    for (size_t i = 0; i < DAT_TABLES; i++)
+        dat_names_clear(&file->names[i]);
+    g_ptr_array_unref(file->buffers);
+    g_array_unref(file->streams);
+    g_free(file->host);
+    g_free(file->release);
+    g_free(file->machine);
+    g_free(file->clock);
+    g_free(file);
+}
+
+char *dat_file_format(const DatFile *file)
+{
+    return g_strdup_printf("Linux trace.dat version %u, %s, %u-bit %s-endian", file->version,
+                           file->packing ? file->packing->name : "uncompressed",
+                           8 * file->catalogue.long_size, file->big_endian ? "big" : "little");
+}

@@ -1,0 +1,74 @@
+/* All of a trace.dat, version 6 or 7, but its events: the tables, and where each stream lies. */
+#ifndef READ_FTRACE_FILE_H
+#define READ_FTRACE_FILE_H
+
+#include "conversion.h"
+#include "read/ftrace/catalogue.h"
+#include "read/ftrace/names.h"
+#include "read/ftrace/unpack.h"
+
+enum { DAT_CPUS_MOST = 1 << 14, DAT_STREAMS_MOST = 1 << 16, DAT_MAGIC_SIZE = 10 };
+
+/* Recorded times and offsets stay below this, so that no sum overflows. */
+#define DAT_TIME_MOST (((int64_t)1 << 62) - 1)
+
+typedef struct {
+    char *name;  /* empty for the top one */
+    char *clock; /* empty if the file does not tell */
+    uint32_t page_size;
+    bool packed;
+    bool scaled;      /* the clock does not count nanoseconds */
+    long double tick; /* in nanoseconds, if scaled */
+} DatBuffer;
+
+/* The pages of one CPU in one buffer. No two streams overlap. */
+typedef struct {
+    const DatBuffer *buffer;
+    uint32_t cpu;
+    uint64_t offset, end;
+    bool cut; /* the rest of it is missing, which has been reported */
+} DatStream;
+
+typedef struct {
+    Source source;
+    unsigned version;
+    bool big_endian;
+    uint32_t page_size;
+    const DatPacking *packing;      /* or NULL */
+    char *host, *release, *machine; /* clean text from uname, or NULL */
+    char *clock;
+    int64_t time_offset;
+    long double cycle; /* in nanoseconds, or 0 if the file does not tell */
+    bool has_latency_text;
+    DatCatalogue catalogue;
+    DatNames names[DAT_TABLES];
+    GPtrArray *buffers;
+    GArray *streams; /* in the order of their data */
+} DatFile;
+
+/* Check the report for a failure before using the file. */
+DatFile *dat_file_open(T2pConversion *conversion, const Input *input);
+void dat_file_free(DatFile *file);
+
+/* Such as "Linux trace.dat version 7, zstd, 64-bit little-endian". The caller frees it. */
+char *dat_file_format(const DatFile *file);
+
+#define dat_damage(file, offset, ...) \
+    report_add((file)->source.report, REPORT_DAMAGE, \
+               &(Place){(file)->source.input->path, (file)->source.input->order, \
+                        (int64_t)MIN((uint64_t)(offset), (file)->source.size)}, \
+               __VA_ARGS__)
+
+static inline bool dat_is_page_size(size_t size)
+{
+    return size >= 256 && size <= 16 << 20;
+}
+
+static inline int64_t dat_time(const DatFile *file, const DatBuffer *buffer, int64_t recorded)
+{
+    if (G_UNLIKELY(buffer->scaled))
+        recorded = (int64_t)MIN(recorded * buffer->tick + 0.5L, DAT_TIME_MOST / 2);
+    return CLAMP(recorded + file->time_offset, -DAT_TIME_MOST, DAT_TIME_MOST);
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* Turns the events of trace.dat files into rows of CPUs and threads. */
+#ifndef READ_FTRACE_INTERPRET_H
+#define READ_FTRACE_INTERPRET_H
+
+#include "conversion.h"
+
+/* `files` are DatFiles. */
+void linux_interpret(T2pConversion *conversion, const GPtrArray *files, int64_t origin);
+
+#endif

@@ -1,0 +1,76 @@
+#include "read/ftrace/merge.h"
+
+static inline bool is_before(const DatCursor *a, const DatCursor *b)
+{
+    return a->event.time < b->event.time || (a->event.time == b->event.time && a < b);
+}
+
+static inline void sift(DatMerge *merge, size_t place)
+{
+    DatCursor **heap = merge->heap;
+    DatCursor *cursor = heap[place];
+    for (size_t child; (child = 2 * place + 1) < merge->live; place = child) {
+        child += child + 1 < merge->live && is_before(heap[child + 1], heap[child]);
+        if (is_before(cursor, heap[child]))
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = cursor;
+}
+
+void dat_merge_init(DatMerge *merge, DatFile *file, Crew *crew, int64_t origin)
+{
+    size_t count = file->streams->len;
+    *merge = (DatMerge){file, dat_loader_new(crew), g_new(DatCursor, count),
+                        .heap = g_new(DatCursor *, count)};
+    for (size_t i = 0; i < count; i++)
+        dat_cursor_init(&merge->cursors[i], file, &g_array_index(file->streams, DatStream, i),
+                        merge->loader, origin);
+    for (size_t i = 0; i < count; i++)
+        if (dat_cursor_next(&merge->cursors[i]))
+            merge->heap[merge->live++] = &merge->cursors[i];
+    for (size_t i = merge->live; i-- > 0;)
+        sift(merge, i);
+}
+
+void dat_merge_clear(DatMerge *merge)
+{
+    report_count_events(merge->file->source.report, merge->events);
+    dat_loader_free(merge->loader);
+    for (size_t i = 0; i < merge->file->streams->len; i++)
+        dat_cursor_clear(&merge->cursors[i]);
+    g_free(merge->cursors);
+    g_free(merge->heap);
+}
+
+Place dat_merge_place(const DatMerge *merge)
+{
+    return input_place(merge->file->source.input, (int64_t)dat_cursor_offset(merge->heap[0]));
+}
+
+static void learn_kind(DatMerge *merge, unsigned id)
+{
+    DatCatalogue *catalogue = &merge->file->catalogue;
+    if (!dat_catalogue_parse(catalogue, id))
+        dat_damage(merge->file, dat_merge_place(merge).offset,
+                   "the description of %s is missing or corrupt; fields of it are lost",
+                   catalogue->kinds[id]->name->bytes);
+}
+
+const DatEvent *dat_merge_next(DatMerge *merge)
+{
+    if (G_LIKELY(merge->started) && !dat_cursor_next(merge->heap[0]))
+        merge->heap[0] = merge->heap[--merge->live];
+    merge->started = true;
+    if (G_UNLIKELY(merge->live == 0))
+        return NULL;
+    sift(merge, 0);
+    const DatEvent *event = &merge->heap[0]->event;
+    if (G_LIKELY(event->data.bytes)) {
+        merge->events++;
+        unsigned id = dat_event_id(&event->data);
+        if (G_UNLIKELY(!merge->file->catalogue.kinds[id]))
+            learn_kind(merge, id);
+    }
+    return event;
+}

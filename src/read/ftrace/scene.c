@@ -1,0 +1,232 @@
+#include "read/ftrace/scene.h"
+
+#include "model/colour.h"
+
+enum { DETAILS_EVENT = 50, TOP = LINUX_TYPES };
+
+/* The CPUs come first, then the row of interrupts, then the threads by pid. */
+enum { CPU_ORDER = -2 * DAT_CPUS_MOST };
+
+static const struct {
+    unsigned parent;
+    Type type;
+    Activity activity; /* of the values that a trace names */
+} types[] = {
+    [LINUX_HOST] = {TOP, {TYPE_CONTAINER, NULL, "LxH", "Linux host", .is_process = true}, 0},
+    [LINUX_CPU] = {LINUX_HOST, {TYPE_CONTAINER, NULL, "LxC", "Linux CPU", 0, .sheet = "cpu"}, 0},
+    [LINUX_THREAD] = {LINUX_HOST, {TYPE_CONTAINER, NULL, "LxT", "Linux thread", .number = 1}, 0},
+    [LINUX_MARKED] = {LINUX_THREAD, {TYPE_CONTAINER, NULL, "LxM", "Marked row", .number = 2}, 0},
+    [LINUX_WAKE_UP] = {LINUX_HOST, {TYPE_LINK, NULL, "Lw", "Wake-up", 5300, .key_prefix = "w"}, 0},
+    [LINUX_CPU_THREAD] = {LINUX_CPU,
+                          {TYPE_STATE, NULL, "Lr", "Running thread", .number = 5000},
+                          ACTIVITY_TASK},
+    [LINUX_CPU_INTERRUPT] = {LINUX_CPU,
+                             {TYPE_STATE, NULL, "Li", "Interrupt", .number = 5001},
+                             ACTIVITY_RUNTIME},
+    [LINUX_CPU_EVENT] = {LINUX_CPU, {TYPE_EVENT, NULL, "Lc", "CPU event", .number = 5002}, 0},
+    [LINUX_CPU_FREQUENCY] = {LINUX_CPU,
+                             {TYPE_COUNTER, NULL, "Lq", "Frequency (kHz)", .number = 5003},
+                             0},
+    [LINUX_CPU_IDLE] = {LINUX_CPU, {TYPE_COUNTER, NULL, "Ld", "Idle depth", .number = 5004}, 0},
+    [LINUX_STATE] = {LINUX_THREAD, {TYPE_STATE, NULL, "Ls", "Scheduling", .number = 5100}, 0},
+    [LINUX_SYSCALL] = {LINUX_THREAD,
+                       {TYPE_STATE, NULL, "Ly", "System call", .number = 5101},
+                       ACTIVITY_RUNTIME},
+    [LINUX_FUNCTION] = {LINUX_THREAD,
+                        {TYPE_STATE, NULL, "Lf", "Kernel function", .number = 5102},
+                        ACTIVITY_RUNTIME},
+    [LINUX_SLICE] = {LINUX_THREAD,
+                     {TYPE_STATE, NULL, "Lm", "Marker", .number = 5103},
+                     ACTIVITY_TASK},
+    [LINUX_EVENT] = {LINUX_THREAD, {TYPE_EVENT, NULL, "Le", "Thread event", .number = 5104}, 0},
+    [LINUX_ASYNC] = {LINUX_MARKED,
+                     {TYPE_STATE, NULL, "La", "Asynchronous marker", .number = 5200},
+                     ACTIVITY_TASK},
+    [LINUX_COUNTER] = {LINUX_MARKED,
+                       {TYPE_COUNTER, NULL, "Ln", "Marker counter", .number = 5201},
+                       0},
+};
+
+static const Value states[] = {
+    [LINUX_RUNNING] = {.name = "Running", .colour = 0x2ca02c, .activity = ACTIVITY_TASK},
+    [LINUX_RUNNABLE] = {.name = "Runnable", .colour = 0xffc125, .activity = ACTIVITY_WAITING},
+    [LINUX_SLEEPING] = {.name = "Sleeping", .colour = 0xdde3ea, .activity = ACTIVITY_IDLE},
+    [LINUX_BLOCKED] = {.name = "Blocked", .colour = 0xd62728, .activity = ACTIVITY_SYNCHRONISING},
+    [LINUX_STOPPED] = {.name = "Stopped", .colour = 0x8c564b, .activity = ACTIVITY_IDLE},
+    [LINUX_IDLE] = {.name = "Idle", .colour = 0xdde3ea, .activity = ACTIVITY_IDLE},
+    [LINUX_LOST] = {.name = "Lost events", .colour = 0x202020, .activity = ACTIVITY_IDLE},
+};
+
+void linux_vocabulary_init(LinuxVocabulary *vocabulary, Schema *schema)
+{
+    static const Field details[] = {{"Fields", FIELD_TEXT, 0, 0}};
+    for (size_t i = 0; i < LINUX_TYPES; i++) {
+        Type type = types[i].type;
+        type.parent = types[i].parent == TOP ? NULL : vocabulary->types[types[i].parent];
+        type.ends = type.kind == TYPE_LINK ? vocabulary->types[LINUX_THREAD] : NULL;
+        vocabulary->types[i] = schema_type(schema, &type);
+    }
+    vocabulary->details =
+        schema_layout(schema, &(Layout){RECORD_EVENT, DETAILS_EVENT, details, .count = 1});
+}
+
+static void thread_free(void *data)
+{
+    g_clear_pointer(&((LinuxThread *)data)->depths, g_array_unref);
+    g_free(data);
+}
+
+void linux_scene_open(LinuxScene *scene, const char *name)
+{
+    scene->cpus = g_new0(LinuxCpu *, DAT_CPUS_MOST);
+    scene->all_cpus = g_ptr_array_new_with_free_func(g_free);
+    scene->all_threads = g_ptr_array_new_with_free_func(thread_free);
+    scene->pool = pool_new();
+    scene->text = g_string_new(NULL);
+    scene->host = linux_add_row(scene, LINUX_HOST, NULL, name, scene->index);
+    scene->wake_ups = linux_add_track(scene, scene->host, LINUX_WAKE_UP);
+}
+
+/* "comm-pid", raw, in the scratch space. */
+static const char *thread_name(LinuxScene *scene, const LinuxThread *thread)
+{
+    g_string_printf(scene->text, "%.*s-%d", LINUX_COMM_SIZE, *thread->comm ? thread->comm : "<...>",
+                    thread->pid);
+    return scene->text->str;
+}
+
+void linux_scene_close(LinuxScene *scene)
+{
+    for (guint i = 0; i < scene->all_threads->len; i++) {
+        const LinuxThread *thread = scene->all_threads->pdata[i];
+        g_autofree char *name = text_clean(thread_name(scene, thread));
+        schema_rename(scene->schema, thread->row, name);
+    }
+    Map *maps[] = {&scene->threads,  &scene->values,   &scene->irqs,
+                   &scene->softirqs, &scene->syscalls, &scene->functions};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        map_clear(maps[i], NULL);
+    g_free(scene->cpus);
+    g_ptr_array_unref(scene->all_cpus);
+    g_ptr_array_unref(scene->all_threads);
+    pool_free(scene->pool);
+    g_string_free(scene->text, TRUE);
+}
+
+Container *linux_add_row(LinuxScene *scene, LinuxType type, Container *parent, const char *name,
+                         int64_t order)
+{
+    g_autofree char *alias = g_strdup_printf("L%u_%u", scene->index, scene->row_count++);
+    return schema_container(scene->schema,
+                            &(Container){scene->vocabulary->types[type], parent, alias, name, order,
+                                         .host = parent ? NULL : scene->file->host});
+}
+
+Track *linux_add_track(LinuxScene *scene, Container *row, LinuxType type)
+{
+    return schema_track(scene->schema, row, scene->vocabulary->types[type]);
+}
+
+LinuxCpu *linux_add_cpu(LinuxScene *scene, uint32_t number)
+{
+    g_autofree char *name = g_strdup_printf("CPU %u", number);
+    LinuxCpu *cpu = scene->cpus[number] = g_new(LinuxCpu, 1);
+    *cpu = (LinuxCpu){number,
+                      linux_add_row(scene, LINUX_CPU, scene->host, name, CPU_ORDER + (int)number),
+                      .pid = LINUX_NOBODY, .writer = LINUX_NOBODY};
+    cpu->row->cpu = number + 1;
+    g_ptr_array_add(scene->all_cpus, cpu);
+    return cpu;
+}
+
+static LinuxThread *new_thread(LinuxScene *scene, int32_t pid, const char *comm, int64_t order)
+{
+    LinuxThread *thread = g_new(LinuxThread, 1);
+    *thread = (LinuxThread){pid, .link.data = thread};
+    if (comm)
+        linux_rename(thread, comm, strlen(comm));
+    g_autofree char *name = text_clean(thread_name(scene, thread));
+    thread->row = linux_add_row(scene, LINUX_THREAD, scene->host, name, order);
+    thread->row->tid = pid;
+    g_ptr_array_add(scene->all_threads, thread);
+    return thread;
+}
+
+LinuxThread *linux_add_thread(LinuxScene *scene, int32_t pid)
+{
+    const char *comm = dat_name(&scene->file->names[DAT_THREADS], (uint64_t)pid);
+    LinuxThread *thread = new_thread(scene, pid, comm, (uint32_t)pid);
+    if (map_get(&scene->threads, (uint32_t)pid))
+        map_remove(&scene->threads, (uint32_t)pid);
+    map_add(&scene->threads, (uint32_t)pid, thread);
+    return thread;
+}
+
+LinuxThread *linux_idle_thread(LinuxScene *scene, LinuxCpu *cpu)
+{
+    if (!cpu->idle) {
+        g_autofree char *comm = g_strdup_printf("swapper/%u", cpu->number);
+        cpu->idle = new_thread(scene, 0, comm, (int64_t)cpu->number - DAT_CPUS_MOST);
+    }
+    return cpu->idle;
+}
+
+void linux_place(LinuxThread *thread, LinuxCpu *cpu)
+{
+    if (thread->cpu == cpu)
+        return;
+    if (thread->cpu)
+        g_queue_unlink(&thread->cpu->threads, &thread->link);
+    if (cpu)
+        g_queue_push_tail_link(&cpu->threads, &thread->link);
+    thread->cpu = cpu;
+}
+
+void linux_rename(LinuxThread *thread, const char *raw, size_t length)
+{
+    char comm[LINUX_COMM_SIZE] = {0};
+    memcpy(comm, raw, strnlen(raw, MIN(length, sizeof comm)));
+    if (memcmp(comm, thread->comm, sizeof comm) != 0) {
+        memcpy(thread->comm, comm, sizeof comm);
+        thread->on_cpu = 0;
+    }
+}
+
+ValueId linux_on_cpu(LinuxScene *scene, LinuxThread *thread)
+{
+    if (G_UNLIKELY(!thread->on_cpu)) {
+        const char *name = thread_name(scene, thread);
+        thread->on_cpu = linux_value(scene, LINUX_CPU_THREAD, name, strlen(name));
+    }
+    return thread->on_cpu;
+}
+
+ValueId linux_add_state(LinuxScene *scene, LinuxState state)
+{
+    Value value = states[state];
+    value.type = scene->vocabulary->types[state < LINUX_IDLE ? LINUX_STATE : LINUX_CPU_THREAD];
+    return scene->states[state] = schema_value(scene->schema, &value);
+}
+
+ValueId linux_value(LinuxScene *scene, LinuxType type, const char *raw, size_t length)
+{
+    const Text *name = pool_name(scene->pool, raw, MIN(length, DAT_NAME_MOST));
+    uint64_t key = (uint64_t)name->index * LINUX_TYPES + type;
+    ValueId value = GPOINTER_TO_UINT(map_get(&scene->values, key));
+    if (!value) {
+        value = schema_value(scene->schema, &(Value){scene->vocabulary->types[type], NULL,
+                                                     name->bytes, colour_of_name(name->bytes),
+                                                     .activity = types[type].activity});
+        map_add(&scene->values, key, GUINT_TO_POINTER(value));
+    }
+    return value;
+}
+
+ValueId linux_value_printf(LinuxScene *scene, LinuxType type, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return linux_value(scene, type, raw, strlen(raw));
+}
