@@ -1,8 +1,39 @@
 #include "read/reader.h"
 
-static bool recognises(const uint8_t *head G_GNUC_UNUSED, size_t length G_GNUC_UNUSED)
+#include "read/hpctoolkit/dump.h"
+#include "read/hpctoolkit/timeline.h"
+
+static bool recognises(const uint8_t *head, size_t length)
 {
-    return false;
+    return hpc_kind(head, length) != HPC_NONE;
 }
 
-const Reader hpctoolkit_reader = {"hpctoolkit", "not written yet", recognises, NULL, NULL};
+static bool begin_reading(HpcSurvey *survey)
+{
+    uint64_t size = 0;
+    for (guint i = 0; i < survey->lines->len; i++) {
+        const HpcLine *line = survey->lines->pdata[i];
+        size += line->end - line->start;
+    }
+    report_step(survey->conversion->report, "reading", size);
+    return conversion_set_origin(survey->conversion, &survey->origin);
+}
+
+static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    g_autoptr(HpcSurvey) survey = hpc_survey(conversion, inputs, false);
+    if (begin_reading(survey))
+        hpc_timeline(survey);
+}
+
+static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
+{
+    g_autoptr(HpcSurvey) survey = hpc_survey(conversion, inputs, true);
+    if (!begin_reading(survey))
+        return;
+    hpc_dump_timeless(survey, dump);
+    hpc_dump_samples(survey, dump);
+}
+
+const Reader hpctoolkit_reader = {"hpctoolkit", "HPCToolkit measurements and databases", recognises,
+                                  read_trace, dump_trace};

@@ -1,0 +1,123 @@
+/* trace.db and profile.db. */
+#include "read/hpctoolkit/database.h"
+
+enum {
+    VERSION_OFFSET = 14,
+    SECTIONS_OFFSET = 16,
+    LINE_SIZE = 24,
+    TUPLE_OFFSET = 32, /* in a profile */
+    ELEMENT_SIZE = 16,
+    TUPLE_MOST = 16
+};
+
+typedef struct {
+    uint64_t start, count, stride;
+} Table;
+
+uint64_t hpc_database_section(HpcBytes *bytes, const char *ending, unsigned section)
+{
+    uint64_t major = hpc_number_at(bytes, VERSION_OFFSET, 1);
+    if (major != 4 && !bytes->overrun)
+        report_fail(bytes->source->report, T2P_ERROR_FAILED,
+                    "%s: an HPCToolkit database of version %u; this program reads version 4",
+                    bytes->source->input->path, (unsigned)major);
+    hpc_check_ending(bytes, ending);
+    uint64_t offset = hpc_number_at(bytes, SECTIONS_OFFSET + 16 * section + 8, 8);
+    return bytes->overrun ? bytes->source->size : offset;
+}
+
+/* The table that a file's first section describes, as far as the file holds it. */
+static Table read_table(HpcBytes *bytes, const char *ending, uint64_t stride_least)
+{
+    uint64_t section = hpc_database_section(bytes, ending, 0);
+    Table table = {.start = hpc_number_at(bytes, section, 8)};
+    table.count = hpc_number(bytes, 4);
+    table.stride = hpc_number(bytes, 1);
+    uint64_t room = bytes->source->size - MIN(table.start, bytes->source->size);
+    uint64_t most = table.stride >= stride_least ? room / table.stride : 0;
+    if (bytes->overrun || table.count > most)
+        hpc_damage(bytes, section, "a table does not fit in the file");
+    table.count = MIN(table.count, most);
+    return table;
+}
+
+static bool identify(HpcLine *line, HpcBytes *bytes, const Table *profiles, uint64_t index)
+{
+    if (index >= profiles->count)
+        return false;
+    uint64_t pointer = profiles->start + index * profiles->stride + TUPLE_OFFSET;
+    uint64_t tuple = hpc_number_at(bytes, pointer, 8);
+    uint64_t count = hpc_number_at(bytes, tuple, 2);
+    hpc_skip(bytes, 6);
+    if (count == 0 || count > TUPLE_MOST || count * ELEMENT_SIZE > hpc_left(bytes)) {
+        hpc_damage(bytes, pointer, "the identity of a thread is corrupt");
+        return false;
+    }
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t kind = hpc_number(bytes, 1);
+        hpc_skip(bytes, 3);
+        uint64_t logical = hpc_number(bytes, 4);
+        hpc_line_identify(line, kind, logical, hpc_number(bytes, 8));
+    }
+    return true;
+}
+
+static int start_compare(const void *a, const void *b)
+{
+    const HpcLine *left = *(const HpcLine *const *)a;
+    const HpcLine *right = *(const HpcLine *const *)b;
+    return (left->start > right->start) - (left->start < right->start);
+}
+
+/* No record may serve twice, or a small file could stand for an endless trace. */
+static void part_lines(GPtrArray *lines, HpcBytes *bytes)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, lines, NULL, NULL);
+    g_ptr_array_sort(sorted, start_compare);
+    uint64_t limit = bytes->source->size;
+    for (guint i = sorted->len; i-- > 0;) {
+        HpcLine *line = sorted->pdata[i];
+        if (line->start == line->end)
+            continue;
+        if (line->start > line->end || line->end > limit ||
+            (line->end - line->start) % HPC_RECORD_SIZE) {
+            hpc_damage(bytes, line->start, "the samples of a thread are not where the index says");
+            line->start = MIN(line->start, limit);
+            line->end = line->end < line->start ? line->start : MIN(line->end, limit);
+        }
+        if (line->start < line->end)
+            limit = line->start;
+    }
+}
+
+void hpc_add_database(HpcRun *run)
+{
+    const Source *source = hpc_folder_source(run->folder, HPC_TRACE_DB);
+    const Source *profile_db = hpc_folder_source(run->folder, HPC_PROFILE_DB);
+    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_LITTLE_ENDIAN, HPC_WINDOW);
+    g_auto(HpcBytes) identities = {0};
+    Table profiles = {0};
+    if (profile_db) {
+        identities = hpc_bytes_open(profile_db, G_LITTLE_ENDIAN, HPC_SMALL_WINDOW);
+        profiles = read_table(&identities, "_prof.db", TUPLE_OFFSET + 8);
+    } else {
+        report_add(source->report, REPORT_WARNING,
+                   &(Place){source->input->path, source->input->order, NO_OFFSET},
+                   "no profile.db lies beside it, so rows are numbered, not named");
+    }
+    Table lines = read_table(&bytes, "trace.db", LINE_SIZE);
+    hpc_skip(&bytes, 3);
+    run->version_4 = true;
+    run->stated.earliest = hpc_number(&bytes, 8);
+    run->stated.latest = hpc_number(&bytes, 8);
+    for (uint64_t i = 0; i < lines.count; i++) {
+        uint64_t at = lines.start + i * lines.stride;
+        uint64_t profile = hpc_number_at(&bytes, at, 4);
+        uint64_t start = hpc_number_at(&bytes, at + 8, 8);
+        HpcLine *line = hpc_line_add(run, source, start, hpc_number(&bytes, 8));
+        if (!identify(line, &identities, &profiles, profile) && profile_db && !identities.damaged)
+            hpc_damage(&bytes, at, "a thread has no profile in profile.db");
+    }
+    part_lines(run->lines, &bytes);
+}

@@ -1,0 +1,68 @@
+#include "read/hpctoolkit/experiment.h"
+
+#include "read/hpctoolkit/xml.h"
+
+typedef struct {
+    HpcTree *tree;
+    Map procedures;  /* names by id */
+    GArray *callers; /* the frames to return to */
+    uint32_t frame;
+} Experiment;
+
+static bool is_frame(const char *element)
+{
+    return strcmp(element, "PF") == 0 || strcmp(element, "Pr") == 0;
+}
+
+static uint32_t id_of(const char *attribute)
+{
+    return attribute ? (uint32_t)g_ascii_strtoll(attribute, NULL, 10) : 0;
+}
+
+static void enter_frame(Experiment *experiment, const HpcElement *element)
+{
+    HpcTree *tree = experiment->tree;
+    const Text *name = map_get(&experiment->procedures, id_of(hpc_attribute(element, "n")));
+    if (!name) {
+        Place place = input_place(tree->source->input, element->position);
+        report_add(tree->source->report, REPORT_DAMAGE, &place,
+                   "a function is not in the table of procedures, and is shown as <unknown>");
+        name = hpc_tree_name(tree, "<unknown>");
+    }
+    g_array_append_val(experiment->callers, experiment->frame);
+    experiment->frame = hpc_tree_call(tree, experiment->frame, name);
+}
+
+static void on_start(void *data, const HpcElement *element)
+{
+    Experiment *experiment = data;
+    if (strcmp(element->name, "Procedure") == 0) {
+        uint32_t id = id_of(hpc_attribute(element, "i"));
+        const char *name = hpc_attribute(element, "n");
+        if (name && !map_get(&experiment->procedures, id))
+            map_add(&experiment->procedures, id, (void *)hpc_tree_name(experiment->tree, name));
+    } else if (is_frame(element->name)) {
+        enter_frame(experiment, element);
+    }
+    const char *context = hpc_attribute(element, "it");
+    if (context)
+        hpc_tree_bind(experiment->tree, id_of(context), experiment->frame);
+}
+
+static void on_end(void *data, const char *name)
+{
+    Experiment *experiment = data;
+    GArray *callers = experiment->callers;
+    if (!is_frame(name))
+        return;
+    experiment->frame = g_array_index(callers, uint32_t, callers->len - 1);
+    g_array_set_size(callers, callers->len - 1);
+}
+
+void hpc_read_experiment(HpcTree *tree)
+{
+    g_autoptr(GArray) callers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    Experiment experiment = {tree, .callers = callers, .frame = HPC_ROOT};
+    tree->damaged = !hpc_xml_read(tree->source, &(HpcXmlVisitor){on_start, on_end}, &experiment);
+    map_clear(&experiment.procedures, NULL);
+}

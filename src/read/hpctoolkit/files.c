@@ -1,0 +1,247 @@
+#include "read/hpctoolkit/files.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { HEAD_SIZE = 4096 };
+
+static const struct {
+    const char *magic, *name;
+} kinds[HPC_KINDS] = {
+    [HPC_PROFILE] = {"HPCRUN-profile____", ".hpcrun"},
+    [HPC_TRACE] = {"HPCRUN-trace______", ".hpctrace"},
+    [HPC_STRUCTURE] = {NULL, ".hpcstruct"},
+    [HPC_EXPERIMENT] = {NULL, "experiment.xml"},
+    [HPC_MERGED] = {NULL, "experiment.mt"},
+    [HPC_METRICS] = {"HPCPROF-metricdb__", ".metric-db"},
+    [HPC_META_DB] = {"HPCTOOLKITmeta", "meta.db"},
+    [HPC_PROFILE_DB] = {"HPCTOOLKITprof", "profile.db"},
+    [HPC_TRACE_DB] = {"HPCTOOLKITtrce", "trace.db"},
+    [HPC_CCT_DB] = {"HPCTOOLKITctxt", "cct.db"},
+    [HPC_INTERIM_DB] = {"HPCPROF-", "trace.db"},
+};
+
+static const char *const packings[] = {"", ".gz", ".zst"};
+
+typedef struct {
+    T2pConversion *conversion;
+    const GPtrArray *inputs;
+    HpcFile **opened;   /* by input */
+    GHashTable *known;  /* absolute paths, less any packing suffix, to HpcFiles or NULL */
+    unsigned next_order;
+} Finder;
+
+/* experiment.mt has no magic number, but its first trace follows its index. */
+static bool is_merged(const uint8_t *head, size_t length)
+{
+    uint32_t words[6];
+    if (length < sizeof words)
+        return false;
+    memcpy(words, head, sizeof words);
+    return GUINT32_FROM_BE(words[0]) <= 3 && words[1] != 0 && words[4] == 0 &&
+           GUINT32_FROM_BE(words[5]) == 8 + 16 * (uint64_t)GUINT32_FROM_BE(words[1]);
+}
+
+static HpcKind xml_kind(const uint8_t *head, size_t length)
+{
+    /* Without byte-order marks and zeros, UTF-8 and UTF-16 look alike. */
+    g_autoptr(GString) text = g_string_sized_new(length);
+    for (size_t i = 0; i < length; i++)
+        if (g_ascii_isgraph(head[i]))
+            g_string_append_c(text, (char)head[i]);
+    if (text->str[0] != '<')
+        return HPC_NONE;
+    if (strstr(text->str, "<HPCToolkitExperiment") ||
+        strstr(text->str, "<!DOCTYPEHPCToolkitExperiment"))
+        return HPC_EXPERIMENT;
+    if (strstr(text->str, "<HPCToolkitStructure") ||
+        strstr(text->str, "<!DOCTYPEHPCToolkitStructure"))
+        return HPC_STRUCTURE;
+    return HPC_NONE;
+}
+
+HpcKind hpc_kind(const uint8_t *head, size_t length)
+{
+    for (HpcKind kind = 0; kind < HPC_KINDS; kind++) {
+        const char *magic = kinds[kind].magic;
+        if (magic && length >= strlen(magic) && memcmp(head, magic, strlen(magic)) == 0)
+            return kind;
+    }
+    return is_merged(head, length) ? HPC_MERGED : xml_kind(head, length);
+}
+
+static void file_open(HpcFile *file, const Input *input, T2pConversion *conversion)
+{
+    uint8_t head[HEAD_SIZE];
+    file->source = source_open(input, conversion->unpacked, conversion->report);
+    file->kind = hpc_kind(head, source_read(&file->source, head, sizeof head, 0));
+}
+
+static void file_free(void *data)
+{
+    g_free(((HpcFile *)data)->found.path);
+    g_free(data);
+}
+
+static void folder_free(void *data)
+{
+    HpcFolder *folder = data;
+    for (HpcKind kind = 0; kind < HPC_KINDS; kind++)
+        g_ptr_array_unref(folder->files[kind]);
+    g_free(folder->path);
+    g_free(folder);
+}
+
+static char *unpacked_path(const char *path)
+{
+    char *plain = g_canonicalize_filename(path, NULL);
+    for (size_t i = 1; i < G_N_ELEMENTS(packings); i++)
+        if (g_str_has_suffix(plain, packings[i]))
+            plain[strlen(plain) - strlen(packings[i])] = '\0';
+    return plain;
+}
+
+/* Opens `path`, or its compressed form, unless that has been tried. */
+static const HpcFile *find_file(Finder *finder, HpcFolder *folder, const char *path, HpcKind kind)
+{
+    HpcFile *file = NULL;
+    if (g_hash_table_lookup_extended(finder->known, path, NULL, (void **)&file))
+        return file && file->kind == kind ? file : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(packings) && !file; i++) {
+        g_autofree char *packed = g_strconcat(path, packings[i], NULL);
+        struct stat status;
+        /* A run that was killed leaves its profiles empty. */
+        if (stat(packed, &status) != 0 || !S_ISREG(status.st_mode) ||
+            (status.st_size == 0 && kind == HPC_PROFILE))
+            continue;
+        file = g_new0(HpcFile, 1);
+        file->found = (Input){g_steal_pointer(&packed), finder->next_order++,
+                              (uint64_t)status.st_size, .spool = -1};
+        file_open(file, &file->found, finder->conversion);
+        g_ptr_array_add(folder->files[file->kind], file);
+    }
+    g_hash_table_insert(finder->known, g_strdup(path), file);
+    if (file && file->kind == HPC_NONE)
+        report_add(finder->conversion->report, REPORT_DAMAGE,
+                   &(Place){file->found.path, file->found.order, 0},
+                   "the file does not start as a %s file does, and is left out", kinds[kind].name);
+    return file && file->kind == kind ? file : NULL;
+}
+
+/* The profile and the trace of a thread differ in their suffixes. */
+static const HpcFile *find_twin(Finder *finder, HpcFolder *folder, const HpcFile *file,
+                                HpcKind kind)
+{
+    g_autofree char *stem = unpacked_path(file->source.input->path);
+    if (!g_str_has_suffix(stem, kinds[file->kind].name))
+        return NULL;
+    *strrchr(stem, '.') = '\0';
+    g_autofree char *path = g_strconcat(stem, kinds[kind].name, NULL);
+    return find_file(finder, folder, path, kind);
+}
+
+static void find_single(Finder *finder, HpcFolder *folder, HpcKind kind)
+{
+    g_autofree char *path = g_build_filename(folder->path, kinds[kind].name, NULL);
+    if (folder->files[kind]->len == 0)
+        find_file(finder, folder, path, kind);
+}
+
+static int name_compare(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void find_all(Finder *finder, HpcFolder *folder, const char *subfolder, HpcKind kind)
+{
+    g_autofree char *place = g_build_filename(folder->path, subfolder, NULL);
+    g_autoptr(GDir) entries = g_dir_open(place, 0, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(place, name, NULL);
+        g_ptr_array_add(paths, unpacked_path(path));
+    }
+    g_ptr_array_sort(paths, name_compare);
+    for (guint i = 0; i < paths->len; i++)
+        if (g_str_has_suffix(paths->pdata[i], kinds[kind].name))
+            find_file(finder, folder, paths->pdata[i], kind);
+}
+
+static void find_companions(Finder *finder, HpcFolder *folder, bool trace_profiles)
+{
+    GPtrArray *const *files = folder->files;
+    if (files[HPC_META_DB]->len || files[HPC_PROFILE_DB]->len || files[HPC_TRACE_DB]->len ||
+        files[HPC_CCT_DB]->len)
+        for (HpcKind kind = HPC_META_DB; kind <= HPC_TRACE_DB; kind++)
+            find_single(finder, folder, kind);
+    if (files[HPC_EXPERIMENT]->len && !files[HPC_TRACE]->len && !files[HPC_MERGED]->len) {
+        find_single(finder, folder, HPC_INTERIM_DB);
+        find_single(finder, folder, HPC_MERGED);
+        find_all(finder, folder, NULL, HPC_TRACE);
+    }
+    for (guint i = 0; trace_profiles && i < files[HPC_PROFILE]->len; i++)
+        find_twin(finder, folder, files[HPC_PROFILE]->pdata[i], HPC_TRACE);
+    for (guint i = 0; i < files[HPC_TRACE]->len; i++) {
+        HpcFile *trace = files[HPC_TRACE]->pdata[i];
+        trace->profile = find_twin(finder, folder, trace, HPC_PROFILE);
+    }
+    if (files[HPC_TRACE]->len && files[HPC_PROFILE]->len)
+        find_all(finder, folder, "structs", HPC_STRUCTURE);
+    else if (files[HPC_TRACE]->len || files[HPC_MERGED]->len)
+        find_single(finder, folder, HPC_EXPERIMENT);
+}
+
+static void open_input(void *data, size_t index)
+{
+    const Finder *finder = data;
+    finder->opened[index] = g_new0(HpcFile, 1);
+    file_open(finder->opened[index], finder->inputs->pdata[index], finder->conversion);
+}
+
+static HpcFolder *folder_for(GPtrArray *folders, GHashTable *by_path, const char *path)
+{
+    HpcFolder *folder = g_hash_table_lookup(by_path, path);
+    if (folder)
+        return folder;
+    folder = g_new(HpcFolder, 1);
+    folder->path = g_strdup(path);
+    for (HpcKind kind = 0; kind < HPC_KINDS; kind++)
+        folder->files[kind] = g_ptr_array_new_with_free_func(file_free);
+    g_hash_table_insert(by_path, folder->path, folder);
+    g_ptr_array_add(folders, folder);
+    return folder;
+}
+
+static void add_input(Finder *finder, HpcFile *file, GPtrArray *folders, GHashTable *by_path)
+{
+    const Input *input = file->source.input;
+    if (file->kind == HPC_NONE)
+        report_fail(finder->conversion->report, T2P_ERROR_FAILED, "%s: not a file of HPCToolkit",
+                    input->path);
+    char *path = unpacked_path(input->path);
+    /* Nothing lies beside a pipe. */
+    g_autofree char *place = input->spool >= 0 ? g_strdup(path) : g_path_get_dirname(path);
+    if (file->kind == HPC_STRUCTURE && g_str_has_suffix(place, "/structs"))
+        *strrchr(place, '/') = '\0';
+    /* A file with the usual name goes before any copies that were left beside it. */
+    bool usual = file->kind && strcmp(strrchr(path, '/') + 1, kinds[file->kind].name) == 0;
+    g_ptr_array_insert(folder_for(folders, by_path, place)->files[file->kind], usual ? 0 : -1,
+                       file);
+    g_hash_table_insert(finder->known, path, file);
+    finder->next_order = input->order + 1;
+}
+
+GPtrArray *hpc_folders_find(T2pConversion *conversion, const GPtrArray *inputs, bool trace_profiles)
+{
+    GPtrArray *folders = g_ptr_array_new_with_free_func(folder_free);
+    g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree HpcFile **opened = g_new(HpcFile *, inputs->len);
+    Finder finder = {conversion, inputs, opened, known, 0};
+    crew_for(conversion->crew, inputs->len, open_input, &finder);
+    for (guint i = 0; i < inputs->len; i++)
+        add_input(&finder, opened[i], folders, by_path);
+    for (guint i = 0; i < folders->len; i++)
+        find_companions(&finder, folders->pdata[i], trace_profiles);
+    return folders;
+}

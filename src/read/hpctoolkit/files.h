@@ -1,0 +1,51 @@
+/* Tells HPCToolkit's files apart, groups them by folder, and finds the companions of those that
+ * were named. */
+#ifndef READ_HPCTOOLKIT_FILES_H
+#define READ_HPCTOOLKIT_FILES_H
+
+#include "conversion.h"
+
+typedef enum {
+    HPC_NONE,
+    HPC_PROFILE,    /* .hpcrun */
+    HPC_TRACE,      /* .hpctrace */
+    HPC_STRUCTURE,  /* .hpcstruct */
+    HPC_EXPERIMENT, /* experiment.xml */
+    HPC_MERGED,     /* experiment.mt */
+    HPC_METRICS,    /* .metric-db */
+    HPC_META_DB,
+    HPC_PROFILE_DB,
+    HPC_TRACE_DB,
+    HPC_CCT_DB,
+    HPC_INTERIM_DB, /* of the development versions before 4 */
+    HPC_KINDS
+} HpcKind;
+
+typedef struct HpcFile HpcFile;
+struct HpcFile {
+    Source source;
+    HpcKind kind;
+    const HpcFile *profile; /* of a trace, or NULL */
+    Input found;            /* of a companion */
+};
+
+typedef struct {
+    char *path; /* absolute */
+    /* Of a kind that a database has once, the first counts. */
+    GPtrArray *files[HPC_KINDS];
+} HpcFolder;
+
+HpcKind hpc_kind(const uint8_t *head, size_t length);
+
+/* The HpcFolders. With `trace_profiles`, a profile brings in its trace. */
+GPtrArray *hpc_folders_find(T2pConversion *conversion, const GPtrArray *inputs,
+                            bool trace_profiles);
+
+/* NULL if the folder has no such file. */
+static inline const Source *hpc_folder_source(const HpcFolder *folder, HpcKind kind)
+{
+    const GPtrArray *files = folder->files[kind];
+    return files->len ? &((const HpcFile *)files->pdata[0])->source : NULL;
+}
+
+#endif

@@ -1,0 +1,101 @@
+#include "read/hpctoolkit/hpctrace.h"
+
+#include "read/hpctoolkit/bytes.h"
+
+enum { FLAG_METRIC = 1, FLAG_ANCESTOR = 2, FIRST_GPU_TID = 500, INDEX_ENTRY_SIZE = 16 };
+
+#define TRACE_MAGIC "HPCRUN-trace______"
+#define MERGED_ENDING "\xff\xff\xff\xff\xde\xad\xf0\x0d"
+
+/* Builds that note a common ancestor kept it above the time for as long as that was in
+ * microseconds, so between these two. */
+#define SHORT_TIME_MASK (((uint64_t)1 << 54) - 1)
+#define YEAR_2017 1483228800000000U
+#define YEAR_2021 1609459200000000U
+
+/* Reads the header at `start`. NULL if there is none. */
+static HpcLine *add_line(HpcRun *run, HpcBytes *bytes, uint64_t start, uint64_t end)
+{
+    hpc_seek(bytes, start);
+    bool known = hpc_take_text(bytes, TRACE_MAGIC "01.0");
+    uint64_t minor = hpc_number(bytes, 1);
+    known &= hpc_take_text(bytes, "b") && (minor == '0' || minor == '1');
+    uint64_t flags = minor == '1' ? hpc_number(bytes, 8) : 0;
+    if (!known || bytes->overrun || bytes->at > end) {
+        hpc_damage(bytes, start, "no whole header of a trace of version 01.00 or 01.01 is here");
+        return NULL;
+    }
+    HpcLine *line = hpc_line_add(run, bytes->source, bytes->at, end);
+    if (flags & FLAG_METRIC)
+        line->record_size += sizeof(uint32_t);
+    uint64_t time = hpc_number(bytes, 8) & SHORT_TIME_MASK;
+    if (flags & FLAG_ANCESTOR && time > YEAR_2017 && time < YEAR_2021)
+        line->time_mask = SHORT_TIME_MASK;
+    return line;
+}
+
+static void set_thread(HpcLine *line, uint64_t rank, uint64_t tid)
+{
+    line->parts[HPC_RANK] = (uint32_t)rank;
+    line->parts[HPC_THREAD] = (uint32_t)tid;
+    if (tid >= FIRST_GPU_TID)
+        line->parts[HPC_GPU_STREAM] = (uint32_t)tid;
+}
+
+/* PROGRAM-RANK-TID-HOST-PID-GENERATION.hpctrace, where PROGRAM may hold dashes. */
+static void read_name(HpcLine *line, const char *path)
+{
+    enum { RANK, TID, HOST, PID, COUNT };
+    g_autofree char *name = g_path_get_basename(path);
+    g_auto(GStrv) pieces = g_strsplit(name, "-", 0);
+    guint count = g_strv_length(pieces);
+    guint64 numbers[COUNT];
+    for (guint i = 0; i < COUNT; i++)
+        if (count < COUNT + 2 ||
+            !g_ascii_string_to_unsigned(pieces[count - COUNT - 1 + i], i == HOST ? 16 : 10, 0,
+                                        UINT64_MAX, &numbers[i], NULL))
+            return;
+    set_thread(line, numbers[RANK], numbers[TID]);
+    line->parts[HPC_HOST] = (uint32_t)numbers[HOST];
+    line->parts[HPC_PID] = (uint32_t)numbers[PID];
+}
+
+void hpc_add_trace(HpcRun *run, const HpcFile *file)
+{
+    g_auto(HpcBytes) bytes = hpc_bytes_open(&file->source, G_BIG_ENDIAN, HPC_SMALL_WINDOW);
+    HpcLine *line = add_line(run, &bytes, 0, file->source.size);
+    if (!line)
+        return;
+    read_name(line, file->source.input->path);
+    line->profile = file->profile ? &file->profile->source : NULL;
+    uint64_t rest = (line->end - line->start) % line->record_size;
+    if (rest)
+        hpc_damage(&bytes, line->end - rest, "the file is cut short");
+}
+
+void hpc_add_merged(HpcRun *run, const Source *source)
+{
+    g_auto(HpcBytes) index = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_WINDOW);
+    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_SMALL_WINDOW);
+    uint64_t end = source->size;
+    if (hpc_check_ending(&bytes, MERGED_ENDING))
+        end -= strlen(MERGED_ENDING);
+    uint64_t count = hpc_number_at(&index, 4, 4);
+    HpcLine *last = NULL;
+    for (uint64_t i = 0; i < count && hpc_left(&index) >= INDEX_ENTRY_SIZE; i++) {
+        uint64_t rank = hpc_number(&index, 4);
+        uint64_t tid = hpc_number(&index, 4);
+        uint64_t start = hpc_number(&index, 8);
+        if (last && start < last->start) {
+            hpc_damage(&bytes, index.at - 8, "the index is out of order");
+            continue;
+        }
+        HpcLine *line = add_line(run, &bytes, start, end);
+        if (!line)
+            continue;
+        set_thread(line, rank, tid);
+        if (last)
+            last->end = start;
+        last = line;
+    }
+}

@@ -1,0 +1,30 @@
+#include "read/hpctoolkit/line.h"
+
+HpcLine *hpc_line_add(HpcRun *run, const Source *source, uint64_t start, uint64_t end)
+{
+    HpcLine *line = g_new(HpcLine, 1);
+    *line = (HpcLine){run, source, start, end, HPC_RECORD_SIZE, .time_mask = UINT64_MAX};
+    for (HpcPart part = 0; part < HPC_PARTS; part++)
+        line->parts[part] = HPC_ABSENT;
+    g_ptr_array_add(run->lines, line);
+    return line;
+}
+
+void hpc_line_free(void *data)
+{
+    HpcLine *line = data;
+    g_free(line->node);
+    g_free(line->process);
+    g_free(line->name);
+    g_free(line);
+}
+
+void hpc_line_identify(HpcLine *line, uint64_t kind, uint64_t logical, uint64_t physical)
+{
+    static const HpcPart parts[] = {HPC_HOST,       HPC_RANK,        HPC_THREAD,
+                                    HPC_GPU_DEVICE, HPC_GPU_CONTEXT, HPC_GPU_STREAM};
+    if (kind < 1 || kind > G_N_ELEMENTS(parts))
+        return;
+    HpcPart part = parts[kind - 1];
+    line->parts[part] = (uint32_t)(part == HPC_HOST ? physical : logical);
+}

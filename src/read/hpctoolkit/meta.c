@@ -1,0 +1,164 @@
+/* The context tree of meta.db. Its pointers lead anywhere, so the whole file is held meanwhile. */
+#include <limits.h>
+
+#include "read/hpctoolkit/database.h"
+
+#define META_MOST ((uint64_t)4 << 30)
+
+enum { TREE_SECTION = 3, CONTEXT_SIZE = 32 };
+enum { HAS_FUNCTION = 1, HAS_LINE = 2, HAS_ADDRESS = 4 };
+enum { NESTED = 0 };
+enum { FUNCTION = 0, INSTRUCTION = 3 };
+
+/* Contexts that lie end to end, and are still to be read. */
+typedef struct {
+    uint64_t at, end;
+    uint32_t caller;
+} Siblings;
+
+typedef struct {
+    HpcTree *tree;
+    HpcBytes bytes;
+    GArray *pending; /* Siblings */
+    Map names;       /* by offset */
+    /* Limits to the bytes read, which only strings and contexts that overlap can reach. */
+    uint64_t string_room, context_room;
+} Meta;
+
+/* NULL if there is no string of less than `most` bytes. */
+static const char *string_at(Meta *meta, uint64_t offset, uint64_t most)
+{
+    hpc_seek(&meta->bytes, offset);
+    size_t room = (size_t)MIN(hpc_left(&meta->bytes), most);
+    const char *string = hpc_take(&meta->bytes, room);
+    if (string && memchr(string, '\0', room))
+        return string;
+    hpc_damage(&meta->bytes, offset, "a name does not fit in the file");
+    return NULL;
+}
+
+static const Text *unknown_name(Meta *meta)
+{
+    return hpc_tree_name(meta->tree, "<unknown procedure>");
+}
+
+static const Text *name_at(Meta *meta, uint64_t offset)
+{
+    const Text *name = map_get(&meta->names, offset);
+    if (name)
+        return name;
+    const char *string = string_at(meta, offset, meta->string_room);
+    meta->string_room -= string ? strlen(string) : meta->bytes.at - offset;
+    name = string ? hpc_tree_name(meta->tree, string) : unknown_name(meta);
+    map_add(&meta->names, offset, (void *)name);
+    return name;
+}
+
+/* 0 if it leads nowhere. */
+static uint64_t read_pointer(Meta *meta, uint64_t offset)
+{
+    uint64_t pointer = hpc_number_at(&meta->bytes, offset, 8);
+    if (!meta->bytes.overrun && pointer < meta->bytes.source->size)
+        return pointer;
+    hpc_damage(&meta->bytes, offset, "a pointer leads out of the file");
+    return 0;
+}
+
+/* From a pointer to a module, and an offset in it. */
+static const Text *address_at(Meta *meta, uint64_t at)
+{
+    uint64_t module = read_pointer(meta, at);
+    uint64_t offset = hpc_number(&meta->bytes, 8);
+    uint64_t path = module ? read_pointer(meta, module + 8) : 0;
+    const char *string = path ? string_at(meta, path, PATH_MAX) : NULL;
+    return string ? hpc_tree_address(meta->tree, string, offset) : unknown_name(meta);
+}
+
+static const Text *context_name(Meta *meta, uint64_t flags, uint64_t words)
+{
+    uint64_t function = flags & HAS_FUNCTION ? read_pointer(meta, words) : 0;
+    if (function) {
+        uint64_t name = read_pointer(meta, function);
+        return name ? name_at(meta, name) : address_at(meta, function + 8);
+    }
+    if (flags & HAS_ADDRESS)
+        return address_at(meta, words + (flags & HAS_FUNCTION ? 8 : 0) + (flags & HAS_LINE ? 16 : 0));
+    return unknown_name(meta);
+}
+
+/* Reads what entries and contexts have in common. */
+static void add_context(Meta *meta, uint64_t at, uint32_t frame)
+{
+    HpcBytes *bytes = &meta->bytes;
+    uint64_t size = hpc_number_at(bytes, at, 8);
+    uint64_t children = size ? read_pointer(meta, at + 8) : 0;
+    if (!hpc_tree_bind(meta->tree, (uint32_t)hpc_number_at(bytes, at + 16, 4), frame)) {
+        hpc_damage(bytes, at, "a context is in the tree twice");
+        return;
+    }
+    if (children)
+        g_array_append_vals(
+            meta->pending, &(Siblings){children, children + MIN(size, bytes->source->size), frame},
+            1);
+}
+
+static void read_siblings(Meta *meta, Siblings siblings)
+{
+    HpcBytes *bytes = &meta->bytes;
+    for (uint64_t at = siblings.at, size; at < siblings.end; at += size) {
+        uint64_t flags = hpc_number_at(bytes, at + 20, 1);
+        uint64_t relation = hpc_number(bytes, 1);
+        uint64_t type = hpc_number(bytes, 1);
+        size = CONTEXT_SIZE + 8 * hpc_number(bytes, 1);
+        if (at + size > MIN(siblings.end, bytes->source->size) || size > meta->context_room) {
+            hpc_damage(bytes, at, "a context does not fit in its place");
+            return;
+        }
+        meta->context_room -= size;
+        uint32_t frame = siblings.caller;
+        if (type == FUNCTION || (type == INSTRUCTION && relation != NESTED))
+            frame = hpc_tree_call(meta->tree, frame, context_name(meta, flags, at + CONTEXT_SIZE));
+        add_context(meta, at, frame);
+    }
+}
+
+static void read_entries(Meta *meta)
+{
+    HpcBytes *bytes = &meta->bytes;
+    uint64_t section = hpc_database_section(bytes, "_meta.db", TREE_SECTION);
+    uint64_t at = read_pointer(meta, section);
+    uint64_t count = hpc_number(bytes, 2);
+    uint64_t stride = hpc_number(bytes, 1);
+    for (; at && count > 0; count--, at += stride) {
+        if (stride < CONTEXT_SIZE || at + stride > bytes->source->size) {
+            hpc_damage(bytes, section, "a table does not fit in the file");
+            return;
+        }
+        uint64_t name = read_pointer(meta, at + 24);
+        add_context(meta, at,
+                    hpc_tree_call(meta->tree, HPC_ROOT,
+                                  name ? name_at(meta, name) : unknown_name(meta)));
+    }
+}
+
+void hpc_read_meta(HpcTree *tree)
+{
+    const Source *source = tree->source;
+    if (source->size >= MIN(META_MOST, SIZE_MAX / 2)) {
+        report_fail(source->report, T2P_ERROR_FAILED, "%s: larger than 4 GiB, the limit",
+                    source->input->path);
+        return;
+    }
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Siblings));
+    Meta meta = {tree, hpc_bytes_open(source, G_LITTLE_ENDIAN, (size_t)source->size), pending,
+                 .string_room = 2 * source->size, .context_room = 2 * source->size};
+    read_entries(&meta);
+    while (pending->len > 0 && !report_failed(source->report)) {
+        Siblings siblings = g_array_index(pending, Siblings, pending->len - 1);
+        g_array_set_size(pending, pending->len - 1);
+        read_siblings(&meta, siblings);
+    }
+    tree->damaged = meta.bytes.damaged;
+    hpc_bytes_clear(&meta.bytes);
+    map_clear(&meta.names, NULL);
+}

@@ -1,0 +1,34 @@
+/* Decodes .hpcrun files of versions 02.00, 03.00 and 04.00. */
+#ifndef READ_HPCTOOLKIT_PROFILE_H
+#define READ_HPCTOOLKIT_PROFILE_H
+
+#include "io/source.h"
+
+typedef struct {
+    uint32_t id, parent;
+    uint16_t module; /* 0 for a placeholder */
+    uint64_t offset;
+    bool leaf;        /* is known to be one, which 04.00 does not tell */
+    int64_t position; /* in the file */
+} HpcNode;
+
+/* Any function may be NULL. Strings are raw, and last only for the call. */
+typedef struct {
+    void (*pair)(void *data, const char *key, const char *value);
+    void (*identity)(void *data, uint64_t kind, uint64_t logical, uint64_t physical);
+    void (*epoch)(void *data);
+    void (*metric)(void *data, uint32_t id, const char *name);
+    void (*module)(void *data, uint16_t id, const char *path);
+    void (*node)(void *data, const HpcNode *node);
+    /* Those that are not 0. `text` is the number. */
+    void (*value)(void *data, uint32_t node, uint32_t metric, const char *text);
+} HpcProfileVisitor;
+
+/* 2, 3 or 4; or 0. */
+unsigned hpc_profile_version(const Source *source);
+
+/* A visitor without `node` gets only the header and the identity, and damage is not reported. The
+ * result is false if the file is damaged. */
+bool hpc_profile_read(const Source *source, const HpcProfileVisitor *visitor, void *data);
+
+#endif

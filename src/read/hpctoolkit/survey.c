@@ -1,0 +1,210 @@
+#include "read/hpctoolkit/survey.h"
+
+#include "read/hpctoolkit/database.h"
+#include "read/hpctoolkit/experiment.h"
+#include "read/hpctoolkit/hpctrace.h"
+#include "read/hpctoolkit/measured.h"
+#include "read/hpctoolkit/profile.h"
+#include "read/hpctoolkit/rows.h"
+#include "read/hpctoolkit/samples.h"
+#include "read/hpctoolkit/structure.h"
+
+#define RECORD_ONE "; record a trace with `hpcrun -t`"
+
+/* What a folder without samples is, by the first of these files that it has. */
+static const struct {
+    HpcKind kind;
+    const char *what;
+} traceless[] = {
+    {HPC_TRACE_DB, "an HPCToolkit database whose trace has no samples" RECORD_ONE
+                   ", on a longer run or with a shorter period"},
+    {HPC_INTERIM_DB, "an HPCToolkit database of a development version before 4, which this program "
+                     "does not read; convert the measurements that `hpcrun -t` recorded, or make "
+                     "the database again with a released hpcprof"},
+    {HPC_MERGED, "an HPCToolkit trace with no samples" RECORD_ONE
+                 ", on a longer run or with a shorter period"},
+    {HPC_TRACE, "an HPCToolkit trace with no samples" RECORD_ONE
+                ", on a longer run or with a shorter period"},
+    {HPC_PROFILE, "an HPCToolkit profile with no trace; --dump prints it" RECORD_ONE},
+    {HPC_METRICS, "metrics of an HPCToolkit database, with no trace; --dump prints them" RECORD_ONE},
+    {HPC_EXPERIMENT, "an HPCToolkit database with no trace" RECORD_ONE},
+    {HPC_META_DB, "an HPCToolkit database with no trace.db" RECORD_ONE},
+    {HPC_PROFILE_DB, "an HPCToolkit database with no trace.db" RECORD_ONE},
+    {HPC_CCT_DB, "an HPCToolkit database with no trace.db" RECORD_ONE},
+    {HPC_STRUCTURE, "the structure of a program, with no measurements" RECORD_ONE},
+};
+
+static void run_free(void *data)
+{
+    HpcRun *run = data;
+    g_ptr_array_unref(run->lines);
+    g_ptr_array_unref(run->structures);
+    g_clear_pointer(&run->tree, hpc_tree_free);
+    g_free(run);
+}
+
+static void identify_line(void *data, size_t index)
+{
+    HpcLine *line = ((const HpcRun *)data)->lines->pdata[index];
+    if (line->profile)
+        hpc_measured_identify(line);
+}
+
+static HpcRun *run_new(const HpcFolder *folder, Crew *crew)
+{
+    HpcRun *run = g_new(HpcRun, 1);
+    *run = (HpcRun){folder, g_ptr_array_new_with_free_func(hpc_line_free),
+                    .structures = g_ptr_array_new()};
+    const GPtrArray *traces = folder->files[HPC_TRACE];
+    if (hpc_folder_source(folder, HPC_TRACE_DB))
+        hpc_add_database(run);
+    else if (hpc_folder_source(folder, HPC_MERGED))
+        hpc_add_merged(run, hpc_folder_source(folder, HPC_MERGED));
+    else
+        for (guint i = 0; i < traces->len; i++)
+            hpc_add_trace(run, traces->pdata[i]);
+    crew_for(crew, run->lines->len, identify_line, run);
+    hpc_samples_survey(run, crew);
+    return run;
+}
+
+static int64_t run_start(const HpcRun *run)
+{
+    int64_t start = INT64_MAX;
+    for (guint i = 0; i < run->lines->len; i++)
+        start = MIN(start, ((const HpcLine *)run->lines->pdata[i])->first);
+    return start;
+}
+
+static void report_traceless(Report *report, const HpcFolder *folder, bool fatal)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(traceless); i++) {
+        const Source *source = hpc_folder_source(folder, traceless[i].kind);
+        if (!source)
+            continue;
+        Place place = input_place(source->input, NO_OFFSET);
+        if (fatal)
+            report_fail(report, T2P_ERROR_FAILED, "%s: %s", place.path, traceless[i].what);
+        else if (traceless[i].kind != HPC_STRUCTURE)
+            report_add(report, REPORT_WARNING, &place, "left out: %s", traceless[i].what);
+        return;
+    }
+}
+
+static void read_tree(void *data, size_t index)
+{
+    const HpcSurvey *survey = data;
+    HpcRun *run = survey->runs->pdata[index];
+    const Source *source =
+        hpc_folder_source(run->folder, run->version_4 ? HPC_META_DB : HPC_EXPERIMENT);
+    if (!source)
+        return;
+    run->tree = hpc_tree_new(source, survey->conversion->options->depth);
+    if (run->version_4)
+        hpc_read_meta(run->tree);
+    else
+        hpc_read_experiment(run->tree);
+}
+
+/* Replaces an HpcFile. */
+static void read_structure(void *data, size_t index)
+{
+    void **slot = &((GPtrArray *)data)->pdata[index];
+    *slot = hpc_structure_read(&((const HpcFile *)*slot)->source);
+}
+
+/* Adds those of `folder` to the survey, and to the runs from `first` to before `end`. */
+static void read_structures(HpcSurvey *survey, const HpcFolder *folder, guint first, guint end)
+{
+    GPtrArray *files = folder->files[HPC_STRUCTURE];
+    bool wanted = false;
+    for (guint i = first; i < end; i++)
+        wanted |= ((const HpcRun *)survey->runs->pdata[i])->folder->files[HPC_PROFILE]->len > 0;
+    if (!wanted || files->len == 0)
+        return;
+#ifndef HAVE_EXPAT
+    Place place = input_place(hpc_folder_source(folder, HPC_STRUCTURE)->input, NO_OFFSET);
+    report_add(survey->conversion->report, REPORT_WARNING, &place,
+               "this build lacks expat to read it, so functions are shown by their addresses");
+    return;
+#endif
+    g_autoptr(GPtrArray) read = g_ptr_array_new();
+    g_ptr_array_extend(read, files, NULL, NULL);
+    crew_for(survey->conversion->crew, read->len, read_structure, read);
+    g_ptr_array_extend(survey->structures, read, NULL, NULL);
+    for (guint i = first; i < end; i++)
+        g_ptr_array_extend(((HpcRun *)survey->runs->pdata[i])->structures, read, NULL, NULL);
+}
+
+static void report_format(const HpcSurvey *survey, const HpcRun *run)
+{
+    Report *report = survey->conversion->report;
+    const Source *profile = hpc_folder_source(run->folder, HPC_PROFILE);
+    if (run->version_4)
+        report_fact(report, "Format", "HPCToolkit database 4");
+    else if (profile)
+        report_fact(report, "Format", "HPCToolkit measurements %02u.00",
+                    hpc_profile_version(profile));
+    else
+        report_fact(report, "Format", "HPCToolkit %s",
+                    run->tree ? "database with experiment.xml" : "trace without profiles");
+    report_fact(report, "Time unit", "%s", run->unit == 1 ? "nanoseconds" : "microseconds");
+}
+
+static void read_names(HpcSurvey *survey, const GPtrArray *others)
+{
+    GPtrArray *runs = survey->runs;
+    crew_for(survey->conversion->crew, runs->len, read_tree, survey);
+    for (guint i = 0; i < runs->len; i++) {
+        const HpcRun *run = runs->pdata[i];
+        read_structures(survey, run->folder, i, i + 1);
+        hpc_rows_arrange(run, runs->len > 1);
+        g_ptr_array_extend(survey->lines, run->lines, NULL, NULL);
+        report_format(survey, run);
+    }
+    /* Structure files in a folder of their own serve all measurements. */
+    for (guint i = 0; i < others->len; i++)
+        if (!hpc_folder_source(others->pdata[i], HPC_PROFILE))
+            read_structures(survey, others->pdata[i], 0, runs->len);
+}
+
+HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool dumping)
+{
+    HpcSurvey *survey = g_new(HpcSurvey, 1);
+    *survey = (HpcSurvey){conversion,
+                          hpc_folders_find(conversion, inputs, !dumping),
+                          g_ptr_array_new_with_free_func(run_free),
+                          g_ptr_array_new_with_free_func(hpc_structure_free),
+                          g_ptr_array_new(),
+g_ptr_array_new(), INT64_MAX};
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 0; i < survey->folders->len; i++) {
+        HpcFolder *folder = survey->folders->pdata[i];
+        HpcRun *run = run_new(folder, conversion->crew);
+        int64_t start = run_start(run);
+        survey->origin = MIN(survey->origin, start);
+        if (start < INT64_MAX) {
+            g_ptr_array_add(survey->runs, run);
+            continue;
+        }
+        run_free(run);
+        bool printable = folder->files[HPC_PROFILE]->len || folder->files[HPC_METRICS]->len;
+        g_ptr_array_add(dumping && printable ? survey->timeless : others, folder);
+    }
+    for (guint i = 0; i < others->len; i++)
+        report_traceless(conversion->report, others->pdata[i], survey->runs->len + survey->timeless->len == 0);
+    if (survey->runs->len == 0)
+        survey->origin = 0;
+    read_names(survey, others);
+    return survey;
+}
+
+void hpc_survey_free(HpcSurvey *survey)
+{
+    g_ptr_array_unref(survey->lines);
+    g_ptr_array_unref(survey->timeless);
+    g_ptr_array_unref(survey->runs);
+    g_ptr_array_unref(survey->structures);
+    g_ptr_array_unref(survey->folders);
+    g_free(survey);
+}

@@ -1,0 +1,72 @@
+/* The call paths behind the context ids of samples. Whatever the file, a path is a chain of frames,
+ * and paths that run through the same names share their frames. A frame is known by its index.
+ *
+ * One thread builds a tree; then any thread may use it. */
+#ifndef READ_HPCTOOLKIT_TREE_H
+#define READ_HPCTOOLKIT_TREE_H
+
+#include "base/map.h"
+#include "base/pool.h"
+#include "io/source.h"
+#include "model/schema.h"
+
+enum {
+    HPC_ROOT,          /* the empty path */
+    HPC_IDLE,          /* the frame of context 0 */
+    HPC_UNKNOWN,       /* stands for what damage has hidden */
+    HPC_NO_FRAME = INT32_MAX,
+    HPC_DEPTH_MOST = 10000
+};
+
+typedef struct {
+    uint32_t parent, depth;
+    uint32_t name; /* its index in the pool */
+} HpcFrame;
+
+typedef struct {
+    const Source *source;
+    unsigned depth; /* at which paths are cut, or 0 */
+    bool damaged;   /* so it is no news that a context is missing */
+    TextPool *names;
+    GArray *values; /* by name: its ValueId, once a sample has needed it */
+    GArray *frames;
+    Map callees; /* by frame and name */
+    /* By context, its frame plus 1. Ids are dense, except in the profile of one thread of many. */
+    uint32_t *dense;
+    size_t dense_count;
+    Map sparse;
+} HpcTree;
+
+/* For the contexts in `source`. */
+HpcTree *hpc_tree_new(const Source *source, unsigned depth);
+void hpc_tree_free(HpcTree *tree);
+
+const Text *hpc_tree_name(HpcTree *tree, const char *raw);
+
+/* The name of code that has none: module+0xoffset. */
+const Text *hpc_tree_address(HpcTree *tree, const char *module, uint64_t offset);
+
+/* The frame of `name` called from `caller`. */
+uint32_t hpc_tree_call(HpcTree *tree, uint32_t caller, const Text *name);
+
+/* False if the context has a frame already. */
+bool hpc_tree_bind(HpcTree *tree, uint32_t context, uint32_t frame);
+
+ValueId hpc_tree_define(HpcTree *tree, uint32_t name, Schema *schema, const Type *type);
+
+static inline uint32_t hpc_tree_frame(const HpcTree *tree, uint32_t context)
+{
+    uint32_t entry = context < tree->dense_count
+                         ? tree->dense[context]
+                         : GPOINTER_TO_UINT(map_get(&tree->sparse, context));
+    return entry ? entry - 1 : HPC_NO_FRAME;
+}
+
+/* Only the names that samples reach become states. */
+static inline ValueId hpc_tree_value(HpcTree *tree, uint32_t name, Schema *schema, const Type *type)
+{
+    ValueId value = __atomic_load_n(&g_array_index(tree->values, ValueId, name), __ATOMIC_RELAXED);
+    return G_LIKELY(value) ? value : hpc_tree_define(tree, name, schema, type);
+}
+
+#endif

@@ -1,0 +1,81 @@
+#include "read/hpctoolkit/xml.h"
+
+#include <string.h>
+
+const char *hpc_attribute(const HpcElement *element, const char *name)
+{
+    for (const char **pair = element->attributes; *pair; pair += 2)
+        if (strcmp(pair[0], name) == 0)
+            return pair[1];
+    return NULL;
+}
+
+#ifdef HAVE_EXPAT
+#include <expat.h>
+
+enum { CHUNK_SIZE = 256 << 10, NESTING_MOST = 1000000 };
+
+typedef struct {
+    XML_Parser parser;
+    const Source *source;
+    const HpcXmlVisitor *visitor;
+    void *data;
+    int64_t skipped;
+    unsigned nesting;
+} Walk;
+
+static int64_t walk_position(const Walk *walk)
+{
+    return walk->skipped + MAX(XML_GetCurrentByteIndex(walk->parser), 0);
+}
+
+static void on_start(void *data, const char *name, const char **attributes)
+{
+    Walk *walk = data;
+    if (++walk->nesting > NESTING_MOST)
+        report_fail(walk->source->report, T2P_ERROR_FAILED,
+                    "%s: elements are nested more than %d deep, the limit",
+                    walk->source->input->path, NESTING_MOST);
+    walk->visitor->start(walk->data, &(HpcElement){name, attributes, walk_position(walk)});
+}
+
+static void on_end(void *data, const char *name)
+{
+    Walk *walk = data;
+    walk->nesting--;
+    walk->visitor->end(walk->data, name);
+}
+
+bool hpc_xml_read(const Source *source, const HpcXmlVisitor *visitor, void *data)
+{
+    Walk walk = {XML_ParserCreate(NULL), source, visitor, data, 0, 0};
+    XML_SetUserData(walk.parser, &walk);
+    XML_SetElementHandler(walk.parser, on_start, on_end);
+    g_autofree char *chunk = g_malloc(CHUNK_SIZE + 1);
+    chunk[source_read(source, chunk, CHUNK_SIZE, 0)] = '\0';
+    /* XML allows no blank line before its declaration, but editors leave them. */
+    walk.skipped = (int64_t)strspn(chunk, "\xef\xbb\xbf \t\r\n");
+    bool sound = true;
+    size_t count = 1;
+    for (uint64_t at = (uint64_t)walk.skipped; sound && count > 0; at += count) {
+        count = source_read(source, chunk, CHUNK_SIZE, at);
+        sound = XML_Parse(walk.parser, chunk, (int)count, count == 0) == XML_STATUS_OK;
+    }
+    Place place = input_place(source->input, walk_position(&walk));
+    if (!sound)
+        report_add(source->report, REPORT_DAMAGE, &place,
+                   "the XML is cut short or corrupt (%s); the names after this are lost",
+                   XML_ErrorString(XML_GetErrorCode(walk.parser)));
+    XML_ParserFree(walk.parser);
+    return sound;
+}
+#else
+bool hpc_xml_read(const Source *source, const HpcXmlVisitor *visitor G_GNUC_UNUSED,
+                  void *data G_GNUC_UNUSED)
+{
+    report_fail(source->report, T2P_ERROR_FAILED,
+                "%s: this build cannot read the XML of HPCToolkit; build trace2paje with expat",
+                source->input->path);
+    return false;
+}
+#endif
