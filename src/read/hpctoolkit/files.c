@@ -26,8 +26,8 @@ static const char *const packings[] = {"", ".gz", ".zst"};
 typedef struct {
     T2pConversion *conversion;
     const GPtrArray *inputs;
-    HpcFile **opened;   /* by input */
-    GHashTable *known;  /* absolute paths, less any packing suffix, to HpcFiles or NULL */
+    HpcFile **opened;  /* by input */
+    GHashTable *known; /* absolute paths, less any packing suffix, to HpcFiles or NULL */
     unsigned next_order;
 } Finder;
 
@@ -116,7 +116,7 @@ static const HpcFile *find_file(Finder *finder, HpcFolder *folder, const char *p
             continue;
         file = g_new0(HpcFile, 1);
         file->found = (Input){g_steal_pointer(&packed), finder->next_order++,
-                              (uint64_t)status.st_size, .spool = -1};
+                              (uint64_t)status.st_size, .spool = -1, .inode = status.st_ino};
         file_open(file, &file->found, finder->conversion);
         g_ptr_array_add(folder->files[file->kind], file);
     }
@@ -147,11 +147,6 @@ static void find_single(Finder *finder, HpcFolder *folder, HpcKind kind)
         find_file(finder, folder, path, kind);
 }
 
-static int name_compare(const void *a, const void *b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void find_all(Finder *finder, HpcFolder *folder, const char *subfolder, HpcKind kind)
 {
     g_autofree char *place = g_build_filename(folder->path, subfolder, NULL);
@@ -161,7 +156,7 @@ static void find_all(Finder *finder, HpcFolder *folder, const char *subfolder, H
         g_autofree char *path = g_build_filename(place, name, NULL);
         g_ptr_array_add(paths, unpacked_path(path));
     }
-    g_ptr_array_sort(paths, name_compare);
+    g_ptr_array_sort(paths, path_compare);
     for (guint i = 0; i < paths->len; i++)
         if (g_str_has_suffix(paths->pdata[i], kinds[kind].name))
             find_file(finder, folder, paths->pdata[i], kind);

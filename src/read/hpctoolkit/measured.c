@@ -121,7 +121,8 @@ static void report_node(Builder *builder, const HpcNode *node, const char *fault
 
 static const Text *code_name(Builder *builder, const Module *module, uint64_t offset)
 {
-    const char *function = module->structure ? hpc_module_function(module->structure, offset) : NULL;
+    const char *function =
+        module->structure ? hpc_module_function(module->structure, offset) : NULL;
     if (!function)
         return hpc_tree_address(builder->tree, module->path, offset);
     const Text *name = map_get(&builder->names, (uintptr_t)function);

@@ -82,7 +82,8 @@ static const Text *context_name(Meta *meta, uint64_t flags, uint64_t words)
         return name ? name_at(meta, name) : address_at(meta, function + 8);
     }
     if (flags & HAS_ADDRESS)
-        return address_at(meta, words + (flags & HAS_FUNCTION ? 8 : 0) + (flags & HAS_LINE ? 16 : 0));
+        return address_at(meta,
+                          words + (flags & HAS_FUNCTION ? 8 : 0) + (flags & HAS_LINE ? 16 : 0));
     return unknown_name(meta);
 }
 
@@ -97,9 +98,9 @@ static void add_context(Meta *meta, uint64_t at, uint32_t frame)
         return;
     }
     if (children)
-        g_array_append_vals(
-            meta->pending, &(Siblings){children, children + MIN(size, bytes->source->size), frame},
-            1);
+        g_array_append_vals(meta->pending,
+                            &(Siblings){children, children + MIN(size, bytes->source->size), frame},
+                            1);
 }
 
 static void read_siblings(Meta *meta, Siblings siblings)
@@ -135,9 +136,9 @@ static void read_entries(Meta *meta)
             return;
         }
         uint64_t name = read_pointer(meta, at + 24);
-        add_context(meta, at,
-                    hpc_tree_call(meta->tree, HPC_ROOT,
-                                  name ? name_at(meta, name) : unknown_name(meta)));
+        add_context(
+            meta, at,
+            hpc_tree_call(meta->tree, HPC_ROOT, name ? name_at(meta, name) : unknown_name(meta)));
     }
 }
 

@@ -29,9 +29,10 @@ uint32_t hpc_paths_missing(HpcPaths *paths, const HpcSamples *samples, uint32_t 
     HpcTree *tree = paths->tree;
     if (!paths->numbered) {
         if (!tree->damaged)
-            report_add(tree->source->report, REPORT_DAMAGE, &samples->place,
-                       "a sample near here has context %u, which %s lacks; it is shown as <unknown>",
-                       context, tree->source->input->path);
+            report_add(
+                tree->source->report, REPORT_DAMAGE, &samples->place,
+                "a sample near here has context %u, which %s lacks; it is shown as <unknown>",
+                context, tree->source->input->path);
         return HPC_UNKNOWN;
     }
     char name[NUMBER_ROOM + TEXT_SLACK];

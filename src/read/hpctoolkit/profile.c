@@ -162,7 +162,8 @@ static int try_variant(Profile *profile, Variant variant, uint64_t start)
     if (bytes->overrun || count > bytes->source->size / size)
         return score;
     hpc_seek(bytes, (uint64_t)root.position + count * size);
-    bool fits = bytes->at == bytes->source->size ? !bytes->overrun : hpc_take_text(bytes, EPOCH_MAGIC);
+    bool fits =
+        bytes->at == bytes->source->size ? !bytes->overrun : hpc_take_text(bytes, EPOCH_MAGIC);
     return score + 2 * fits;
 }
 

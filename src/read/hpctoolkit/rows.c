@@ -92,11 +92,12 @@ void hpc_rows_arrange(const HpcRun *run, bool several)
 
 const Type *hpc_rows_state_type(Schema *schema)
 {
-    const Type *node = schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "HpcN", "HPCToolkit node", .number = 0});
-    const Type *process =
-        schema_type(schema, &(Type){TYPE_CONTAINER, node, "HpcP", "HPCToolkit process", .is_process = true});
-    const Type *thread =
-        schema_type(schema, &(Type){TYPE_CONTAINER, process, "HpcT", "HPCToolkit thread", .number = 0});
+    const Type *node =
+        schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "HpcN", "HPCToolkit node", .number = 0});
+    const Type *process = schema_type(
+        schema, &(Type){TYPE_CONTAINER, node, "HpcP", "HPCToolkit process", .is_process = true});
+    const Type *thread = schema_type(
+        schema, &(Type){TYPE_CONTAINER, process, "HpcT", "HPCToolkit thread", .number = 0});
     return schema_type(schema,
                        &(Type){TYPE_STATE, thread, "HpcF", "Function", .number = FUNCTION_NUMBER});
 }

@@ -45,11 +45,17 @@ static bool span_holds(HpcSpan span, uint64_t time)
 
 void hpc_samples_open(HpcSamples *samples, const HpcLine *line, int64_t origin)
 {
-    uint64_t most = MIN((line->end - line->start) / line->record_size, DISORDER_MOST + READ_RECORDS);
+    uint64_t most =
+        MIN((line->end - line->start) / line->record_size, DISORDER_MOST + READ_RECORDS);
     HpcSample *window = g_new(HpcSample, most + 1);
-    *samples = (HpcSamples){window, window, line, origin,
+    *samples = (HpcSamples){window,
+                            window,
+                            line,
+                            origin,
                             .place = input_place(line->source->input, (int64_t)line->start),
-                            .at = line->start, .window = window, .latest = INT64_MIN};
+                            .at = line->start,
+                            .window = window,
+                            .latest = INT64_MIN};
 }
 
 void hpc_samples_close(HpcSamples *samples)
@@ -96,8 +102,9 @@ static void decode(HpcSamples *samples, const uint8_t *record, size_t count)
             sorted = false;
         }
         previous = time;
-        *out++ = (HpcSample){time, record_word(record + 8, run.version_4),
-                             line.record_size > HPC_RECORD_SIZE ? record_word(record + 12, false) : 0};
+        *out++ =
+            (HpcSample){time, record_word(record + 8, run.version_4),
+                        line.record_size > HPC_RECORD_SIZE ? record_word(record + 12, false) : 0};
     }
     samples->count = (size_t)(out - samples->window);
     if (!sorted)
@@ -114,7 +121,9 @@ bool hpc_samples_read(HpcSamples *samples)
     size_t count = 1;
     while (count > 0 && samples->count <= DISORDER_MOST) {
         size_t wanted = (size_t)MIN((line->end - samples->at) / line->record_size, READ_RECORDS);
-        size_t size = wanted ? source_read(line->source, records, wanted * line->record_size, samples->at) : 0;
+        size_t size =
+            wanted ? source_read(line->source, records, wanted * line->record_size, samples->at)
+                   : 0;
         count = size / line->record_size;
         if (count > 0)
             samples->place.offset = (int64_t)samples->at;
@@ -145,13 +154,15 @@ static void read_edges(void *data, size_t index)
                     line->start + side * (total - edges->count) * line->record_size);
         for (size_t i = 0; i < edges->count; i++)
             edges->times[side][i] =
-                record_time(records + i * line->record_size, line->run->version_4) & line->time_mask;
+                record_time(records + i * line->record_size, line->run->version_4) &
+                line->time_mask;
     }
 }
 
 static int time_compare(const void *a, const void *b)
 {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 /* A time of the run, even if many are corrupt. */

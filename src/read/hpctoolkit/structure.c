@@ -112,8 +112,9 @@ HpcStructure *hpc_structure_read(const Source *source)
 {
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     HpcStructure *structure = g_new(HpcStructure, 1);
-    *structure = (HpcStructure){g_string_chunk_new(4096), g_ptr_array_new_with_free_func(module_free),
-                                g_hash_table_new(g_str_hash, g_str_equal), .functions = functions};
+    *structure =
+        (HpcStructure){g_string_chunk_new(4096), g_ptr_array_new_with_free_func(module_free),
+                       g_hash_table_new(g_str_hash, g_str_equal), .functions = functions};
     hpc_xml_read(source, &(HpcXmlVisitor){on_start, on_end}, structure);
     for (guint i = 0; i < structure->modules->len; i++)
         join_ranges(((HpcModule *)structure->modules->pdata[i])->ranges, 0);

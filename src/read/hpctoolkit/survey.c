@@ -21,12 +21,13 @@ static const struct {
     {HPC_INTERIM_DB, "an HPCToolkit database of a development version before 4, which this program "
                      "does not read; convert the measurements that `hpcrun -t` recorded, or make "
                      "the database again with a released hpcprof"},
-    {HPC_MERGED, "an HPCToolkit trace with no samples" RECORD_ONE
-                 ", on a longer run or with a shorter period"},
-    {HPC_TRACE, "an HPCToolkit trace with no samples" RECORD_ONE
-                ", on a longer run or with a shorter period"},
+    {HPC_MERGED,
+     "an HPCToolkit trace with no samples" RECORD_ONE ", on a longer run or with a shorter period"},
+    {HPC_TRACE,
+     "an HPCToolkit trace with no samples" RECORD_ONE ", on a longer run or with a shorter period"},
     {HPC_PROFILE, "an HPCToolkit profile with no trace; --dump prints it" RECORD_ONE},
-    {HPC_METRICS, "metrics of an HPCToolkit database, with no trace; --dump prints them" RECORD_ONE},
+    {HPC_METRICS,
+     "metrics of an HPCToolkit database, with no trace; --dump prints them" RECORD_ONE},
     {HPC_EXPERIMENT, "an HPCToolkit database with no trace" RECORD_ONE},
     {HPC_META_DB, "an HPCToolkit database with no trace.db" RECORD_ONE},
     {HPC_PROFILE_DB, "an HPCToolkit database with no trace.db" RECORD_ONE},
@@ -176,7 +177,8 @@ HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool d
                           g_ptr_array_new_with_free_func(run_free),
                           g_ptr_array_new_with_free_func(hpc_structure_free),
                           g_ptr_array_new(),
-g_ptr_array_new(), INT64_MAX};
+                          g_ptr_array_new(),
+                          INT64_MAX};
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (guint i = 0; i < survey->folders->len; i++) {
         HpcFolder *folder = survey->folders->pdata[i];
@@ -192,7 +194,8 @@ g_ptr_array_new(), INT64_MAX};
         g_ptr_array_add(dumping && printable ? survey->timeless : others, folder);
     }
     for (guint i = 0; i < others->len; i++)
-        report_traceless(conversion->report, others->pdata[i], survey->runs->len + survey->timeless->len == 0);
+        report_traceless(conversion->report, others->pdata[i],
+                         survey->runs->len + survey->timeless->len == 0);
     if (survey->runs->len == 0)
         survey->origin = 0;
     read_names(survey, others);

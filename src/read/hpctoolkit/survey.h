@@ -9,8 +9,9 @@ typedef struct {
     T2pConversion *conversion;
     GPtrArray *folders, *runs, *structures;
     GPtrArray *lines; /* of all runs */
-    GPtrArray *timeless; /* when dumping: the folders that have profiles or metrics, but no samples */
-    int64_t origin;   /* the time of the first sample */
+    GPtrArray
+        *timeless;  /* when dumping: the folders that have profiles or metrics, but no samples */
+    int64_t origin; /* the time of the first sample */
 } HpcSurvey;
 
 /* Failures go to the report. */

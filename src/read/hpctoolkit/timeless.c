@@ -1,5 +1,5 @@
-/* Dumps .hpcrun and .metric-db files. They hold no times, so all their lines are at time 0. A record
- * keeps the text of its line as its data, and the length as its number. */
+/* Dumps .hpcrun and .metric-db files. They hold no times, so all their lines are at time 0. A
+ * record keeps the text of its line as its data, and the length as its number. */
 #include "read/hpctoolkit/bytes.h"
 #include "read/hpctoolkit/dump.h"
 #include "read/hpctoolkit/measured.h"

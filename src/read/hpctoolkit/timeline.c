@@ -37,7 +37,8 @@ static Track *add_channel(Schema *schema, const Track *states, unsigned depth)
 static void show_depths(Machine *machine, Row *row, int64_t time, uint32_t kept, uint32_t before)
 {
     const Track *track = row->track;
-    for (uint32_t depth = kept + 1; depth <= MIN(MAX(before, track->depth), CHANNELS_MOST); depth++) {
+    for (uint32_t depth = kept + 1; depth <= MIN(MAX(before, track->depth), CHANNELS_MOST);
+         depth++) {
         Track **channel = &row->channels[depth - 1];
         if (!*channel)
             *channel = add_channel(machine->schema, track, depth);

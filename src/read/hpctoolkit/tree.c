@@ -60,7 +60,8 @@ const Text *hpc_tree_address(HpcTree *tree, const char *module, uint64_t offset)
     const char *slash = strrchr(module, '/');
     const char *base = slash ? slash + 1 : module;
     char name[NAME_MAX + NUMBER_ROOM + TEXT_SLACK];
-    char *end = put_hex(put_string(put_bytes(name, base, strnlen(base, NAME_MAX)), "+0x"), offset, 1);
+    char *end =
+        put_hex(put_string(put_bytes(name, base, strnlen(base, NAME_MAX)), "+0x"), offset, 1);
     return pool_name(tree->names, name, (size_t)(end - name));
 }
 
@@ -70,9 +71,10 @@ uint32_t hpc_tree_call(HpcTree *tree, uint32_t caller, const Text *name)
     if (depth > 0 && depth == tree->depth)
         return caller;
     if (depth == HPC_DEPTH_MOST) {
-        report_fail(tree->source->report, T2P_ERROR_FAILED,
-                    "%s: a call path is more than %d functions deep, the limit; cut it with --depth",
-                    tree->source->input->path, HPC_DEPTH_MOST);
+        report_fail(
+            tree->source->report, T2P_ERROR_FAILED,
+            "%s: a call path is more than %d functions deep, the limit; cut it with --depth",
+            tree->source->input->path, HPC_DEPTH_MOST);
         return caller;
     }
     uint64_t key = (uint64_t)caller << 32 | name->index;

@@ -11,9 +11,9 @@
 #include "model/schema.h"
 
 enum {
-    HPC_ROOT,          /* the empty path */
-    HPC_IDLE,          /* the frame of context 0 */
-    HPC_UNKNOWN,       /* stands for what damage has hidden */
+    HPC_ROOT,    /* the empty path */
+    HPC_IDLE,    /* the frame of context 0 */
+    HPC_UNKNOWN, /* stands for what damage has hidden */
     HPC_NO_FRAME = INT32_MAX,
     HPC_DEPTH_MOST = 10000
 };
