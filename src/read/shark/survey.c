@@ -11,27 +11,20 @@ typedef struct {
     Piece piece; /* the latest; without a source before the first */
 } Scan;
 
-static void note_task(SharkSurvey *survey, SharkRecord record)
+static inline void note(SharkSurvey *survey, SharkRecord record)
 {
-    uint8_t code = shark_code(&record);
-    if (record.par1 == SHARK_IDLE_CONTEXT && code != SHARK_ID)
-        survey->idle_works = true;
-    if ((code != SHARK_ID && code != SHARK_CREATE && code != SHARK_END) ||
-        record.type & SHARK_FAST || !shark_is_context(record.par1))
+    static const bool is_work[SHARK_CODES] = {[SHARK_ACTIVATE] = true,
+                                              [SHARK_END_CYCLE] = true,
+                                              [SHARK_LOCK] = true,
+                                              [SHARK_WAIT] = true};
+    survey->idle_works |= is_work[shark_code(&record)] & (record.par1 == SHARK_IDLE_CONTEXT);
+    bool gives_pid =
+        record.type == SHARK_ID || record.type == SHARK_CREATE || record.type == SHARK_END;
+    if (G_LIKELY(!gives_pid) || !shark_is_context(record.par1))
         return;
     SharkIdentity *identity = &survey->identities[record.par1 / SHARK_CONTEXT_STEP];
     if (!identity->found || record.cycles < identity->cycles)
-        *identity = (SharkIdentity){record.cycles, record.par2, true, code != SHARK_CREATE};
-}
-
-static inline void note(SharkSurvey *survey, SharkRecord record)
-{
-    /* Each of these is either rare, or rare for the idle task. */
-    static const uint8_t notable[SHARK_CODES] = {
-        [SHARK_ID] = 2,        [SHARK_CREATE] = 2, [SHARK_END] = 2,
-        [SHARK_END_CYCLE] = 1, [SHARK_LOCK] = 1,   [SHARK_WAIT] = 1};
-    if (G_UNLIKELY(notable[shark_code(&record)] + (record.par1 == SHARK_IDLE_CONTEXT) >= 2))
-        note_task(survey, record);
+        *identity = (SharkIdentity){record.cycles, record.par2, true, record.type != SHARK_CREATE};
 }
 
 /* Whether a record carries on from the time `last`, without leaping over the next one. */
