@@ -66,7 +66,8 @@ void t2p_conversion_free(T2pConversion *conversion)
 static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs, const char *path)
 {
     Report *report = conversion->report;
-    g_autoptr(Cut) cut = cut_new(conversion->options, conversion->schema, conversion->records);
+    g_autoptr(Cut) cut = cut_new(conversion->options, conversion->schema, conversion->records,
+                                 inputs_rename_rows(inputs));
     read_inputs(conversion, inputs, NULL);
     int64_t duration = conversion->schema->duration;
     if (cut && report_check(report))

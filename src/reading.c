@@ -11,6 +11,17 @@ static GPtrArray *inputs_of(const GPtrArray *inputs, const Reader *reader)
     return own;
 }
 
+static bool inputs_have(const GPtrArray *inputs, const Reader *reader)
+{
+    g_autoptr(GPtrArray) own = inputs_of(inputs, reader);
+    return own->len > 0;
+}
+
+bool inputs_rename_rows(const GPtrArray *inputs)
+{
+    return inputs_have(inputs, &ftrace_reader);
+}
+
 bool conversion_set_origin(T2pConversion *conversion, int64_t *origin)
 {
     if (conversion->origin_is != ORIGIN_OWN)
@@ -43,18 +54,12 @@ static void probe(T2pConversion *conversion, const Reader *reader, const GPtrArr
     report_free(scratch.report);
 }
 
-static void check_side_files(T2pConversion *conversion, const GPtrArray *inputs)
+void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
 {
-    g_autoptr(GPtrArray) own = inputs_of(inputs, &fxt_reader);
-    if (conversion->options->side_files && own->len == 0)
+    if (conversion->options->side_files && !inputs_have(inputs, &fxt_reader))
         report_fail(conversion->report, T2P_ERROR_FAILED,
                     "%s: side files are made from StarPU traces, and this is none",
                     ((const Input *)inputs->pdata[0])->path);
-}
-
-void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
-{
-    check_side_files(conversion, inputs);
     bool raw = conversion->options->clock == T2P_CLOCK_RAW;
     conversion->origin = INT64_MAX;
     for (const Reader *const *reader = readers; raw && *reader; reader++) {

@@ -7,4 +7,7 @@
 /* Dumps the inputs if `dump` is not NULL. */
 void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump);
 
+/* Whether a row's name may be known only once all has been read. */
+bool inputs_rename_rows(const GPtrArray *inputs);
+
 #endif

@@ -135,6 +135,7 @@ const Type *schema_type(Schema *schema, const Type *wanted);
 ValueId schema_value(Schema *schema, const Value *wanted);
 
 Container *schema_container(Schema *schema, const Container *wanted);
+/* A reader that calls this must be known to inputs_rename_rows(). */
 void schema_rename(Schema *schema, Container *container, const char *name);
 Track *schema_track(Schema *schema, Container *container, const Type *type);
 

@@ -30,6 +30,8 @@ struct Cut {
     const T2pOptions *options;
     Schema *schema;
     Sorter *records;
+    /* Of this pass. What cannot be told while reading takes a second, over what was stored. */
+    T2pOptions choice; /* of rows */
     Window window;
     GPtrArray *cutters; /* by lane; NULL for one without records */
 };
@@ -78,7 +80,7 @@ static Strand *cutter_add_strand(Cutter *cutter, uint32_t id)
     Schema *schema = cutter->cut->schema;
     Strand *strand = g_new0(Strand, 1);
     strand->track = schema_item(schema, schema->tracks, id);
-    strand->wanted = rows_want(cutter->cut->options, strand->track->container);
+    strand->wanted = rows_want(&cutter->cut->choice, strand->track->container);
     map_add(&cutter->by_track, id, strand);
     g_ptr_array_add(cutter->strands, strand);
     return strand;
@@ -96,7 +98,7 @@ static bool cutter_wants_end(Cutter *cutter, uint32_t id)
     if (verdict == VERDICT_UNKNOWN) {
         Schema *schema = cutter->cut->schema;
         const Container *container = schema_item(schema, schema->containers, id);
-        verdict = rows_want(cutter->cut->options, container) ? VERDICT_KEEP : VERDICT_DROP;
+        verdict = rows_want(&cutter->cut->choice, container) ? VERDICT_KEEP : VERDICT_DROP;
         map_add(&cutter->ends, id, GUINT_TO_POINTER(verdict));
     }
     return verdict == VERDICT_KEEP;
@@ -180,11 +182,11 @@ static inline bool cut_record(Cutter *cutter, Record *record)
     if (record->key >= cutter->window.end || record->kind == RECORD_NONE)
         return false;
     Strand *strand = cutter_strand(cutter, record);
-    if (!strand->wanted)
-        return false;
+    if (!strand->wanted || window_is_all(&cutter->window))
+        return strand->wanted;
     if (record_is_state(record))
         return cut_state(cutter, &strand->open, record);
-    if (record->kind == RECORD_EVENT)
+    if (record->kind == RECORD_EVENT || strand->track->type->is_amount)
         return record->key >= cutter->window.start;
     if (record->key > cutter->past)
         return true;
@@ -207,7 +209,7 @@ static void cut_block(void *data, Lane *lane)
     lane->next = kept;
 }
 
-Cut *cut_new(const T2pOptions *options, Schema *schema, Sorter *records)
+Cut *cut_new(const T2pOptions *options, Schema *schema, Sorter *records, bool names_change)
 {
     if (!rows_are_chosen(options) && !window_is_wanted(options))
         return NULL;
@@ -216,9 +218,12 @@ Cut *cut_new(const T2pOptions *options, Schema *schema, Sorter *records)
                  options,
                  schema,
                  records,
+                 *options,
                  window_early(options),
                  g_ptr_array_new_with_free_func(cutter_free)};
-    if (rows_are_chosen(options) || !window_is_late(options))
+    if (names_change)
+        cut->choice.rows = NULL;
+    if (rows_are_chosen(&cut->choice) || !window_is_all(&cut->window))
         sorter_set_sieve(records, cut_block, cut);
     return cut;
 }
@@ -252,7 +257,7 @@ static void cutter_finish(const Cutter *cutter, Lane *lane, Map *by_track, GPtrA
     }
 }
 
-static void cut_add_edges(Cut *cut)
+static void cut_end_pass(Cut *cut)
 {
     sorter_set_sieve(cut->records, NULL, NULL);
     Lane *lane = sorter_add_lane(cut->records);
@@ -266,22 +271,28 @@ static void cut_add_edges(Cut *cut)
             cut->window.start - cut->window.shift;
     map_clear(&by_track, NULL);
     lane_close(lane);
+    g_ptr_array_set_size(cut->cutters, 0);
 }
 
 void cut_finish(Cut *cut, const char *path)
 {
+    const T2pOptions *options = cut->options;
     Schema *schema = cut->schema;
-    if (rows_are_chosen(cut->options))
-        rows_prune(cut->options, schema, path);
-    cut->window = window_of(cut->options, schema->duration, path, schema->report);
+    bool again = window_is_late(options) || cut->choice.rows != options->rows;
+    if (again)
+        cut_end_pass(cut);
+    if (rows_are_chosen(options))
+        rows_prune(options, schema, path);
+    Window window = window_of(options, schema->duration, path, schema->report);
     if (report_failed(schema->report))
         return;
-    if (window_is_late(cut->options)) {
-        g_ptr_array_set_size(cut->cutters, 0);
+    if (again) {
+        cut->choice = *options;
+        cut->window = window_is_late(options) ? window : WINDOW_ALL;
         sorter_set_sieve(cut->records, cut_block, cut);
         sorter_sift(cut->records);
     }
-    cut_add_edges(cut);
-    schema->start = cut->window.start - cut->window.shift;
-    schema->duration = MIN(schema->duration, cut->window.end) - cut->window.shift;
+    cut_end_pass(cut);
+    schema->start = window.start - window.shift;
+    schema->duration = MIN(schema->duration, window.end) - window.shift;
 }

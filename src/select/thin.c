@@ -236,6 +236,24 @@ static bool is_news(const Thinner *thinner, Tally *tally, int64_t time, int64_t 
     return true;
 }
 
+static void show_amount(Thinner *thinner, Strand *strand)
+{
+    lane_copy(thinner->machine.lane, strand->merged.record);
+    strand->tally.since = strand->merged.record->key;
+    strand->merged.record->kind = RECORD_NONE;
+}
+
+/* Amounts add up, to the end of each stretch. */
+static void thin_amount(Thinner *thinner, Strand *strand, const Record *record)
+{
+    const Record *last = strand->merged.record;
+    uint64_t sum = last && last->kind != RECORD_NONE ? (uint64_t)last->number : 0;
+    copy_set(&strand->merged, record);
+    strand->merged.record->number = (int64_t)(sum + (uint64_t)record->number);
+    if (!last || record->key - strand->tally.since >= thinner->grain)
+        show_amount(thinner, strand);
+}
+
 /* Both ends go or stay together, so the second is made from the first. */
 static void thin_link(Thinner *thinner, const Record *start)
 {
@@ -261,7 +279,9 @@ static void thin_record(Thinner *thinner, const Record *record)
         record->kind == RECORD_LINK_END)
         return;
     Strand *strand = thinner_strand(thinner, record->track, record);
-    if (record->kind != RECORD_EVENT)
+    if (record->kind == RECORD_CHANNEL && strand->shown.type->is_amount)
+        thin_amount(thinner, strand, record);
+    else if (record->kind != RECORD_EVENT)
         thin_change(thinner, strand, record);
     else if (is_news(thinner, &strand->tally, record->key, record->value))
         lane_copy(thinner->machine.lane, record);
@@ -280,6 +300,8 @@ static void thin_slice(void *data, Slice *slice)
 /* States have all ended by now, but a counter or a channel holds to the end of the trace. */
 static void strand_finish(Thinner *thinner, Strand *strand)
 {
+    if (strand->shown.type->is_amount)
+        show_amount(thinner, strand);
     if (strand->open.depth > 0) {
         advance(thinner, strand, thinner->schema->duration);
         end_top(thinner, strand);

@@ -25,6 +25,11 @@ Window window_early(const T2pOptions *options);
 /* The window of a trace that ends at `duration`. It is a failure if it misses the trace. */
 Window window_of(const T2pOptions *options, int64_t duration, const char *path, Report *report);
 
+static inline bool window_is_all(const Window *window)
+{
+    return window->start == 0 && window->end == INT64_MAX;
+}
+
 static inline bool window_holds(const Window *window, int64_t time)
 {
     return time >= window->start && time < window->end;

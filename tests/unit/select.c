@@ -158,7 +158,7 @@ static GArray *convert(int seed, const T2pOptions *options)
 {
     Bench bench = bench_new(2, seed % 2 ? 0 : UINT64_MAX);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
-    g_autoptr(Cut) cut = cut_new(options, bench.schema, bench.sorter);
+    g_autoptr(Cut) cut = cut_new(options, bench.schema, bench.sorter, seed >= 2);
     const Layout *layout =
         schema_layout(bench.schema, &(Layout){RECORD_SET, 20, &serial_field, .count = 1});
     Track *tracks[ROWS][KINDS];
@@ -299,6 +299,33 @@ START_TEST(thinning_keeps_the_long_states_and_leaves_no_short_one)
 }
 END_TEST
 
+START_TEST(thinned_amounts_keep_their_sum)
+{
+    Bench bench = bench_new(1, UINT64_MAX);
+    Track *tracks[ROWS][KINDS];
+    add_rows(bench.schema, tracks);
+    ((Type *)tracks[0][CHANNEL]->type)->is_amount = true;
+    g_autoptr(Sorter) whole = sorter_new(bench.crew, bench.store, bench.report);
+    Machine machine;
+    machine_init(&machine, bench.schema, sorter_add_lane(whole), &nowhere);
+    for (int64_t time = 0; time < 25; time++)
+        machine_channel(&machine, tracks[0][CHANNEL], time, 2);
+    machine_finish(&machine, 0);
+    sorter_finish(whole);
+    thin(bench.schema, whole, 10, bench.sorter);
+    g_clear_pointer(&whole, sorter_free);
+
+    static const int64_t wanted[][2] = {{0, 2}, {10, 20}, {20, 20}, {24, 8}};
+    g_autoptr(GArray) records = bench_read(&bench);
+    ck_assert_uint_eq(records->len, G_N_ELEMENTS(wanted));
+    for (guint i = 0; i < records->len; i++) {
+        ck_assert_int_eq(g_array_index(records, Record, i).key, wanted[i][0]);
+        ck_assert_int_eq(g_array_index(records, Record, i).number, wanted[i][1]);
+    }
+    bench_free(&bench);
+}
+END_TEST
+
 typedef struct {
     int steep, tries;
 } Curve;
@@ -328,7 +355,8 @@ END_TEST
 void add_select_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, windows_agree_with_the_whole_and_add_up_to_it, 0, 4);
-    tcase_add_loop_test(tests, chosen_rows_are_as_in_the_whole, 0, 2);
+    tcase_add_loop_test(tests, chosen_rows_are_as_in_the_whole, 0, 4);
     tcase_add_loop_test(tests, thinning_keeps_the_long_states_and_leaves_no_short_one, 0, 3);
+    tcase_add_test(tests, thinned_amounts_keep_their_sum);
     tcase_add_loop_test(tests, the_search_comes_near_the_limit_in_few_tries, 0, 2);
 }
