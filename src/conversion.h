@@ -32,4 +32,7 @@ struct T2pConversion {
  * recorded time that is to be 0. If the result is false, the reader returns at once. */
 bool conversion_set_origin(T2pConversion *conversion, int64_t *origin);
 
+/* For when no input is StarPU's: it is a failure if side files are asked for. */
+void conversion_refuse_side_files(T2pConversion *conversion, const Input *input);
+
 #endif

@@ -29,6 +29,13 @@ bool conversion_set_origin(T2pConversion *conversion, int64_t *origin)
     return conversion->origin_is != ORIGIN_PROBED && !report_failed(conversion->report);
 }
 
+void conversion_refuse_side_files(T2pConversion *conversion, const Input *input)
+{
+    if (conversion->options->side_files)
+        report_fail(conversion->report, T2P_ERROR_FAILED,
+                    "%s: side files are made from StarPU traces, and this is none", input->path);
+}
+
 static void read_format(T2pConversion *conversion, const Reader *reader, const GPtrArray *inputs,
                         Dump *dump)
 {
@@ -56,10 +63,8 @@ static void probe(T2pConversion *conversion, const Reader *reader, const GPtrArr
 
 void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
 {
-    if (conversion->options->side_files && !inputs_have(inputs, &fxt_reader))
-        report_fail(conversion->report, T2P_ERROR_FAILED,
-                    "%s: side files are made from StarPU traces, and this is none",
-                    ((const Input *)inputs->pdata[0])->path);
+    if (!inputs_have(inputs, &fxt_reader))
+        conversion_refuse_side_files(conversion, inputs->pdata[0]);
     bool raw = conversion->options->clock == T2P_CLOCK_RAW;
     conversion->origin = INT64_MAX;
     for (const Reader *const *reader = readers; raw && *reader; reader++) {

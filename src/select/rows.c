@@ -12,9 +12,31 @@ static bool has_patterns(const T2pOptions *options)
 }
 
 /* A name such as "sh [42]" is meant as it stands. */
-static bool matches(const char *pattern, const char *name)
+static gboolean name_matches(const void *name, const void *pattern)
 {
     return strcmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+}
+
+/* Some outputs tell rows of one name apart as PARENT/NAME. */
+static gboolean container_matches(const void *data, const void *pattern)
+{
+    const Container *container = data;
+    g_autoptr(GString) path = g_string_new(container->name);
+    while (!name_matches(path->str, pattern)) {
+        container = container->parent;
+        if (!container || !strchr(pattern, '/'))
+            return FALSE;
+        g_string_prepend(g_string_prepend_c(path, '/'), container->name);
+    }
+    return TRUE;
+}
+
+static bool any_pattern(const T2pOptions *options, GEqualFunc matches, const void *item)
+{
+    for (char **pattern = options->rows; pattern && *pattern; pattern++)
+        if (matches(item, *pattern))
+            return true;
+    return !has_patterns(options);
 }
 
 bool rows_are_chosen(const T2pOptions *options)
@@ -24,10 +46,7 @@ bool rows_are_chosen(const T2pOptions *options)
 
 bool rows_want_name(const T2pOptions *options, const char *name)
 {
-    for (char **pattern = options->rows; pattern && *pattern; pattern++)
-        if (matches(*pattern, name))
-            return true;
-    return !has_patterns(options);
+    return any_pattern(options, name_matches, name);
 }
 
 bool rows_want_thread(const T2pOptions *options, int64_t tid)
@@ -43,7 +62,7 @@ bool rows_want(const T2pOptions *options, const Container *container)
     bool named = false;
     bool numbered = options->tid_count == 0;
     for (; container; container = container->parent) {
-        named = named || rows_want_name(options, container->name);
+        named = named || any_pattern(options, container_matches, container);
         numbered = numbered || (container->tid && rows_want_thread(options, container->tid));
     }
     return named && numbered;
@@ -55,10 +74,10 @@ static int name_compare(const void *a, const void *b)
 }
 
 /* Some of `names`, spread evenly so that every kind of row has its chance. */
-static char *examples(const GPtrArray *names)
+static char *examples(GPtrArray *names)
 {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    g_ptr_array_extend(sorted, (GPtrArray *)names, NULL, NULL);
+    g_ptr_array_extend(sorted, names, NULL, NULL);
     g_ptr_array_sort(sorted, name_compare);
     size_t count = MIN(sorted->len, EXAMPLES_MOST);
     GString *text = g_string_new(count ? "there are " : "there are none");
@@ -70,21 +89,21 @@ static char *examples(const GPtrArray *names)
     return g_string_free(text, FALSE);
 }
 
-static gboolean is_matched_by(const void *name, const void *pattern)
-{
-    return matches(pattern, name);
-}
-
-void rows_check_names(const T2pOptions *options, const GPtrArray *names, const char *path,
-                      Report *report)
+static void check_patterns(const T2pOptions *options, GEqualFunc matches, GPtrArray *items,
+                           GPtrArray *names, const char *path, Report *report)
 {
     for (char **pattern = options->rows; pattern && *pattern; pattern++) {
-        if (g_ptr_array_find_with_equal_func((GPtrArray *)names, *pattern, is_matched_by, NULL))
+        if (g_ptr_array_find_with_equal_func(items, *pattern, matches, NULL))
             continue;
         g_autofree char *known = examples(names);
         report_fail(report, T2P_ERROR_FAILED, "%s: no row matches \"%s\"; %s", path, *pattern,
                     known);
     }
+}
+
+void rows_check_names(const T2pOptions *options, GPtrArray *names, const char *path, Report *report)
+{
+    check_patterns(options, name_matches, names, names, path, report);
 }
 
 static void check_options(const T2pOptions *options, const Schema *schema, const char *path)
@@ -98,7 +117,7 @@ static void check_options(const T2pOptions *options, const Schema *schema, const
         if (container->tid && g_hash_table_add(seen, &container->tid))
             g_ptr_array_add(tids, g_strdup_printf("%" PRId64, container->tid));
     }
-    rows_check_names(options, names, path, schema->report);
+    check_patterns(options, container_matches, schema->containers, names, path, schema->report);
     for (size_t i = 0; i < options->tid_count; i++) {
         if (g_hash_table_contains(seen, &options->tids[i]))
             continue;

@@ -11,7 +11,7 @@ bool rows_want_thread(const T2pOptions *options, int64_t tid);
 bool rows_want(const T2pOptions *options, const Container *container);
 
 /* It is a failure if a pattern matches none of `names`. */
-void rows_check_names(const T2pOptions *options, const GPtrArray *names, const char *path,
+void rows_check_names(const T2pOptions *options, GPtrArray *names, const char *path,
                       Report *report);
 
 /* Hides the containers that are not wanted, except those that hold others that are, and leaves the

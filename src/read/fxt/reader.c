@@ -28,6 +28,8 @@ static void fxt_read(T2pConversion *conversion, const GPtrArray *inputs)
     g_autoptr(Survey) survey = side_files ? survey_new(conversion, inputs) : NULL;
     if (!survey)
         return;
+    if (!survey->is_starpu && !conversion->options->starpu.stand_in)
+        conversion_refuse_side_files(conversion, inputs->pdata[0]);
     tell_facts(survey, conversion->report);
     report_step(conversion->report, "reading", inputs_size(inputs));
     if (survey->is_starpu)
