@@ -31,8 +31,10 @@ static double height(double size)
 {
     const double step = 1.2589;
     double rungs = 0;
-    for (; size >= step; size /= step)
+    while (size >= step) {
+        size /= step;
         rungs++;
+    }
     return rungs + (size - 1) / (step - 1);
 }
 

@@ -87,7 +87,7 @@ static void tally_restart(Tally *tally, int64_t time)
 /* When there are too many candidates, the weakest makes room. */
 static void tally_add(Tally *tally, const Record *record, int64_t time)
 {
-    int64_t what = record_is_state(record) ? record->value : record->number;
+    int64_t what = record_is_state(record) ? (int64_t)record->value : record->number;
     Candidate *place = tally->candidates;
     for (Candidate *at = place; at < tally->candidates + tally->count; at++) {
         if (at->what == what && same(at->sample.record, record)) {
@@ -283,7 +283,7 @@ static void thin_record(Thinner *thinner, const Record *record)
         thin_amount(thinner, strand, record);
     else if (record->kind != RECORD_EVENT)
         thin_change(thinner, strand, record);
-    else if (is_news(thinner, &strand->tally, record->key, record->value))
+    else if (is_news(thinner, &strand->tally, record->key, (int64_t)record->value))
         lane_copy(thinner->machine.lane, record);
 }
 
