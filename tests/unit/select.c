@@ -91,16 +91,16 @@ static void read_record(Reading *reading, const Record *record)
 {
     GArray *open = reading->open[record->track];
     int kind = record->track % KINDS;
-    Span span = {record->track, 0, record->key, record->key, record->value, 0};
+    Span span = {(int64_t)record->track, 0, record->key, record->key, (int64_t)record->value, 0};
     reading->faults += record->key < reading->schema->start ||
                        record->key > reading->schema->duration ||
                        !((const Track *)reading->schema->tracks->pdata[record->track])->used;
     if (kind == LINKS) {
         int64_t mark = record->key + record->number + (int64_t)record->data[2] + 1;
         reading->half_links += record->kind == RECORD_LINK_START ? mark : -mark;
-        span = (Span){
-            record->track,           0, record->key, record->number, (int64_t)record->data[0],
-            (int64_t)record->data[2]};
+        span.end = record->number;
+        span.what = (int64_t)record->data[0];
+        span.extra = (int64_t)record->data[2];
     }
     if (record->kind == RECORD_EVENT || record->kind == RECORD_LINK_START)
         g_array_append_val(reading->spans, span);
@@ -111,7 +111,7 @@ static void read_record(Reading *reading, const Record *record)
     if (record->kind != RECORD_PUSH && open->len > 0)
         end_span(reading, open, record->key);
     span.depth = open->len;
-    span.what = kind == STATES ? record->value : record->number;
+    span.what = kind == STATES ? span.what : record->number;
     span.extra = record->words ? (int64_t)record->data[1] : 0;
     if (record->kind != RECORD_POP)
         g_array_append_val(open, span);
