@@ -158,17 +158,21 @@ static GArray *convert(int seed, const T2pOptions *options)
 {
     Bench bench = bench_new(2, seed % 2 ? 0 : UINT64_MAX);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
-    g_autoptr(Cut) cut = cut_new(options, bench.schema, bench.sorter, seed >= 2);
+    bool names_change = seed >= 2;
+    g_autoptr(Cut) cut = cut_new(options, bench.schema, bench.sorter, names_change);
     const Layout *layout =
         schema_layout(bench.schema, &(Layout){RECORD_SET, 20, &serial_field, .count = 1});
     Track *tracks[ROWS][KINDS];
     add_rows(bench.schema, tracks);
+    if (names_change)
+        schema_rename(bench.schema, tracks[1][0]->container, "as yet unknown");
     for (int lane = 0; lane < LANES; lane++) {
         Machine machine;
         machine_init(&machine, bench.schema, sorter_add_lane(bench.sorter), &nowhere);
         fill_lane(&machine, lane, tracks, layout, random);
         machine_finish(&machine, TIME_MOST + 480);
     }
+    schema_rename(bench.schema, tracks[1][0]->container, "r1");
     if (cut)
         cut_finish(cut, "test");
     sorter_finish(bench.sorter);
@@ -232,7 +236,10 @@ START_TEST(windows_agree_with_the_whole_and_add_up_to_it)
     for (size_t i = 0; i + 1 < G_N_ELEMENTS(edges); i++) {
         bool shift = _i >= 2;
         g_autoptr(GArray) got =
-            convert(_i, &(T2pOptions){.from = times[i], .to = times[i + 1], .shift = shift});
+            convert(_i, &(T2pOptions){.from = times[i],
+                                      .to = times[i + 1],
+                                      .shift = shift,
+                                      .rows = _i % 2 ? (char *[]){"r*", NULL} : NULL});
         g_autoptr(GArray) wanted = clipped(whole, edges[i], edges[i + 1], shift ? edges[i] : 0);
         assert_same(got, wanted);
         add_times(totals, got, -1);
