@@ -154,7 +154,7 @@ static Container *waker_of(LinuxScene *scene, const LinuxEvent *event)
         return linux_writer(scene, event)->row;
     if (!scene->interrupts)
         scene->interrupts =
-            linux_add_row(scene, LINUX_THREAD, scene->host, "Interrupts", -DAT_CPUS_MOST - 1);
+            linux_add_row(scene, LINUX_THREAD, scene->host, "Interrupts", INT64_MAX);
     return scene->interrupts;
 }
 
