@@ -7,21 +7,36 @@
 /* Each depth costs a track for each thread, and a view. */
 enum { CHANNELS_MOST = 128, FIRST_CHANNEL_NUMBER = 100000 };
 
+/* The sorter is slow to merge thousands of lanes, so a shard merges neighbouring lines first. */
+enum { SHARD_LINES_MOST = 64, SHARDS_LEAST = 16 };
+
+typedef struct {
+    guint first, count; /* lines */
+    Lane *lane;
+} Shard;
+
 typedef struct {
     const HpcSurvey *survey;
-    Schema *schema;
     const Type *type;
     Container **threads;
-    Lane **lanes;
+    GArray *shards;
 } Timeline;
 
 typedef struct {
     HpcSamples samples;
     HpcPaths paths;
     Track *track;
-    uint32_t frame;
-    Track **channels; /* by depth, from 0; NULL if no output shows them */
+    uint32_t frame, coming; /* what it shows, and will show next */
+    Track **channels;       /* by depth, from 0; NULL if no output shows them */
 } Row;
+
+/* When a row changes next. */
+typedef struct {
+    int64_t time;
+    size_t row;
+} Turn;
+
+#define NEVER INT64_MAX
 
 static Track *add_channel(Schema *schema, const Track *states, unsigned depth)
 {
@@ -48,7 +63,7 @@ static void show_depths(Machine *machine, Row *row, int64_t time, uint32_t kept,
 }
 
 /* Pops down to the frame that both paths share, and pushes the rest of the new one. */
-static void row_move(Machine *machine, Row *row, int64_t time, uint32_t to)
+static void row_move(Machine *machine, Row *row, int64_t time)
 {
     HpcTree *tree = row->paths.tree;
     const HpcFrame *frames = (const HpcFrame *)tree->frames->data;
@@ -57,7 +72,7 @@ static void row_move(Machine *machine, Row *row, int64_t time, uint32_t to)
     size_t count = 0;
     uint32_t before = track->depth;
     uint32_t from = row->frame;
-    row->frame = to;
+    uint32_t to = row->frame = row->coming;
     while (from != to) {
         if (frames[from].depth >= frames[to].depth) {
             machine_pop(machine, track, time);
@@ -74,40 +89,99 @@ static void row_move(Machine *machine, Row *row, int64_t time, uint32_t to)
         show_depths(machine, row, time, frames[from].depth, before);
 }
 
-static void read_line(void *data, size_t index)
+/* Skips the samples that change nothing. The last sample has no length, and ends the row. */
+static int64_t row_next_change(Row *row)
 {
-    const Timeline *timeline = data;
+    HpcSamples *samples = &row->samples;
+    do {
+        for (const HpcSample *sample = samples->next; sample < samples->end; sample++) {
+            uint32_t frame = hpc_paths_frame(&row->paths, samples, sample->context);
+            if (frame != row->frame) {
+                row->coming = frame;
+                samples->next = sample + 1;
+                return sample->time;
+            }
+        }
+    } while (hpc_samples_read(samples));
+    row->coming = HPC_ROOT;
+    return row->frame == HPC_ROOT ? NEVER : samples->latest;
+}
+
+/* `turns` is a tournament: the rows are its second half, and each place holds the earlier of the
+ * two at twice its index. So the next turn is at 1. */
+static void set_turn(Turn *turns, size_t half, size_t row, int64_t time)
+{
+    for (size_t i = half + row; i > 1; i /= 2) {
+        turns[i] = (Turn){time, row};
+        /* Without a branch, which could not be predicted. */
+        Turn rival = turns[i ^ 1];
+        row ^= (row ^ rival.row) & -(size_t)(rival.time < time);
+        time = MIN(time, rival.time);
+    }
+    turns[1] = (Turn){time, row};
+}
+
+static void row_open(Row *row, const Timeline *timeline, guint index)
+{
     const T2pConversion *conversion = timeline->survey->conversion;
     const HpcLine *line = timeline->survey->lines->pdata[index];
-    Row row = {.paths = hpc_paths_open(line, conversion->options->depth),
-               .track = schema_track(timeline->schema, timeline->threads[index], timeline->type),
-               .channels = conversion->channels ? g_new0(Track *, CHANNELS_MOST) : NULL};
-    HpcSamples *samples = &row.samples;
-    Machine machine;
-    hpc_samples_open(samples, line, timeline->survey->origin);
-    machine_init(&machine, timeline->schema, timeline->lanes[index], &samples->place);
-    while (hpc_samples_read(samples)) {
-        for (const HpcSample *sample = samples->next; sample < samples->end; sample++) {
-            uint32_t frame = hpc_paths_frame(&row.paths, samples, sample->context);
-            if (frame != row.frame)
-                row_move(&machine, &row, sample->time, frame);
-        }
+    *row =
+        (Row){.paths = hpc_paths_open(line, conversion->options->depth),
+              .track = schema_track(conversion->schema, timeline->threads[index], timeline->type),
+              .channels = conversion->channels ? g_new0(Track *, CHANNELS_MOST) : NULL};
+    hpc_samples_open(&row->samples, line, timeline->survey->origin);
+}
+
+static void row_close(Row *row)
+{
+    hpc_samples_close(&row->samples);
+    hpc_paths_close(&row->paths);
+    g_free(row->channels);
+}
+
+static void read_shard(void *data, size_t index)
+{
+    const Timeline *timeline = data;
+    const Shard *shard = &g_array_index(timeline->shards, Shard, index);
+    size_t half = (size_t)1 << g_bit_storage(shard->count - 1);
+    Row rows[SHARD_LINES_MOST];
+    Turn turns[2 * SHARD_LINES_MOST];
+    for (size_t i = 0; i < G_N_ELEMENTS(turns); i++)
+        turns[i] = (Turn){NEVER, 0};
+    for (guint i = 0; i < shard->count; i++) {
+        row_open(&rows[i], timeline, shard->first + i);
+        set_turn(turns, half, i, row_next_change(&rows[i]));
     }
-    row_move(&machine, &row, samples->latest, HPC_ROOT);
+    Machine machine;
+    machine_init(&machine, timeline->survey->conversion->schema, shard->lane, &rows->samples.place);
+    for (Turn turn; (turn = turns[1]).time != NEVER;) {
+        row_move(&machine, &rows[turn.row], turn.time);
+        set_turn(turns, half, turn.row, row_next_change(&rows[turn.row]));
+    }
     machine_finish(&machine, 0);
-    hpc_samples_close(samples);
-    hpc_paths_close(&row.paths);
-    g_free(row.channels);
+    for (guint i = 0; i < shard->count; i++)
+        row_close(&rows[i]);
+}
+
+/* A line with a profile has a shard to itself, since a tree for each of many would fill memory. */
+static GArray *deal_lines(const GPtrArray *lines, Sorter *sorter)
+{
+    GArray *shards = g_array_new(FALSE, FALSE, sizeof(Shard));
+    guint most = CLAMP(lines->len / SHARDS_LEAST, 1, SHARD_LINES_MOST);
+    for (guint first = 0, count; first < lines->len; first += count) {
+        for (count = 1; count < most && first + count < lines->len; count++)
+            if (((const HpcLine *)lines->pdata[first + count])->profile)
+                break;
+        g_array_append_vals(shards, &(Shard){first, count, sorter_add_lane(sorter)}, 1);
+    }
+    return shards;
 }
 
 void hpc_timeline(const HpcSurvey *survey)
 {
     T2pConversion *conversion = survey->conversion;
-    Schema *schema = conversion->schema;
-    g_autofree Container **threads = hpc_rows_create(schema, survey->lines);
-    g_autofree Lane **lanes = g_new(Lane *, survey->lines->len);
-    for (guint i = 0; i < survey->lines->len; i++)
-        lanes[i] = sorter_add_lane(conversion->records);
-    Timeline timeline = {survey, schema, hpc_rows_state_type(schema), threads, lanes};
-    crew_for(conversion->crew, survey->lines->len, read_line, &timeline);
+    g_autofree Container **threads = hpc_rows_create(conversion->schema, survey->lines);
+    g_autoptr(GArray) shards = deal_lines(survey->lines, conversion->records);
+    Timeline timeline = {survey, hpc_rows_state_type(conversion->schema), threads, shards};
+    crew_for(conversion->crew, shards->len, read_shard, &timeline);
 }
