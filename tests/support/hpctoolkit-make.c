@@ -41,7 +41,7 @@ void save(const Run *run, const char *name, GString *content)
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0777);
     if (!g_file_set_contents_full(path, content->str, (gssize)content->len,
-                                  G_FILE_SET_CONTENTS_NONE, 0666, NULL))
+                                  G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL))
         g_error("cannot write %s", path);
     g_string_free(content, TRUE);
 }

@@ -77,10 +77,12 @@ void hpc_damage(HpcBytes *bytes, uint64_t offset, const char *cause)
 {
     const Source *source = bytes->source;
     Place place = input_place(source->input, (int64_t)MIN(offset, source->size));
-    if (!bytes->damaged)
+    if (bytes->damage)
+        return;
+    if (!bytes->quiet)
         report_add(source->report, REPORT_DAMAGE, &place, "%s; what can still be read is used",
                    cause);
-    bytes->damaged = true;
+    bytes->damage = cause;
 }
 
 bool hpc_check_ending(HpcBytes *bytes, const char *text)

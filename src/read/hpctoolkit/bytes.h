@@ -8,9 +8,10 @@ enum { HPC_SMALL_WINDOW = 4 << 10, HPC_WINDOW = 64 << 10 };
 
 typedef struct {
     const Source *source;
-    bool little;  /* endian */
-    bool overrun; /* something past the end was asked for since the last seek */
-    bool damaged; /* and has been reported */
+    bool little;        /* endian */
+    bool overrun;       /* something past the end was asked for since the last seek */
+    bool quiet;         /* about damage */
+    const char *damage; /* the first that was found, or NULL */
     uint64_t at;
     uint8_t *window;
     uint64_t base;

@@ -116,8 +116,9 @@ void hpc_add_database(HpcRun *run)
         uint64_t profile = hpc_number_at(&bytes, at, 4);
         uint64_t start = hpc_number_at(&bytes, at + 8, 8);
         HpcLine *line = hpc_line_add(run, source, start, hpc_number(&bytes, 8));
-        if (!identify(line, &identities, &profiles, profile) && profile_db && !identities.damaged)
+        if (!identify(line, &identities, &profiles, profile) && profile_db && !identities.damage)
             hpc_damage(&bytes, at, "a thread has no profile in profile.db");
     }
     part_lines(run->lines, &bytes);
+    run->damage = bytes.damage;
 }

@@ -64,13 +64,15 @@ void hpc_add_trace(HpcRun *run, const HpcFile *file)
 {
     g_auto(HpcBytes) bytes = hpc_bytes_open(&file->source, G_BIG_ENDIAN, HPC_SMALL_WINDOW);
     HpcLine *line = add_line(run, &bytes, 0, file->source.size);
-    if (!line)
-        return;
-    read_name(line, file->source.input->path);
-    line->profile = file->profile ? &file->profile->source : NULL;
-    uint64_t rest = (line->end - line->start) % line->record_size;
-    if (rest)
-        hpc_damage(&bytes, line->end - rest, "the file is cut short");
+    if (line) {
+        read_name(line, file->source.input->path);
+        line->profile = file->profile ? &file->profile->source : NULL;
+        uint64_t rest = (line->end - line->start) % line->record_size;
+        if (rest)
+            hpc_damage(&bytes, line->end - rest, "the file is cut short");
+    }
+    if (&file->source == hpc_folder_source(run->folder, HPC_TRACE))
+        run->damage = bytes.damage;
 }
 
 void hpc_add_merged(HpcRun *run, const Source *source)
@@ -98,4 +100,5 @@ void hpc_add_merged(HpcRun *run, const Source *source)
             last->end = start;
         last = line;
     }
+    run->damage = bytes.damage;
 }

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     const HpcFolder *folder;
     GPtrArray *lines;
+    const char *damage;    /* of the file that its first lines come from, or NULL */
     bool version_4;        /* little-endian, in nanoseconds, and sorted */
     HpcTree *tree;         /* of a database, or NULL */
     GPtrArray *structures; /* of measurements: see structure.h */

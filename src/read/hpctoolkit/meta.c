@@ -159,7 +159,7 @@ void hpc_read_meta(HpcTree *tree)
         g_array_set_size(pending, pending->len - 1);
         read_siblings(&meta, siblings);
     }
-    tree->damaged = meta.bytes.damaged;
+    tree->damaged = meta.bytes.damage != NULL;
     hpc_bytes_clear(&meta.bytes);
     map_clear(&meta.names, NULL);
 }

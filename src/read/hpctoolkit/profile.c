@@ -270,7 +270,7 @@ bool hpc_profile_read(const Source *source, const HpcProfileVisitor *visitor, vo
     Profile profile = {hpc_bytes_open(source, G_BIG_ENDIAN, HPC_WINDOW), visitor, data,
                        .variant.long_metrics = true, .reals = reals};
     HpcBytes *bytes = &profile.bytes;
-    bytes->damaged = !visitor->node;
+    bytes->quiet = !visitor->node;
     if (version == 4 && hpc_check_ending(bytes, FOOTER_MAGIC) && source->size > FOOTER_SIZE)
         profile.footer = source->size - FOOTER_SIZE;
     hpc_seek(bytes, HEADER_SIZE);
@@ -290,5 +290,5 @@ bool hpc_profile_read(const Source *source, const HpcProfileVisitor *visitor, vo
     if (bytes->overrun)
         hpc_damage(bytes, bytes->at, "the profile is cut short or corrupt");
     hpc_bytes_clear(bytes);
-    return !bytes->damaged;
+    return !bytes->damage;
 }

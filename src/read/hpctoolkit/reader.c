@@ -10,13 +10,16 @@ static bool recognises(const uint8_t *head, size_t length)
 
 static bool begin_reading(HpcSurvey *survey)
 {
+    if (!conversion_set_origin(survey->conversion, &survey->origin))
+        return false;
+    hpc_survey_names(survey);
     uint64_t size = 0;
     for (guint i = 0; i < survey->lines->len; i++) {
         const HpcLine *line = survey->lines->pdata[i];
         size += line->end - line->start;
     }
     report_step(survey->conversion->report, "reading", size);
-    return conversion_set_origin(survey->conversion, &survey->origin);
+    return !report_failed(survey->conversion->report);
 }
 
 static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)

@@ -17,68 +17,57 @@ static int line_compare(const void *a, const void *b)
     return parts_compare(*(const HpcLine *const *)a, *(const HpcLine *const *)b, HPC_PARTS);
 }
 
-static void append_part(GString *name, const HpcLine *line, HpcPart part, const char *word)
+/* Returns whether the line has the part. */
+static bool append_part(GString *name, const HpcLine *line, HpcPart part, const char *before,
+                        const char *after)
 {
     if (line->parts[part] != HPC_ABSENT)
-        g_string_append_printf(name, "%s%s %" PRId64, name->len ? " " : "", word,
-                               line->parts[part]);
+        g_string_append_printf(name, "%s%" PRId64 "%s", before, line->parts[part], after);
+    return line->parts[part] != HPC_ABSENT;
 }
 
-static void append_word(GString *name, const char *word)
+/* Short, since ViTE cuts names after a dozen letters: 3_T0, or 3_GPU1.7 for a context's stream. */
+static void append_thread(GString *name, const HpcLine *line)
 {
-    g_string_append_printf(name, "%s%s", name->len ? " " : "", word);
+    bool gpu = false;
+    for (HpcPart part = HPC_GPU_DEVICE; part <= HPC_GPU_STREAM; part++)
+        gpu |= append_part(name, line, part, gpu ? "." : "GPU", "");
+    if (!gpu)
+        append_part(g_string_append_c(name, 'T'), line, HPC_THREAD, "", "");
 }
 
-/* `name` starts as that of the process, if the run has more than one. */
-static void name_thread(GString *name, const HpcLine *line)
-{
-    const int64_t *parts = line->parts;
-    if (MAX(MAX(parts[HPC_GPU_DEVICE], parts[HPC_GPU_CONTEXT]), parts[HPC_GPU_STREAM]) >= 0) {
-        append_word(name, "GPU");
-        append_part(name, line, HPC_GPU_DEVICE, "device");
-        append_part(name, line, HPC_GPU_CONTEXT, "context");
-        append_part(name, line, HPC_GPU_STREAM, "stream");
-    } else if (parts[HPC_THREAD] != HPC_ABSENT) {
-        append_part(name, line, HPC_THREAD, "thread");
-    } else {
-        append_word(name, "thread");
-    }
-}
-
-static char *join(const char *prefix, const char *name)
-{
-    return g_strconcat(prefix, *prefix ? " " : "", name, NULL);
-}
-
-/* A process is named by its rank, and by its pid too where ranks do not tell all apart. */
 static void name_line(HpcLine *line, const char *prefix, bool ranks, bool pids)
 {
-    g_autofree char *node = line->parts[HPC_HOST] == HPC_ABSENT
-                                ? g_strdup("node")
-                                : g_strdup_printf("node %08" PRIx64, line->parts[HPC_HOST]);
-    g_autoptr(GString) name = g_string_new(prefix);
+    int64_t host = line->parts[HPC_HOST];
+    line->node = host == HPC_ABSENT ? g_strconcat(prefix, "node", NULL)
+                                    : g_strdup_printf("%s%08" PRIx64, prefix, host);
+    GString *process = g_string_new(prefix);
+    GString *name = g_string_new(prefix);
+    ranks = ranks && append_part(process, line, HPC_RANK, "rank ", "");
+    pids = pids && append_part(process, line, HPC_PID, ranks ? " pid " : "pid ", "");
     if (ranks)
-        append_part(name, line, HPC_RANK, "rank");
+        append_part(name, line, HPC_RANK, "", "_");
     if (pids)
-        append_part(name, line, HPC_PID, "pid");
-    line->node = join(prefix, node);
-    line->process = name->len > strlen(prefix) ? g_strdup(name->str) : join(prefix, "process");
-    name_thread(name, line);
-    line->name = g_strdup(name->str);
+        append_part(name, line, HPC_PID, "p", "_");
+    append_thread(name, line);
+    line->process = g_string_free(g_string_append(process, ranks || pids ? "" : "process"), FALSE);
+    line->name = g_string_free(name, FALSE);
 }
 
 void hpc_rows_arrange(const HpcRun *run, bool several)
 {
     g_ptr_array_sort(run->lines, line_compare);
     HpcLine **lines = (HpcLine **)run->lines->pdata;
-    /* Outside version 4, a program without MPI has rank 0. */
-    bool ranks = run->version_4 || lines[run->lines->len - 1]->parts[HPC_RANK] > 0;
+    /* A program without MPI may have rank 0. Pids show only where ranks are shared. */
+    int64_t last_rank = lines[run->lines->len - 1]->parts[HPC_RANK];
+    bool ranks = last_rank > 0 || last_rank != lines[0]->parts[HPC_RANK];
     bool pids = false;
     for (guint i = 1; i < run->lines->len; i++)
         pids |= lines[i]->parts[HPC_RANK] == lines[i - 1]->parts[HPC_RANK] &&
                 lines[i]->parts[HPC_PID] != lines[i - 1]->parts[HPC_PID];
     g_autofree char *folder = g_path_get_basename(run->folder->path);
-    g_autofree char *prefix = text_clean(several ? folder : "");
+    g_autofree char *clean = text_clean(folder);
+    g_autofree char *prefix = several ? g_strconcat(clean, "_", NULL) : g_strdup("");
     for (guint i = 0, twins = 0; i < run->lines->len; i++) {
         name_line(lines[i], prefix, ranks, pids);
         /* A database does not tell a forked process from its parent. */
@@ -97,7 +86,7 @@ const Type *hpc_rows_state_type(Schema *schema)
     const Type *process = schema_type(
         schema, &(Type){TYPE_CONTAINER, node, "HpcP", "HPCToolkit process", .is_process = true});
     const Type *thread = schema_type(
-        schema, &(Type){TYPE_CONTAINER, process, "HpcT", "HPCToolkit thread", .number = 0});
+        schema, &(Type){TYPE_CONTAINER, process, "HpcT", "HPCToolkit thread", .keeps_row = true});
     return schema_type(schema,
                        &(Type){TYPE_STATE, thread, "HpcF", "Function", .number = FUNCTION_NUMBER});
 }

@@ -8,7 +8,7 @@ enum {
 };
 
 #define NS_PER_SECOND ((uint64_t)1000000000)
-#define RUN_REACH (100 * 86400 * NS_PER_SECOND)
+#define RUN_REACH (NS_PER_SECOND * 86400 * 100)
 
 /* Times count from 1970, so they are about 10^15 in microseconds and 10^18 in nanoseconds. */
 #define NANOSECONDS_LEAST 100000000000000000U

@@ -10,21 +10,19 @@
 #include "read/hpctoolkit/structure.h"
 
 #define RECORD_ONE "; record a trace with `hpcrun -t`"
+#define RECORD_MORE RECORD_ONE ", on a longer run or with a shorter period"
 
 /* What a folder without samples is, by the first of these files that it has. */
 static const struct {
     HpcKind kind;
     const char *what;
 } traceless[] = {
-    {HPC_TRACE_DB, "an HPCToolkit database whose trace has no samples" RECORD_ONE
-                   ", on a longer run or with a shorter period"},
+    {HPC_TRACE_DB, "an HPCToolkit database whose trace has no samples" RECORD_MORE},
     {HPC_INTERIM_DB, "an HPCToolkit database of a development version before 4, which this program "
                      "does not read; convert the measurements that `hpcrun -t` recorded, or make "
                      "the database again with a released hpcprof"},
-    {HPC_MERGED,
-     "an HPCToolkit trace with no samples" RECORD_ONE ", on a longer run or with a shorter period"},
-    {HPC_TRACE,
-     "an HPCToolkit trace with no samples" RECORD_ONE ", on a longer run or with a shorter period"},
+    {HPC_MERGED, "an HPCToolkit trace with no samples" RECORD_MORE},
+    {HPC_TRACE, "an HPCToolkit trace with no samples" RECORD_MORE},
     {HPC_PROFILE, "an HPCToolkit profile with no trace; --dump prints it" RECORD_ONE},
     {HPC_METRICS,
      "metrics of an HPCToolkit database, with no trace; --dump prints them" RECORD_ONE},
@@ -77,16 +75,24 @@ static int64_t run_start(const HpcRun *run)
     return start;
 }
 
-static void report_traceless(Report *report, const HpcFolder *folder, bool fatal)
+static bool has_metrics(const HpcRun *run)
+{
+    return run->folder->files[HPC_PROFILE]->len > 0 || run->folder->files[HPC_METRICS]->len > 0;
+}
+
+static void report_traceless(Report *report, const HpcRun *run, bool fatal)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(traceless); i++) {
-        const Source *source = hpc_folder_source(folder, traceless[i].kind);
+        const Source *source = hpc_folder_source(run->folder, traceless[i].kind);
         if (!source)
             continue;
         Place place = input_place(source->input, NO_OFFSET);
-        if (fatal)
+        if (fatal && run->damage)
+            report_fail(report, T2P_ERROR_FAILED, "%s: no sample can be read: %s", place.path,
+                        run->damage);
+        else if (fatal)
             report_fail(report, T2P_ERROR_FAILED, "%s: %s", place.path, traceless[i].what);
-        else if (traceless[i].kind != HPC_STRUCTURE)
+        else if (traceless[i].kind != HPC_STRUCTURE && !run->damage)
             report_add(report, REPORT_WARNING, &place, "left out: %s", traceless[i].what);
         return;
     }
@@ -152,7 +158,7 @@ static void report_format(const HpcSurvey *survey, const HpcRun *run)
     report_fact(report, "Time unit", "%s", run->unit == 1 ? "nanoseconds" : "microseconds");
 }
 
-static void read_names(HpcSurvey *survey, const GPtrArray *others)
+void hpc_survey_names(HpcSurvey *survey)
 {
     GPtrArray *runs = survey->runs;
     crew_for(survey->conversion->crew, runs->len, read_tree, survey);
@@ -164,48 +170,41 @@ static void read_names(HpcSurvey *survey, const GPtrArray *others)
         report_format(survey, run);
     }
     /* Structure files in a folder of their own serve all measurements. */
-    for (guint i = 0; i < others->len; i++)
-        if (!hpc_folder_source(others->pdata[i], HPC_PROFILE))
-            read_structures(survey, others->pdata[i], 0, runs->len);
+    for (guint i = 0; i < survey->empty->len; i++) {
+        const HpcFolder *folder = ((const HpcRun *)survey->empty->pdata[i])->folder;
+        if (!hpc_folder_source(folder, HPC_PROFILE))
+            read_structures(survey, folder, 0, runs->len);
+    }
 }
 
 HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool dumping)
 {
     HpcSurvey *survey = g_new(HpcSurvey, 1);
     *survey = (HpcSurvey){conversion,
-                          hpc_folders_find(conversion, inputs, !dumping),
-                          g_ptr_array_new_with_free_func(run_free),
-                          g_ptr_array_new_with_free_func(hpc_structure_free),
-                          g_ptr_array_new(),
-                          g_ptr_array_new(),
-                          INT64_MAX};
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
+                          .folders = hpc_folders_find(conversion, inputs, !dumping),
+                          .runs = g_ptr_array_new_with_free_func(run_free),
+                          .empty = g_ptr_array_new_with_free_func(run_free),
+                          .structures = g_ptr_array_new_with_free_func(hpc_structure_free),
+                          .lines = g_ptr_array_new(),
+                          .origin = INT64_MAX};
+    bool wanted = false;
     for (guint i = 0; i < survey->folders->len; i++) {
-        HpcFolder *folder = survey->folders->pdata[i];
-        HpcRun *run = run_new(folder, conversion->crew);
+        HpcRun *run = run_new(survey->folders->pdata[i], conversion->crew);
         int64_t start = run_start(run);
         survey->origin = MIN(survey->origin, start);
-        if (start < INT64_MAX) {
-            g_ptr_array_add(survey->runs, run);
-            continue;
-        }
-        run_free(run);
-        bool printable = folder->files[HPC_PROFILE]->len || folder->files[HPC_METRICS]->len;
-        g_ptr_array_add(dumping && printable ? survey->timeless : others, folder);
+        g_ptr_array_add(start < INT64_MAX ? survey->runs : survey->empty, run);
+        wanted |= start < INT64_MAX || (dumping && has_metrics(run));
     }
-    for (guint i = 0; i < others->len; i++)
-        report_traceless(conversion->report, others->pdata[i],
-                         survey->runs->len + survey->timeless->len == 0);
-    if (survey->runs->len == 0)
-        survey->origin = 0;
-    read_names(survey, others);
+    for (guint i = 0; i < survey->empty->len; i++)
+        if (!dumping || !has_metrics(survey->empty->pdata[i]))
+            report_traceless(conversion->report, survey->empty->pdata[i], !wanted);
     return survey;
 }
 
 void hpc_survey_free(HpcSurvey *survey)
 {
     g_ptr_array_unref(survey->lines);
-    g_ptr_array_unref(survey->timeless);
+    g_ptr_array_unref(survey->empty);
     g_ptr_array_unref(survey->runs);
     g_ptr_array_unref(survey->structures);
     g_ptr_array_unref(survey->folders);

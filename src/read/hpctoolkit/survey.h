@@ -1,5 +1,4 @@
-/* All that must be known before the samples are read: the lines, in the order of their rows, the
- * trees that they share, and the origin of time. */
+/* All that must be known before the samples are read. Failures go to the report. */
 #ifndef READ_HPCTOOLKIT_SURVEY_H
 #define READ_HPCTOOLKIT_SURVEY_H
 
@@ -7,16 +6,21 @@
 
 typedef struct {
     T2pConversion *conversion;
-    GPtrArray *folders, *runs, *structures;
-    GPtrArray *lines; /* of all runs */
-    GPtrArray
-        *timeless;  /* when dumping: the folders that have profiles or metrics, but no samples */
-    int64_t origin; /* the time of the first sample */
+    GPtrArray *folders;
+    GPtrArray *runs, *empty; /* HpcRuns with samples, and without */
+    int64_t origin;          /* the time of the first sample; INT64_MAX without any */
+    /* Once named: */
+    GPtrArray *structures;
+    GPtrArray *lines; /* of all runs, in the order of their rows */
 } HpcSurvey;
 
-/* Failures go to the report. */
+/* Finds the lines and the origin. Input without samples is refused, unless one is `dumping` and it
+ * has profiles or metrics. */
 HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool dumping);
 void hpc_survey_free(HpcSurvey *survey);
+
+/* Names the lines, and reads the trees and structures that they share. */
+void hpc_survey_names(HpcSurvey *survey);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HpcSurvey, hpc_survey_free)
 

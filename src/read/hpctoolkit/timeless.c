@@ -151,8 +151,8 @@ static void list_file(T2pConversion *conversion, const HpcFile *file, Dump *dump
 void hpc_dump_timeless(const HpcSurvey *survey, Dump *dump)
 {
     static const HpcKind kinds[] = {HPC_PROFILE, HPC_METRICS};
-    for (guint i = 0; i < survey->timeless->len; i++) {
-        const HpcFolder *folder = survey->timeless->pdata[i];
+    for (guint i = 0; i < survey->empty->len; i++) {
+        const HpcFolder *folder = ((const HpcRun *)survey->empty->pdata[i])->folder;
         for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
             for (guint j = 0; j < folder->files[kinds[k]]->len; j++)
                 list_file(survey->conversion, folder->files[kinds[k]]->pdata[j], dump);

@@ -40,11 +40,13 @@ typedef struct {
 
 static Track *add_channel(Schema *schema, const Track *states, unsigned depth)
 {
-    g_autofree char *alias = g_strdup_printf("Depth%03u", depth);
+    g_autofree char *alias = g_strdup_printf("HpcD%u", depth);
+    g_autofree char *view = g_strdup_printf("depth/%03u", depth);
     g_autofree char *name = g_strdup_printf("Function at depth %u", depth);
-    const Type *type = schema_type(schema, &(Type){TYPE_CHANNEL, states->type->parent, alias, name,
-                                                   FIRST_CHANNEL_NUMBER + depth,
-                                                   .format = EVENT_NAMED, .labels = states->type});
+    const Type *type =
+        schema_type(schema, &(Type){TYPE_CHANNEL, states->type->parent, alias, name,
+                                    FIRST_CHANNEL_NUMBER + depth, .format = EVENT_NAMED,
+                                    .labels = states->type, .view = view});
     return schema_track(schema, states->container, type);
 }
 
