@@ -20,8 +20,3 @@ char *put_duration(char *p, double time)
     p = put_fixed(p, (int64_t)(amount + 0.5) * (time < 0 ? -1 : 1), decimals);
     return put_string(put_char(p, ' '), unit->name);
 }
-
-char *put_percent(char *p, double part, double whole)
-{
-    return put_fixed(p, whole > 0 ? (int64_t)(1000 * part / whole + 0.5) : 0, 1);
-}

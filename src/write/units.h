@@ -16,7 +16,4 @@ const Unit *unit_of(double time);
 /* To four digits, and with its unit. Needs twice NUMBER_ROOM. */
 char *put_duration(char *p, double time);
 
-/* `part` of `whole` in per cent, with one decimal and no sign. */
-char *put_percent(char *p, double part, double whole);
-
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     const Raster *raster;
     GPtrArray *labels;
     GPtrArray *ranked; /* the Values that the rows have, the most time first */
-    bool *shown;       /* by value index: the plot has drawn it */
+    uint8_t *shown;    /* by value index: 0 until the plot has drawn it; of a mark, its shape */
     uint32_t fold;     /* rows to a line */
     uint32_t lines;
     int *tops;            /* by line, from the top of the plot */

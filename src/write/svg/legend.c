@@ -1,7 +1,6 @@
 /* The legend: the tasks, other states and events that the plot shows, the most time first. */
 #include "write/svg/chart.h"
 #include "write/svg/markup.h"
-#include "write/units.h"
 
 enum { LINE_HEIGHT = 19, SWATCH = 12, GAP = 18, NAME_WIDTH_MOST = 260, LINES_MOST = 3 };
 
@@ -14,33 +13,41 @@ static Group group_of(const Value *value)
     return value_leads(value) ? GROUP_TASKS : GROUP_STATES;
 }
 
-/* A state's share of all the rows' time, or an event's count. */
-static char *describe(const Raster *raster, const Value *value)
+/* A state's time in all rows, or an event's count. */
+static char *describe(const Chart *chart, const Value *value)
 {
-    double time = raster->times[value->index];
+    double time = chart->raster->times[value->index];
     if (group_of(value) == GROUP_EVENTS)
-        return g_strdup_printf("×%.0f", time);
-    char share[NUMBER_ROOM + TEXT_SLACK];
-    *put_percent(share, time, (double)raster->span * raster->rows->len) = '\0';
-    return g_strconcat(strcmp(share, "0.0") == 0 ? "<0.1" : share, "%", NULL);
+        return g_strdup_printf("×%.0f%s", time, chart->shown[value->index] ? "" : ", not marked");
+    GString *note = g_string_new(NULL);
+    append_duration(note, time);
+    return g_string_free(note, FALSE);
 }
 
 static void draw_entry(const Chart *chart, GString *out, const Value *value, const char *note,
                        int x, int y)
 {
-    g_string_append(out, "<g><title>");
-    append_name(out, value->name);
-    if (group_of(value) == GROUP_EVENTS && !chart->raster->of_events)
-        g_string_append_printf(out, "</title><path d=\"M%d %dh10l-5 9z\"", x + 1, y - 9);
-    else
-        g_string_append_printf(
-            out, "</title><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"2\"", x, y - 10,
-            SWATCH, SWATCH);
-    append_fill(out, value);
-    g_string_append_printf(out, "/><text x=\"%d\" y=\"%d\">", x + SWATCH + 5, y);
+    append_name(g_string_append(out, "<g><title>"), value->name);
+    g_string_append(out, "</title>");
+    if (group_of(value) != GROUP_EVENTS || chart->raster->of_events) {
+        g_string_append_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"2\"",
+                               x, y - 10, SWATCH, SWATCH);
+        append_fill(out, value);
+        g_string_append(out, "/>");
+    } else if (chart->shown[value->index]) {
+        append_mark(out, value, chart->shown[value->index], x + SWATCH / 2, y - 4);
+        g_string_append(out, "/>");
+    }
+    g_string_append_printf(out, "<text x=\"%d\" y=\"%d\">", x + SWATCH + 5, y);
     append_fitted(out, value->name, FONT_SIZE, NAME_WIDTH_MOST);
-    append_name(g_string_append(out, " <tspan fill=\"#777\">"), note);
-    g_string_append(out, "</tspan></text></g>\n");
+    g_string_append_printf(out, " <tspan fill=\"#777\">%s</tspan></text></g>\n", note);
+}
+
+/* Events that are too many to mark must not seem to be absent. */
+static bool is_listed(const Chart *chart, const Value *value)
+{
+    return chart->shown[value->index] ||
+           (group_of(value) == GROUP_EVENTS && !chart->raster->of_events);
 }
 
 /* Returns how many lines it takes. */
@@ -51,9 +58,13 @@ static int draw_group(const Chart *chart, GString *out, Group group, int top)
     unsigned left_out = 0;
     for (guint i = 0; i < chart->ranked->len; i++) {
         const Value *value = chart->ranked->pdata[i];
-        if (!chart->shown[value->index] || group_of(value) != group || (left_out && left_out++))
+        if (group_of(value) != group || !is_listed(chart, value))
             continue;
-        g_autofree char *note = describe(chart->raster, value);
+        if (left_out > 0) {
+            left_out++;
+            continue;
+        }
+        g_autofree char *note = describe(chart, value);
         double name_width = text_width(value->name, FONT_SIZE);
         int width =
             SWATCH + 8 + (int)(MIN(name_width, NAME_WIDTH_MOST) + text_width(note, FONT_SIZE));

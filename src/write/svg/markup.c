@@ -81,19 +81,38 @@ void append_duration(GString *out, double time)
     text_commit(out, put_duration(text_reserve(out, NUMBER_ROOM), time));
 }
 
+/* How far below white it may be, out of 255. */
+static unsigned darkness_most(Activity activity)
+{
+    if (activity_is_busy(activity))
+        return 90;
+    return activity == ACTIVITY_IDLE || activity == ACTIVITY_POLLING ? 20 : 40;
+}
+
 void append_fill(GString *out, const Value *value)
 {
     bool own = value->colour != 0 || value->type->kind == TYPE_STATE;
-    g_string_append_printf(out, " fill=\"#%06x\"",
-                           own ? value->colour : colour_of_name(value->name));
-    if (!value_leads(value))
-        g_string_append_printf(out, " fill-opacity=\"%s\"",
-                               activity_is_busy(value->activity) ? ".45" : ".14");
+    uint32_t colour = own ? value->colour : colour_of_name(value->name);
+    g_string_append_printf(out, " fill=\"#%06x\"", colour);
+    unsigned darkness =
+        255 - (299 * (colour >> 16) + 587 * (colour >> 8 & 0xff) + 114 * (colour & 0xff)) / 1000;
+    if (!value_leads(value) && darkness > darkness_most(value->activity))
+        g_string_append_printf(out, " fill-opacity=\".%02u\"",
+                               100 * darkness_most(value->activity) / darkness);
+}
+
+void append_mark(GString *out, const Value *value, unsigned shape, int x, int y)
+{
+    static const char *const shapes[MARK_SHAPES] = {
+        "m-5-4h10l-5 9", "m0-5l5 5-5 5-5-5", "m-5 4h10l-5-9", "m-4 0a4 4 0 0 0 8 0a4 4 0 0 0-8 0",
+        "m-4-4h8v8h-8"};
+    g_string_append_printf(out, "<path d=\"M%d %d%sz\" stroke=\"#fff\"", x, y, shapes[shape - 1]);
+    append_fill(out, value);
 }
 
 const char *ink_on(const Value *value)
 {
     if (value_leads(value))
         return colour_is_dark(value->colour) ? "#fff" : "#111";
-    return activity_is_busy(value->activity) ? "#111" : "#777";
+    return activity_is_busy(value->activity) ? "#111" : "#666";
 }

@@ -4,6 +4,8 @@
 
 #include "model/schema.h"
 
+enum { MARK_SHAPES = 5 };
+
 /* An estimate, for the usual sans-serif fonts. */
 double text_width(const char *clean, int font);
 
@@ -18,7 +20,10 @@ void append_duration(GString *out, double time);
 /* The attributes that fill a shape. All but tasks are pale, and idleness the palest. */
 void append_fill(GString *out, const Value *value);
 
-/* For text on that fill. */
+/* A path around `x` and `y`, whose start tag is left open. Shapes count from 1. */
+void append_mark(GString *out, const Value *value, unsigned shape, int x, int y);
+
+/* For text on a value's fill. */
 const char *ink_on(const Value *value);
 
 #endif

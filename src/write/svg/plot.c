@@ -65,7 +65,7 @@ static size_t plot_end_run(Plot *plot, const Run *run, uint32_t to, int bottom)
 {
     if (run->height == 0)
         return 0;
-    plot->chart->shown[run->value & VALUE_INDEX] = true;
+    plot->chart->shown[run->value & VALUE_INDEX] = 1;
     Path *path = plot->path_of[run->value & VALUE_INDEX];
     char *start = text_reserve(path->steps, (size_t)5 * NUMBER_ROOM);
     char *p = put_signed(put_char(start, 'm'), run->from - path->x);
@@ -82,9 +82,9 @@ static size_t plot_end_run(Plot *plot, const Run *run, uint32_t to, int bottom)
 /* In few steps, so that runs are long. Whatever is there at all can be seen. */
 static int share_height(const Chart *chart, int share)
 {
-    int steps = chart->thickness >= 16 ? 8 : 4;
+    int steps = chart->thickness >= 20 ? 10 : 5;
     int step = (MIN(share, FULL) * steps + FULL / 2) / FULL;
-    return share ? MAX(step * chart->thickness / steps, 1) : 0;
+    return share ? MAX(step, 1) * chart->thickness / steps : 0;
 }
 
 /* Returns how many bytes it adds. */
@@ -176,7 +176,6 @@ static void append_title(const Chart *chart, GString *out, const Shape *shape, c
     char *p = put_string(text_reserve(out, NUMBER_ROOM), "at ");
     text_commit(out, put_fixed(p, schema->start + shape->start, unit->decimals));
     g_string_append_printf(out, " %s</title>", unit->name);
-    chart->shown[value->index] = true;
 }
 
 /* A gap of a pixel parts a task from the next. */
@@ -186,6 +185,7 @@ static void draw_bar(const Chart *chart, GString *out, GString *captions, const 
     int x = shape_x(chart->raster, bar->start);
     int width = shape_x(chart->raster, bar->end) - x;
     int y = chart->tops[bar->row];
+    chart->shown[value->index] = 1;
     g_string_append_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"", x, y,
                            width - (value_leads(value) && width > 4), chart->thickness);
     append_fill(out, value);
@@ -210,31 +210,28 @@ static void draw_bars(const Chart *chart, GString *out, GString *captions, bool 
             draw_bar(chart, out, captions, &g_array_index(bars, Shape, i));
 }
 
-/* Rare events matter most, so they are the first to get room, and are drawn last. */
+/* Rare events matter most, so they are the first to get room. */
 static void draw_marks(const Chart *chart, GString *out)
 {
     const Raster *raster = chart->raster;
-    g_autofree guint *counts = g_new0(guint, raster->schema->values->len);
-    for (guint i = 0; i < raster->marks->len; i++)
-        counts[g_array_index(raster->marks, Shape, i).value & VALUE_INDEX]++;
-    guint first = chart->ranked->len;
-    for (guint total = 0; first > 0; first--) {
-        total += counts[((const Value *)chart->ranked->pdata[first - 1])->index];
-        if (total > MARKS_MOST)
-            break;
+    guint names = 0;
+    double total = 0;
+    for (guint i = chart->ranked->len; i-- > 0 && !raster->of_events;) {
+        const Value *value = chart->ranked->pdata[i];
+        double count = raster->times[value->index];
+        if (value->type->kind == TYPE_EVENT && count <= raster->marks_most &&
+            (total += count) <= MARKS_MOST)
+            chart->shown[value->index] = (uint8_t)(1 + names++ % MARK_SHAPES);
     }
-    for (guint rank = first; rank < chart->ranked->len; rank++) {
-        const Value *value = chart->ranked->pdata[rank];
-        for (guint i = 0; counts[value->index] && i < raster->marks->len; i++) {
-            const Shape *mark = &g_array_index(raster->marks, Shape, i);
-            if ((mark->value & VALUE_INDEX) != value->index)
-                continue;
-            g_string_append_printf(out, "<path d=\"M%d %dh8l-4 7z\"",
-                                   shape_x(raster, mark->start) - 4, chart->tops[mark->row] - 3);
-            append_fill(out, value);
-            append_title(chart, out, mark, value);
-            g_string_append(out, "</path>\n");
-        }
+    for (guint i = 0; i < raster->marks->len; i++) {
+        const Shape *mark = &g_array_index(raster->marks, Shape, i);
+        const Value *value = raster->schema->values->pdata[mark->value & VALUE_INDEX];
+        if (!chart->shown[value->index])
+            continue;
+        append_mark(out, value, chart->shown[value->index], shape_x(raster, mark->start),
+                    chart->tops[mark->row]);
+        append_title(chart, out, mark, value);
+        g_string_append(out, "</path>\n");
     }
 }
 

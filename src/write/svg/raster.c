@@ -2,19 +2,14 @@
 
 #include "write/labels.h"
 
-enum {
-    PIXELS_MOST = 4 << 20,
-    BARS_MOST = 6000,
-    BAR_WIDTH_LEAST = 3,
-    MARK_WIDTH = 6 /* of events of one name that come closer, only the first gets a mark */
-};
+enum { PIXELS_MOST = 4 << 20, BARS_MOST = 6000, BAR_WIDTH_LEAST = 3, EVENT_WIDTH = 3 };
 
 /* Fills one row from left to right. */
 struct Pen {
     Ballot ballot;
     uint32_t row, next; /* the column after the one in hand */
     int64_t from, to;   /* the times of the one in hand */
-    int64_t covered;    /* how much of it is left to bars and to the pixels beside it */
+    int64_t covered;    /* how much of it belongs to tasks that are drawn elsewhere */
     bool under_bar;
 };
 
@@ -73,9 +68,9 @@ static void raster_give_pens(Raster *raster)
         raster->pens[row].row = row;
         for (guint i = 0; i < container->tracks->len; i++) {
             const Track *track = container->tracks->pdata[i];
-            bool marked = track->type->tallied && raster->rows->len <= NAMED_ROWS_MOST;
+
             if (track == container_states(container) ||
-                (is_named_event(track) && (raster->of_events || marked)))
+                (is_named_event(track) && (raster->of_events || track->type->tallied)))
                 raster->pen_of[track->id] = &raster->pens[row];
         }
     }
@@ -115,10 +110,12 @@ Raster *raster_new(const Schema *schema)
     raster_match_values(raster);
 
     guint rows = MAX(raster->rows->len, 1);
-    raster->columns = (uint32_t)MIN(CLAMP(PIXELS_MOST / rows, 1, RASTER_WIDTH), raster->span);
+    guint wanted = raster->of_events ? RASTER_WIDTH / EVENT_WIDTH : RASTER_WIDTH;
+    raster->columns = (uint32_t)MIN(CLAMP(PIXELS_MOST / rows, 1, wanted), raster->span);
     raster->pixels = g_new0(Pixel, (size_t)rows * raster->columns);
     raster->bar_least =
         raster->span / MIN(RASTER_WIDTH / BAR_WIDTH_LEAST, BARS_MOST / rows + 1) + 1;
+    raster->marks_most = rows <= NAMED_ROWS_MOST ? 100 + 10 * rows : 0;
     if (rows > NAMED_ROWS_MOST)
         raster->bar_least = INT64_MAX;
     return raster;
@@ -131,7 +128,7 @@ void raster_free(Raster *raster)
     g_ptr_array_unref(raster->rows);
     g_array_unref(raster->bars);
     g_array_unref(raster->marks);
-    map_clear(&raster->last_marks, NULL);
+
     g_free(raster->pixels);
     g_free(raster->times);
     g_free(raster->alike);
@@ -167,6 +164,23 @@ static void pen_move(Raster *raster, Pen *pen, int64_t time)
     }
 }
 
+/* Part of a state that is longer than a pixel. A task takes the pixels whose middle it has and no
+ * others, so that its edges are upright. */
+static void pen_add_long(Raster *raster, Pen *pen, ValueId value, int64_t at, int64_t piece,
+                         bool is_bar)
+{
+    int64_t width = pen->to - pen->from;
+    int64_t middle = pen->from + width / 2;
+    bool takes = at <= middle && middle < at + piece;
+    pen->under_bar |= is_bar && takes;
+    if (!(value & VALUE_TASK))
+        ballot_vote(&pen->ballot, raster->places, value, piece);
+    else if (takes && !is_bar)
+        ballot_vote(&pen->ballot, raster->places, value, width);
+    else
+        pen->covered += piece;
+}
+
 static void raster_add_state(Raster *raster, Pen *pen, const Record *record)
 {
     ValueId value = raster->alike[record->value & VALUE_INDEX];
@@ -183,17 +197,10 @@ static void raster_add_state(Raster *raster, Pen *pen, const Record *record)
         if (G_UNLIKELY(at >= pen->to))
             pen_move(raster, pen, at);
         piece = MIN(end, pen->to) - at;
-        if (G_UNLIKELY(is_bar || length > pen->to - pen->from)) {
-            /* It takes the pixels whose middle it has, so that its edges are upright. */
-            int64_t middle = pen->from + (pen->to - pen->from) / 2;
-            bool takes = at <= middle && middle < end;
-            pen->under_bar |= is_bar && takes;
-            if (is_bar || !takes) {
-                pen->covered += piece;
-                continue;
-            }
-        }
-        ballot_vote(&pen->ballot, raster->places, value, piece);
+        if (G_UNLIKELY(is_bar || length > pen->to - pen->from))
+            pen_add_long(raster, pen, value, at, piece, is_bar);
+        else
+            ballot_vote(&pen->ballot, raster->places, value, piece);
     }
 }
 
@@ -206,15 +213,9 @@ static void raster_add_event(Raster *raster, Pen *pen, const Record *record)
         if (at >= pen->to)
             pen_move(raster, pen, at);
         ballot_vote(&pen->ballot, raster->places, value, 1);
-        return;
+    } else if (raster->times[value & VALUE_INDEX] <= raster->marks_most) {
+        g_array_append_vals(raster->marks, &(Shape){at, at, pen->row, value}, 1);
     }
-    uint64_t key = (uint64_t)pen->row << 32 | value;
-    gsize x = (gsize)((double)at / (double)raster->span * RASTER_WIDTH);
-    if (x < GPOINTER_TO_SIZE(map_get(&raster->last_marks, key)))
-        return;
-    map_remove(&raster->last_marks, key);
-    map_add(&raster->last_marks, key, GSIZE_TO_POINTER(x + MARK_WIDTH));
-    g_array_append_vals(raster->marks, &(Shape){at, at, pen->row, value}, 1);
 }
 
 void raster_add(Raster *raster, const Slice *slice)

@@ -31,13 +31,13 @@ typedef struct {
     GArray *bars, *marks; /* of Shapes, in time order */
     double *times;        /* by value index: of all rows together; for an event, its count */
     ValueId *alike;       /* by value index: the first value of that name and colour */
+    uint32_t marks_most;  /* events of a name that come more often are too many to mark */
 
     Turnstile turnstile;
     int64_t bar_least; /* the length that makes a state wide */
     Pen *pens;         /* by row */
     Pen **pen_of;      /* by track id; NULL for a track that is not drawn */
     uint32_t *places;  /* for ballots */
-    Map last_marks;    /* by row and value: the column where the next mark has room */
 } Raster;
 
 /* Whether it is drawn in the layer of tasks. */

@@ -155,7 +155,7 @@ static void svg_end(void *self)
     uint32_t fold = rows <= NAMED_ROWS_MOST ? 1 : (rows - 1) / (NAMED_ROWS_MOST / 2) + 1;
     g_autoptr(GPtrArray) labels = labels_new(raster->schema);
     g_autoptr(GPtrArray) ranked = rank_values(raster);
-    g_autofree bool *shown = g_new0(bool, raster->schema->values->len);
+    g_autofree uint8_t *shown = g_new0(uint8_t, raster->schema->values->len);
     int tops[NAMED_ROWS_MOST];
     Chart chart = {raster, labels, ranked, shown, fold, (rows + fold - 1) / fold, .tops = tops};
     place_lines(&chart);

@@ -61,7 +61,8 @@ void table_time(Table *table, Sum time)
 
 void table_share(Table *table, Sum part, Sum whole)
 {
-    char *p = put_percent(text_reserve(table->text, NUMBER_ROOM), (double)part, (double)whole);
+    int64_t tenths = whole > 0 ? (int64_t)((1000 * part + whole / 2) / whole) : 0;
+    char *p = put_fixed(text_reserve(table->text, NUMBER_ROOM), tenths, 1);
     table_end_cell(table, table->readable ? put_char(p, '%') : p);
 }
 
