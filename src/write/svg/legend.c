@@ -27,7 +27,7 @@ static char *describe(const Chart *chart, const Value *value)
 static void draw_entry(const Chart *chart, GString *out, const Value *value, const char *note,
                        int x, int y)
 {
-    append_name(g_string_append(out, "<g><title>"), value->name);
+    append_name(g_string_append(out, "<g><title>"), value->name, TITLE_MOST);
     g_string_append(out, "</title>");
     if (group_of(value) != GROUP_EVENTS || chart->raster->of_events) {
         g_string_append_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"2\"",

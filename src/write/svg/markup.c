@@ -8,8 +8,6 @@
 #include "write/svg/raster.h"
 #include "write/units.h"
 
-enum { TITLE_MOST = 300 };
-
 /* In ems. */
 static double character_width(const char *at)
 {
@@ -68,11 +66,11 @@ void append_fitted(GString *out, const char *clean, int font, double width)
     append_escaped(g_string_append(out, "…"), tail, end, TITLE_MOST / 2);
 }
 
-void append_name(GString *out, const char *clean)
+void append_name(GString *out, const char *clean, size_t limit)
 {
     const char *name = visible_name(clean);
     size_t length = strlen(name);
-    if (*append_escaped(out, name, name + length, TITLE_MOST))
+    if (*append_escaped(out, name, name + length, limit))
         g_string_append_printf(out, "...%016" PRIx64, name_hash(name, length));
 }
 
@@ -86,7 +84,7 @@ static unsigned darkness_most(Activity activity)
 {
     if (activity_is_busy(activity))
         return 90;
-    return activity == ACTIVITY_IDLE || activity == ACTIVITY_POLLING ? 20 : 40;
+    return activity == ACTIVITY_IDLE || activity == ACTIVITY_POLLING ? 20 : 34;
 }
 
 void append_fill(GString *out, const Value *value)

@@ -4,7 +4,7 @@
 
 #include "model/schema.h"
 
-enum { MARK_SHAPES = 5 };
+enum { TITLE_MOST = 300, MARK_SHAPES = 5 };
 
 /* An estimate, for the usual sans-serif fonts. */
 double text_width(const char *clean, int font);
@@ -12,8 +12,8 @@ double text_width(const char *clean, int font);
 /* Leaves out the middle of a name that is wider than `width`. */
 void append_fitted(GString *out, const char *clean, int font, double width);
 
-/* For a title. A very long name is cut, and ends in a hash of the whole. */
-void append_name(GString *out, const char *clean);
+/* For a title. A name is cut after about `limit` bytes, and then ends in a hash of the whole. */
+void append_name(GString *out, const char *clean, size_t limit);
 
 void append_duration(GString *out, double time);
 

@@ -8,8 +8,11 @@
 enum {
     TITLED_MOST = 1000, /* further values share a path with those of a similar colour */
     SIMILAR = 0xf0f0f0,
-    MARKS_MOST = 4000,
-    CAPTION_WIDTH_LEAST = 36
+    CAPTION_WIDTH_LEAST = 72, /* of one that is shortened */
+    /* With the limits on rows and bars, these leave the pixels room whatever the names. */
+    MARKS_MOST = 2000,
+    TITLES_SIZE_MOST = 1000000,
+    CAPTIONS_SIZE_MOST = 400000
 };
 
 typedef struct {
@@ -126,7 +129,7 @@ static void plot_draw_paths(const Plot *plot, GString *out, bool leading)
             continue;
         append_fill(g_string_append(out, "<path"), path->value);
         g_string_append_printf(out, " d=\"%s\"><title>", path->steps->str);
-        append_name(out, path->shared ? "one of the rarer names" : path->value->name);
+        append_name(out, path->shared ? "one of the rarer names" : path->value->name, TITLE_MOST);
         if (!path->shared && !raster->of_events) {
             append_duration(g_string_append_c(out, '\n'), raster->times[path->value->index]);
             g_string_append(out, " in all rows");
@@ -167,7 +170,9 @@ static void append_title(const Chart *chart, GString *out, const Shape *shape, c
 {
     const Schema *schema = chart->raster->schema;
     const Unit *unit = unit_of((double)(schema->start + shape->start));
-    append_name(g_string_append(out, "><title>"), value->name);
+    guint shapes = chart->raster->bars->len + MIN(chart->raster->marks->len, MARKS_MOST);
+    append_name(g_string_append(out, "><title>"), value->name,
+                MIN(TITLES_SIZE_MOST / shapes, TITLE_MOST));
     g_string_append_c(out, '\n');
     if (shape->end > shape->start) {
         append_duration(out, (double)(shape->end - shape->start));
@@ -194,7 +199,7 @@ static void draw_bar(const Chart *chart, GString *out, GString *captions, const 
 
     int font = MIN(FONT_SIZE - 1, chart->thickness - 1);
     double wanted = text_width(value->name, font);
-    if (width - 6 < MIN(wanted, 2 * CAPTION_WIDTH_LEAST))
+    if (width - 6 < MIN(wanted, CAPTION_WIDTH_LEAST) || captions->len > CAPTIONS_SIZE_MOST)
         return;
     g_string_append_printf(captions, "<text x=\"%d\" y=\"%d\" fill=\"%s\">", x + width / 2,
                            y + (chart->thickness + font * 3 / 4) / 2, ink_on(value));

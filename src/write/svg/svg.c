@@ -107,7 +107,7 @@ static void name_line(const Chart *chart, GString *out, uint32_t line)
         g_string_append(out, "</text>\n");
     }
     const char *label = label_of(chart->labels, row);
-    append_name(g_string_append(out, "<g><title>"), label);
+    append_name(g_string_append(out, "<g><title>"), label, TITLE_MOST);
     g_string_append_printf(out, "</title><text x=\"-8\" y=\"%d\">",
                            y + (chart->thickness + chart->font * 3 / 4) / 2);
     append_fitted(out, label, chart->font, LABEL_WIDTH_MOST);
