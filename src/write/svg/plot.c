@@ -184,35 +184,49 @@ static void append_title(const Chart *chart, GString *out, const Shape *shape, c
 }
 
 /* A gap of a pixel parts a task from the next. */
-static void draw_bar(const Chart *chart, GString *out, GString *captions, const Shape *bar)
+static int caption_font(const Chart *chart)
 {
-    const Value *value = chart->raster->schema->values->pdata[bar->value & VALUE_INDEX];
-    int x = shape_x(chart->raster, bar->start);
-    int width = shape_x(chart->raster, bar->end) - x;
-    int y = chart->tops[bar->row];
-    chart->shown[value->index] = 1;
-    g_string_append_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"", x, y,
-                           width - (value_leads(value) && width > 4), chart->thickness);
-    append_fill(out, value);
-    append_title(chart, out, bar, value);
-    g_string_append(out, "</rect>\n");
-
-    int font = MIN(FONT_SIZE - 1, chart->thickness - 1);
-    double wanted = text_width(value->name, font);
-    if (width - 6 < MIN(wanted, CAPTION_WIDTH_LEAST) || captions->len > CAPTIONS_SIZE_MOST)
-        return;
-    g_string_append_printf(captions, "<text x=\"%d\" y=\"%d\" fill=\"%s\">", x + width / 2,
-                           y + (chart->thickness + font * 3 / 4) / 2, ink_on(value));
-    append_fitted(captions, value->name, font, width - 6);
-    g_string_append(captions, "</text>\n");
+    return MIN(FONT_SIZE - 1, chart->thickness - 1);
 }
 
+/* False if it has no room. */
+static bool draw_caption(const Chart *chart, GString *out, const Value *value, int x, int y,
+                         int width)
+{
+    int font = caption_font(chart);
+    double wanted = text_width(value->name, font);
+    if (width - 6 < MIN(wanted, CAPTION_WIDTH_LEAST) || out->len > CAPTIONS_SIZE_MOST)
+        return false;
+    g_string_append_printf(out, "<text x=\"%d\" y=\"%d\" fill=\"%s\">", x + width / 2,
+                           y + (chart->thickness + font * 3 / 4) / 2, ink_on(value));
+    append_fitted(out, value->name, font, width - 6);
+    g_string_append(out, "</text>\n");
+    return true;
+}
+
+/* A gap of a pixel parts a task from the next. Other states do not repeat their caption. */
 static void draw_bars(const Chart *chart, GString *out, GString *captions, bool leading)
 {
-    const GArray *bars = chart->raster->bars;
-    for (guint i = 0; i < bars->len; i++)
-        if (((g_array_index(bars, Shape, i).value & VALUE_TASK) != 0) == leading)
-            draw_bar(chart, out, captions, &g_array_index(bars, Shape, i));
+    const Raster *raster = chart->raster;
+    const Value *captioned[NAMED_ROWS_MOST] = {0};
+    for (guint i = 0; i < raster->bars->len; i++) {
+        const Shape *bar = &g_array_index(raster->bars, Shape, i);
+        const Value *value = raster->schema->values->pdata[bar->value & VALUE_INDEX];
+        if (value_leads(value) != leading)
+            continue;
+        chart->shown[value->index] = 1;
+        int x = shape_x(raster, bar->start);
+        int width = shape_x(raster, bar->end) - x;
+        int y = chart->tops[bar->row];
+        g_string_append_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"", x, y,
+                               width - (leading && width > 4), chart->thickness);
+        append_fill(out, value);
+        append_title(chart, out, bar, value);
+        g_string_append(out, "</rect>\n");
+        if ((leading || captioned[bar->row] != value) &&
+            draw_caption(chart, captions, value, x, y, width))
+            captioned[bar->row] = value;
+    }
 }
 
 /* Rare events matter most, so they are the first to get room. */
@@ -250,7 +264,7 @@ void chart_plot(Chart *chart, GString *out, size_t room)
     g_string_append_printf(
         above,
         "</g>\n<g font-size=\"%d\" text-anchor=\"middle\" pointer-events=\"none\">\n%s</g>\n",
-        MIN(FONT_SIZE - 1, chart->thickness - 1), captions->str);
+        caption_font(chart), captions->str);
     draw_marks(chart, above);
 
     room -= MIN(room, out->len - start + above->len);
