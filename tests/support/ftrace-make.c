@@ -212,9 +212,10 @@ static GString *make_event(char **words)
     for (size_t i = 0; fields[i]; i++) {
         if (*fields[i] != 's' && *fields[i] != 'r')
             continue;
+        g_autofree char *text = g_strcompress(words[4 + i]);
         size_t start = out->len - (*fields[i] == 'r' ? offsets[i] + 4 : 0);
-        set_number(out, offsets[i], (strlen(words[4 + i]) + 1) << 16 | start, 4);
-        add_string(out, words[4 + i]);
+        set_number(out, offsets[i], (strlen(text) + 1) << 16 | start, 4);
+        add_string(out, text);
     }
     align(out, 4);
     return out;

@@ -9,7 +9,7 @@
 
 enum { NAME_MOST = 255, FIELDS_LIMIT = 256, LABELS_LIMIT = 1024 };
 
-#define WORD "[A-Za-z_]\\w{0,255}"
+#define WORD "[A-Za-z_][A-Za-z_0-9]{0,255}"
 
 /* What says nothing of a field's layout: attributes, a length that is an expression, and further
  * dimensions. */
@@ -18,8 +18,8 @@ static const char ornament_pattern[] =
     "(?<=\\])\\[[^;]{0,99}\\]";
 
 static const char field_pattern[] =
-    "^\tfield: ?" WORD "(?:[ *]{1,4}" WORD "){1,8}(?:\\[\\d{0,5}\\](?: " WORD ")?)?;"
-    "\toffset:\\d{1,5};\tsize:\\d{1,5};(?:\tsigned:[01];)?$";
+    "\\A\tfield: ?" WORD "(?:[ *]{1,9}" WORD "){1,8}(?:\\[\\d{0,5}\\](?: " WORD ")?)?;"
+    "\toffset:\\d{1,5};\tsize:\\d{1,5};(?:\tsigned:[01];)?\\z";
 
 static const char label_pattern[] = "\\{ *(\\w{1,99}) *, *\"([^\"]{1,255})\" *\\}";
 
@@ -105,8 +105,8 @@ static GString *safe_description(const char *text, bool *whole)
             break;
         }
         g_autofree char *line = g_regex_replace_literal(ornament, lines[i], -1, 0, "", 0, NULL);
-        if (line && !strchr(line, '\n') && !strstr(line, "_PR_FMT") &&
-            g_regex_match(field, line, 0, NULL))
+        /* The library rewrites some words with this ending into strings. */
+        if (line && g_regex_match(field, line, 0, NULL) && !strstr(line, "_PR_FMT"))
             g_string_append_printf(safe, "%s\n", line);
         else
             flawed |= *lines[i] != '\0';
@@ -182,7 +182,7 @@ static DatField make_field(DatCatalogue *catalogue, const DatKind *kind,
 
 static bool parse_fields(DatCatalogue *catalogue, DatKind *kind, const char *text)
 {
-    /* The library's parser has global state before version 1.7.2. */
+    /* In older versions of the library, the parser has global state. */
     static pthread_mutex_t parser = PTHREAD_MUTEX_INITIALIZER;
     bool whole;
     g_autoptr(GString) safe = safe_description(text, &whole);
@@ -198,6 +198,7 @@ static bool parse_fields(DatCatalogue *catalogue, DatKind *kind, const char *tex
         DatField field = make_field(catalogue, kind, next);
         if (field.shape == DAT_NUMBER)
             find_labels(catalogue, &field, text);
+        kind->has_code |= field.shape == DAT_CODE || field.shape == DAT_CALLERS;
         g_array_append_val(kind->fields, field);
     }
     tep_free(tep);

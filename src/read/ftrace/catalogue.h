@@ -41,6 +41,7 @@ typedef struct {
     const Text *system, *name;
     GArray *fields;
     bool is_bprint;
+    bool has_code; /* a field holds the address of kernel code */
 } DatKind;
 
 typedef struct {
@@ -87,7 +88,7 @@ static inline bool dat_event_in_interrupt(const DatBytes *event)
 static inline int64_t dat_widen(const DatField *field, const uint8_t *bytes, bool big_endian)
 {
     uint64_t number = dat_number(bytes, field->width, big_endian);
-    uint64_t sign = (uint64_t)field->is_signed << (8 * field->width - 1);
+    uint64_t sign = (uint64_t)field->is_signed << (8 * field->width - 1) % 64;
     return (int64_t)((number ^ sign) - sign);
 }
 

@@ -4,6 +4,9 @@
 enum { ENTRY_LONG = 0, ENTRY_PADDING = 29, ENTRY_EXTEND = 30, ENTRY_STAMP = 31 };
 enum { KIND_BITS = 5, STEP_BITS = 27, STEP_MASK = (1 << STEP_BITS) - 1, STAMP_BITS = 59 };
 
+/* A page may end so many ticks after the next begins, and still count as sound. */
+enum { OVERLAP_MOST = 10000 };
+
 /* No stream is silent for so many ticks, which are 52 days of nanoseconds. */
 #define SILENCE_MOST ((int64_t)1 << 52)
 
@@ -81,7 +84,7 @@ static bool time_fits(DatCursor *cursor, const Page *page)
     }
     cursor->ceiling = MIN(page->time + SILENCE_MOST, DAT_TIME_MOST);
     if (latest >= 0)
-        cursor->ceiling = MIN(cursor->ceiling, latest);
+        cursor->ceiling = MIN(cursor->ceiling, latest + OVERLAP_MOST);
     if (cursor->page_time < 0)
         return latest < 0 || (page->time <= latest && earliest - page->time < SILENCE_MOST);
     return page->time >= cursor->page_time && page->time <= cursor->ceiling &&
@@ -148,7 +151,7 @@ static size_t take_special(DatCursor *cursor, unsigned kind, uint32_t step, uint
     else
         cursor->clock += kind == ENTRY_EXTEND ? wide : step;
     if (kind == ENTRY_PADDING && step == 0) /* fills the rest of the page */
-        return MIN(4 + (size_t)word, (size_t)(cursor->end - cursor->next));
+        return (size_t)(cursor->end - cursor->next);
     return kind >= ENTRY_EXTEND ? 8 : 4 + (((size_t)word + 3) & ~(size_t)3);
 }
 

@@ -62,7 +62,7 @@ static void append_callers(const DatFile *file, GString *out, size_t width, DatB
 {
     for (size_t i = 0; i + width <= items.size; i += width) {
         uint64_t address = dat_number(items.bytes + i, width, items.big_endian);
-        if (address == 0 || address == UINT64_MAX >> (64 - 8 * width))
+        if (address == 0 || address == (width == 4 ? UINT32_MAX : UINT64_MAX))
             break;
         if (i > 0)
             g_string_append_c(out, ',');

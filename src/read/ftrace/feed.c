@@ -68,7 +68,7 @@ static void load(DatFeed *feed)
     DatBlock *block = &feed->ahead;
     size_t page_size = feed->stream->buffer->page_size;
     size_t share = feed->loader ? MIN(BLOCK_SIZE, BLOCKS_SIZE / feed->file->streams->len) : 0;
-    size_t wanted = MAX(share / page_size, 2 * DAT_PAGES_AHEAD) * page_size;
+    size_t wanted = MAX(share / page_size, (size_t)2 * DAT_PAGES_AHEAD) * page_size;
     size_t kept = before->size - before->usable;
     block->size = 0;
     if (kept > 0)

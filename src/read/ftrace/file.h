@@ -11,6 +11,7 @@ enum { DAT_CPUS_MOST = 1 << 14, DAT_STREAMS_MOST = 1 << 16, DAT_MAGIC_SIZE = 10 
 
 /* Recorded times and offsets stay below this, so that no sum overflows. */
 #define DAT_TIME_MOST (((int64_t)1 << 62) - 1)
+#define DAT_SCALED_MOST 0x1.fp61L
 
 typedef struct {
     char *name;  /* empty for the top one */
@@ -42,6 +43,7 @@ typedef struct {
     bool has_latency_text;
     DatCatalogue catalogue;
     DatNames names[DAT_TABLES];
+    uint64_t symbols; /* where they are, until they are read; else 0 */
     GPtrArray *buffers;
     GArray *streams; /* in the order of their data */
 } DatFile;
@@ -67,7 +69,7 @@ static inline bool dat_is_page_size(size_t size)
 static inline int64_t dat_time(const DatFile *file, const DatBuffer *buffer, int64_t recorded)
 {
     if (G_UNLIKELY(buffer->scaled))
-        recorded = (int64_t)MIN(recorded * buffer->tick + 0.5L, DAT_TIME_MOST / 2);
+        recorded = (int64_t)MIN(recorded * buffer->tick + 0.5L, DAT_SCALED_MOST);
     return CLAMP(recorded + file->time_offset, -DAT_TIME_MOST, DAT_TIME_MOST);
 }
 

@@ -57,7 +57,7 @@ static void read_page_layout(DatFile *file, DatScan *scan)
     g_free(dat_scan_string(scan));
     g_autofree char *page = dat_scan_text(scan, 8);
     g_free(dat_scan_string(scan));
-    g_free(dat_scan_text(scan, 8));
+    dat_scan_skip(scan, dat_scan_number(scan, 8));
     const char *commit = strstr(page, " commit;");
     const char *size = commit ? strstr(commit, "size:") : NULL;
     if (size)
@@ -193,7 +193,7 @@ static void read_text_option(DatFile *file, DatScan *scan, unsigned id)
     } else {
         long double sum =
             file->time_offset + strtoll(text, NULL, 0) * (id == OPTION_DATE ? 1e3L : 1);
-        file->time_offset = (int64_t)CLAMP(sum, -DAT_TIME_MOST / 2, DAT_TIME_MOST / 2);
+        file->time_offset = (int64_t)CLAMP(sum, -DAT_SCALED_MOST, DAT_SCALED_MOST);
     }
 }
 
@@ -237,6 +237,22 @@ static void report_header(const DatFile *file, uint64_t offset)
     dat_damage(file, offset, "the header is cut short or corrupt; what it lists here is lost");
 }
 
+static void read_block_at(DatFile *file, uint64_t offset, unsigned id)
+{
+    g_auto(DatScan) body = file->version == 6 ? scan_from(file, offset)
+                                              : open_section(file, find_section(file, offset), id);
+    read_block(file, &body, id);
+    if (body.failed)
+        report_header(file, offset);
+}
+
+void dat_read_symbols(DatFile *file)
+{
+    if (file->symbols != 0)
+        read_block_at(file, file->symbols, SECTION_SYMBOLS);
+    file->symbols = 0;
+}
+
 static void read_table(Header *header, DatBuffer *buffer, uint64_t offset)
 {
     DatFile *file = header->file;
@@ -260,8 +276,14 @@ static void read_version_6(Header *header, DatScan *scan)
     g_autoptr(GArray) tables = header->tables = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     add_buffer(file, g_strdup(""), NULL);
     g_array_set_size(tables, 1);
-    for (unsigned id = SECTION_PAGE; id <= SECTION_THREADS; id++)
-        read_block(file, scan, id);
+    for (unsigned id = SECTION_PAGE; id <= SECTION_THREADS; id++) {
+        if (id == SECTION_SYMBOLS) {
+            file->symbols = scan->offset;
+            dat_scan_skip(scan, dat_scan_number(scan, 4));
+        } else {
+            read_block(file, scan, id);
+        }
+    }
     header->cpus = dat_scan_number(scan, 4);
     if (scan_tag(scan, "options  ") && !read_options(header, scan) && !scan->failed)
         report_header(file, scan->offset);
@@ -345,14 +367,10 @@ static void read_version_7(Header *header, DatScan *scan)
         report_header(file, scan->offset);
     else
         follow_options(header, first, scan->offset);
-    for (unsigned id = SECTION_PAGE; id <= SECTION_THREADS; id++) {
-        if (header->sections[id] == 0)
-            continue;
-        g_auto(DatScan) body = open_section(file, find_section(file, header->sections[id]), id);
-        read_block(file, &body, id);
-        if (body.failed)
-            report_header(file, header->sections[id]);
-    }
+    file->symbols = header->sections[SECTION_SYMBOLS];
+    for (unsigned id = SECTION_PAGE; id <= SECTION_THREADS; id++)
+        if (id != SECTION_SYMBOLS && header->sections[id] != 0)
+            read_block_at(file, header->sections[id], id);
 }
 
 void dat_read_header(DatFile *file)

@@ -7,4 +7,7 @@
 /* Fills `file` with what its source says, unchecked. Reports damage, and goes on where it can. */
 void dat_read_header(DatFile *file);
 
+/* The kernel's symbols take megabytes, so they are left out until an event needs them. */
+void dat_read_symbols(DatFile *file);
+
 #endif

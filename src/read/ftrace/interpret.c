@@ -181,6 +181,7 @@ static void read_file(void *data, size_t index)
     machine_finish(&scene->machine, time);
     linux_markers_clear(scene);
     linux_scene_close(scene);
+    dat_names_clear(&shard->file->names[DAT_SYMBOLS]);
 }
 
 void linux_interpret(T2pConversion *conversion, const GPtrArray *files, int64_t origin)

@@ -1,5 +1,7 @@
 #include "read/ftrace/merge.h"
 
+#include "read/ftrace/header.h"
+
 static inline bool is_before(const DatCursor *a, const DatCursor *b)
 {
     return a->event.time < b->event.time || (a->event.time == b->event.time && a < b);
@@ -55,6 +57,8 @@ static void learn_kind(DatMerge *merge, unsigned id)
         dat_damage(merge->file, dat_merge_place(merge).offset,
                    "the description of %s is missing or corrupt; fields of it are lost",
                    catalogue->kinds[id]->name->bytes);
+    if (catalogue->kinds[id]->has_code)
+        dat_read_symbols(merge->file);
 }
 
 const DatEvent *dat_merge_next(DatMerge *merge)

@@ -3,10 +3,8 @@
 /* A packed stream counts its chunks. */
 static void pass_chunks(DatScan *scan)
 {
-    for (uint64_t count = dat_scan_number(scan, 4); count > 0 && !scan->failed; count--) {
-        uint64_t packed_size = dat_scan_number(scan, 4);
-        dat_scan_bytes(scan, 4 + packed_size);
-    }
+    for (uint64_t count = dat_scan_number(scan, 4); count > 0 && !scan->failed; count--)
+        dat_scan_skip(scan, 4 + dat_scan_number(scan, 4));
 }
 
 /* The next plain stream starts where time goes back. */

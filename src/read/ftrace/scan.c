@@ -39,6 +39,12 @@ const uint8_t *dat_scan_bytes(DatScan *scan, uint64_t size)
     return scan->held + (scan->offset - size - scan->held_offset);
 }
 
+void dat_scan_skip(DatScan *scan, uint64_t size)
+{
+    scan->failed |= size > scan->end - scan->offset;
+    scan->offset += scan->failed ? 0 : size;
+}
+
 uint64_t dat_scan_number(DatScan *scan, size_t size)
 {
     const uint8_t *bytes = dat_scan_bytes(scan, size);

@@ -26,6 +26,7 @@ void dat_scan_clear(DatScan *scan);
 
 /* Valid until the next call; NULL on failure. */
 const uint8_t *dat_scan_bytes(DatScan *scan, uint64_t size);
+void dat_scan_skip(DatScan *scan, uint64_t size);
 uint64_t dat_scan_number(DatScan *scan, size_t size);
 
 /* These two give a new string: up to a NUL, or after a length of `length_size` bytes. */

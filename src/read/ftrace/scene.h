@@ -38,7 +38,9 @@ typedef enum {
     LINUX_STATES
 } LinuxState;
 
-enum { LINUX_TRACKS = 5, LINUX_COMM_SIZE = 16, LINUX_NOBODY = -1 };
+enum { LINUX_TRACKS = 5, LINUX_COMM_SIZE = 16 };
+
+#define LINUX_NOBODY INT64_MIN
 
 typedef struct {
     const Type *types[LINUX_TYPES];

@@ -53,20 +53,32 @@ static inline void take_name(LinuxThread *thread, const LinuxEvent *event, size_
     linux_rename(thread, comm, length);
 }
 
-/* Puts on the CPU the thread that two fields of a switch name. */
-static inline void run(LinuxScene *scene, const LinuxEvent *event, int64_t time, size_t comm,
-                       size_t pid)
+/* The thread that a field names, with its pid in the next; NULL for the idle task. One that has
+ * died and is heard of again is another with the same pid. */
+static inline LinuxThread *subject_of(LinuxScene *scene, const LinuxEvent *event, size_t comm)
+{
+    int32_t pid = (int32_t)linux_number(event, comm + 1);
+    if (pid == 0)
+        return NULL;
+    LinuxThread *thread = linux_thread(scene, pid);
+    if (G_UNLIKELY(thread->dead))
+        thread = linux_add_thread(scene, pid);
+    take_name(thread, event, comm);
+    return thread;
+}
+
+/* Puts on the CPU the thread that a field of a switch names. */
+static inline void run(LinuxScene *scene, const LinuxEvent *event, int64_t time, size_t comm)
 {
     LinuxCpu *cpu = event->cpu;
     Track *track = linux_cpu_track(scene, cpu, LINUX_CPU_THREAD);
-    cpu->pid = (int32_t)linux_number(event, pid);
+    LinuxThread *thread = cpu->thread = subject_of(scene, event, comm);
+    cpu->pid = thread ? thread->pid : 0;
     cpu->confirmed = time;
-    LinuxThread *thread = cpu->thread = cpu->pid ? linux_thread(scene, (int32_t)cpu->pid) : NULL;
     if (!thread) {
         show(scene, track, time, linux_state(scene, LINUX_IDLE));
         return;
     }
-    take_name(thread, event, comm);
     show(scene, track, time, linux_on_cpu(scene, thread));
     if (thread->waker && thread->woken < time)
         show_state(scene, thread, thread->woken, LINUX_RUNNABLE);
@@ -133,15 +145,14 @@ bool linux_switch(LinuxScene *scene, const LinuxEvent *event)
     LinuxCpu *cpu = event->cpu;
     int32_t previous = (int32_t)linux_number(event, PREV_PID);
     scene->scheduler = event->buffer;
-    if (G_UNLIKELY(cpu->pid != previous || previous == LINUX_NOBODY)) {
+    if (G_UNLIKELY(cpu->pid != previous)) {
         cpu->skips |= cpu->pid != LINUX_NOBODY;
         vacate(scene, cpu, event->time);
-        run(scene, event, cpu->writer == previous ? cpu->writing_since : event->time, PREV_COMM,
-            PREV_PID);
+        run(scene, event, cpu->writer == previous ? cpu->writing_since : event->time, PREV_COMM);
     }
     if (cpu->thread)
         leave(scene, event, cpu->thread);
-    run(scene, event, event->time, NEXT_COMM, NEXT_PID);
+    run(scene, event, event->time, NEXT_COMM);
     Track *interrupts = cpu->tracks[LINUX_CPU_INTERRUPT - LINUX_CPU_THREAD];
     if (G_UNLIKELY(interrupts && interrupts->depth > 0))
         machine_clear(&scene->machine, interrupts, event->time);
@@ -158,23 +169,11 @@ static Container *waker_of(LinuxScene *scene, const LinuxEvent *event)
     return scene->interrupts;
 }
 
-/* A thread that has died and is heard of again is another with the same pid. */
-static LinuxThread *subject_of(LinuxScene *scene, const LinuxEvent *event)
-{
-    int32_t pid = (int32_t)linux_number(event, PID);
-    if (pid == 0)
-        return NULL;
-    LinuxThread *thread = linux_thread(scene, pid);
-    if (thread->dead)
-        thread = linux_add_thread(scene, pid);
-    take_name(thread, event, COMM);
-    return thread;
-}
-
 static void wake(LinuxScene *scene, const LinuxEvent *event, LinuxThread *thread)
 {
-    /* It was woken before, so it has run unseen since. */
-    if (thread->waker && !thread->running)
+    /* If it has been woken since it left its CPU, it has also run, unseen. */
+    if (thread->waker && !thread->running &&
+        thread->woken >= linux_thread_track(scene, thread, LINUX_STATE)->since)
         forget(scene, thread, thread->woken);
     end_wake_up(scene, thread, 0);
     thread->waker = waker_of(scene, event);
@@ -185,7 +184,7 @@ static void wake(LinuxScene *scene, const LinuxEvent *event, LinuxThread *thread
 /* The start of a wake-up, in the waker. The thread may not have left its CPU yet. */
 bool linux_waking(LinuxScene *scene, const LinuxEvent *event)
 {
-    LinuxThread *thread = subject_of(scene, event);
+    LinuxThread *thread = subject_of(scene, event, COMM);
     if (!thread)
         return false;
     wake(scene, event, thread);
@@ -196,7 +195,7 @@ bool linux_waking(LinuxScene *scene, const LinuxEvent *event)
 /* The end of a wake-up, often on the CPU that the thread is to run on. */
 bool linux_wakeup(LinuxScene *scene, const LinuxEvent *event)
 {
-    LinuxThread *thread = subject_of(scene, event);
+    LinuxThread *thread = subject_of(scene, event, COMM);
     if (!thread)
         return false;
     if (!thread->waking)
@@ -215,7 +214,7 @@ bool linux_wakeup(LinuxScene *scene, const LinuxEvent *event)
 
 bool linux_fork(LinuxScene *scene, const LinuxEvent *event)
 {
-    subject_of(scene, event);
+    subject_of(scene, event, COMM);
     return false;
 }
 
