@@ -60,6 +60,8 @@ typedef struct {
     guint64 max_size;
     unsigned depth; /* of call paths */
     gboolean breakdown;
+    gboolean all_models;
+    gboolean like_ovniemu; /* show only what that tool shows, in its rows */
     char **outputs;
     char *output_format;
     char *directory;

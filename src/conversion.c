@@ -68,6 +68,8 @@ static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs
     Report *report = conversion->report;
     g_autoptr(Cut) cut = cut_new(conversion->options, conversion->schema, conversion->records,
                                  inputs_rename_rows(inputs));
+    conversion->schema->selected =
+        cut || conversion->options->max_size || time_is_set(conversion->options->min_duration);
     read_inputs(conversion, inputs, NULL);
     int64_t duration = conversion->schema->duration;
     if (cut && report_check(report))

@@ -7,8 +7,9 @@ const Reader *const readers[] = {&ftrace_reader, &hpctoolkit_reader, &ovni_reade
                                  &fxt_reader,    &shark_reader,      NULL};
 
 /* The first takes any suffix that is nobody's. */
-static const Writer *const writers[] = {&paje_writer, &paraver_writer, &svg_writer,  &json_writer,
-                                        &csv_writer,  &stats_writer,   &info_writer, NULL};
+static const Writer *const writers[] = {
+    &paje_writer, &paraver_writer,        &svg_writer, &json_writer, &csv_writer, &stats_writer,
+    &info_writer, &paraver_folder_writer, NULL};
 
 /* Paje under one of these names would only pass for something else. */
 static const char *const foreign_suffixes[] = {".zst", ".xz", ".bz2", NULL};

@@ -39,7 +39,11 @@ void conversion_refuse_side_files(T2pConversion *conversion, const Input *input)
 static void read_format(T2pConversion *conversion, const Reader *reader, const GPtrArray *inputs,
                         Dump *dump)
 {
-    if (dump)
+    if (reader->lacks)
+        report_fail(conversion->report, T2P_ERROR_FAILED,
+                    "%s: this build cannot read %s; build trace2paje with %s",
+                    ((const Input *)inputs->pdata[0])->path, reader->description, reader->lacks);
+    else if (dump)
         reader->dump(conversion, inputs, dump);
     else
         reader->read(conversion, inputs);

@@ -11,6 +11,7 @@ typedef struct {
     Place first; /* without its path */
     char *line;
     uint64_t count;
+    Severity severity;
 } Warning;
 
 struct Report {
@@ -76,6 +77,7 @@ void report_add(Report *report, Severity severity, const Place *place, const cha
     LOCK(&report->mutex);
     report->damaged |= severity == REPORT_DAMAGE;
     Warning *warning = report_find(report, format);
+    warning->severity = MAX(warning->severity, severity);
     if (warning->count++ > 0 && place_compare(place, &warning->first) >= 0)
         return;
 
@@ -115,18 +117,6 @@ bool report_failed(const Report *report)
     return report->failed;
 }
 
-bool report_check(Report *report)
-{
-    if (report->strict) {
-        g_auto(GStrv) warnings = report_warnings(report);
-        if (warnings[0]) {
-            g_autofree char *line = g_strconcat(warnings[0], "; --strict refuses this", NULL);
-            report_keep_failure(report, T2P_ERROR_FAILED, line);
-        }
-    }
-    return !report->failed;
-}
-
 T2pStatus report_status(Report *report, GError **error)
 {
     LOCK(&report->mutex);
@@ -144,18 +134,35 @@ static int warning_compare(const void *a, const void *b)
     return order ? order : strcmp(left->line, right->line);
 }
 
-char **report_warnings(Report *report)
+static char **report_lines(Report *report, Severity least)
 {
     LOCK(&report->mutex);
     g_array_sort(report->warnings, warning_compare);
     char **lines = g_new0(char *, report->warnings->len + 1);
-    for (guint i = 0; i < report->warnings->len; i++) {
+    for (guint i = 0, count = 0; i < report->warnings->len; i++) {
         const Warning *warning = &g_array_index(report->warnings, Warning, i);
-        lines[i] = warning->count == 1 ? g_strdup(warning->line)
-                                       : g_strdup_printf("%s (and %" PRIu64 " more like it)",
-                                                         warning->line, warning->count - 1);
+        if (warning->severity >= least)
+            lines[count++] = warning->count == 1
+                                 ? g_strdup(warning->line)
+                                 : g_strdup_printf("%s (and %" PRIu64 " more like it)",
+                                                   warning->line, warning->count - 1);
     }
     return lines;
+}
+
+char **report_warnings(Report *report)
+{
+    return report_lines(report, REPORT_NOTICE);
+}
+
+bool report_check(Report *report)
+{
+    g_auto(GStrv) faults = report->strict ? report_lines(report, REPORT_WARNING) : NULL;
+    if (faults && faults[0]) {
+        g_autofree char *line = g_strconcat(faults[0], "; --strict refuses this", NULL);
+        report_keep_failure(report, T2P_ERROR_FAILED, line);
+    }
+    return !report->failed;
 }
 
 void report_fact(Report *report, const char *name, const char *format, ...)

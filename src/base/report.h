@@ -17,6 +17,7 @@ typedef struct {
 } Place;
 
 typedef enum {
+    REPORT_NOTICE,  /* worth a word, but no fault of the input, so not even when strict */
     REPORT_WARNING, /* all of the input is converted */
     REPORT_DAMAGE   /* some of it could not be read */
 } Severity;

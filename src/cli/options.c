@@ -3,6 +3,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "cli/ovniemu.h"
 #include "cli/spelling.h"
 #include "cli/values.h"
 
@@ -112,11 +113,12 @@ static GOptionGroup *main_group(Command *command, Typed *typed, GPtrArray *names
              "Merge shorter states into the one that dominates them", "TIME"),
         TEXT("max-size", 0, &typed->max_size, "Merge short states until each output fits", "SIZE"),
         TEXT("depth", 0, &typed->depth, "HPCToolkit: cut call paths to this many functions", "N"),
-        SWITCH("breakdown", 0, &options->breakdown,
-               "ovni: add the breakdown view to Paraver outputs"),
+        SWITCH("breakdown", 0, &options->breakdown, "ovni: add the breakdown view"),
+        SWITCH("all-models", 0, &options->all_models,
+               "ovni: turn on the models that no thread asks for"),
         TEXT("side-files", 0, &options->side_files,
              "Also write tasks.rec, dag.dot and the rest; all without =LIST", "LIST"),
-        TEXT("like", 0, &typed->like, "Stand in for " STAND_IN, "TOOL"),
+        TEXT("like", 0, &typed->like, "Stand in for " STAND_IN " or " OVNIEMU, "TOOL"),
         SWITCH("info", 0, &options->info, "Tell what the input is"),
         SWITCH("stats", 0, &options->stats,
                "Show the time in each state, and how busy each row is"),
@@ -187,9 +189,10 @@ static gboolean apply_selection(T2pOptions *options, const Typed *typed, GError 
 static gboolean apply(T2pOptions *options, const Typed *typed, const char *program, GError **error)
 {
     g_autofree char *name = g_path_get_basename(program);
-    if (typed->like && strcmp(typed->like, STAND_IN) != 0)
-        return refuse(error, "--like", typed->like, STAND_IN);
-    if (typed->like || strcmp(name, STAND_IN) == 0) {
+    const char *like = typed->like ? typed->like : name;
+    if (typed->like && strcmp(like, STAND_IN) != 0 && strcmp(like, OVNIEMU) != 0)
+        return refuse(error, "--like", like, STAND_IN " or " OVNIEMU);
+    if (strcmp(like, STAND_IN) == 0) {
         options->starpu.stand_in = TRUE;
         options->clock = T2P_CLOCK_BARRIER;
         if (!options->side_files && !options->dump)
@@ -220,7 +223,7 @@ static gboolean apply(T2pOptions *options, const Typed *typed, const char *progr
     g_ptr_array_add(inputs, NULL);
     g_strfreev(options->inputs);
     options->inputs = (char **)g_ptr_array_free(inputs, FALSE);
-    return TRUE;
+    return strcmp(like, OVNIEMU) != 0 || ovniemu_apply(options, error);
 }
 
 /* GOption names an unknown option only in its message, at the end. */
@@ -239,7 +242,8 @@ gboolean command_parse(Command *command, char **argv, GError **error)
     Typed typed = {0};
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GOptionContext) context = context_new(command, &typed, names);
-    g_auto(GStrv) words = respell(argv);
+    g_auto(GStrv) own = ovniemu_is_called(argv) ? ovniemu_respell(argv) : g_strdupv(argv);
+    g_auto(GStrv) words = respell(own);
     gboolean parsed = g_option_context_parse_strv(context, &words, error) &&
                       apply(&command->conversion, &typed, argv[0], error);
     if (!parsed)

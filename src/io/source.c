@@ -1,6 +1,7 @@
 #include "io/source.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/lock.h"
@@ -74,4 +75,22 @@ size_t source_read(const Source *source, void *buffer, size_t size, uint64_t off
     if (fd >= 0 && fd != source->fd)
         close(fd);
     return count == (ssize_t)wanted ? wanted : 0;
+}
+
+char *source_load(const char *path, size_t most, size_t *size, Unpacked *unpacked, Report *report)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    Input input = {(char *)path, .size = (uint64_t)status.st_size, .spool = -1};
+    Source source = source_open(&input, unpacked, report);
+    if (source.size > most)
+        report_fail(report, T2P_ERROR_FAILED, "%s: more than %zu MiB, the limit for such a file",
+                    path, most >> 20);
+    if (report_failed(report))
+        return NULL;
+    char *text = g_malloc((size_t)source.size + 1);
+    *size = source_read(&source, text, (size_t)source.size, 0);
+    text[*size] = '\0';
+    return text;
 }

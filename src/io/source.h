@@ -27,4 +27,8 @@ Source source_open(const Input *input, Unpacked *unpacked, Report *report);
  * in blocks of many kilobytes. */
 size_t source_read(const Source *source, void *buffer, size_t size, uint64_t offset);
 
+/* The whole of a small file that is no Input, with a NUL after it. NULL if there is no such file,
+ * or after a failure, which it is to have more than `most` bytes. */
+char *source_load(const char *path, size_t most, size_t *size, Unpacked *unpacked, Report *report);
+
 #endif

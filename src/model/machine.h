@@ -163,6 +163,17 @@ static inline void machine_channel(Machine *machine, Track *track, int64_t time,
     machine_note(machine, track, time, RECORD_CHANNEL, 0, what, 0);
 }
 
+/* The same for two tracks at once, at the price of one. */
+static inline void machine_channels(Machine *machine, Track *track, Track *twin, int64_t time,
+                                    int64_t what)
+{
+    bool apart = machine->schema->selected;
+    twin->used = true;
+    machine_note(machine, track, time, RECORD_CHANNEL, apart ? 0 : twin->id + 1, what, 0);
+    if (G_UNLIKELY(apart))
+        machine_channel(machine, twin, time, what);
+}
+
 /* A counter that is only added to starts at 0. */
 static inline void machine_add(Machine *machine, Track *track, int64_t time, int64_t change)
 {

@@ -121,6 +121,7 @@ typedef struct {
     GHashTable *known_types, *known_values;
     GStringChunk *strings;
     int64_t start, duration; /* what is shown runs from the first to the second; see src/select */
+    bool selected;           /* records will be cut or thinned, so each must stand for one track */
     /* Once frozen: */
     GPtrArray *sorted_types;      /* parents first */
     GPtrArray *sorted_containers; /* depth first */

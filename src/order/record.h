@@ -24,7 +24,8 @@ typedef enum {
     /* `value` is the container at this end, `number` the time of the other. See LinkData. */
     RECORD_LINK_START,
     RECORD_LINK_END,
-    /* A channel takes the value `number`. See machine_channel(). */
+    /* A channel takes the value `number`. If `value` is not 0, so does the track with
+     * the id before that. */
     RECORD_CHANNEL
 } RecordKind;
 

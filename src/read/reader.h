@@ -15,6 +15,9 @@ typedef struct {
     /* `inputs` are the Inputs in this format, at least one. */
     void (*read)(T2pConversion *conversion, const GPtrArray *inputs);
     void (*dump)(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump);
+
+    /* The library that this build lacks for the format, or NULL. It is then only recognised. */
+    const char *lacks;
 } Reader;
 
 extern const Reader fxt_reader, ftrace_reader, hpctoolkit_reader, ovni_reader, shark_reader;

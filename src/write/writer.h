@@ -28,7 +28,7 @@ typedef struct {
 } Writer;
 
 extern const Writer paje_writer;
-extern const Writer paraver_writer;
+extern const Writer paraver_writer, paraver_folder_writer;
 extern const Writer svg_writer;
 extern const Writer json_writer;
 extern const Writer csv_writer;

@@ -86,22 +86,14 @@ static void dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump
     dat_dump(conversion, files, origin, dump);
 }
 
-#else
-
-static void read_inputs(T2pConversion *conversion, const GPtrArray *inputs)
-{
-    report_fail(conversion->report, T2P_ERROR_FAILED,
-                "%s: this build cannot read Linux's trace.dat; build trace2paje with libtraceevent",
-                ((const Input *)inputs->pdata[0])->path);
-}
-
-static void dump_inputs(T2pConversion *conversion, const GPtrArray *inputs,
-                        Dump *dump G_GNUC_UNUSED)
-{
-    read_inputs(conversion, inputs);
-}
-
 #endif
 
-const Reader ftrace_reader = {"ftrace", "Linux's trace.dat, versions 6 and 7", recognises,
-                              read_inputs, dump_inputs};
+const Reader ftrace_reader = {"ftrace",     "Linux's trace.dat, versions 6 and 7",
+                              recognises,
+#ifdef HAVE_TRACEEVENT
+                              read_inputs,  dump_inputs,
+                              .lacks = NULL
+#else
+                              .lacks = "libtraceevent"
+#endif
+};

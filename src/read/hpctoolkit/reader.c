@@ -38,5 +38,6 @@ static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump 
     hpc_dump_samples(survey, dump);
 }
 
-const Reader hpctoolkit_reader = {"hpctoolkit", "HPCToolkit measurements and databases", recognises,
-                                  read_trace, dump_trace};
+const Reader hpctoolkit_reader = {"hpctoolkit", "HPCToolkit measurements and databases",
+                                  recognises,   read_trace,
+                                  dump_trace,   .lacks = NULL};

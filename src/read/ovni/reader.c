@@ -1,8 +1,100 @@
+/* ovni traces: see docs/ovni.md. */
 #include "read/reader.h"
 
-static bool recognises(const uint8_t *head G_GNUC_UNUSED, size_t length G_GNUC_UNUSED)
+#include "read/ovni/breakdown.h"
+#include "read/ovni/dump.h"
+
+/* What the buffers of all streams may take, and the bounds for one. */
+enum { BUFFERS = 16 << 20, BUFFER_LEAST = 2 << 10, BUFFER_MOST = 128 << 10 };
+
+static bool is_in(const uint8_t *head, size_t length, const char *text)
 {
-    return false;
+    return memmem(head, length, text, strlen(text)) != NULL;
 }
 
-const Reader ovni_reader = {"ovni", "not written yet", recognises, NULL, NULL};
+/* The earliest streams have no header, but begin with the start of their thread. */
+static bool is_stream(const uint8_t *head, size_t length)
+{
+    return obs_has_header(head, length, false) || obs_has_header(head, length, true) ||
+           (length >= PLAIN_MOST && head[0] < JUMBO && memcmp(head + 1, "OHx", 3) == 0);
+}
+
+/* Metadata is found by its place beside a stream. It is recognised so that a missing stream shows,
+ * and so that no output replaces it. */
+static bool recognises(const uint8_t *head, size_t length)
+{
+    return is_stream(head, length) ||
+           (length > 0 && *head == '{' && is_in(head, MIN(length, 32), "\"version\"") &&
+            (is_in(head, length, "\"ovni\"") || is_in(head, length, "\"app_id\"")));
+}
+
+#ifdef HAVE_JSON_C
+static void describe(const System *system)
+{
+    static const char *const eras[] = {[ERA_2021] = "from before its first release",
+                                       [ERA_1_0] = "1.0",
+                                       [ERA_1_1] = "1.1 to 1.4",
+                                       [ERA_1_5] = "1.5 to 1.10",
+                                       [ERA_1_7] = "1.7 to 1.10",
+                                       [ERA_1_11] = "1.11 or later"};
+    Report *report = system->conversion->report;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (ModelId id = 0; id < MODELS; id++)
+        if (system->models & 1U << id)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", models[id].name);
+    report_fact(report, "Format", "ovni %s", system->library ? system->library : eras[system->era]);
+    report_fact(report, "Models", "%s", names->str);
+    report_fact(report, "Looms", "%u", system->looms->len);
+    report_fact(report, "Streams", "%u", system->files->len);
+}
+
+static void replay_loom(void *data, size_t index)
+{
+    Replay *replay = (Replay *)data + index;
+    const System *system = replay->catalogue->system;
+    size_t at_once = MIN(crew_size(system->conversion->crew), system->looms->len);
+    replay_run(replay, CLAMP(BUFFERS / at_once / replay->thread_count, BUFFER_LEAST, BUFFER_MOST));
+}
+
+static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    g_autoptr(System) system = system_new(conversion, inputs);
+    if (!system)
+        return;
+    describe(system);
+    g_autoptr(Catalogue) catalogue = catalogue_new(system);
+    g_autofree Replay *replays = g_new(Replay, system->looms->len);
+    Breakdowns *breakdowns = breakdowns_new(catalogue);
+    int64_t cpu_rows = 0;
+    for (guint i = 0; i < system->looms->len; i++) {
+        replay_init(&replays[i], catalogue, i, &cpu_rows);
+        if (breakdowns)
+            breakdowns_attach(breakdowns, &replays[i]);
+    }
+    report_step(conversion->report, "reading", report_count_events(conversion->report, 0));
+    crew_for(conversion->crew, system->looms->len, replay_loom, replays);
+    if (breakdowns)
+        breakdowns_finish(breakdowns);
+}
+
+static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
+{
+    System *system = system_new(conversion, inputs);
+    if (!system)
+        return;
+    dump_keep(dump, system, (GDestroyNotify)system_free);
+    report_step(conversion->report, "reading", report_count_events(conversion->report, 0));
+    ovni_dump(system, dump);
+}
+
+#endif
+
+const Reader ovni_reader = {"ovni",       "ovni traces, from 2021 to 1.14",
+                            recognises,
+#ifdef HAVE_JSON_C
+                            read_trace,   dump_trace,
+                            .lacks = NULL
+#else
+                            .lacks = "json-c"
+#endif
+};

@@ -19,5 +19,9 @@ static void shark_read(T2pConversion *conversion, const GPtrArray *inputs)
     shark_dump_or_read(conversion, inputs, NULL);
 }
 
-const Reader shark_reader = {"shark", "FTrace records of the S.Ha.R.K. real-time kernel",
-                             shark_recognises, shark_read, shark_dump_or_read};
+const Reader shark_reader = {"shark",
+                             "FTrace records of the S.Ha.R.K. real-time kernel",
+                             shark_recognises,
+                             shark_read,
+                             shark_dump_or_read,
+                             .lacks = NULL};

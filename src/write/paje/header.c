@@ -198,12 +198,23 @@ static void place_track(Header *header, const Track *track)
                     type, track->container->id_prefix};
 }
 
+/* One that is there only to keep Paraver's numbering, or to hold channels, would be an empty row.
+ */
+static bool is_drawn(const Container *container)
+{
+    const GPtrArray *tracks = container->tracks;
+    return !container->type->keeps_row ||
+           (tracks->len > 0 && ((const Track *)tracks->pdata[0])->type->kind != TYPE_CHANNEL);
+}
+
 static void create_containers(Header *header)
 {
     Paje *paje = header->paje;
     const GPtrArray *containers = paje->schema->sorted_containers;
     for (guint i = 0; i < containers->len; i++) {
         const Container *container = containers->pdata[i];
+        if (!is_drawn(container))
+            continue;
         const char *parent =
             container->parent ? paje->containers[container->parent->id]->bytes : "0";
         paje->containers[container->id] =

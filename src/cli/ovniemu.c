@@ -1,0 +1,62 @@
+#include "cli/ovniemu.h"
+
+#include <string.h>
+
+gboolean ovniemu_is_called(char **argv)
+{
+    g_autofree char *name = g_path_get_basename(argv[0]);
+    gboolean called = strcmp(name, OVNIEMU) == 0;
+    for (char **word = argv + 1; *word && strcmp(*word, "--") != 0; word++)
+        called |= strcmp(*word, "--like=" OVNIEMU) == 0 ||
+                  (strcmp(*word, "--like") == 0 && g_strcmp0(word[1], OVNIEMU) == 0);
+    return called;
+}
+
+/* As getopt takes them: run together, and with the file of -c joined to it or not. */
+static void add_letters(GPtrArray *words, const char *letters)
+{
+    for (; *letters; letters++) {
+        if (*letters == 'c') {
+            g_ptr_array_add(
+                words, g_strconcat("--clock-offsets", letters[1] ? "=" : "", letters + 1, NULL));
+            return;
+        }
+        /* -d asks for a log of the emulator's insides, which have no match here. */
+        if (*letters != 'd')
+            g_ptr_array_add(words, g_strdup(*letters == 'a'   ? "--all-models"
+                                            : *letters == 'b' ? "--breakdown"
+                                                              : "--strict"));
+    }
+}
+
+char **ovniemu_respell(char **argv)
+{
+    GPtrArray *words = g_ptr_array_new();
+    gboolean ended = FALSE;
+    for (char **word = argv; *word; word++) {
+        const char *text = *word;
+        ended |= strcmp(text, "--") == 0;
+        gboolean option = word > argv && !ended && text[0] == '-' && text[1];
+        const char *rest = option ? text + 1 + strspn(text + 1, "abdl") : "-";
+        if (*rest == 'c' || !*rest)
+            add_letters(words, text + 1);
+        else
+            g_ptr_array_add(words, g_strdup(text));
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
+}
+
+gboolean ovniemu_apply(T2pOptions *options, GError **error)
+{
+    if (g_strv_length(options->inputs) != 1 || options->outputs || options->output_format) {
+        g_set_error(error, T2P_ERROR, T2P_ERROR_USAGE,
+                    OVNIEMU " takes the folder of one trace, and writes its own files there");
+        return FALSE;
+    }
+    options->like_ovniemu = TRUE;
+    options->output_format = g_strdup("paraver-folder");
+    options->outputs = g_new0(char *, 2);
+    options->outputs[0] = g_strdup(options->directory ? "." : options->inputs[0]);
+    return TRUE;
+}

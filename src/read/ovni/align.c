@@ -1,0 +1,157 @@
+/* Relates the clocks of the looms: see "Clocks" in docs/ovni.md. */
+#include "read/ovni/system.h"
+
+#define TABLE_NAME "clock-offsets.txt"
+#define HOUR ((int64_t)3600 * 1000000000)
+#define OFFSET_MOST 2e18
+
+enum { TABLE_MOST = 64 << 20, COLUMNS = 5, HOST_COLUMN = 1, MEDIAN_COLUMN = 2 };
+
+typedef struct {
+    int64_t offset;
+    bool listed;
+} Host;
+
+/* A name ends at its first dot, whether it is a loom's or a host's. */
+static Host *host_of(GHashTable *hosts, const char *name)
+{
+    g_autofree char *key = g_ascii_strdown(name, (gssize)strcspn(name, "."));
+    Host *host = g_hash_table_lookup(hosts, key);
+    if (!host) {
+        host = g_new0(Host, 1);
+        g_hash_table_insert(hosts, g_steal_pointer(&key), host);
+    }
+    return host;
+}
+
+static char *table_in(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, TABLE_NAME, NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+}
+
+/* It is in a folder that was named, or beside the looms' folders. */
+static char *table_find(const System *system)
+{
+    const T2pOptions *options = system->conversion->options;
+    char *path = g_strdup(options->clock_offsets);
+    for (char **input = options->inputs; !path && *input; input++)
+        path = table_in(*input);
+    const Loom *loom = system->looms->pdata[0];
+    g_autofree char *stream = g_canonicalize_filename(loom->input->path, NULL);
+    char *loom_folder = g_strrstr(stream, "/loom.");
+    if (path || !loom_folder)
+        return path;
+    loom_folder[1] = '\0';
+    return table_in(stream);
+}
+
+/* Returns why the line is no row, or NULL. */
+static const char *table_read_row(GHashTable *hosts, char *line)
+{
+    char *columns[COLUMNS + 1];
+    size_t count = 0;
+    char *rest;
+    for (char *word = strtok_r(line, " \t\r", &rest); word && count <= COLUMNS;
+         word = strtok_r(NULL, " \t\r", &rest))
+        columns[count++] = word;
+    char *end = NULL;
+    double median = count == COLUMNS ? g_ascii_strtod(columns[MEDIAN_COLUMN], &end) : 0;
+    if (!end || *end || !(ABS(median) < OFFSET_MOST))
+        return "it should hold a rank, a host, and the median, mean and deviation in nanoseconds";
+    Host *host = host_of(hosts, columns[HOST_COLUMN]);
+    if (host->listed && host->offset != (int64_t)median)
+        return "an earlier line gives this host another offset";
+    *host = (Host){(int64_t)median, .listed = true};
+    return NULL;
+}
+
+static void table_read(T2pConversion *conversion, const char *path, GHashTable *hosts)
+{
+    size_t length;
+    g_autofree char *text =
+        source_load(path, TABLE_MOST, &length, conversion->unpacked, conversion->report);
+    if (!text || strlen(text) != length) {
+        report_fail(conversion->report, T2P_ERROR_FAILED, "%s: %s", path,
+                    text ? "not a table of clock offsets in ASCII or UTF-8"
+                         : "no such file of clock offsets");
+        return;
+    }
+    g_auto(GStrv) lines =
+        g_strsplit(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), "\n", 0);
+    bool heading = true;
+    for (guint i = 0; lines[i]; i++) {
+        char *line = g_strstrip(lines[i]);
+        if (!*line || *line == '#')
+            continue;
+        const char *fault = heading && !g_ascii_isdigit(*line) ? NULL : table_read_row(hosts, line);
+        heading = false;
+        if (fault)
+            report_fail(conversion->report, T2P_ERROR_FAILED, "%s: line %u: %s", path, i + 1,
+                        fault);
+    }
+}
+
+static bool overlap(const Loom *a, const Loom *b)
+{
+    return a->first + a->shift <= b->last + b->shift && b->first + b->shift <= a->last + a->shift;
+}
+
+static void loom_approach(Loom *loom, const Loom *reference, GHashTable *hosts, Report *report)
+{
+    Host *host = host_of(hosts, loom->name);
+    bool neighbours = host == host_of(hosts, reference->name);
+    loom->shift = host->offset;
+    int64_t distance = reference->first + reference->shift - loom->first - loom->shift;
+    Place place = input_place(loom->input, NO_OFFSET);
+    if (ABS(distance) > HOUR && !(neighbours && overlap(loom, reference))) {
+        loom->shift += distance;
+        host->offset = neighbours ? host->offset : loom->shift;
+        report_add(report, REPORT_WARNING, &place,
+                   "the clock of loom %s is %.1f hours from that of %s, and has no offset; their "
+                   "starts are aligned, but --clock-offsets with ovnisync's table is exact",
+                   loom->name, (double)ABS(distance) / HOUR, reference->name);
+    } else if (!neighbours && !overlap(loom, reference)) {
+        report_add(report, REPORT_NOTICE, &place,
+                   "loom %s never runs at the same time as %s; if their clocks differ, give "
+                   "ovnisync's table with --clock-offsets",
+                   loom->name, reference->name);
+    }
+}
+
+static int loom_compare(const void *a, const void *b)
+{
+    int64_t left = (*(const Loom *const *)a)->first;
+    int64_t right = (*(const Loom *const *)b)->first;
+    return (left > right) - (left < right);
+}
+
+void system_align(System *system)
+{
+    T2pConversion *conversion = system->conversion;
+    if (conversion->options->clock == T2P_CLOCK_RAW || system->looms->len == 0)
+        return;
+    g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree char *path = table_find(system);
+    if (path)
+        table_read(conversion, path, hosts);
+
+    g_autoptr(GPtrArray) unlisted = g_ptr_array_new();
+    const Loom *reference = NULL;
+    for (guint i = 0; i < system->looms->len; i++) {
+        Loom *loom = system->looms->pdata[i];
+        const Host *host = host_of(hosts, loom->name);
+        loom->shift = host->offset;
+        if (loom->first <= loom->last && !host->listed)
+            g_ptr_array_add(unlisted, loom);
+        else if (loom->first <= loom->last && !reference)
+            reference = loom;
+    }
+    if (path && unlisted->len > 0)
+        report_add(conversion->report, REPORT_NOTICE, &(Place){path, 0, NO_OFFSET},
+                   "it has no row for the host of loom %s", ((Loom *)unlisted->pdata[0])->name);
+    g_ptr_array_sort(unlisted, loom_compare);
+    for (guint i = 0; i < unlisted->len; i++)
+        loom_approach(unlisted->pdata[i], reference ? reference : unlisted->pdata[0], hosts,
+                      conversion->report);
+}

@@ -1,0 +1,170 @@
+#include "read/ovni/breakdown.h"
+
+typedef struct {
+    Track *channel, *state;
+} Row;
+
+typedef struct {
+    const BreakdownTypes *types;
+    uint32_t *sorted;
+    Row *rows;
+} Breakdown;
+
+struct Breakdowns {
+    Catalogue *catalogue;
+    size_t count; /* of rows */
+    Breakdown of[TASK_MODELS];
+    /* With several looms, the changes of their CPUs are merged here first. A record has the model
+     * as its track, and the old and the new value as the halves of its number. */
+    Sorter *changes;
+    Machine machine;
+};
+
+static void breakdown_init(Breakdown *breakdown, const Catalogue *catalogue, ModelId model,
+                           size_t count)
+{
+    const BreakdownTypes *types = &catalogue->breakdowns[model];
+    *breakdown = (Breakdown){types, g_new0(uint32_t, count), g_new(Row, count)};
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *alias = g_strdup_printf("ob%u_%zu", model, i);
+        g_autofree char *name = g_strdup_printf("~CPU %4zu", count - i);
+        Container *row = schema_container(
+            catalogue->schema, &(Container){types->row, catalogue->root, alias, name, .order = 1});
+        breakdown->rows[i] = (Row){schema_track(catalogue->schema, row, types->channel),
+                                   schema_track(catalogue->schema, row, types->state)};
+    }
+}
+
+Breakdowns *breakdowns_new(Catalogue *catalogue)
+{
+    const System *system = catalogue->system;
+    const T2pConversion *conversion = system->conversion;
+    g_autofree Breakdowns *breakdowns = g_new0(Breakdowns, 1);
+    breakdowns->catalogue = catalogue;
+    for (guint i = 0; i < system->looms->len; i++)
+        breakdowns->count += ((const Loom *)system->looms->pdata[i])->cpus->len;
+    bool any = false;
+    for (ModelId model = 0; model < TASK_MODELS; model++) {
+        if (catalogue->breakdowns[model].row) {
+            breakdown_init(&breakdowns->of[model], catalogue, model, breakdowns->count);
+            any = true;
+        }
+    }
+    if (any && system->looms->len > 1)
+        breakdowns->changes = sorter_new(conversion->crew, conversion->store, conversion->report);
+    return any ? g_steal_pointer(&breakdowns) : NULL;
+}
+
+void breakdowns_attach(Breakdowns *breakdowns, Replay *replay)
+{
+    replay->breakdowns = breakdowns;
+    replay->changes = breakdowns->changes ? sorter_add_lane(breakdowns->changes) : NULL;
+}
+
+/* How many values are less than `value`. */
+static size_t count_below(const uint32_t *sorted, size_t count, uint64_t value)
+{
+    const uint32_t *base = sorted;
+    for (; count > 1; count -= count / 2)
+        base += base[count / 2 - 1] < value ? count / 2 : 0;
+    return (size_t)(base - sorted) + (*base < value);
+}
+
+static void breakdown_show(const Breakdowns *breakdowns, const Breakdown *breakdown,
+                           Machine *machine, int64_t time, size_t row, uint32_t value)
+{
+    breakdown->sorted[row] = value;
+    if (breakdowns->catalogue->channels)
+        machine_channel(machine, breakdown->rows[row].channel, time, value);
+    if (!breakdowns->catalogue->timeline)
+        return;
+    ValueId state = GPOINTER_TO_UINT(map_get(&breakdown->types->states, value));
+    if (state)
+        machine_set(machine, breakdown->rows[row].state, time, state);
+    else
+        machine_clear(machine, breakdown->rows[row].state, time);
+}
+
+/* As the value moves to its new place, each run of equal values that it passes shifts by one, which
+ * changes just one row. */
+static void breakdown_change(const Breakdowns *breakdowns, ModelId model, Machine *machine,
+                             int64_t time, uint32_t from, uint32_t to)
+{
+    const Breakdown *breakdown = &breakdowns->of[model];
+    const uint32_t *sorted = breakdown->sorted;
+    size_t count = breakdowns->count;
+    while (from != to) {
+        size_t row;
+        if (from < to) {
+            row = count_below(sorted, count, (uint64_t)from + 1) - 1;
+            from = row + 1 < count ? MIN(sorted[row + 1], to) : to;
+        } else {
+            row = count_below(sorted, count, from);
+            from = row > 0 ? MAX(sorted[row - 1], to) : to;
+        }
+        breakdown_show(breakdowns, breakdown, machine, time, row, from);
+    }
+}
+
+/* As in ovniemu, the choice between a task and its subsystem is made only when that changes. */
+static uint32_t cpu_value(Cpu *cpu, ModelId model, bool written)
+{
+    const Tasking *tasking = &taskings[model];
+    if (!cpu->sole)
+        return tasking->idle ? RESTING : 0;
+    const Slot *slots = cpu->sole->slots;
+    uint32_t subsystem = (uint32_t)slots[tasking->subsystem].top;
+    uint32_t type = (uint32_t)slots[tasking->type].top;
+    if (!tasking->idle)
+        return type ? type : subsystem;
+    if (written)
+        cpu->in_task[model] = subsystem == tasking->in_body && type;
+    if (slots[tasking->idle].top != PROGRESSING)
+        return (uint32_t)slots[tasking->idle].top;
+    return cpu->in_task[model] ? type : subsystem ? subsystem : NO_SUBSYSTEM;
+}
+
+void breakdowns_review(Replay *replay, Cpu *cpu, unsigned written)
+{
+    for (ModelId model = 0; model < TASK_MODELS && !cpu->is_virtual; model++) {
+        if (!replay->breakdowns->of[model].types)
+            continue;
+        uint32_t from = cpu->values[model];
+        uint32_t to = cpu->values[model] = cpu_value(cpu, model, written >> model & 1);
+        if (from != to && replay->changes)
+            lane_append(replay->changes, 0, replay->now, RECORD_RAW, model, 0,
+                        (int64_t)from << 32 | to);
+        else
+            breakdown_change(replay->breakdowns, model, &replay->machine, replay->now, from, to);
+    }
+}
+
+static void apply_changes(void *data, Slice *slice)
+{
+    Breakdowns *breakdowns = data;
+    for (size_t i = 0; i < slice->count; i++) {
+        const Record *record = slice->records[i];
+        breakdown_change(breakdowns, record->track, &breakdowns->machine, record->key,
+                         (uint32_t)(record->number >> 32), (uint32_t)record->number);
+    }
+}
+
+void breakdowns_finish(Breakdowns *breakdowns)
+{
+    const System *system = breakdowns->catalogue->system;
+    T2pConversion *conversion = system->conversion;
+    g_autoptr(Sorter) changes = breakdowns->changes;
+    if (changes) {
+        Place place = input_place(((const Loom *)system->looms->pdata[0])->input, NO_OFFSET);
+        report_step(conversion->report, "sorting CPUs", sorter_finish(changes));
+        machine_init(&breakdowns->machine, conversion->schema, sorter_add_lane(conversion->records),
+                     &place);
+        sorter_read(changes, SLICES_SERIAL | SLICES_LAST, apply_changes, breakdowns);
+        machine_finish(&breakdowns->machine, system->duration);
+    }
+    for (ModelId model = 0; model < TASK_MODELS; model++) {
+        g_free(breakdowns->of[model].sorted);
+        g_free(breakdowns->of[model].rows);
+    }
+    g_free(breakdowns);
+}

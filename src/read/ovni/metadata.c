@@ -1,0 +1,251 @@
+/* The five layouts on disk, and their JSON files.
+ *
+ * Before 1.11 a stream is loom.NAME/proc.PID/thread.TID, from 1.1 with the suffix .obs. Its process
+ * has a metadata.json and, from 1.5, its thread a thread.TID.json. From 1.11 it is stream.obs, in
+ * any folder, and stream.json holds all that there is to know. */
+#include <json.h>
+
+#include "base/text.h"
+#include "read/ovni/system.h"
+
+enum { JSON_MOST = 64 << 20 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+
+typedef struct {
+    System *system;
+    ThreadFile *file;
+    Place place;
+} Loader;
+
+#define DISAGREE(loader, what) \
+    report_add((loader)->system->conversion->report, REPORT_WARNING, &(loader)->place, \
+               "its metadata disagrees with an earlier stream's on " what ", and is overruled")
+
+static json_object *parse(const char *text, size_t length, const char **fault)
+{
+    json_tokener *tokener = json_tokener_new();
+    size_t skipped = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    json_object *root = json_tokener_parse_ex(tokener, text + skipped, (int)(length + 1 - skipped));
+    *fault = json_tokener_error_desc(json_tokener_get_error(tokener));
+    json_tokener_free(tokener);
+    return root;
+}
+
+/* NULL if there is no such file, or after reporting it as damaged. */
+static json_object *load(const Loader *loader, const char *folder, const char *name, bool needed)
+{
+    static const char *const suffixes[] = {"", ".gz", ".zst"};
+    T2pConversion *conversion = loader->system->conversion;
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+        g_autofree char *path = g_strconcat(folder, "/", name, suffixes[i], NULL);
+        size_t length;
+        g_autofree char *text =
+            source_load(path, JSON_MOST, &length, conversion->unpacked, conversion->report);
+        if (!text)
+            continue;
+        const char *fault;
+        json_object *root = parse(text, length, &fault);
+        if (!root)
+            report_add(conversion->report, REPORT_DAMAGE,
+                       &(Place){path, loader->place.order, NO_OFFSET},
+                       "not valid JSON (%s); the stream is read without it", fault);
+        return root;
+    }
+    if (needed)
+        report_add(conversion->report, REPORT_WARNING, &loader->place,
+                   "there is no %s beside it; the stream is read without", name);
+    return NULL;
+}
+
+/* NULL unless `object` has such a member, and of this type. */
+static json_object *member(const json_object *object, const char *name, json_type type)
+{
+    json_object *found = NULL;
+    json_object_object_get_ex(object, name, &found);
+    return json_object_is_type(found, type) ? found : NULL;
+}
+
+static int number(const json_object *object, const char *name, int otherwise)
+{
+    json_object *found = member(object, name, json_type_int);
+    found = found ? found : member(object, name, json_type_double);
+    return found && json_object_get_int(found) >= 0 ? json_object_get_int(found) : otherwise;
+}
+
+static const char *string(const json_object *object, const char *name)
+{
+    return json_object_get_string(member(object, name, json_type_string));
+}
+
+static void load_cpus(const Loader *loader, const json_object *list)
+{
+    GArray *cpus = loader->file->process->loom->cpus;
+    for (size_t i = 0; list && i < json_object_array_length(list); i++) {
+        const json_object *cpu = json_object_array_get_idx(list, i);
+        int index = number(cpu, "index", CPUS_MOST);
+        int id = number(cpu, "phyid", index);
+        if (index >= CPUS_MOST) {
+            report_add(loader->system->conversion->report, REPORT_WARNING, &loader->place,
+                       "its metadata has a CPU without an index below %d, which is left out",
+                       CPUS_MOST);
+            continue;
+        }
+        while (cpus->len <= (guint)index)
+            g_array_append_vals(cpus, &(int){NO_CPU}, 1);
+        int *known = &g_array_index(cpus, int, index);
+        if (*known == NO_CPU)
+            *known = id;
+        else if (*known != id)
+            DISAGREE(loader, "a CPU");
+    }
+}
+
+static void load_process(const Loader *loader, const json_object *facts, const char *cpus)
+{
+    Process *process = loader->file->process;
+    int app = number(facts, "app_id", process->app);
+    int rank = number(facts, "rank", process->rank);
+    process->app = process->app ? process->app : app;
+    process->rank = process->rank != NO_RANK ? process->rank : rank;
+    if (app != process->app || rank != process->rank)
+        DISAGREE(loader, "the application or rank");
+    load_cpus(loader, member(facts, cpus, json_type_array));
+}
+
+static void load_requirements(const Loader *loader, const json_object *required)
+{
+    for (ModelId id = 0; id < MODELS; id++) {
+        const char *version = string(required, models[id].name);
+        if (!version || !model_exists(id, loader->file->era))
+            continue;
+        loader->system->models |= 1U << id;
+        if (g_ascii_strtoull(version, NULL, 10) > models[id].major)
+            report_add(loader->system->conversion->report, REPORT_WARNING, &loader->place,
+                       "it needs version %s of the %s model, and is read as version %u", version,
+                       models[id].name, models[id].major);
+    }
+}
+
+static void load_mark(const Loader *loader, Mark *mark, const json_object *definition)
+{
+    const char *raw = string(definition, "title");
+    g_autofree char *title = raw ? text_clean(raw) : NULL;
+    bool stacked = g_strcmp0(string(definition, "chan_type"), "stack") == 0;
+    if (!mark->defined)
+        *mark = (Mark){g_strdup(title), true, stacked,
+                       g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
+    bool agrees = g_strcmp0(title, mark->title) == 0 && stacked == mark->stacked;
+    json_object *labels = member(definition, "labels", json_type_object);
+    json_object_iter label;
+    if (labels) {
+        json_object_object_foreachC(labels, label)
+        {
+            gint64 value;
+            if (!json_object_is_type(label.val, json_type_string) ||
+                !g_ascii_string_to_signed(label.key, 10, G_MININT64, G_MAXINT64, &value, NULL))
+                continue;
+            g_autofree char *name = text_clean(json_object_get_string(label.val));
+            const char *known = g_hash_table_lookup(mark->labels, &value);
+            agrees &= !known || strcmp(known, name) == 0;
+            if (!known)
+                g_hash_table_insert(mark->labels, g_memdup2(&value, sizeof value),
+                                    g_steal_pointer(&name));
+        }
+    }
+    if (!agrees)
+        DISAGREE(loader, "a mark");
+}
+
+/* Marks and counters are the members "0", "1" and so on. */
+static const json_object *numbered(const json_object *object, unsigned index)
+{
+    char name[NUMBER_ROOM + TEXT_SLACK];
+    *put_unsigned(name, index) = '\0';
+    return member(object, name, json_type_object);
+}
+
+static void load_nosv(const Loader *loader, const json_object *nosv)
+{
+    System *system = loader->system;
+    const json_object *able = member(nosv, "can_breakdown", json_type_boolean);
+    const Input **witness = able ? &system->no_breakdown : &system->doubtful_breakdown;
+    if (!*witness && !json_object_get_boolean(able))
+        *witness = loader->file->obs.source.input;
+    const json_object *counters = member(nosv, "hwc", json_type_object);
+    const char *name;
+    while (system->counters->len < COUNTERS_MOST &&
+           (name = string(numbered(counters, system->counters->len), "name")))
+        g_ptr_array_add(system->counters, text_clean(name));
+}
+
+static void load_thread(const Loader *loader, const json_object *root)
+{
+    System *system = loader->system;
+    const json_object *ovni = member(root, "ovni", json_type_object);
+    const char *library = string(member(ovni, "lib", json_type_object), "version");
+    if (library && !system->library)
+        system->library = text_clean(library);
+    if (library && loader->file->era == ERA_1_5 && strverscmp(library, "1.7") >= 0)
+        loader->file->era = ERA_1_7;
+    loader->file->finished = number(ovni, "finished", 0) == 1;
+    const json_object *required = member(ovni, "require", json_type_object);
+    system->models_unstated |= !required;
+    load_requirements(loader, required);
+    const json_object *marks = member(ovni, "mark", json_type_object);
+    for (unsigned type = 0; marks && type < MARK_TYPES; type++)
+        if (numbered(marks, type))
+            load_mark(loader, &system->marks[type], numbered(marks, type));
+    load_nosv(loader, member(root, "nosv", json_type_object));
+}
+
+/* What follows `prefix` in the last part of the path that starts so, or "". */
+static const char *path_tells(char **parts, const char *prefix)
+{
+    const char *rest = "";
+    for (; *parts; parts++)
+        rest = g_str_has_prefix(*parts, prefix) ? *parts + strlen(prefix) : rest;
+    return rest;
+}
+
+static int path_number(char **parts, const char *prefix)
+{
+    return (int)MIN(g_ascii_strtoull(path_tells(parts, prefix), NULL, 10), G_MAXINT);
+}
+
+bool metadata_load(System *system, ThreadFile *file)
+{
+    const Input *input = file->obs.source.input;
+    Loader loader = {system, file, input_place(input, NO_OFFSET)};
+    g_autofree char *whole = g_canonicalize_filename(input->path, NULL);
+    g_auto(GStrv) parts = g_strsplit(whole, "/", 0);
+    g_autofree char *folder = g_path_get_dirname(input->path);
+    const char *name = strrchr(whole, '/') + 1;
+    file->tid = path_number(parts, "thread.");
+    bool old = g_str_has_prefix(name, "thread.");
+    g_autofree char *own =
+        old ? g_strdup_printf("thread.%d.json", file->tid) : g_strdup("stream.json");
+    g_autoptr(json_object) root = load(&loader, folder, own, !old);
+    file->era = !file->obs.has_header   ? ERA_2021
+                : !old                  ? ERA_1_11
+                : !strstr(name, ".obs") ? ERA_1_0
+                : root                  ? ERA_1_5
+                                        : ERA_1_1;
+
+    const json_object *ovni = member(root, "ovni", json_type_object);
+    if (string(ovni, "part") && strcmp(string(ovni, "part"), "thread") != 0)
+        return false;
+    const char *loom = string(ovni, "loom");
+    file->tid = number(ovni, "tid", file->tid);
+    file->process = system_process(system, loom ? loom : path_tells(parts, "loom."),
+                                   number(ovni, "pid", path_number(parts, "proc.")), input);
+    load_thread(&loader, root);
+    load_process(&loader, ovni, "loom_cpus");
+    if (old && file->process->files->len == 0) {
+        g_autoptr(json_object) process = load(&loader, folder, "metadata.json", true);
+        load_process(&loader, process, "cpus");
+        if (file->era == ERA_1_1 && number(process, "version", 1) > 1)
+            file->era = ERA_1_5;
+    }
+    return true;
+}

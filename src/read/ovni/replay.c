@@ -1,0 +1,245 @@
+/* Merges the streams of a loom, and hands each event to what it concerns. */
+#include "base/text.h"
+#include "read/ovni/breakdown.h"
+#include "read/ovni/slots.h"
+
+enum { PROGRESS_STEP = 1 << 16 };
+
+typedef struct {
+    ObsCursor cursor;
+    Thread *thread;
+} Feed;
+
+/* A feed in the heap. One that has not been read yet stands at the first clock of its stream, so
+ * that only the threads that are alive hold buffers. */
+typedef struct {
+    int64_t clock;
+    Feed *feed;
+} Turn;
+
+const Place *replay_place(Replay *replay)
+{
+    replay->place =
+        input_place(replay->cursor->obs->source.input,
+                    replay->cursor->limit ? (int64_t)obs_cursor_offset(replay->cursor) : NO_OFFSET);
+    return &replay->place;
+}
+
+static void apply_unknown(Replay *replay, Thread *thread)
+{
+    const uint8_t *letters = replay->cursor->at + 1;
+    const Type *type = replay->catalogue->unknown_events;
+    Map *known = &replay->unknown_events;
+    BREACH(replay, "no model known here has it; it is shown as a point event");
+    if (!map_get(known, rules_key(letters))) {
+        g_autofree char *raw = g_strndup((const char *)letters, 3);
+        g_autofree char *name = text_clean(raw);
+        map_add(
+            known, rules_key(letters),
+            GUINT_TO_POINTER(schema_value(replay->machine.schema, &(Value){type, .name = name})));
+    }
+    machine_event(&replay->machine,
+                  replay_track(replay, &thread->unknown_events, thread->container, type),
+                  replay->now, GPOINTER_TO_UINT(map_get(known, rules_key(letters))), NULL);
+}
+
+static void apply_mark(Replay *replay, Thread *thread, Action action, Payload payload)
+{
+    int64_t value = payload_long(payload, 0);
+    uint32_t type = payload_word(payload, 2);
+    unsigned channel = type < MARK_TYPES ? replay->catalogue->mark_channels[type] : 0;
+    if (!channel || value == 0) {
+        BREACH(replay, "a mark needs a type below %d and a value other than 0", MARK_TYPES);
+        return;
+    }
+    const Mark *mark = replay->shown[channel].mark;
+    if (!mark->defined)
+        JOINT_BREACH(replay, "no thread defines mark %u", type);
+    else if (mark->stacked == (action == ACTION_SET))
+        BREACH(replay, "mark %u is %s stack", type, mark->stacked ? "a" : "no");
+    if (action == ACTION_PUSH)
+        slot_push(replay, thread, channel, value, (Look){0});
+    else if (action == ACTION_POP)
+        slot_pop(replay, thread, channel, value);
+    else
+        slot_write(replay, thread, channel, value);
+    if (replay->catalogue->timeline)
+        timeline_show_mark(replay, thread, channel);
+}
+
+static void apply_counters(Replay *replay, Thread *thread, Payload payload)
+{
+    const Catalogue *catalogue = replay->catalogue;
+    unsigned count = catalogue->channel_count - catalogue->first_counter;
+    if (payload.size != (size_t)8 * count)
+        BREACH(replay, "it has %zu bytes for %u counters", payload.size, count);
+    for (unsigned i = 0; i < MIN(count, payload.size / 8); i++) {
+        slot_write(replay, thread, catalogue->first_counter + i, payload_long(payload, i));
+        if (catalogue->timeline)
+            timeline_show_count(replay, thread, catalogue->first_counter + i);
+    }
+    thread->counted = replay->now;
+}
+
+/* All but the pushes and pops of constants. */
+G_GNUC_NO_INLINE static void apply_other(Replay *replay, Thread *thread, const Rule *rule)
+{
+    Payload payload = obs_cursor_payload(replay->cursor);
+    if (payload.size < rule->least) {
+        BREACH(replay, "its payload has %zu bytes instead of %u; it is left out", payload.size,
+               rule->least);
+        return;
+    }
+    int32_t cpu = (int32_t)payload_word(payload, 0);
+    switch (rule->action) {
+    case ACTION_UNKNOWN:
+        apply_unknown(replay, thread);
+        break;
+    case ACTION_SET:
+        if (thread->slots[rule->channel].top == rule->argument)
+            BREACH(replay, "the thread is in that state already");
+        slot_write(replay, thread, rule->channel, rule->argument);
+        break;
+    case ACTION_NONE:
+    case ACTION_UNSORTED:
+        break;
+    case ACTION_EXECUTE:
+        thread_execute(replay, thread, cpu);
+        break;
+    case ACTION_BECOME:
+        thread_become(replay, thread, rule->argument);
+        break;
+    case ACTION_MOVE:
+        thread_move(replay, thread, cpu);
+        break;
+    case ACTION_MOVE_OTHER:
+        thread_move_other(replay, thread, cpu, payload_word(payload, 1));
+        break;
+    case ACTION_MARK:
+        apply_mark(replay, thread, rule->argument, payload);
+        break;
+    case ACTION_COUNTERS:
+        apply_counters(replay, thread, payload);
+        break;
+    default:
+        task_apply(replay, thread, rule, payload);
+    }
+}
+
+static inline void apply(Replay *replay, Thread *thread, const Rules *rules, const uint8_t *event)
+{
+    const Rule *rule = rules_find(rules, event + 1);
+    if (G_UNLIKELY(thread->standing & rule->forbidden))
+        thread_repair(replay, thread, rule);
+    if (rule->action == ACTION_PUSH)
+        slot_push(replay, thread, rule->channel, rule->argument,
+                  replay->catalogue->rules[rule - rules->all]);
+    else if (rule->action == ACTION_POP)
+        slot_pop(replay, thread, rule->channel, rule->argument);
+    else
+        apply_other(replay, thread, rule);
+    if (G_UNLIKELY(rule->channel == CHANNEL_KERNEL))
+        thread->standing =
+            (thread->standing & WHEN_ANY) | (thread->slots[CHANNEL_KERNEL].top ? WHEN_OUT : 0);
+    if (replay->breakdowns && thread->shown_on && rule->model < TASK_MODELS)
+        breakdowns_review(replay, thread->shown_on, (unsigned)rule->moves_subsystem << rule->model);
+}
+
+static bool turn_before(Turn a, Turn b)
+{
+    return a.clock < b.clock || (a.clock == b.clock && a.feed < b.feed);
+}
+
+static inline void sift_down(Turn *heap, size_t count, size_t i, Turn moving)
+{
+    for (size_t child = 2 * i + 1; child < count; i = child, child = 2 * i + 1) {
+        child += child + 1 < count && turn_before(heap[child + 1], heap[child]);
+        if (!turn_before(heap[child], moving))
+            break;
+        heap[i] = heap[child];
+    }
+    heap[i] = moving;
+}
+
+/* Returns false if the feed has no more events. */
+static bool feed_play(Replay *replay, Feed *feed, int64_t limit, uint64_t *played)
+{
+    ObsCursor *cursor = &feed->cursor;
+    Thread *thread = feed->thread;
+    const Rules *rules = replay->catalogue->system->rules;
+    int64_t shift = replay->loom->shift;
+    replay->cursor = cursor;
+    if (G_UNLIKELY(!cursor->buffer)) {
+        replay->now = cursor->clock + shift;
+        if (!obs_cursor_next(cursor))
+            return false;
+        thread_begin(replay, thread);
+        return true;
+    }
+    do {
+        replay->now = cursor->clock + shift;
+        apply(replay, thread, rules, cursor->at);
+        ++*played;
+        if (G_UNLIKELY(--thread->events_left == 0))
+            thread_retire(replay, thread);
+        if (!obs_cursor_next(cursor))
+            return false;
+    } while (cursor->clock < limit);
+    return true;
+}
+
+static void merge(Replay *replay, Turn *heap, size_t count)
+{
+    Report *report = replay->machine.schema->report;
+    uint64_t played = 0;
+    for (size_t i = count / 2; i-- > 0;)
+        sift_down(heap, count, i, heap[i]);
+    while (count > 0) {
+        Feed *feed = heap->feed;
+        int64_t limit = count > 1 ? heap[1].clock : heap->clock + PROGRESS_STEP;
+        limit = count > 2 ? MIN(limit, heap[2].clock) : limit;
+        Turn next = {0, feed};
+        if (feed_play(replay, feed, limit, &played)) {
+            next.clock = feed->cursor.clock;
+        } else {
+            obs_cursor_clear(&feed->cursor);
+            next = heap[--count];
+        }
+        sift_down(heap, count, 0, next);
+        if (G_UNLIKELY(played >= PROGRESS_STEP)) {
+            report_advance(report, played);
+            played = 0;
+            if (report_failed(report))
+                break;
+        }
+    }
+}
+
+void replay_run(Replay *replay, size_t buffer_size)
+{
+    const System *system = replay->catalogue->system;
+    g_autofree Feed *feeds = g_new(Feed, 2 * replay->thread_count);
+    g_autofree Turn *heap = g_new(Turn, 2 * replay->thread_count);
+    size_t count = 0;
+    for (Thread *thread = replay->threads; thread < replay->threads + replay->thread_count;
+         thread++) {
+        const Obs *obs = &thread->file->obs;
+        thread->events_left = obs->count;
+        for (Part part = PART_IN_ORDER;
+             obs->count > 0 && part <= (obs->has_late ? PART_LATE : PART_IN_ORDER); part++) {
+            feeds[count].thread = thread;
+            obs_cursor_init(&feeds[count].cursor, obs, part, buffer_size);
+            heap[count] = (Turn){obs->first, &feeds[count]};
+            count++;
+        }
+    }
+    replay->place = input_place(replay->loom->input, NO_OFFSET);
+    machine_init(&replay->machine, system->conversion->schema, replay->lane, &replay->place);
+    merge(replay, heap, count);
+    machine_finish(&replay->machine, system->duration);
+    if (replay->changes)
+        lane_close(replay->changes);
+    for (size_t i = 0; i < count; i++)
+        obs_cursor_clear(&feeds[i].cursor);
+    replay_clear(replay);
+}

@@ -1,0 +1,204 @@
+/* The first reading of a stream: which bytes are sound events, and what these need. */
+#include <inttypes.h>
+
+#include "read/ovni/obs.h"
+
+#define SECOND ((int64_t)1000000000)
+#define GAP_MOST (SECOND * 3600 * 24 * 30) /* between two events of a thread */
+#define CLOCK_MOST ((int64_t)1 << 61)
+
+enum { SCAN_BUFFER = 128 << 10 };
+
+typedef struct {
+    Obs *obs;
+    const Rules *rules;
+    ObsCursor cursor;
+    bool in_region;  /* where events may be late */
+    bool lost;       /* it is looking for the next sound event */
+    uint64_t since;  /* where the current extent, or the search, began */
+    Extent previous; /* the event that set obs->last */
+    int64_t before;  /* what that was until then */
+    int64_t last_late;
+} Scan;
+
+void obs_open(Obs *obs, Source source)
+{
+    uint8_t head[OBS_HEADER];
+    size_t length = source_read(&source, head, sizeof head, 0);
+    *obs = (Obs){source, .swapped = obs_has_header(head, length, true),
+                 .extents = g_array_new(FALSE, FALSE, sizeof(Extent))};
+    obs->has_header = obs->swapped || obs_has_header(head, length, false);
+}
+
+void obs_clear(Obs *obs)
+{
+    g_clear_pointer(&obs->extents, g_array_unref);
+}
+
+static Place scan_place(const Scan *scan, uint64_t offset)
+{
+    return input_place(scan->obs->source.input, (int64_t)offset);
+}
+
+static void scan_lose(Scan *scan, uint64_t offset)
+{
+    if (scan->lost)
+        return;
+    if (offset > scan->since)
+        g_array_append_vals(scan->obs->extents, &(Extent){scan->since, offset}, 1);
+    scan->lost = true;
+    scan->since = offset;
+}
+
+static void scan_find(Scan *scan, uint64_t offset)
+{
+    if (!scan->lost)
+        return;
+    Place place = scan_place(scan, scan->since);
+    report_add(scan->obs->source.report, REPORT_DAMAGE, &place,
+               "corrupt data; %" PRIu64 " bytes are left out", offset - scan->since);
+    scan->lost = false;
+    scan->since = offset;
+}
+
+/* Whether this clock shows that of the event just before it to be wild, which is then taken back.
+ */
+static bool scan_disown_previous(Scan *scan, int64_t clock, uint64_t offset)
+{
+    Obs *obs = scan->obs;
+    bool alone = obs->count == 1;
+    if (scan->lost || scan->previous.end != offset ||
+        (!alone && (clock < scan->before || clock > obs->last)))
+        return false;
+    scan_lose(scan, scan->previous.start);
+    obs->count--;
+    obs->last = scan->before;
+    return true;
+}
+
+static bool scan_believes(Scan *scan, int64_t clock, uint64_t offset, bool known)
+{
+    const Obs *obs = scan->obs;
+    if (clock < 0 || clock > CLOCK_MOST || (scan->lost && !known))
+        return false;
+    int64_t earliest = obs->last - (scan->in_region ? GAP_MOST : SECOND);
+    return obs->count == 0 || (clock >= earliest && clock <= obs->last + GAP_MOST) ||
+           (known && scan_disown_previous(scan, clock, offset));
+}
+
+static void scan_note_time(Scan *scan, int64_t clock, uint64_t offset)
+{
+    Obs *obs = scan->obs;
+    obs->first = obs->count++ ? MIN(obs->first, clock) : clock;
+    if (clock >= obs->last) {
+        scan->before = obs->last;
+        scan->previous = (Extent){offset, offset + scan->cursor.size};
+        obs->last = clock;
+        return;
+    }
+    obs->late_unsorted |= clock < scan->last_late;
+    obs->has_late = true;
+    scan->last_late = clock;
+    Place place = scan_place(scan, offset);
+    if (!scan->in_region)
+        report_add(obs->source.report, REPORT_WARNING, &place,
+                   "event %.3s: its clock is earlier than the last one; it is sorted into place",
+                   scan->cursor.at + 1);
+}
+
+static void scan_note_needs(Scan *scan, const Rule *rule)
+{
+    Obs *obs = scan->obs;
+    Payload payload = obs_cursor_payload(&scan->cursor);
+    obs->models |= 1U << rule->model;
+    if (rule->action == ACTION_UNSORTED)
+        scan->in_region = rule->argument;
+    obs->starts |= rule->action == ACTION_EXECUTE;
+    obs->ends |= rule->action == ACTION_BECOME && rule->argument == THREAD_DEAD;
+    bool names_cpu = rule->action == ACTION_EXECUTE || rule->action == ACTION_MOVE ||
+                     rule->action == ACTION_MOVE_OTHER;
+    if (names_cpu && payload_word(payload, 0) < CPUS_MOST)
+        obs->cpus = MAX(obs->cpus, payload_word(payload, 0) + 1);
+    if (rule->action == ACTION_MARK && payload_word(payload, 2) < MARK_TYPES)
+        obs->marks[payload_word(payload, 2)] = true;
+    if (rule->action == ACTION_COUNTERS && payload.size / 8 <= COUNTERS_MOST)
+        obs->counters = MAX(obs->counters, (unsigned)(payload.size / 8));
+}
+
+/* Takes the event at the cursor, or else passes over one byte. */
+static void scan_carefully(Scan *scan)
+{
+    ObsCursor *cursor = &scan->cursor;
+    uint64_t offset = obs_cursor_offset(cursor);
+    const Rule *rule = rules_find(scan->rules, cursor->at + 1);
+    bool printable = true;
+    for (size_t i = 1; i <= 3; i++)
+        printable &= g_ascii_isgraph(cursor->at[i]) != 0;
+    int64_t clock = event_clock(cursor->at, scan->obs->swapped);
+    if (!printable || !(cursor->size = obs_cursor_measure(cursor)) ||
+        !scan_believes(scan, clock, offset, rule->action != ACTION_UNKNOWN)) {
+        scan_lose(scan, offset);
+        cursor->at++;
+        return;
+    }
+    scan_find(scan, offset);
+    scan_note_time(scan, clock, offset);
+    scan_note_needs(scan, rule);
+    cursor->at += cursor->size;
+}
+
+/* Takes the plain events that closely follow each other, and tell nothing but their model. */
+static void scan_quickly(Scan *scan)
+{
+    Obs *obs = scan->obs;
+    const uint8_t *at = scan->cursor.at;
+    const uint8_t *previous = NULL;
+    int64_t last = obs->last;
+    int64_t before = 0;
+    unsigned seen = 0;
+    uint64_t count = 0;
+    for (; at < scan->cursor.fast_end; previous = at, at += event_plain_size(at), count++) {
+        const Rule *rule = rules_find(scan->rules, at + 1);
+        int64_t clock = event_clock(at, false);
+        bool telling = rule->action == ACTION_UNKNOWN ||
+                       (rule->action >= ACTION_UNSORTED && rule->action <= ACTION_COUNTERS);
+        if (*at >= JUMBO || (at[1] | at[2] | at[3]) > LETTER_MASK || telling ||
+            (uint64_t)clock - (uint64_t)last > GAP_MOST)
+            break;
+        seen |= 1U << rule->model;
+        before = last;
+        last = clock;
+    }
+    if (!previous)
+        return;
+    scan->cursor.at = at;
+    uint64_t offset = obs_cursor_offset(&scan->cursor);
+    scan->previous = (Extent){offset - (uint64_t)(at - previous), offset};
+    scan->before = before;
+    obs->last = last;
+    obs->models |= seen;
+    obs->count += count;
+}
+
+void obs_scan(Obs *obs, const Rules *rules)
+{
+    uint64_t size = obs->source.size;
+    Scan scan = {obs, rules, .since = obs->has_header ? OBS_HEADER : 0};
+    ObsCursor *cursor = &scan.cursor;
+    obs_cursor_init(cursor, obs, PART_ALL, SCAN_BUFFER);
+    cursor->offset = scan.since;
+    cursor->limit = size;
+    while (obs_cursor_need(cursor, EVENT_HEAD)) {
+        scan_carefully(&scan);
+        if (!scan.lost)
+            scan_quickly(&scan);
+    }
+    scan_lose(&scan, cursor->buffer ? obs_cursor_offset(cursor) : cursor->offset);
+    Place place = scan_place(&scan, scan.since);
+    if (scan.since < size)
+        report_add(obs->source.report, REPORT_DAMAGE, &place,
+                   "the stream is cut short or corrupt; its last %" PRIu64 " bytes are left out",
+                   size - scan.since);
+    report_advance(obs->source.report, size);
+    obs_cursor_clear(cursor);
+}

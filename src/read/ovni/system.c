@@ -1,0 +1,317 @@
+#include "read/ovni/system.h"
+
+#include "base/text.h"
+
+static void file_free(void *data)
+{
+    obs_clear(&((ThreadFile *)data)->obs);
+    g_free(data);
+}
+
+static void process_free(void *data)
+{
+    g_ptr_array_unref(((Process *)data)->files);
+    g_free(data);
+}
+
+static void loom_free(void *data)
+{
+    Loom *loom = data;
+    g_ptr_array_unref(loom->processes);
+    g_array_unref(loom->cpus);
+    g_free(loom->name);
+    g_free(loom);
+}
+
+void system_free(System *system)
+{
+    for (Mark *mark = system->marks; mark < system->marks + MARK_TYPES; mark++) {
+        g_free(mark->title);
+        g_clear_pointer(&mark->labels, g_hash_table_unref);
+    }
+    g_hash_table_unref(system->known_looms);
+    g_hash_table_unref(system->known_processes);
+    g_ptr_array_unref(system->looms);
+    g_ptr_array_unref(system->files);
+    g_ptr_array_unref(system->counters);
+    g_free(system->library);
+    g_free(system->rules);
+    g_free(system);
+}
+
+Process *system_process(System *system, const char *loom_name, int pid, const Input *input)
+{
+    g_autofree char *name = text_clean(*loom_name ? loom_name : "unknown");
+    g_autofree char *key = g_strdup_printf("%d %s", pid, name);
+    Process *process = g_hash_table_lookup(system->known_processes, key);
+    if (process)
+        return process;
+    Loom *loom = g_hash_table_lookup(system->known_looms, name);
+    if (!loom) {
+        loom = g_new(Loom, 1);
+        *loom = (Loom){g_steal_pointer(&name), g_ptr_array_new_with_free_func(process_free),
+                       g_array_new(FALSE, FALSE, sizeof(int)), input, .first = INT64_MAX};
+        g_hash_table_insert(system->known_looms, loom->name, loom);
+        g_ptr_array_add(system->looms, loom);
+    }
+    process = g_new(Process, 1);
+    *process = (Process){loom, pid, 0, NO_RANK, g_ptr_array_new()};
+    g_hash_table_insert(system->known_processes, g_steal_pointer(&key), process);
+    g_ptr_array_add(loom->processes, process);
+    return process;
+}
+
+static void system_add_stream(System *system, const Input *input)
+{
+    T2pConversion *conversion = system->conversion;
+    ThreadFile *file = g_new0(ThreadFile, 1);
+    obs_open(&file->obs, source_open(input, conversion->unpacked, conversion->report));
+    if (!metadata_load(system, file)) {
+        Place place = input_place(input, NO_OFFSET);
+        report_add(conversion->report, REPORT_NOTICE, &place,
+                   "this stream is not a thread's, and is left out");
+        file_free(file);
+        return;
+    }
+    g_ptr_array_add(system->files, file);
+    g_ptr_array_add(file->process->files, file);
+    system->era = MAX(system->era, file->era);
+}
+
+/* The path up to the suffix, which a stream and its metadata share. */
+static char *stem_of(const char *path, const char *suffix)
+{
+    const char *end = g_strrstr(path, suffix);
+    return g_strndup(path, end ? (size_t)(end - path) : strlen(path));
+}
+
+static bool is_metadata(const Input *input)
+{
+    const char *name = strrchr(input->path, '/');
+    return strstr(name ? name : input->path, ".json") != NULL;
+}
+
+static void system_add_inputs(System *system, const GPtrArray *inputs)
+{
+    g_autoptr(GHashTable) stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        if (is_metadata(input))
+            continue;
+        g_hash_table_add(stems, stem_of(input->path, ".obs"));
+        system_add_stream(system, input);
+    }
+    for (guint i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        g_autofree char *stem = stem_of(input->path, ".json");
+        Place place = input_place(input, NO_OFFSET);
+        if (is_metadata(input) && !g_str_has_suffix(stem, "metadata") &&
+            !g_hash_table_contains(stems, stem))
+            report_add(system->conversion->report, REPORT_DAMAGE, &place,
+                       "its stream is missing, empty or without a header, and is left out");
+    }
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int file_compare(const void *a, const void *b)
+{
+    return ORDER((*(const ThreadFile *const *)a)->tid, (*(const ThreadFile *const *)b)->tid);
+}
+
+static int process_compare(const void *a, const void *b)
+{
+    const Process *left = *(const Process *const *)a;
+    const Process *right = *(const Process *const *)b;
+    int order = ORDER((unsigned)left->rank, (unsigned)right->rank);
+    return order ? order : ORDER(left->pid, right->pid);
+}
+
+static int lowest_rank(const Loom *loom)
+{
+    return ((const Process *)loom->processes->pdata[0])->rank;
+}
+
+static int loom_compare(const void *a, const void *b, void *ranked)
+{
+    const Loom *left = *(const Loom *const *)a;
+    const Loom *right = *(const Loom *const *)b;
+    int order = *(bool *)ranked ? ORDER(lowest_rank(left), lowest_rank(right)) : 0;
+    return order ? order : strcmp(left->name, right->name);
+}
+
+static void process_sort(Process *process, Report *report)
+{
+    g_ptr_array_sort(process->files, file_compare);
+    for (guint i = 1; i < process->files->len; i++) {
+        const ThreadFile *a = process->files->pdata[i - 1];
+        const ThreadFile *b = process->files->pdata[i];
+        if (a->tid == b->tid)
+            report_fail(report, T2P_ERROR_FAILED,
+                        "%s and %s are both thread %d of process %d; convert one run at a time",
+                        a->obs.source.input->path, b->obs.source.input->path, a->tid, process->pid);
+    }
+}
+
+/* Two runs, or the remains of an older one in the same folder, have their ranks twice. */
+static void system_check_ranks(const System *system)
+{
+    g_autoptr(GHashTable) ranks = g_hash_table_new(g_int_hash, g_int_equal);
+    for (guint i = 0; i < system->files->len; i++) {
+        const ThreadFile *file = system->files->pdata[i];
+        const Process *process = file->process;
+        const Process *rival = g_hash_table_lookup(ranks, &process->rank);
+        Place place = input_place(file->obs.source.input, NO_OFFSET);
+        if (rival && rival->app == process->app && file == process->files->pdata[0] &&
+            rival != process)
+            report_add(system->conversion->report, REPORT_NOTICE, &place,
+                       "process %d is also rank %d; the trace may hold more than one run",
+                       rival->pid, process->rank);
+        if (!rival && process->rank != NO_RANK)
+            g_hash_table_insert(ranks, (void *)&process->rank, (void *)process);
+    }
+}
+
+static void system_sort(System *system)
+{
+    bool ranked = true;
+    for (guint i = 0; i < system->looms->len; i++) {
+        Loom *loom = system->looms->pdata[i];
+        g_ptr_array_sort(loom->processes, process_compare);
+        ranked &= lowest_rank(loom) != NO_RANK;
+        for (guint j = 0; j < loom->processes->len; j++)
+            process_sort(loom->processes->pdata[j], system->conversion->report);
+    }
+    g_ptr_array_sort_with_data(system->looms, loom_compare, &ranked);
+    system_check_ranks(system);
+}
+
+static void scan_file(void *data, size_t index)
+{
+    const System *system = data;
+    obs_scan(&((ThreadFile *)system->files->pdata[index])->obs, system->rules);
+}
+
+/* Each era's emulator decides what is an error, and what only deserves a word. */
+static void file_check_end(ThreadFile *file, Report *report)
+{
+    const Obs *obs = &file->obs;
+    Place place = input_place(obs->source.input, NO_OFFSET);
+    bool tolerated = file->era <= ERA_1_0 || (file->era < ERA_1_11 && obs->ends);
+    if (file->era < ERA_1_5)
+        file->finished = obs->ends;
+    if (obs->count == 0)
+        report_add(report, REPORT_WARNING, &place,
+                   "the stream is empty: its thread wrote no events, as when a run is killed");
+    else if (!file->finished)
+        report_add(report, tolerated ? REPORT_NOTICE : REPORT_WARNING, &place,
+                   "the stream was never closed, as when a run is killed; its last events and "
+                   "some of its metadata may be missing");
+    bool whole =
+        obs->extents->len == 1 && g_array_index(obs->extents, Extent, 0).end == obs->source.size;
+    file->process->loom->lossy |= !file->finished || !whole;
+}
+
+static void system_take_needs(System *system, const ThreadFile *file, unsigned stated)
+{
+    const Obs *obs = &file->obs;
+    Loom *loom = file->process->loom;
+    Place place = input_place(obs->source.input, NO_OFFSET);
+    for (ModelId id = 0; id < MODELS; id++)
+        if (obs->models & ~stated & 1U << id && !loom->lossy)
+            report_add(system->conversion->report, REPORT_WARNING, &place,
+                       "it has events of the %s model, which no thread asks for", models[id].name);
+    system->models |= obs->models;
+    for (unsigned type = 0; type < MARK_TYPES; type++)
+        if (!system->marks[type].title && (obs->marks[type] || system->marks[type].defined))
+            system->marks[type].title = g_strdup_printf("Mark %u", type);
+    while (system->counters->len < obs->counters)
+        g_ptr_array_add(system->counters, g_strdup_printf("Counter %u", system->counters->len));
+    while (loom->cpus->len < obs->cpus)
+        g_array_append_vals(loom->cpus, &(int){NO_CPU}, 1);
+    if (obs->count > 0) {
+        loom->first = MIN(loom->first, obs->first);
+        loom->last = MAX(loom->last, obs->last);
+    }
+    report_count_events(system->conversion->report, obs->count);
+}
+
+static void loom_complete_cpus(Loom *loom, Report *report)
+{
+    unsigned missing = 0;
+    for (guint i = 0; i < loom->cpus->len; i++) {
+        int *id = &g_array_index(loom->cpus, int, i);
+        missing += *id == NO_CPU;
+        *id = *id == NO_CPU ? (int)i : *id;
+    }
+    Place place = input_place(loom->input, NO_OFFSET);
+    if (missing > 0)
+        report_add(report, REPORT_WARNING, &place,
+                   "the list of CPUs of loom %s lacks %u, which are named by their index",
+                   loom->name, missing);
+}
+
+static void system_scan(System *system)
+{
+    const T2pOptions *options = system->conversion->options;
+    Report *report = system->conversion->report;
+    system->rules = rules_new(system->era);
+    crew_for(system->conversion->crew, system->files->len, scan_file, system);
+
+    /* The emulators of these releases turned all models on if a thread named none. */
+    bool all = options->all_models ||
+               (system->models_unstated && system->era >= ERA_1_5 && system->era < ERA_1_11);
+    for (ModelId id = 0; id < MODELS; id++)
+        if (model_exists(id, system->era) && (all || id == MODEL_OVNI))
+            system->models |= 1U << id;
+    unsigned stated = system->era < ERA_1_5 ? ~0U : system->models;
+    for (guint i = 0; i < system->files->len; i++)
+        file_check_end(system->files->pdata[i], report);
+    for (guint i = 0; i < system->files->len; i++)
+        system_take_needs(system, system->files->pdata[i], stated);
+    for (guint i = 0; i < system->looms->len; i++)
+        loom_complete_cpus(system->looms->pdata[i], report);
+}
+
+static bool system_set_times(System *system, const Input *input)
+{
+    system_align(system);
+    int64_t origin = INT64_MAX;
+    for (guint i = 0; i < system->looms->len; i++) {
+        const Loom *loom = system->looms->pdata[i];
+        if (loom->first <= loom->last)
+            origin = MIN(origin, loom->first + loom->shift);
+    }
+    if (origin == INT64_MAX)
+        report_fail(system->conversion->report, T2P_ERROR_FAILED,
+                    "%s: no stream of the trace holds an event; a run that is killed loses up to "
+                    "2 MiB of them for each thread",
+                    input->path);
+    if (!conversion_set_origin(system->conversion, &origin))
+        return false;
+    for (guint i = 0; i < system->looms->len; i++) {
+        Loom *loom = system->looms->pdata[i];
+        loom->shift -= origin;
+        if (loom->first <= loom->last)
+            system->duration = MAX(system->duration, loom->last + loom->shift);
+    }
+    return true;
+}
+
+System *system_new(T2pConversion *conversion, const GPtrArray *inputs)
+{
+    g_autoptr(System) system = g_new(System, 1);
+    *system = (System){
+        conversion,
+        .files = g_ptr_array_new_with_free_func(file_free),
+        .looms = g_ptr_array_new_with_free_func(loom_free),
+        .known_looms = g_hash_table_new(g_str_hash, g_str_equal),
+        .known_processes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .counters = g_ptr_array_new_with_free_func(g_free),
+    };
+    system_add_inputs(system, inputs);
+    system_sort(system);
+    report_step(conversion->report, "scanning", inputs_size(inputs));
+    system_scan(system);
+    return system_set_times(system, inputs->pdata[0]) ? g_steal_pointer(&system) : NULL;
+}

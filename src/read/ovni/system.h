@@ -1,0 +1,73 @@
+/* What an ovni trace is made of, from its paths, its metadata and a scan of its streams. Threads
+ * belong to processes, and these to a loom: the processes of one node that share some CPUs. */
+#ifndef READ_OVNI_SYSTEM_H
+#define READ_OVNI_SYSTEM_H
+
+#include "conversion.h"
+#include "read/ovni/obs.h"
+
+enum { NO_RANK = -1, NO_CPU = -1 };
+
+typedef struct {
+    char *name;
+    GPtrArray *processes;
+    GArray *cpus;       /* by index: the number that the node gives each, as an int */
+    const Input *input; /* one of its streams, for messages */
+    bool lossy;         /* it lacks events, so threads may disagree */
+    int64_t first, last;
+    int64_t shift; /* added to its clocks, it gives the time in the outputs */
+} Loom;
+
+typedef struct {
+    Loom *loom;
+    int pid, app, rank;
+    GPtrArray *files;
+} Process;
+
+typedef struct {
+    Obs obs;
+    Era era;
+    Process *process;
+    int tid;
+    bool finished;
+} ThreadFile;
+
+typedef struct {
+    char *title; /* NULL if no thread defines or uses it */
+    bool defined, stacked;
+    GHashTable *labels; /* int64_t to name */
+} Mark;
+
+typedef struct {
+    T2pConversion *conversion;
+    Era era;
+    Rules *rules;
+    GPtrArray *files; /* in no useful order */
+    GPtrArray *looms; /* these, their processes and their files are in ovniemu's order of rows */
+    GHashTable *known_looms, *known_processes;
+    char *library;   /* the version of libovni, or NULL */
+    unsigned models; /* a bit for each that is asked for or, after the scan, in use */
+    bool models_unstated;
+    const Input *no_breakdown, *doubtful_breakdown; /* streams that say so, or that say nothing */
+    Mark marks[MARK_TYPES];
+    GPtrArray *counters; /* names */
+    int64_t duration;
+} System;
+
+/* NULL after a failure, or if conversion_set_origin() says to stop. */
+System *system_new(T2pConversion *conversion, const GPtrArray *inputs);
+void system_free(System *system);
+
+/* Finds the process, or adds it and its loom. */
+Process *system_process(System *system, const char *loom, int pid, const Input *input);
+
+/* Gives the file its era, thread and process, and adds what else its metadata says to the system.
+ * Returns false if the stream is no thread's. */
+bool metadata_load(System *system, ThreadFile *file);
+
+/* Sets the shift of each loom to what brings its clock to that of the others. */
+void system_align(System *system);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(System, system_free)
+
+#endif
