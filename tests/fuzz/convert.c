@@ -69,6 +69,12 @@ static void choose_options(T2pOptions *options, const char *letters)
     options->jobs = strchr(letters, 'j') ? 2 : 1;
     options->memory = strchr(letters, 'm') ? 1 : 0;
     options->clock_rate = strchr(letters, 'r') ? 1e9 : 0;
+    options->info = options->stats = strchr(letters, 'i') != NULL;
+    options->min_duration.share = strchr(letters, 't') ? 0.02 : 0;
+    if (strchr(letters, 'w')) {
+        options->from.share = 0.25;
+        options->to.share = 0.75;
+    }
     if (strchr(letters, 's')) {
         options->side_files = "all";
         options->starpu = (T2pStarpuOptions){.memory_states = TRUE, .number_events = TRUE};
