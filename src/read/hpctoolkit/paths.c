@@ -4,7 +4,7 @@
 
 HpcPaths hpc_paths_open(const HpcLine *line, unsigned depth)
 {
-    if (line->run->tree && !line->profile)
+    if (hpc_paths_are_shared(line))
         return (HpcPaths){.tree = line->run->tree};
     HpcTree *tree = hpc_tree_new(line->profile ? line->profile : line->source, depth);
     Place place = input_place(line->source->input, NO_OFFSET);

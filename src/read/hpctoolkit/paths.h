@@ -7,8 +7,13 @@
 typedef struct {
     HpcTree *tree;
     HpcTree *own; /* the same, unless that is shared */
-    bool numbered;
+    bool numbered; /* there are no names, so a context becomes a frame when it is met */
 } HpcPaths;
+
+static inline bool hpc_paths_are_shared(const HpcLine *line)
+{
+    return line->run->tree && !line->profile;
+}
 
 HpcPaths hpc_paths_open(const HpcLine *line, unsigned depth);
 void hpc_paths_close(HpcPaths *paths);

@@ -165,14 +165,14 @@ static void read_shard(void *data, size_t index)
         row_close(&rows[i]);
 }
 
-/* A line with a profile has a shard to itself, since a tree for each of many would fill memory. */
+/* A line with a tree of its own starts a shard, since many trees at once would fill memory. */
 static GArray *deal_lines(const GPtrArray *lines, Sorter *sorter)
 {
     GArray *shards = g_array_new(FALSE, FALSE, sizeof(Shard));
     guint most = CLAMP(lines->len / SHARDS_LEAST, 1, SHARD_LINES_MOST);
     for (guint first = 0, count; first < lines->len; first += count) {
         for (count = 1; count < most && first + count < lines->len; count++)
-            if (((const HpcLine *)lines->pdata[first + count])->profile)
+            if (!hpc_paths_are_shared(lines->pdata[first + count]))
                 break;
         g_array_append_vals(shards, &(Shard){first, count, sorter_add_lane(sorter)}, 1);
     }
