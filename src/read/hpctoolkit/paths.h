@@ -6,7 +6,7 @@
 
 typedef struct {
     HpcTree *tree;
-    HpcTree *own; /* the same, unless that is shared */
+    HpcTree *own;  /* the same, unless that is shared */
     bool numbered; /* there are no names, so a context becomes a frame when it is met */
 } HpcPaths;
 

@@ -23,6 +23,7 @@ static const struct {
                      "the database again with a released hpcprof"},
     {HPC_MERGED, "an HPCToolkit trace with no samples" RECORD_MORE},
     {HPC_TRACE, "an HPCToolkit trace with no samples" RECORD_MORE},
+    {HPC_NONE, "the file is empty, or does not start as HPCToolkit's files of that name do"},
     {HPC_PROFILE, "an HPCToolkit profile with no trace; --dump prints it" RECORD_ONE},
     {HPC_METRICS,
      "metrics of an HPCToolkit database, with no trace; --dump prints them" RECORD_ONE},
