@@ -204,7 +204,7 @@ static bool draw_caption(const Chart *chart, GString *out, const Value *value, i
     return true;
 }
 
-/* A gap of a pixel parts a task from the next. Other states do not repeat their caption. */
+/* A gap of a pixel parts a task from the next. Other states repeat a caption only if very wide. */
 static void draw_bars(const Chart *chart, GString *out, GString *captions, bool leading)
 {
     const Raster *raster = chart->raster;
@@ -223,8 +223,8 @@ static void draw_bars(const Chart *chart, GString *out, GString *captions, bool 
         append_fill(out, value);
         append_title(chart, out, bar, value);
         g_string_append(out, "</rect>\n");
-        if ((leading || captioned[bar->row] != value) &&
-            draw_caption(chart, captions, value, x, y, width))
+        bool wanted = leading || captioned[bar->row] != value || width > RASTER_WIDTH / 5;
+        if (wanted && draw_caption(chart, captions, value, x, y, width))
             captioned[bar->row] = value;
     }
 }

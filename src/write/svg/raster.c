@@ -1,6 +1,6 @@
 #include "write/svg/raster.h"
 
-#include "write/labels.h"
+#include "write/svg/choice.h"
 
 enum { PIXELS_MOST = 4 << 20, BARS_MOST = 6000, BAR_WIDTH_LEAST = 3, EVENT_WIDTH = 3 };
 
@@ -13,65 +13,19 @@ struct Pen {
     bool under_bar;
 };
 
-typedef struct {
-    const Container *container;
-    guint process;
-} Candidate;
-
-static bool is_named_event(const Track *track)
-{
-    return track->type->kind == TYPE_EVENT && track->type->format == EVENT_NAMED;
-}
-
-static bool has_named_events(const Container *container)
-{
-    for (guint i = 0; i < container->tracks->len; i++)
-        if (is_named_event(container->tracks->pdata[i]))
-            return true;
-    return false;
-}
-
-static int candidate_compare(const void *left, const void *right)
-{
-    const Candidate *a = left;
-    const Candidate *b = right;
-    if (a->process != b->process)
-        return a->process < b->process ? -1 : 1;
-    return (a->container->type->number > b->container->type->number) -
-           (a->container->type->number < b->container->type->number);
-}
-
-/* The containers that have states or, if `events`, named events; process by process. */
-static void raster_find_rows(Raster *raster, bool events)
-{
-    const Schema *schema = raster->schema;
-    g_autofree guint *places = g_new(guint, schema->containers->len);
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    for (guint i = 0; i < schema->sorted_containers->len; i++) {
-        const Container *container = schema->sorted_containers->pdata[i];
-        places[container->id] = i;
-        Candidate candidate = {container, places[container_process(container)->id]};
-        if (events ? has_named_events(container) : container_states(container) != NULL)
-            g_array_append_val(found, candidate);
-    }
-    g_array_sort(found, candidate_compare);
-    for (guint i = 0; i < found->len; i++)
-        g_ptr_array_add(raster->rows, (void *)g_array_index(found, Candidate, i).container);
-}
-
 static void raster_give_pens(Raster *raster)
 {
     raster->pens = g_new0(Pen, raster->rows->len);
     raster->pen_of = g_new0(Pen *, raster->schema->tracks->len);
     for (guint row = 0; row < raster->rows->len; row++) {
-        const Container *container = raster->rows->pdata[row];
-        raster->pens[row].row = row;
-        for (guint i = 0; i < container->tracks->len; i++) {
-            const Track *track = container->tracks->pdata[i];
-
-            if (track == container_states(container) ||
-                (is_named_event(track) && (raster->of_events || track->type->tallied)))
-                raster->pen_of[track->id] = &raster->pens[row];
+        const Track *shown = raster->rows->pdata[row];
+        Pen *pen = raster->pen_of[shown->id] = &raster->pens[row];
+        pen->row = row;
+        for (guint i = 0; i < shown->container->tracks->len; i++) {
+            const Track *track = shown->container->tracks->pdata[i];
+            if (!raster->pen_of[track->id] && track_has_named_events(track) &&
+                (raster->of_events || track->type->tallied))
+                raster->pen_of[track->id] = pen;
         }
     }
 }
@@ -95,17 +49,14 @@ Raster *raster_new(const Schema *schema)
 {
     Raster *raster = g_new(Raster, 1);
     *raster = (Raster){.schema = schema,
-                       .rows = g_ptr_array_new(),
+                       .rows = choose_tracks(schema),
                        .span = MAX(schema->duration - schema->start, 1),
                        .bars = g_array_new(FALSE, FALSE, sizeof(Shape)),
                        .marks = g_array_new(FALSE, FALSE, sizeof(Shape)),
                        .times = g_new0(double, schema->values->len),
                        .turnstile = TURNSTILE_INIT,
                        .places = g_new0(uint32_t, schema->values->len)};
-    raster_find_rows(raster, false);
-    raster->of_events = raster->rows->len == 0;
-    if (raster->of_events)
-        raster_find_rows(raster, true);
+    raster->of_events = raster->rows->len > 0 && track_has_named_events(raster->rows->pdata[0]);
     raster_give_pens(raster);
     raster_match_values(raster);
 

@@ -23,7 +23,7 @@ typedef struct Pen Pen;
 
 typedef struct {
     const Schema *schema;
-    GPtrArray *rows; /* of Containers */
+    GPtrArray *rows; /* of Tracks */
     bool of_events;  /* the trace has no states, so its events are drawn instead */
     int64_t span;
     uint32_t columns;

@@ -59,15 +59,31 @@ static GPtrArray *rank_values(const Raster *raster)
     return ranked;
 }
 
-static const Container *first_row(const Chart *chart, uint32_t line)
+static const Track *first_row(const Chart *chart, uint32_t line)
 {
     return chart->raster->rows->pdata[(size_t)line * chart->fold];
 }
 
+static const Container *line_process(const Chart *chart, uint32_t line)
+{
+    return container_process(first_row(chart, line)->container);
+}
+
 static bool starts_process(const Chart *chart, uint32_t line)
 {
-    return line == 0 || container_process(first_row(chart, line)) !=
-                            container_process(first_row(chart, line - 1));
+    return line == 0 || line_process(chart, line) != line_process(chart, line - 1);
+}
+
+/* Whether it shows a further kind of state of the container above. */
+static bool is_detail(const Chart *chart, uint32_t line)
+{
+    return line > 0 && first_row(chart, line)->container == first_row(chart, line - 1)->container;
+}
+
+static const char *line_name(const Chart *chart, uint32_t line)
+{
+    const Track *track = first_row(chart, line);
+    return is_detail(chart, line) ? track->type->name : label_of(chart->labels, track->container);
 }
 
 /* Processes get a heading if there are several, and they have several lines each. */
@@ -86,7 +102,7 @@ static void place_lines(Chart *chart)
     for (uint32_t line = 0; line < chart->lines; line++, y += chart->pitch) {
         y += chart->headed && starts_process(chart, line) ? HEADING_HEIGHT : 0;
         chart->tops[line] = y;
-        double width = text_width(label_of(chart->labels, first_row(chart, line)), chart->font);
+        double width = text_width(line_name(chart, line), chart->font);
         widest = MAX(widest, width);
     }
     chart->plot_height = y;
@@ -95,21 +111,21 @@ static void place_lines(Chart *chart)
 
 static void name_line(const Chart *chart, GString *out, uint32_t line)
 {
-    const Container *row = first_row(chart, line);
     int y = chart->tops[line];
     if (chart->headed && starts_process(chart, line)) {
         g_string_append_printf(
             out,
             "<text x=\"%d\" y=\"%d\" text-anchor=\"start\" font-size=\"%d\" font-weight=\"bold\">",
             MARGIN - chart->left, y - 6, FONT_SIZE);
-        append_fitted(out, label_of(chart->labels, container_process(row)), FONT_SIZE,
+        append_fitted(out, label_of(chart->labels, line_process(chart, line)), FONT_SIZE,
                       RASTER_WIDTH);
         g_string_append(out, "</text>\n");
     }
-    const char *label = label_of(chart->labels, row);
+    const char *label = line_name(chart, line);
     append_name(g_string_append(out, "<g><title>"), label, TITLE_MOST);
-    g_string_append_printf(out, "</title><text x=\"-8\" y=\"%d\">",
-                           y + (chart->thickness + chart->font * 3 / 4) / 2);
+    g_string_append_printf(out, "</title><text x=\"-8\" y=\"%d\"%s>",
+                           y + (chart->thickness + chart->font * 3 / 4) / 2,
+                           is_detail(chart, line) ? " fill=\"#777\" font-style=\"italic\"" : "");
     append_fitted(out, label, chart->font, LABEL_WIDTH_MOST);
     uint32_t rows = MIN(chart->fold, chart->raster->rows->len - line * chart->fold);
     if (rows > 1)
