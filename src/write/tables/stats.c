@@ -54,8 +54,9 @@ static const char *tally_name(const Tally *tally)
 
 static int64_t tally_mean(const Tally *tally)
 {
-    Sum half = tally->measured / 2;
-    return (int64_t)((tally->total + (tally->total < 0 ? -half : half)) / tally->measured);
+    Sum mean = tally->total / (Sum)tally->measured;
+    mean += mean < 0 ? -0.5L : 0.5L;
+    return mean < (Sum)tally->most ? (int64_t)MAX(mean, (Sum)INT64_MIN) : tally->most;
 }
 
 /* By type; states with the most time first, and events by name. */

@@ -48,9 +48,9 @@ void table_number(Table *table, int64_t number, unsigned decimals)
 
 static char *put_sum(char *p, Sum sum)
 {
-    if (sum <= INT64_MAX)
+    if (sum < 0x1p63L)
         return put_signed(p, (int64_t)sum);
-    return put_six_digits(put_sum(p, sum / 1000000), (uint32_t)(sum % 1000000));
+    return p + g_snprintf(p, TEXT_SLACK, "%.0Lf", sum);
 }
 
 void table_time(Table *table, Sum time)
@@ -61,7 +61,7 @@ void table_time(Table *table, Sum time)
 
 void table_share(Table *table, Sum part, Sum whole)
 {
-    int64_t tenths = whole > 0 ? (int64_t)((1000 * part + whole / 2) / whole) : 0;
+    int64_t tenths = whole > 0 ? (int64_t)(1000 * part / whole + 0.5L) : 0;
     char *p = put_fixed(text_reserve(table->text, NUMBER_ROOM), tenths, 1);
     table_end_cell(table, table->readable ? put_char(p, '%') : p);
 }

@@ -5,8 +5,8 @@
 
 #include "io/output.h"
 
-/* Holds any sum of 64-bit numbers exactly. */
-__extension__ typedef __int128 Sum;
+/* Cannot overflow, and on 64-bit machines is exact for centuries of nanoseconds. */
+typedef long double Sum;
 
 typedef enum { COLUMN_TEXT, COLUMN_NUMBER, COLUMN_TIME, COLUMN_SHARE } ColumnKind;
 
