@@ -79,24 +79,23 @@ void append_duration(GString *out, double time)
     text_commit(out, put_duration(text_reserve(out, NUMBER_ROOM), time));
 }
 
-/* How far below white it may be, out of 255. */
-static unsigned darkness_most(Activity activity)
+/* In per cent: what keeps a colour within some distance of white, which is 255 from black. */
+static unsigned opacity(const Value *value)
 {
-    if (activity_is_busy(activity))
-        return 90;
-    return activity == ACTIVITY_IDLE || activity == ACTIVITY_POLLING ? 20 : 34;
+    uint32_t colour = value->colour;
+    unsigned darkness = 256 - (299 * (colour >> 16) + 587 * (colour >> 8 & 0xff) + 114 * (colour & 0xff)) / 1000;
+    if (activity_is_busy(value->activity))
+        return MIN(100 * 90 / darkness, 60);
+    bool idle = value->activity == ACTIVITY_IDLE || value->activity == ACTIVITY_POLLING;
+    return 100 * (idle ? 20 : 34) / darkness;
 }
 
 void append_fill(GString *out, const Value *value)
 {
     bool own = value->colour != 0 || value->type->kind == TYPE_STATE;
-    uint32_t colour = own ? value->colour : colour_of_name(value->name);
-    g_string_append_printf(out, " fill=\"#%06x\"", colour);
-    unsigned darkness =
-        255 - (299 * (colour >> 16) + 587 * (colour >> 8 & 0xff) + 114 * (colour & 0xff)) / 1000;
-    if (!value_leads(value) && darkness > darkness_most(value->activity))
-        g_string_append_printf(out, " fill-opacity=\".%02u\"",
-                               100 * darkness_most(value->activity) / darkness);
+    g_string_append_printf(out, " fill=\"#%06x\"", own ? value->colour : colour_of_name(value->name));
+    if (!value_leads(value) && opacity(value) < 100)
+        g_string_append_printf(out, " fill-opacity=\".%02u\"", opacity(value));
 }
 
 void append_mark(GString *out, const Value *value, unsigned shape, int x, int y)

@@ -11,6 +11,7 @@ struct Pen {
     int64_t from, to;   /* the times of the one in hand */
     int64_t covered;    /* how much of it belongs to tasks that are drawn elsewhere */
     bool under_bar;
+    double *times;
 };
 
 static void raster_give_pens(Raster *raster)
@@ -21,6 +22,7 @@ static void raster_give_pens(Raster *raster)
         const Track *shown = raster->rows->pdata[row];
         Pen *pen = raster->pen_of[shown->id] = &raster->pens[row];
         pen->row = row;
+        pen->times = shown->container->type->sheet ? raster->sheet_times : raster->times;
         for (guint i = 0; i < shown->container->tracks->len; i++) {
             const Track *track = shown->container->tracks->pdata[i];
             if (!raster->pen_of[track->id] && track_has_named_events(track) &&
@@ -54,7 +56,8 @@ Raster *raster_new(const Schema *schema)
                        .bars = g_array_new(FALSE, FALSE, sizeof(Shape)),
                        .marks = g_array_new(FALSE, FALSE, sizeof(Shape)),
                        .times = g_new0(double, schema->values->len),
-                       .turnstile = TURNSTILE_INIT,
+                       .sheet_times = g_new0(double, schema->values->len),
+.turnstile = TURNSTILE_INIT,
                        .places = g_new0(uint32_t, schema->values->len)};
     raster->of_events = raster->rows->len > 0 && track_has_named_events(raster->rows->pdata[0]);
     raster_give_pens(raster);
@@ -82,6 +85,7 @@ void raster_free(Raster *raster)
 
     g_free(raster->pixels);
     g_free(raster->times);
+    g_free(raster->sheet_times);
     g_free(raster->alike);
     g_free(raster->pens);
     g_free(raster->pen_of);
@@ -140,7 +144,7 @@ static void raster_add_state(Raster *raster, Pen *pen, const Record *record)
     int64_t length = end - at;
     if (length <= 0 || value == 0)
         return;
-    raster->times[value & VALUE_INDEX] += (double)length;
+    pen->times[value & VALUE_INDEX] += (double)length;
     bool is_bar = length >= raster->bar_least;
     if (G_UNLIKELY(is_bar))
         g_array_append_vals(raster->bars, &(Shape){at, end, pen->row, value}, 1);
@@ -187,6 +191,9 @@ void raster_finish(Raster *raster)
 {
     for (guint i = 0; i < raster->rows->len; i++)
         pen_lift(raster, &raster->pens[i]);
+    /* A task that shows on both a thread and its CPU has run only once. */
+    for (guint i = 0; i < raster->schema->values->len; i++)
+        raster->times[i] = MAX(raster->times[i], raster->sheet_times[i]);
 }
 
 Pixel raster_block(const Raster *raster, Ballot *ballot, uint32_t row, uint32_t rows,

@@ -33,6 +33,7 @@ typedef struct {
     ValueId *alike;       /* by value index: the first value of that name and colour */
     uint32_t marks_most;  /* events of a name that come more often are too many to mark */
 
+    double *sheet_times; /* like `times`, of the rows of other sheets, until the end */
     Turnstile turnstile;
     int64_t bar_least; /* the length that makes a state wide */
     Pen *pens;         /* by row */

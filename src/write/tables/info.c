@@ -51,16 +51,18 @@ static bool is_row(const Container *container)
     return container->linked;
 }
 
+/* What only holds CPUs, such as a machine, is no process. */
 static void list_schema(Table *table, const Schema *schema)
 {
-    guint processes = 0;
+    g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
     guint rows = 0;
     for (guint i = 0; i < schema->sorted_containers->len; i++) {
         const Container *container = schema->sorted_containers->pdata[i];
-        processes += container->type->is_process;
         rows += is_row(container);
+        if (is_row(container) && !container->type->sheet)
+            g_hash_table_add(processes, (void *)container_process(container));
     }
-    list_count(table, "Processes", processes);
+    list_count(table, "Processes", g_hash_table_size(processes));
     list_count(table, "Rows", rows);
     if (schema->start > 0) {
         table_text(table, table->readable ? "Start" : "Start (ns)");
