@@ -83,17 +83,19 @@ void append_duration(GString *out, double time)
 static unsigned opacity(const Value *value)
 {
     uint32_t colour = value->colour;
-    unsigned darkness = 256 - (299 * (colour >> 16) + 587 * (colour >> 8 & 0xff) + 114 * (colour & 0xff)) / 1000;
+    unsigned darkness =
+        256 - (299 * (colour >> 16) + 587 * (colour >> 8 & 0xff) + 114 * (colour & 0xff)) / 1000;
     if (activity_is_busy(value->activity))
         return MIN(100 * 90 / darkness, 60);
     bool idle = value->activity == ACTIVITY_IDLE || value->activity == ACTIVITY_POLLING;
-    return 100 * (idle ? 20 : 34) / darkness;
+    return 100 * (idle ? 20U : 34U) / darkness;
 }
 
 void append_fill(GString *out, const Value *value)
 {
     bool own = value->colour != 0 || value->type->kind == TYPE_STATE;
-    g_string_append_printf(out, " fill=\"#%06x\"", own ? value->colour : colour_of_name(value->name));
+    g_string_append_printf(out, " fill=\"#%06x\"",
+                           own ? value->colour : colour_of_name(value->name));
     if (!value_leads(value) && opacity(value) < 100)
         g_string_append_printf(out, " fill-opacity=\".%02u\"", opacity(value));
 }

@@ -57,7 +57,7 @@ Raster *raster_new(const Schema *schema)
                        .marks = g_array_new(FALSE, FALSE, sizeof(Shape)),
                        .times = g_new0(double, schema->values->len),
                        .sheet_times = g_new0(double, schema->values->len),
-.turnstile = TURNSTILE_INIT,
+                       .turnstile = TURNSTILE_INIT,
                        .places = g_new0(uint32_t, schema->values->len)};
     raster->of_events = raster->rows->len > 0 && track_has_named_events(raster->rows->pdata[0]);
     raster_give_pens(raster);

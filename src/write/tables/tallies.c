@@ -47,7 +47,8 @@ void tally_merge(Tally *into, const Tally *from)
 
 static void tally_measure(Tally *tally, int64_t amount)
 {
-    tally_merge(tally, &(Tally){.measured = 1, .least = amount, .most = amount, .total = (Sum)amount});
+    tally_merge(tally,
+                &(Tally){.measured = 1, .least = amount, .most = amount, .total = (Sum)amount});
 }
 
 static inline Tally *tallies_count(Tallies *tallies, const Record *record)
