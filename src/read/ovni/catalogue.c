@@ -197,7 +197,7 @@ static void add_holders(Catalogue *catalogue, bool flat)
         schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "ovniR", .name = "ovni trace"});
     catalogue->root = schema_container(schema, &(Container){root, NULL, "ovni", .name = "ovni"});
     const Type *loom = catalogue->loom_type =
-        schema_type(schema, &(Type){TYPE_CONTAINER, root, "ovniL", "Loom", .is_process = !flat});
+        schema_type(schema, &(Type){TYPE_CONTAINER, root, "ovniL", .name = "Loom"});
     catalogue->process_type = schema_type(
         schema, &(Type){TYPE_CONTAINER, loom, "ovniP", "ovni process", .is_process = !flat});
     const Type *thread = catalogue->thread_type =

@@ -45,7 +45,8 @@ typedef struct {
 typedef struct {
     uint32_t task, body;
     const TaskType *type;
-    bool paused, marked;
+    bool paused;
+    bool left, marked; /* while paused: it is out of its subsystem; it has a layer that says so */
 } Body;
 
 typedef struct {
@@ -91,8 +92,9 @@ typedef struct {
     Map *mark_states, unknown_events; /* ValueIds */
 } Replay;
 
-/* For the leader: makes the containers. `cpu_rows` counts the CPUs of the looms so far. */
-void replay_init(Replay *replay, Catalogue *catalogue, guint loom, int64_t *cpu_rows);
+/* For the leader: makes the containers of a loom. `cpu_rows` counts the CPUs of the looms so far.
+ */
+void replay_init(Replay *replay, Catalogue *catalogue, guint number, int64_t *cpu_rows);
 
 /* Replays all events, and frees what the replay holds. */
 void replay_run(Replay *replay, size_t buffer_size);

@@ -6,9 +6,10 @@ enum { EARLY_NODES = 'L' };
 /* With `letter` 0, for all letters. */
 static void rules_index(Rules *rules, char model, char category, char letter)
 {
-    for (uint8_t each = letter ? (uint8_t)letter : '!'; each <= (letter ? letter : '~'); each++)
-        rules->index[rules_key((uint8_t[]){(uint8_t)model, (uint8_t)category, each})] =
-            (uint16_t)rules->count;
+    for (int each = letter ? letter : '!'; each <= (letter ? letter : '~'); each++) {
+        uint8_t letters[] = {(uint8_t)model, (uint8_t)category, (uint8_t)each};
+        rules->index[rules_key(letters)] = (uint16_t)rules->count;
+    }
 }
 
 static bool moves_subsystem(const Rule *rule, Era era)

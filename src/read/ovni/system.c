@@ -273,7 +273,7 @@ static void system_scan(System *system)
         loom_complete_cpus(system->looms->pdata[i], report);
 }
 
-static bool system_set_times(System *system, const Input *input)
+static bool system_set_times(System *system)
 {
     system_align(system);
     int64_t origin = INT64_MAX;
@@ -286,7 +286,7 @@ static bool system_set_times(System *system, const Input *input)
         report_fail(system->conversion->report, T2P_ERROR_FAILED,
                     "%s: no stream of the trace holds an event; a run that is killed loses up to "
                     "2 MiB of them for each thread",
-                    input->path);
+                    system->conversion->options->inputs[0]);
     if (!conversion_set_origin(system->conversion, &origin))
         return false;
     for (guint i = 0; i < system->looms->len; i++) {
@@ -313,5 +313,5 @@ System *system_new(T2pConversion *conversion, const GPtrArray *inputs)
     system_sort(system);
     report_step(conversion->report, "scanning", inputs_size(inputs));
     system_scan(system);
-    return system_set_times(system, inputs->pdata[0]) ? g_steal_pointer(&system) : NULL;
+    return system_set_times(system) ? g_steal_pointer(&system) : NULL;
 }

@@ -160,29 +160,36 @@ static void body_run(const Context *c, uint32_t task, uint32_t id, bool has_id)
     body_enter(c, body_on_top(c));
 }
 
-/* In the first releases a paused task left its subsystem. Since then, the timeline needs a state
- * for the pause, unless another covers the task already. */
-static void body_set_paused(const Context *c, Body *body, bool paused)
+/* In the first release a paused task left its subsystem. Since then, the timeline needs a state for
+ * the pause. Neither applies if something else covers the task. */
+static void body_pause(const Context *c, Body *body)
 {
     Thread *thread = c->thread;
-    body->paused = paused;
-    if (thread->file->era <= ERA_1_0) {
-        (paused ? body_leave : body_enter)(c, body);
-    } else if (paused && thread->layer_count > 0 &&
-               thread->layers[thread->layer_count - 1].look.thread == body->type->look.thread) {
-        body->marked = true;
+    body->paused = true;
+    if (thread->slots[c->tasking->subsystem].top != c->tasking->in_body)
+        return;
+    body->left = thread->file->era <= ERA_1_0;
+    body->marked = !body->left && thread->layer_count > 0 &&
+                   thread->layers[thread->layer_count - 1].channel == c->tasking->subsystem;
+    if (body->left)
+        body_leave(c, body);
+    if (body->marked)
         timeline_push(c->replay, thread, c->tasking->task, c->replay->catalogue->paused_task);
-    } else if (body->marked) {
-        body->marked = false;
-        timeline_pop(c->replay, thread, c->tasking->task);
-    }
+}
+
+static void body_resume(const Context *c, Body *body)
+{
+    if (body->left)
+        body_enter(c, body);
+    if (body->marked)
+        timeline_pop(c->replay, c->thread, c->tasking->task);
+    body->paused = body->left = body->marked = false;
 }
 
 static void body_end_top(const Context *c)
 {
     Body *body = body_on_top(c);
-    if (body->paused)
-        body_set_paused(c, body, false);
+    body_resume(c, body);
     uint32_t *word = task_word(c->tasks, body->task, body->body);
     *word = (*word & ~(uint32_t)BUSY) | DONE;
     body_leave(c, body);
@@ -220,8 +227,10 @@ static void body_change(const Context *c, Action action, uint32_t task, uint32_t
         BREACH(c->replay, "task %u is parallel, and may not pause", task);
     if (action == ACTION_END)
         body_end_top(c);
+    else if (action == ACTION_RESUME)
+        body_resume(c, body);
     else if (fits)
-        body_set_paused(c, body, action == ACTION_PAUSE);
+        body_pause(c, body);
 }
 
 void task_apply(Replay *replay, Thread *thread, const Rule *rule, Payload payload)

@@ -73,7 +73,7 @@ static void thread_bind(Replay *replay, Thread *thread, Cpu *cpu)
     if (running)
         cpu_count(replay, thread->cpu, thread, false);
     thread->cpu = cpu;
-    thread_show(replay, thread, CHANNEL_AFFINITY, cpu ? cpu->row : 0);
+    thread_show(replay, thread, CHANNEL_AFFINITY, cpu->row);
     if (running)
         cpu_count(replay, cpu, thread, true);
 }
@@ -102,8 +102,10 @@ static void thread_enter(Replay *replay, Thread *thread, ThreadState state)
         timeline_become(replay, thread, state);
     if (is == WHEN_RUNNING)
         cpu_count(replay, thread->cpu, thread, true);
-    if (!(is & WHEN_ALIVE))
-        thread_bind(replay, thread, NULL);
+    if (!(is & WHEN_ALIVE)) {
+        thread->cpu = NULL;
+        thread_show(replay, thread, CHANNEL_AFFINITY, 0);
+    }
 }
 
 static Cpu *cpu_at(Replay *replay, int32_t index)
