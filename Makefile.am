@@ -18,6 +18,7 @@ test_scripts =
 check_PROGRAMS =
 include src/module.am
 include src/io/module.am
+include src/mpi/module.am
 include src/read/ftrace/module.am
 include src/read/fxt/module.am
 include src/read/hpctoolkit/module.am

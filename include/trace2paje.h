@@ -10,8 +10,9 @@ GQuark t2p_error_quark(void);
 
 typedef enum {
     T2P_ERROR_FAILED,
-    T2P_ERROR_USAGE,      /* the options make no sense, whatever the files hold */
-    T2P_ERROR_BROKEN_PIPE /* the reader of an output went away */
+    T2P_ERROR_USAGE,       /* the options make no sense, whatever the files hold */
+    T2P_ERROR_BROKEN_PIPE, /* the reader of an output went away */
+    T2P_ERROR_STOPPED      /* a T2pReceiver returned FALSE */
 } T2pError;
 
 /* The values are the command's exit statuses. */
@@ -44,6 +45,29 @@ typedef struct {
     gboolean iter_clusters;
 } T2pStarpuOptions;
 
+typedef enum {
+    T2P_RECORD_STATE,
+    T2P_RECORD_EVENT,
+    T2P_RECORD_COUNTER,
+    T2P_RECORD_LINK
+} T2pRecordKind;
+
+/* What a line of the CSV output holds, apart from its extra fields. The names are valid UTF-8, and
+ * last until t2p_conversion_run() returns. */
+typedef struct {
+    T2pRecordKind kind;
+    gint64 start, end; /* nanoseconds. A state's are those of one time on top of its row's stack */
+    const char *process, *row, *type, *name;
+    unsigned depth;   /* of a state: how many lie under it */
+    gboolean resumed; /* the state began earlier, and has been uncovered */
+    double value;     /* a counter's new level, a link's size, or the number of an unnamed event */
+    const char *to;   /* the row at which a link ends, or NULL */
+} T2pRecord;
+
+/* Gets the records in the order of their starts, on the thread that runs the conversion. Returning
+ * FALSE makes that fail. */
+typedef gboolean (*T2pReceiver)(const T2pRecord *record, gpointer data);
+
 /* Zero or NULL selects the default that trace2paje(1) gives. Lists end with NULL. */
 typedef struct {
     char **inputs;
@@ -67,6 +91,8 @@ typedef struct {
     char *directory;
     char *side_files; /* names separated by commas, or "all" */
     gboolean dump, info, stats;
+    T2pReceiver receive; /* with it, no file is written that `outputs` does not name */
+    gpointer receive_data;
     gboolean strict;
     unsigned jobs;
     guint64 memory;

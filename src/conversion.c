@@ -126,7 +126,8 @@ static bool check_options(T2pConversion *conversion)
     if (!options->inputs || !*options->inputs)
         report_fail(report, T2P_ERROR_USAGE, "no input; name a trace with -i");
     bool named = options->outputs && *options->outputs;
-    if (options->dump && (named || options->side_files || options->info || options->stats))
+    if (options->dump &&
+        (named || options->side_files || options->info || options->stats || options->receive))
         report_fail(report, T2P_ERROR_USAGE,
                     "--dump writes to standard output, and does not go with other outputs");
     if (options->dump && (time_is_set(options->min_duration) || options->max_size))

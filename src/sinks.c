@@ -5,6 +5,7 @@
 
 #include "formats.h"
 #include "model/levels.h"
+#include "write/receiver.h"
 
 enum {
     MB = 1000000,
@@ -70,7 +71,7 @@ Sinks *sinks_open(T2pConversion *conversion)
     Outputs *outputs = conversion->outputs;
     Sinks *sinks = sinks_new(conversion);
     char **paths = options->outputs;
-    if ((!paths || !*paths) && !options->info && !options->stats)
+    if ((!paths || !*paths) && !options->info && !options->stats && !options->receive)
         paths = fallback;
     for (; paths && *paths; paths++)
         sinks_add(sinks, formats_writer(options->output_format, *paths, report), outputs, *paths,
@@ -81,6 +82,9 @@ Sinks *sinks_open(T2pConversion *conversion)
     if (options->stats)
         sinks_add(sinks, formats_writer("stats", "-", report),
                   options->info ? conversion->second_table : outputs, "-", report);
+    if (options->receive)
+        g_array_append_vals(sinks->list,
+                            &(Sink){&receiver_writer, NULL, receiver_new(options, report)}, 1);
     return sinks;
 }
 
@@ -107,7 +111,8 @@ static void sinks_run(Sinks *sinks, Sorter *records, SliceFlags flags)
 void sinks_write(Sinks *sinks, Sorter *records)
 {
     report_step(sinks->conversion->report, "writing", sorter_count(records));
-    sinks_run(sinks, records, SLICES_LAST);
+    sinks_run(sinks, records,
+              SLICES_LAST | (sinks->conversion->options->receive ? SLICES_SERIAL : 0));
 }
 
 /* The viewer of a format that lists every record, or NULL. */

@@ -40,6 +40,14 @@ static inline bool record_is_state(const Record *record)
     return record->kind >= RECORD_SET && record->kind <= RECORD_POP;
 }
 
+/* Whether a state is on top from this record on. A pop may uncover nothing, or a state that ends at
+ * the same instant. */
+static inline bool record_is_interval(const Record *record)
+{
+    return record_is_state(record) &&
+           (record->kind != RECORD_POP || (record->value && record->number > record->key));
+}
+
 static inline bool activity_is_busy(Activity activity)
 {
     return activity != ACTIVITY_IDLE && activity != ACTIVITY_WAITING &&

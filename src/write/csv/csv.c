@@ -204,12 +204,6 @@ static char *put_link(char *p, const Csv *csv, Stamp *stamps, const Record *reco
     return put_text(p, csv->rows[link.peer].label);
 }
 
-/* A pop may uncover nothing, or a state that ends at the same instant. */
-static bool has_interval(const Record *change)
-{
-    return change->kind != RECORD_POP || (change->value && change->number > change->key);
-}
-
 static void csv_write(const void *self, const Slice *slice)
 {
     const Csv *csv = self;
@@ -220,7 +214,7 @@ static void csv_write(const void *self, const Slice *slice)
     for (size_t i = 0; i < slice->count; i++) {
         const Record *record = slice->records[i];
         char *p = text_reserve(out, room);
-        if (record_is_state(record) && has_interval(record))
+        if (record_is_interval(record))
             p = put_state(p, csv, stamps, record, depths[i]);
         else if (record->kind >= RECORD_EVENT && record->kind <= RECORD_ADD)
             p = put_point(p, csv, stamps, record);

@@ -1,0 +1,1 @@
+AC_DEFUN([T2P_MPI], [AM_CONDITIONAL([HAVE_MPI], [false])])
