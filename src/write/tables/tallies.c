@@ -47,8 +47,9 @@ void tally_merge(Tally *into, const Tally *from)
 
 static void tally_measure(Tally *tally, int64_t amount)
 {
-    tally_merge(tally,
-                &(Tally){.measured = 1, .least = amount, .most = amount, .total = (Sum)amount});
+    tally->measured++;
+    tally->least = MIN(tally->least, amount);
+    tally->most = MAX(tally->most, amount);
 }
 
 static inline Tally *tallies_count(Tallies *tallies, const Record *record)
@@ -71,6 +72,7 @@ static void stack_pop(Stack *stack)
 {
     const Stay *stay = &stack->stays[--stack->depth];
     tally_measure(stay->tally, stay->time);
+    stay->tally->time += stay->time;
 }
 
 static void tallies_add_state(Tallies *tallies, const Record *record)
@@ -99,6 +101,7 @@ static void tallies_add_event(Tallies *tallies, const Record *record)
     if (layout && layout->count > 0 && layout->fields->format != FIELD_TEXT) {
         tally->field = layout->fields;
         tally_measure(tally, values->number);
+        tally->total += (Sum)values->number;
     }
 }
 
@@ -120,5 +123,10 @@ GPtrArray *tallies_finish(Tallies *tallies)
     for (guint i = 0; i < tallies->schema->tracks->len; i++)
         while (tallies->stacks[i].depth > 0)
             stack_pop(&tallies->stacks[i]);
-    return map_values(&tallies->map);
+    GPtrArray *all = map_values(&tallies->map);
+    for (guint i = 0; i < all->len; i++) {
+        Tally *tally = all->pdata[i];
+        tally->total += (Sum)tally->time;
+    }
+    return all;
 }

@@ -13,6 +13,7 @@ typedef struct {
     const Field *field; /* of events: the one that is measured, or NULL */
     uint64_t count, measured;
     int64_t least, most;
+    int64_t time; /* a state's total while it grows, since adding to a Sum is slow */
     Sum total;
 } Tally;
 
