@@ -88,10 +88,16 @@ static bool commit(T2pConversion *conversion)
     return !report_failed(conversion->report);
 }
 
+/* What messages about the whole trace call it. */
+static const char *trace_name(const T2pOptions *options, const GPtrArray *inputs)
+{
+    return options->inputs[1] ? ((const Input *)inputs->pdata[0])->path : options->inputs[0];
+}
+
 static void convert(T2pConversion *conversion, const GPtrArray *inputs)
 {
     Report *report = conversion->report;
-    const char *path = ((const Input *)inputs->pdata[0])->path;
+    const char *path = trace_name(conversion->options, inputs);
     g_autoptr(Sinks) sinks = sinks_open(conversion);
     int64_t duration = read_selection(conversion, inputs, path);
     if (!report_check(report))
@@ -115,7 +121,7 @@ static void list_events(T2pConversion *conversion, const GPtrArray *inputs)
 {
     g_autoptr(Dump) dump = dump_new(conversion);
     read_inputs(conversion, inputs, dump);
-    dump_write(dump, ((const Input *)inputs->pdata[0])->path);
+    dump_write(dump, trace_name(conversion->options, inputs));
     commit(conversion);
 }
 
