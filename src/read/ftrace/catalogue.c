@@ -7,7 +7,7 @@
 
 #include "base/lock.h"
 
-enum { NAME_MOST = 255, FIELDS_LIMIT = 256, LABELS_LIMIT = 1024 };
+enum { NAME_MOST = 255, LINES_MOST = 256, LABELS_MOST = 1024 };
 
 #define WORD "[A-Za-z_][A-Za-z_0-9]{0,255}"
 
@@ -96,7 +96,7 @@ static GString *safe_description(const char *text, bool *whole)
     g_autoptr(GRegex) ornament = g_regex_new(ornament_pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) field = g_regex_new(field_pattern, G_REGEX_RAW, 0, NULL);
     GString *safe = g_string_new("name: event\nID: 1\nformat:\n\n");
-    g_auto(GStrv) lines = g_strsplit(text, "\n", FIELDS_LIMIT);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", LINES_MOST);
     *whole = false;
     bool flawed = false;
     for (guint i = 3, count = g_strv_length(lines); i < count; i++) {
@@ -129,7 +129,7 @@ static void find_labels(DatCatalogue *catalogue, DatField *field, const char *te
     g_autoptr(GMatchInfo) match = NULL;
     field->labels = g_array_new(FALSE, FALSE, sizeof(DatLabel));
     g_regex_match_full(label, start, end ? end - start : -1, 0, 0, &match, NULL);
-    for (; g_match_info_matches(match) && field->labels->len < LABELS_LIMIT;
+    for (; g_match_info_matches(match) && field->labels->len < LABELS_MOST;
          g_match_info_next(match, NULL)) {
         g_autofree char *number = g_match_info_fetch(match, 1);
         g_autofree char *name = g_match_info_fetch(match, 2);

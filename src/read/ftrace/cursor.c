@@ -96,6 +96,12 @@ static void note_loss(DatCursor *cursor, const Page *page)
     const DatFile *file = cursor->feed.file;
     size_t long_size = file->catalogue.long_size;
     cursor->in_gap = true;
+    if (cursor->feed.loader && page->size > 0) {
+        Place place = input_place(file->source.input, (int64_t)dat_cursor_offset(cursor));
+        report_add(file->source.report, REPORT_WARNING, &place,
+                   "the kernel dropped events of CPU %u; record with a larger buffer (-b)",
+                   cursor->event.stream->cpu);
+    }
     if (page->flags & DAT_PAGE_COUNTED && page->size + long_size <= page->room)
         cursor->lost += dat_number(page->entries + page->size, long_size, file->big_endian);
     else

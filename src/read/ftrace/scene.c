@@ -54,10 +54,10 @@ static const struct {
 static const Value states[] = {
     [LINUX_RUNNING] = {.name = "Running", .colour = 0x2ca02c, .activity = ACTIVITY_TASK},
     [LINUX_RUNNABLE] = {.name = "Runnable", .colour = 0xffc125, .activity = ACTIVITY_WAITING},
-    [LINUX_SLEEPING] = {.name = "Sleeping", .colour = 0xb4bcc8, .activity = ACTIVITY_IDLE},
+    [LINUX_SLEEPING] = {.name = "Sleeping", .colour = 0xa8cff7, .activity = ACTIVITY_IDLE},
     [LINUX_BLOCKED] = {.name = "Blocked", .colour = 0xd62728, .activity = ACTIVITY_SYNCHRONISING},
     [LINUX_STOPPED] = {.name = "Stopped", .colour = 0x8c564b, .activity = ACTIVITY_IDLE},
-    [LINUX_IDLE] = {.name = "Idle", .colour = 0xb4bcc8, .activity = ACTIVITY_IDLE},
+    [LINUX_IDLE] = {.name = "Idle", .colour = 0xa8cff7, .activity = ACTIVITY_IDLE},
     [LINUX_LOST] = {.name = "Lost events", .colour = 0x202020, .activity = ACTIVITY_IDLE},
 };
 
