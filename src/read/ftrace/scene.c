@@ -57,7 +57,7 @@ static const Value states[] = {
     [LINUX_SLEEPING] = {.name = "Sleeping", .colour = 0xa8cff7, .activity = ACTIVITY_IDLE},
     [LINUX_BLOCKED] = {.name = "Blocked", .colour = 0xd62728, .activity = ACTIVITY_SYNCHRONISING},
     [LINUX_STOPPED] = {.name = "Stopped", .colour = 0x8c564b, .activity = ACTIVITY_IDLE},
-    [LINUX_IDLE] = {.name = "Idle", .colour = 0xa8cff7, .activity = ACTIVITY_IDLE},
+    [LINUX_IDLE] = {.name = "Idle", .colour = 0xe8e8e8, .activity = ACTIVITY_IDLE},
     [LINUX_LOST] = {.name = "Lost events", .colour = 0x202020, .activity = ACTIVITY_IDLE},
 };
 
