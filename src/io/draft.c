@@ -39,9 +39,18 @@ bool draft_create(Draft *draft)
     return true;
 }
 
+bool draft_write(Draft *draft, const void *bytes, size_t size)
+{
+    draft->size += (int64_t)size;
+    file_reserve(draft->fd, draft->size, &draft->reserved);
+    return file_write(draft->fd, bytes, size, FILE_POSITION);
+}
+
 bool draft_finish(Draft *draft, struct timespec *stamp)
 {
     struct stat status;
+    if (draft->reserved > draft->size && ftruncate(draft->fd, draft->size) != 0)
+        return false;
     if (futimens(draft->fd, (struct timespec[]){*stamp, *stamp}) == 0 &&
         stamp->tv_nsec == UTIME_NOW && fstat(draft->fd, &status) == 0)
         *stamp = status.st_mtim;

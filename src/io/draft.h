@@ -4,6 +4,7 @@
 #define IO_DRAFT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <time.h>
 
 typedef enum { DRAFT_HIDDEN, DRAFT_ADDED, DRAFT_SWAPPED, DRAFT_REPLACED } DraftState;
@@ -14,10 +15,13 @@ typedef struct {
     int fd;
     char *hidden; /* its name for now, or once swapped that of the older file; may be NULL */
     DraftState state;
+    int64_t size, reserved;
 } Draft;
 
 /* Opens `fd`, with the permissions of any older file. */
 bool draft_create(Draft *draft);
+
+bool draft_write(Draft *draft, const void *bytes, size_t size);
 
 /* Closes it under a hidden name. It is dated `stamp`, which the first call sets from UTIME_NOW. */
 bool draft_finish(Draft *draft, struct timespec *stamp);

@@ -6,6 +6,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+enum { RESERVE_LEAST = 1 << 20, RESERVE_MOST = 16 << 20 };
+
 /* Launchers such as mpirun may hand over pipes that do not block. */
 static bool should_retry(int fd, short event)
 {
@@ -27,6 +29,16 @@ bool file_write(int fd, const void *data, size_t size, int64_t offset)
             return false;
     }
     return true;
+}
+
+void file_reserve(int fd, int64_t size, int64_t *reserved)
+{
+    int64_t more = MIN(size / 8, RESERVE_MOST);
+    if (size <= *reserved || more < RESERVE_LEAST)
+        return;
+    /* If this fails, so may the write, which then tells why. */
+    (void)fallocate(fd, FALLOC_FL_KEEP_SIZE, size, more);
+    *reserved = size + more;
 }
 
 ssize_t file_read(int fd, void *data, size_t size, int64_t offset)

@@ -11,6 +11,10 @@
 
 bool file_write(int fd, const void *data, size_t size, int64_t offset);
 
+/* Tells the file system that the file is growing to `size`, which makes writing a third faster on
+ * ext4. `reserved` starts at 0. It may take a little more, which ftruncate() gives back. */
+void file_reserve(int fd, int64_t size, int64_t *reserved);
+
 /* Fewer than `size` bytes come back only at the end of the file. */
 ssize_t file_read(int fd, void *data, size_t size, int64_t offset);
 

@@ -184,7 +184,7 @@ bool output_unpark(Output *output)
         Piece piece = g_array_index(pieces, Piece, i);
         g_autofree char *bytes = g_malloc(piece.size);
         if (file_read(output->outputs->parking, bytes, piece.size, piece.offset) < 0 ||
-            !file_write(output->draft.fd, bytes, piece.size, FILE_POSITION))
+            !draft_write(&output->draft, bytes, piece.size))
             return false;
     }
     return true;
@@ -196,7 +196,7 @@ static bool output_park(Output *output, const char *bytes, size_t size)
     LOCK(&outputs->mutex);
     output->parked_size += size;
     if (output->parked_size > PARKED_MOST)
-        return output_unpark(output) && file_write(output->draft.fd, bytes, size, FILE_POSITION);
+        return output_unpark(output) && draft_write(&output->draft, bytes, size);
     Piece piece = {outputs->parking_size, size};
     outputs->parking_size += (int64_t)size;
     g_array_append_val(output->parked, piece);
@@ -213,8 +213,9 @@ static void output_put(Output *output, const GString *text, Turnstile *turnstile
     const char *bytes = packed ? packed : text->str;
     if (turnstile)
         turnstile_enter(turnstile, ticket);
-    if (size > 0 && !(output->parked ? output_park(output, bytes, size)
-                                     : file_write(output->draft.fd, bytes, size, FILE_POSITION)))
+    if (size > 0 && !(output->parked   ? output_park(output, bytes, size)
+                      : output->direct ? file_write(output->draft.fd, bytes, size, FILE_POSITION)
+                                       : draft_write(&output->draft, bytes, size)))
         output_fail(output, errno);
     if (turnstile)
         turnstile_leave(turnstile);

@@ -10,7 +10,7 @@ typedef struct {
 
 struct Levels {
     Turnstile turnstile;
-    Counter *counters; /* by track */
+    Counter *counters; /* by track; NULL if the trace has none */
 };
 
 static const Record withdrawn = {.kind = RECORD_NONE};
@@ -18,7 +18,12 @@ static const Record withdrawn = {.kind = RECORD_NONE};
 Levels *levels_new(const Schema *schema)
 {
     Levels *levels = g_new(Levels, 1);
-    *levels = (Levels){TURNSTILE_INIT, g_new0(Counter, schema->tracks->len)};
+    *levels = (Levels){TURNSTILE_INIT, NULL};
+    for (guint i = 0; i < schema->tracks->len && !levels->counters; i++) {
+        const Track *track = schema->tracks->pdata[i];
+        if (track->used && track->type->kind == TYPE_COUNTER)
+            levels->counters = g_new0(Counter, schema->tracks->len);
+    }
     return levels;
 }
 
@@ -30,6 +35,8 @@ void levels_free(Levels *levels)
 
 void levels_resolve(Levels *levels, Slice *slice)
 {
+    if (!levels->counters)
+        return;
     /* Find the changes first, to spend as little time as possible in turn. */
     g_autofree uint32_t *places = g_new(uint32_t, slice->count + 1);
     size_t count = 0;

@@ -75,8 +75,8 @@ static inline Record *machine_change(Machine *machine, Track *track, int64_t tim
     else
         track->open->number = time;
     track->open = NULL;
-    Record *record = lane_append(machine->lane, words, time, kind, track->id, value, time);
-    record->ends_task = (track->top & VALUE_TASK) != 0;
+    Record *record = lane_reserve(machine->lane, words);
+    record_init(record, words, time, kind, (track->top & VALUE_TASK) != 0, track->id, value, time);
     if (G_UNLIKELY(!track->in_block)) {
         track->in_block = true;
         g_ptr_array_add(machine->in_block, track);

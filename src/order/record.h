@@ -5,6 +5,7 @@
 #ifndef ORDER_RECORD_H
 #define ORDER_RECORD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -33,11 +34,16 @@ enum { RECORD_ID_MASK = (1 << 24) - 1, RECORD_MAX_WORDS = (1 << 11) - 1, RECORD_
 
 typedef struct {
     int64_t key; /* nanoseconds since the start of the trace */
-    uint64_t words : 11;
-    uint64_t kind : 4;
-    uint64_t ends_task : 1; /* the state that this one follows was a task */
-    uint64_t track : 24;
-    uint64_t value : 24;
+    union {
+        struct {
+            uint64_t words : 11;
+            uint64_t kind : 4;
+            uint64_t ends_task : 1; /* the state that this one follows was a task */
+            uint64_t track : 24;
+            uint64_t value : 24;
+        };
+        uint64_t packed;
+    };
     int64_t number;
     uint64_t data[];
 } Record;
@@ -49,9 +55,33 @@ static inline size_t record_size(const Record *record)
     return sizeof(Record) + record->words * sizeof(uint64_t);
 }
 
+/* Were the step computed, each load of a walk would wait for the last. The empty statement keeps it
+ * a branch, which the processor runs ahead of. */
 static inline Record *record_next(const Record *record)
 {
+    if (__builtin_expect(record->words == 0, 1))
+        return (Record *)record + 1;
+    __asm__ volatile("");
     return (Record *)((const char *)record + record_size(record));
+}
+
+/* Compilers store bit-fields piecemeal and load them back, which stalls for longer than all else
+ * that an event costs. So the word that holds them is put together here. */
+static inline void record_init(Record *record, size_t words, int64_t key, RecordKind kind,
+                               bool ends_task, uint32_t track, uint32_t value, int64_t number)
+{
+    uint64_t fields[] = {words & RECORD_MAX_WORDS, (unsigned)kind & RECORD_KIND_MASK, ends_task,
+                         track & RECORD_ID_MASK, value & RECORD_ID_MASK};
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    uint64_t word =
+        fields[0] | fields[1] << 11 | fields[2] << 15 | fields[3] << 16 | fields[4] << 40;
+#else
+    uint64_t word =
+        fields[0] << 53 | fields[1] << 49 | fields[2] << 48 | fields[3] << 24 | fields[4];
+#endif
+    record->key = key;
+    record->packed = word;
+    record->number = number;
 }
 
 /* Copies `record` to `place`, which is not after it. Returns the place that follows. */

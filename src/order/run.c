@@ -2,21 +2,15 @@
  * short insertion. The rest, the stragglers, are sorted apart and merged in while copying. */
 #include <string.h>
 
+#include "order/entries.h"
 #include "order/sorter_private.h"
 
 enum {
     WINDOW = 8, /* how far back a record may be inserted */
-    DIGIT_BITS = 9,
-    DIGITS = 1 << DIGIT_BITS,
     /* No page spans more than this fraction of its run, so that one old straggler does not make
      * every slice in between read the page. */
     PAGE_SPAN = 16
 };
-
-typedef struct {
-    int64_t key;
-    uint32_t offset, size;
-} Entry;
 
 typedef struct {
     Entry *items;
@@ -28,55 +22,27 @@ static size_t split(const char *block, size_t size, Entries *sorted, Entries *st
 {
     Entry *items = sorted->items;
     size_t count = 0;
-    size_t kept = 0;
-    for (size_t offset = 0; offset < size;) {
-        const Record *record = (const Record *)(block + offset);
-        Entry entry = {record->key, (uint32_t)offset, (uint32_t)record_size(record)};
-        offset += entry.size;
-        if (record->kind == RECORD_NONE)
-            continue;
-        kept += entry.size;
-        if (count >= WINDOW && entry.key < items[count - WINDOW].key) {
+    const Record *end = (const Record *)(block + size);
+    for (const Record *record = (const Record *)block; record < end; record = record_next(record)) {
+        Entry entry = {record->key, record};
+        if (record->kind == RECORD_NONE) {
+            size -= record_size(record);
+        } else if (count >= WINDOW && entry.key < items[count - WINDOW].key) {
             stragglers->items[stragglers->count++] = entry;
-            continue;
+        } else {
+            size_t i = count++;
+            for (; i > 0 && entry.key < items[i - 1].key; i--)
+                items[i] = items[i - 1];
+            items[i] = entry;
         }
-        size_t i = count++;
-        for (; i > 0 && entry.key < items[i - 1].key; i--)
-            items[i] = items[i - 1];
-        items[i] = entry;
     }
     sorted->count = count;
-    return kept;
-}
-
-/* Stable. The result may end up in `spare`. */
-static void radix_sort(Entries *entries, Entry *spare)
-{
-    int64_t low = INT64_MAX;
-    int64_t high = INT64_MIN;
-    for (size_t i = 0; i < entries->count; i++) {
-        low = MIN(low, entries->items[i].key);
-        high = MAX(high, entries->items[i].key);
-    }
-    uint64_t range = entries->count ? (uint64_t)high - (uint64_t)low : 0;
-    for (unsigned shift = 0; shift < 64 && range >> shift; shift += DIGIT_BITS) {
-        Entry *items = entries->items;
-        uint32_t starts[DIGITS + 1] = {0};
-        for (size_t i = 0; i < entries->count; i++)
-            starts[1 + (((uint64_t)items[i].key - (uint64_t)low) >> shift) % DIGITS]++;
-        for (size_t digit = 1; digit < DIGITS; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < entries->count; i++)
-            spare[starts[(((uint64_t)items[i].key - (uint64_t)low) >> shift) % DIGITS]++] =
-                items[i];
-        entries->items = spare;
-        spare = items;
-    }
+    return size;
 }
 
 static bool entry_before(const Entry *a, const Entry *b)
 {
-    return a->key < b->key || (a->key == b->key && a->offset < b->offset);
+    return a->key < b->key || (a->key == b->key && a->record < b->record);
 }
 
 /* Backwards and in place: `sorted` has room for both. */
@@ -94,7 +60,7 @@ static void merge(Entries *sorted, const Entries *stragglers)
 }
 
 /* Copies the records in order to `bytes`. */
-static void paginate(const char *block, const Entries *sorted, char *bytes, SortedRun *run)
+static void paginate(const Entries *sorted, char *bytes, SortedRun *run)
 {
     const Entry *entry = sorted->items;
     const Entry *end = entry + sorted->count;
@@ -103,13 +69,18 @@ static void paginate(const char *block, const Entries *sorted, char *bytes, Sort
     while (entry < end) {
         const Entry *first = entry;
         const Entry *limit = first + MIN(end - first, PAGE_RECORDS);
+        while ((uint64_t)limit[-1].key - (uint64_t)first->key > span)
+            limit--;
         size_t start = offset;
-        for (; entry < limit && (uint64_t)entry->key - (uint64_t)first->key <= span; entry++) {
-            if (G_LIKELY(entry->size == sizeof(Record)))
-                memcpy(bytes + offset, block + entry->offset, sizeof(Record));
-            else
-                memcpy(bytes + offset, block + entry->offset, entry->size);
-            offset += entry->size;
+        for (; entry < limit; entry++) {
+            const Record *record = entry->record;
+            if (G_LIKELY(record->words == 0)) {
+                memcpy(bytes + offset, record, sizeof(Record));
+                offset += sizeof(Record);
+            } else {
+                memcpy(bytes + offset, record, record_size(record));
+                offset += record_size(record);
+            }
         }
         Page page = {first->key,
                      entry[-1].key,
@@ -130,11 +101,11 @@ void run_fill(SortedRun *run, Sorter *sorter, const char *block, size_t size)
     size_t kept = split(block, size, &sorted, &stragglers);
     if (kept == 0)
         return;
-    radix_sort(&stragglers, space + 2 * most);
+    stragglers.items = entries_sort(stragglers.items, space + 2 * most, stragglers.count);
     merge(&sorted, &stragglers);
 
     char *bytes = store_begin(sorter->store, &sorter->shelf, kept, &run->stored);
-    paginate(block, &sorted, bytes, run);
+    paginate(&sorted, bytes, run);
     store_end(sorter->store, bytes, &run->stored);
     run->unread_pages = run->pages->len;
 }

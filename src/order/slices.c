@@ -4,13 +4,17 @@
 #include <string.h>
 
 #include "base/lock.h"
+#include "order/entries.h"
 #include "order/sorter_private.h"
 
 enum {
     SLICE_RECORDS = 16 << 10,
     /* A page that straddles two slices is read twice, so slices grow with the open pages. */
     SLICE_RECORDS_PER_PAGE = 4 * PAGE_RECORDS,
-    SLICE_RECORDS_MOST = 128 << 10
+    SLICE_RECORDS_MOST = 128 << 10,
+    /* A heap is the faster only if its cursors give this many records a turn. */
+    BURST_LEAST = 4,
+    TURNS_FREE = 128
 };
 
 /* A place in the order of all records: those before it have a smaller key, or the same key and an
@@ -59,6 +63,7 @@ typedef struct {
     GArray *pages;
     GArray *cursors;
     GByteArray *loaded;
+    GArray *entries;
 } Merger;
 
 static bool before(int64_t key, guint page, Bound bound)
@@ -205,13 +210,39 @@ static void sift_down(Cursor *heap, size_t count, size_t i)
     heap[i] = moving;
 }
 
-/* Takes from the first cursor for as long as it stays first: traces come in bursts. */
-static size_t merge(Cursor *heap, size_t count, const Record **records)
+static int cursor_compare(const void *a, const void *b)
 {
+    return ((const Cursor *)a)->page < ((const Cursor *)b)->page ? -1 : 1;
+}
+
+/* Sorts all that the cursors have left, which is at most `most` records. Returns how many. */
+static size_t sort_rest(Merger *merger, size_t cursors, const Record **records, size_t most)
+{
+    g_array_sort(g_array_set_size(merger->cursors, (guint)cursors), cursor_compare);
+    Entry *entries = (Entry *)g_array_set_size(merger->entries, 2 * (guint)most)->data;
+    size_t count = 0;
+    for (size_t i = 0; i < cursors; i++) {
+        const Cursor *cursor = &g_array_index(merger->cursors, Cursor, i);
+        for (const Record *at = cursor->at; at < cursor->end; at = record_next(at))
+            entries[count++] = (Entry){at->key, at};
+    }
+    entries = entries_sort(entries, entries + count, count);
+    for (size_t i = 0; i < count; i++)
+        records[i] = entries[i].record;
+    return count;
+}
+
+/* Takes from the first cursor for as long as it stays first, since many traces come in bursts. */
+static size_t merge(Merger *merger, const Record **records, size_t most)
+{
+    Cursor *heap = (Cursor *)merger->cursors->data;
+    size_t count = merger->cursors->len;
     size_t merged = 0;
     for (size_t i = count / 2; i-- > 0;)
         sift_down(heap, count, i);
-    while (count > 0) {
+    for (size_t turns = 0; count > 0; turns++) {
+        if (turns > TURNS_FREE + merged / BURST_LEAST && count > 2)
+            return merged + sort_rest(merger, count, records + merged, most - merged);
         const Cursor *second = &heap[count > 2 && cursor_before(&heap[2], &heap[1]) ? 2 : 1];
         Bound limit = count > 1 ? (Bound){second->key, second->page} : END;
         const Record *at = heap->at;
@@ -235,12 +266,17 @@ static void sweep_work(void *data, size_t thread)
     g_autoptr(GArray) cursors = g_array_new(FALSE, FALSE, sizeof(Cursor));
     g_autoptr(GByteArray) loaded = g_byte_array_new();
     g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(Record *));
-    Merger merger = {
-        .slice.text = text, .thread = thread, .pages = pages, .cursors = cursors, .loaded = loaded};
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    Merger merger = {.slice.text = text,
+                     .thread = thread,
+                     .pages = pages,
+                     .cursors = cursors,
+                     .loaded = loaded,
+                     .entries = entries};
     while (sweep_claim(sweep, &merger)) {
         g_array_set_size(records, (guint)merger_load(&merger, sweep));
         merger.slice.records = (const Record **)records->data;
-        merger.slice.count = merge((Cursor *)cursors->data, cursors->len, merger.slice.records);
+        merger.slice.count = merge(&merger, merger.slice.records, records->len);
         g_string_truncate(text, 0);
         sweep->visit(sweep->data, &merger.slice);
         report_advance(sweep->sorter->report, merger.slice.count);

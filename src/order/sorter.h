@@ -65,21 +65,23 @@ uint64_t sorter_count(const Sorter *sorter);
 /* Visits all records in order, and advances the report by their number. */
 void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *data);
 
-/* A new record with room for `words` of data, for the caller to fill. */
-static inline Record *lane_append(Lane *lane, size_t words, int64_t key, RecordKind kind,
-                                  uint32_t track, uint32_t value, int64_t number)
+/* Room for a record with `words` of data. */
+static inline Record *lane_reserve(Lane *lane, size_t words)
 {
     size_t size = sizeof(Record) + words * sizeof(uint64_t);
     if (G_UNLIKELY((size_t)(lane->end - lane->next) < size))
         lane_turn(lane);
     Record *record = (Record *)lane->next;
     lane->next += size;
-    *record = (Record){.key = key,
-                       .words = words & RECORD_MAX_WORDS,
-                       .kind = (unsigned)kind & RECORD_KIND_MASK,
-                       .track = track & RECORD_ID_MASK,
-                       .value = value & RECORD_ID_MASK,
-                       .number = number};
+    return record;
+}
+
+/* A new record, whose data the caller fills. */
+static inline Record *lane_append(Lane *lane, size_t words, int64_t key, RecordKind kind,
+                                  uint32_t track, uint32_t value, int64_t number)
+{
+    Record *record = lane_reserve(lane, words);
+    record_init(record, words, key, kind, false, track, value, number);
     return record;
 }
 

@@ -4,9 +4,15 @@ typedef struct {
     Track *channel, *state;
 } Row;
 
+/* The rows that show one value, up to where the next band starts. */
+typedef struct {
+    uint32_t value, start;
+} Band;
+
 typedef struct {
     const BreakdownTypes *types;
-    uint32_t *sorted;
+    Band *bands; /* by value; the last has no rows, and a value above all others */
+    size_t band_count;
     Row *rows;
 } Breakdown;
 
@@ -24,7 +30,8 @@ static void breakdown_init(Breakdown *breakdown, const Catalogue *catalogue, Mod
                            size_t count)
 {
     const BreakdownTypes *types = &catalogue->breakdowns[model];
-    *breakdown = (Breakdown){types, g_new0(uint32_t, count), g_new(Row, count)};
+    *breakdown = (Breakdown){types, g_new0(Band, count + 2), 2, g_new(Row, count)};
+    breakdown->bands[1] = (Band){UINT32_MAX, (uint32_t)count};
     for (size_t i = 0; i < count; i++) {
         g_autofree char *alias = g_strdup_printf("ob%u_%zu", model, i);
         g_autofree char *name = g_strdup_printf("~CPU %4zu", count - i);
@@ -61,19 +68,18 @@ void breakdowns_attach(Breakdowns *breakdowns, Replay *replay)
     replay->changes = breakdowns->changes ? sorter_add_lane(breakdowns->changes) : NULL;
 }
 
-/* How many values are less than `value`. */
-static size_t count_below(const uint32_t *sorted, size_t count, uint64_t value)
+/* The first band whose value is not less than `value`. */
+static Band *band_find(const Breakdown *breakdown, uint32_t value)
 {
-    const uint32_t *base = sorted;
-    for (; count > 1; count -= count / 2)
-        base += base[count / 2 - 1] < value ? count / 2 : 0;
-    return (size_t)(base - sorted) + (*base < value);
+    Band *band = breakdown->bands;
+    for (size_t count = breakdown->band_count; count > 1; count -= count / 2)
+        band += (band[count / 2 - 1].value < value) * (count / 2);
+    return band;
 }
 
-static void breakdown_show(const Breakdowns *breakdowns, const Breakdown *breakdown,
-                           Machine *machine, int64_t time, size_t row, uint32_t value)
+static inline void breakdown_show(const Breakdowns *breakdowns, const Breakdown *breakdown,
+                                  Machine *machine, int64_t time, size_t row, uint32_t value)
 {
-    breakdown->sorted[row] = value;
     if (breakdowns->catalogue->channels)
         machine_channel(machine, breakdown->rows[row].channel, time, value);
     if (!breakdowns->catalogue->timeline)
@@ -85,25 +91,26 @@ static void breakdown_show(const Breakdowns *breakdowns, const Breakdown *breakd
         machine_clear(machine, breakdown->rows[row].state, time);
 }
 
-/* As the value moves to its new place, each run of equal values that it passes shifts by one, which
- * changes just one row. */
-static void breakdown_change(const Breakdowns *breakdowns, ModelId model, Machine *machine,
-                             int64_t time, uint32_t from, uint32_t to)
+/* As a CPU moves to the band of its new value, each boundary that it passes shifts by one row. */
+static void breakdown_change(Breakdowns *breakdowns, ModelId model, Machine *machine, int64_t time,
+                             uint32_t from, uint32_t to)
 {
-    const Breakdown *breakdown = &breakdowns->of[model];
-    const uint32_t *sorted = breakdown->sorted;
-    size_t count = breakdowns->count;
-    while (from != to) {
-        size_t row;
-        if (from < to) {
-            row = count_below(sorted, count, (uint64_t)from + 1) - 1;
-            from = row + 1 < count ? MIN(sorted[row + 1], to) : to;
-        } else {
-            row = count_below(sorted, count, from);
-            from = row > 0 ? MAX(sorted[row - 1], to) : to;
-        }
-        breakdown_show(breakdowns, breakdown, machine, time, row, from);
+    Breakdown *breakdown = &breakdowns->of[model];
+    Band *source = band_find(breakdown, from);
+    Band *target = band_find(breakdown, to);
+    if (target->value != to) {
+        memmove(target + 1, target,
+                (size_t)(breakdown->bands + breakdown->band_count++ - target) * sizeof(Band));
+        target->value = to;
+        source += source >= target;
     }
+    for (Band *band = source + 1; band <= target; band++)
+        breakdown_show(breakdowns, breakdown, machine, time, --band->start, band->value);
+    for (Band *band = source; band > target; band--)
+        breakdown_show(breakdowns, breakdown, machine, time, band->start++, band[-1].value);
+    if (source->start == source[1].start)
+        memmove(source, source + 1,
+                (size_t)(breakdown->bands + --breakdown->band_count - source) * sizeof(Band));
 }
 
 /* As in ovniemu, the choice between a task and its subsystem is made only when that changes. */
@@ -134,7 +141,7 @@ void breakdowns_review(Replay *replay, Cpu *cpu, unsigned written)
         if (from != to && replay->changes)
             lane_append(replay->changes, 0, replay->now, RECORD_RAW, model, 0,
                         (int64_t)from << 32 | to);
-        else
+        else if (from != to)
             breakdown_change(replay->breakdowns, model, &replay->machine, replay->now, from, to);
     }
 }
@@ -163,7 +170,7 @@ void breakdowns_finish(Breakdowns *breakdowns)
         machine_finish(&breakdowns->machine, system->duration);
     }
     for (ModelId model = 0; model < TASK_MODELS; model++) {
-        g_free(breakdowns->of[model].sorted);
+        g_free(breakdowns->of[model].bands);
         g_free(breakdowns->of[model].rows);
     }
     g_free(breakdowns);

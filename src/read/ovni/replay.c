@@ -82,7 +82,7 @@ static void apply_counters(Replay *replay, Thread *thread, Payload payload)
 }
 
 /* All but the pushes and pops of constants. */
-G_GNUC_NO_INLINE static void apply_other(Replay *replay, Thread *thread, const Rule *rule)
+__attribute__((noinline)) static void apply_other(Replay *replay, Thread *thread, const Rule *rule)
 {
     Payload payload = obs_cursor_payload(replay->cursor);
     if (payload.size < rule->least) {

@@ -21,7 +21,8 @@ static inline Track *cpu_track(Replay *replay, Cpu *cpu, unsigned channel)
                         replay->shown[channel].on_cpu);
 }
 
-static inline void slot_write(Replay *replay, Thread *thread, unsigned channel, int64_t value)
+__attribute__((always_inline)) static inline void slot_write(Replay *replay, Thread *thread,
+                                                             unsigned channel, int64_t value)
 {
     thread->slots[channel].top = value;
     if (!(replay->shown[channel].when & thread->standing))

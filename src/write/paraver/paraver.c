@@ -71,21 +71,19 @@ static void paraver_render_tracks(Paraver *paraver, unsigned index, const Contai
     const Row *row = sheet->rows.of_container[container->id];
     if (!row)
         return;
-    const Text *event = pool_printf(paraver->pool, "2:%s:", row->object->bytes);
     for (guint i = 0; i < container->tracks->len; i++) {
         const Track *track = container->tracks->pdata[i];
         const Type *type = track->type;
         if (type->kind == TYPE_LINK)
             continue;
         sheet->used[type->id] = true;
-        bool leads = i == 0 && type->kind == TYPE_STATE;
-        paraver->tracks[track->id] = (PrvTrack){
-            leads ? pool_printf(paraver->pool, "1:%s:", row->object->bytes) : NULL,
-            event,
-            pool_printf(paraver->pool, ":%u:", type->number),
-            index,
-            type->kind != TYPE_COUNTER && type->format == EVENT_NAMED,
-        };
+        PrvTrack *own = &paraver->tracks[track->id];
+        *own = (PrvTrack){.sheet = (uint8_t)index,
+                          .leads = i == 0 && type->kind == TYPE_STATE,
+                          .named = type->kind != TYPE_COUNTER && type->format == EVENT_NAMED};
+        own->object_length =
+            (uint8_t)g_snprintf(own->object, sizeof own->object, ":%s:", row->object->bytes);
+        own->type_length = (uint8_t)g_snprintf(own->type, sizeof own->type, ":%u:", type->number);
     }
 }
 

@@ -46,12 +46,14 @@ typedef struct {
     bool *used; /* by type id */
 } Sheet;
 
+/* Its text is held in place, since every record needs it. */
 typedef struct {
-    const Text *state; /* "1:OBJECT:", if the track tells what its row is doing */
-    const Text *event; /* "2:OBJECT:" */
-    const Text *type;  /* ":TYPE:" */
-    unsigned sheet;
-    bool named;
+    char object[24]; /* ":OBJECT:" */
+    char type[16];   /* ":TYPE:" */
+    uint8_t object_length, type_length;
+    uint8_t sheet;
+    bool leads : 1; /* it tells what its row is doing */
+    bool named : 1;
 } PrvTrack;
 
 typedef struct {

@@ -3,6 +3,20 @@
 
 enum { RECORD_ROOM = (16 + 2 * FIELDS_MOST) * NUMBER_ROOM };
 
+static inline char *put_object(char *p, char kind, const PrvTrack *track)
+{
+    memcpy(put_char(p, kind), track->object, sizeof track->object);
+    return p + 1 + track->object_length;
+}
+
+/* An event's line, up to its value. */
+static inline char *put_head(char *p, const PrvTrack *track, Stamp *stamp, int64_t time)
+{
+    p = put_ns(put_object(p, '2', track), stamp, time);
+    memcpy(p, track->type, sizeof track->type);
+    return p + track->type_length;
+}
+
 static char *put_fields(char *p, const Paraver *paraver, const Record *record)
 {
     FieldValue values[FIELDS_MOST];
@@ -20,9 +34,9 @@ static char *put_fields(char *p, const Paraver *paraver, const Record *record)
 static char *put_state(char *p, const PrvTrack *track, Stamp *stamps, const Record *record,
                        uint32_t state)
 {
-    if (!track->state || record->value == 0 || record->number == record->key)
+    if (!track->leads || record->value == 0 || record->number == record->key)
         return p;
-    p = put_char(put_ns(put_text(p, track->state), &stamps[0], record->key), ':');
+    p = put_char(put_ns(put_object(p, '1', track), &stamps[0], record->key), ':');
     p = put_char(put_ns(p, &stamps[1], record->number), ':');
     return put_char(put_unsigned(p, state), '\n');
 }
@@ -34,9 +48,9 @@ static char *put_event(char *p, const Paraver *paraver, Stamp *stamps, const Rec
     bool is_state = record->kind <= RECORD_POP;
     if (is_state)
         p = put_state(p, track, stamps, record, value->state);
-    p = put_text(put_ns(put_text(p, track->event), &stamps[0], record->key), track->type);
+    p = put_head(p, track, &stamps[0], record->key);
     p = put_signed(p, track->named ? value->label : record->number);
-    if (track->state && (record->value & VALUE_TASK || record->ends_task)) {
+    if (track->leads && (record->value & VALUE_TASK || record->ends_task)) {
         p = put_char(put_unsigned(put_char(p, ':'), TASK_TYPE), ':');
         p = put_unsigned(p, record->value & VALUE_TASK ? value->label : 0);
     }
@@ -69,15 +83,24 @@ static void append_link(GString **outs, const Paraver *paraver, Stamp *stamps, c
     }
 }
 
-static inline void append_channel(GString **outs, const Paraver *paraver, Stamp *stamp,
-                                  const PrvTrack *track, const Record *record)
+static inline void append_channel(GString *out, const PrvTrack *track, Stamp *stamp, int64_t time,
+                                  int64_t value)
 {
-    GString *out = outs[track->sheet];
-    int64_t number = record->number;
-    char *p = put_text(text_reserve(out, RECORD_ROOM), track->event);
-    p = put_text(put_ns(p, stamp, record->key), track->type);
-    p = put_signed(p, track->named ? paraver->values[number & VALUE_INDEX].label : number);
-    text_commit(out, put_char(p, '\n'));
+    char *p = put_head(text_reserve(out, RECORD_ROOM), track, stamp, time);
+    text_commit(out, put_char(put_signed(p, value), '\n'));
+}
+
+static inline void append_channels(GString **outs, const Paraver *paraver, Stamp *stamp,
+                                   Record record)
+{
+    const PrvTrack *track = &paraver->tracks[record.track];
+    int64_t value =
+        track->named ? paraver->values[record.number & VALUE_INDEX].label : record.number;
+    append_channel(outs[track->sheet], track, stamp, record.key, value);
+    if (record.value) {
+        const PrvTrack *twin = &paraver->tracks[record.value - 1];
+        append_channel(outs[twin->sheet], twin, stamp, record.key, value);
+    }
 }
 
 void paraver_write_records(const void *self, const Slice *slice)
@@ -91,9 +114,7 @@ void paraver_write_records(const void *self, const Slice *slice)
         const Record *record = slice->records[i];
         const PrvTrack *track = &paraver->tracks[record->track];
         if (record->kind == RECORD_CHANNEL) {
-            append_channel(outs, paraver, stamps, track, record);
-            if (record->value)
-                append_channel(outs, paraver, stamps, &paraver->tracks[record->value - 1], record);
+            append_channels(outs, paraver, stamps, *record);
         } else if (record->kind == RECORD_LINK_START) {
             append_link(outs, paraver, stamps, record);
         } else if (record->kind != RECORD_NONE && record->kind != RECORD_LINK_END) {
