@@ -4,6 +4,8 @@
 
 #include "base/lock.h"
 
+enum { QUEUE_MOST = 3 };
+
 typedef struct {
     void (*run)(void *data);
     void *data;
@@ -13,9 +15,10 @@ struct Crew {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     unsigned size;
-    unsigned load; /* jobs waiting or running, plus the leader unless it is in crew_wait() */
+    unsigned load;  /* jobs waiting or running, plus the leader unless it is in crew_wait() */
+    unsigned brief; /* running jobs that are no crew_for() */
     Job *jobs;
-    unsigned waiting;
+    atomic_size_t waiting;
     pthread_t *threads;
     unsigned started;
     bool closing;
@@ -28,7 +31,7 @@ Crew *crew_new(unsigned size)
     pthread_cond_init(&crew->changed, NULL);
     crew->size = size;
     crew->load = 1;
-    crew->jobs = g_new(Job, size);
+    crew->jobs = g_new(Job, size + QUEUE_MOST);
     crew->threads = g_new(pthread_t, size);
     return crew;
 }
@@ -52,6 +55,8 @@ unsigned crew_size(const Crew *crew)
     return crew->size;
 }
 
+static void loop_run(void *data);
+
 /* With the mutex held: runs one job, or sleeps until something changes. */
 static void crew_step(Crew *crew)
 {
@@ -60,9 +65,11 @@ static void crew_step(Crew *crew)
         return;
     }
     Job job = crew->jobs[--crew->waiting];
+    crew->brief += job.run != loop_run;
     pthread_mutex_unlock(&crew->mutex);
     job.run(job.data);
     pthread_mutex_lock(&crew->mutex);
+    crew->brief -= job.run != loop_run;
     if (--crew->load == 0)
         pthread_cond_broadcast(&crew->changed);
 }
@@ -71,17 +78,21 @@ static void *crew_serve(void *data)
 {
     Crew *crew = data;
     LOCK(&crew->mutex);
-    while (!crew->closing)
+    while (!crew->closing) {
         crew_step(crew);
+        pthread_mutex_unlock(&crew->mutex);
+        linger(&crew->waiting, 0);
+        pthread_mutex_lock(&crew->mutex);
+    }
     return NULL;
 }
 
 bool crew_offer(Crew *crew, void (*job)(void *data), void *data)
 {
     LOCK(&crew->mutex);
-    if (crew->load >= crew->size)
+    if (crew->load >= crew->size + (crew->brief > 0 ? QUEUE_MOST : 0))
         return false;
-    if (crew->load > crew->started) {
+    if (crew->load > crew->started && crew->load < crew->size) {
         if (pthread_create(&crew->threads[crew->started], NULL, crew_serve, crew) != 0)
             return false;
         crew->started++;

@@ -15,8 +15,8 @@ unsigned crew_size(const Crew *crew);
  * and all offered jobs are done. */
 void crew_for(Crew *crew, size_t count, void (*work)(void *data, size_t index), void *data);
 
-/* Hands a job to an idle thread, or returns false. As nothing queues behind busy threads, a fast
- * producer cannot fill memory with jobs. */
+/* Hands a job to a thread that is idle or soon will be, or returns false. As hardly anything
+ * queues, a fast producer cannot fill memory with jobs. */
 bool crew_offer(Crew *crew, void (*job)(void *data), void *data);
 
 /* For the leader: helps with the offered jobs until all are done. */

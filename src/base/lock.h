@@ -4,6 +4,8 @@
 
 #include <glib.h>
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 
 static inline void lock_release(pthread_mutex_t **mutex)
 {
@@ -15,17 +17,29 @@ static inline void lock_release(pthread_mutex_t **mutex)
     pthread_mutex_t *lock_held G_GNUC_UNUSED __attribute__((cleanup(lock_release))) = (mutex); \
     pthread_mutex_lock(lock_held)
 
+/* Waits a little for `*value` to change. Threads hand work to each other thousands of times a
+ * second, and to sleep and be woken takes longer than most of those waits. */
+static inline void linger(const atomic_size_t *value, size_t old)
+{
+    enum { LINGER_MICROSECONDS = 200 };
+    gint64 end = g_get_monotonic_time() + LINGER_MICROSECONDS;
+    while (*value == old && g_get_monotonic_time() < end)
+        sched_yield();
+}
+
 /* Lets the holders of tickets 0, 1, 2... through one at a time, in that order. */
 typedef struct {
     pthread_mutex_t mutex;
     pthread_cond_t moved;
-    size_t turn;
+    atomic_size_t turn;
 } Turnstile;
 
 #define TURNSTILE_INIT ((Turnstile){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0})
 
 static inline void turnstile_enter(Turnstile *turnstile, size_t ticket)
 {
+    if (turnstile->turn + 1 == ticket)
+        linger(&turnstile->turn, ticket - 1);
     LOCK(&turnstile->mutex);
     while (turnstile->turn != ticket)
         pthread_cond_wait(&turnstile->moved, &turnstile->mutex);

@@ -27,7 +27,7 @@ struct Store {
     const char *folder;
     uint64_t budget; /* what is left of it */
     int fd;
-    int64_t spilled, reserved;
+    int64_t spilled;
 };
 
 static size_t round_up(size_t size, size_t unit)
@@ -114,7 +114,6 @@ static int store_extend(Store *store, Stored *block)
         store->fd = file_scratch(store->folder);
     block->offset = store->spilled;
     store->spilled += (int64_t)round_up(block->size, PAGE);
-    file_reserve(store->fd, store->spilled, &store->reserved);
     return store->fd;
 }
 
