@@ -1,16 +1,26 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src \
 	$(GLIB_CFLAGS) $(ZLIB_CFLAGS) $(ZSTD_CFLAGS) $(LIBDEFLATE_CFLAGS) \
 	$(JSON_C_CFLAGS) $(TRACEEVENT_CFLAGS) $(EXPAT_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion
-ARFLAGS = cr
-LDADD = libtrace2paje.a $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(LIBDEFLATE_LIBS) \
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion
+ACLOCAL_AMFLAGS = -I m4
+
+# The library with its insides showing, for the programs that are built here.
+noinst_LTLIBRARIES = libinternal.la
+libinternal_la_SOURCES = $(library_sources)
+libinternal_la_LIBADD = $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(LIBDEFLATE_LIBS) \
 	$(JSON_C_LIBS) $(TRACEEVENT_LIBS) $(EXPAT_LIBS)
+LDADD = libinternal.la
 
+# docs/library.md says when its version changes.
+lib_LTLIBRARIES = libtrace2paje.la
+libtrace2paje_la_SOURCES =
+libtrace2paje_la_LIBADD = libinternal.la
+libtrace2paje_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^t2p_'
+include_HEADERS = include/trace2paje.h
+
+# It holds its own copy of the library, so that it runs from wherever it is put.
 bin_PROGRAMS = trace2paje
-trace2paje_SOURCES =
-
-noinst_LIBRARIES = libtrace2paje.a
-libtrace2paje_a_SOURCES = $(library_sources)
+trace2paje_SOURCES = src/cli/main.c $(cli_sources)
 
 # Each part adds its sources, test scripts and test programs.
 library_sources =
@@ -49,6 +59,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/base.c \
 	tests/unit/main.c \
 	tests/unit/model.c \
+	tests/unit/select.c \
 	tests/unit/sorter.c \
 	tests/unit/suites.h
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)

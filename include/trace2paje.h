@@ -5,6 +5,9 @@
 
 #include <glib.h>
 
+G_BEGIN_DECLS
+#pragma GCC visibility push(default)
+
 #define T2P_ERROR (t2p_error_quark())
 GQuark t2p_error_quark(void);
 
@@ -118,6 +121,20 @@ double t2p_conversion_progress(T2pConversion *conversion, const char **step);
 /* From any thread: removes the unfinished outputs at once, and makes the run fail. */
 void t2p_conversion_abandon(T2pConversion *conversion);
 
+/* The name of an input format, counting from 0, or NULL after the last. `lacks` becomes the library
+ * for want of which this build cannot read it, or NULL. All are static. */
+const char *t2p_input_format(unsigned index, const char **description, const char **lacks);
+
+/* The static suffix, such as ".prv", of an output format (NULL for the default), or NULL. */
+const char *t2p_output_suffix(const char *format);
+
+/* Any bytes as UTF-8 that is safe on a terminal, as messages are already. Free with g_free(). */
+char *t2p_printable(const char *text);
+
+#pragma GCC visibility pop
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(T2pConversion, t2p_conversion_free)
+
+G_END_DECLS
 
 #endif

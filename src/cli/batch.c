@@ -1,10 +1,8 @@
 #include "cli/batch.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "base/text.h"
-#include "formats.h"
 
 enum { LISTED_MOST = 10 };
 
@@ -93,10 +91,8 @@ gboolean batch_check(const Command *command, GError **error)
 /* An unknown format is left for the conversion to refuse. */
 static const char *default_suffix(const T2pOptions *options)
 {
-    Report *ignored = report_new(false);
-    const Writer *writer = formats_writer(options->output_format, "", ignored);
-    report_free(ignored);
-    return writer && writer->suffix ? writer->suffix : ".txt";
+    const char *suffix = t2p_output_suffix(options->output_format);
+    return suffix ? suffix : ".txt";
 }
 
 static T2pStatus job_run(const Job *job, const Command *command,
@@ -120,8 +116,8 @@ static T2pStatus job_run(const Job *job, const Command *command,
         g_build_filename(options->directory ? options->directory : ".", name, NULL);
     if (options->side_files || options->starpu.number_events)
         options->directory = folder;
-    if (prints) {
-        g_autofree char *shown = text_clean(job->path);
+    if (prints && !command->host.silent) {
+        g_autofree char *shown = t2p_printable(job->path);
         printf("# %s\n", shown);
         fflush(stdout);
     }
@@ -152,14 +148,14 @@ T2pStatus batch_run(const Command *command, T2pStatus (*convert)(const Command *
         if (status == T2P_USAGE)
             return status;
         if (status != T2P_CONVERTED)
-            g_ptr_array_add(status == T2P_DAMAGED ? damaged : failed, text_clean(job->path));
+            g_ptr_array_add(status == T2P_DAMAGED ? damaged : failed, t2p_printable(job->path));
     }
     T2pStatus worst = failed->len ? T2P_FAILED : damaged->len ? T2P_DAMAGED : T2P_CONVERTED;
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%u of %u converted", jobs->len - failed->len, jobs->len);
     summarise(line, damaged, "damaged");
     summarise(line, failed, "failed");
-    if (worst != T2P_CONVERTED || !command->quiet)
+    if (!command->host.silent && (worst != T2P_CONVERTED || !command->quiet))
         fprintf(stderr, "trace2paje: %s\n", line->str);
     return worst;
 }

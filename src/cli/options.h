@@ -1,9 +1,11 @@
+/* The command line, as the options of a conversion. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "trace2paje.h"
+#include "cli/cli.h"
 
 typedef struct {
+    CliHost host;
     T2pOptions conversion;
     gboolean each;
     gboolean quiet;

@@ -1,0 +1,28 @@
+/* The calls of trace2paje.h that need no conversion. */
+#include "base/text.h"
+#include "formats.h"
+
+const char *t2p_input_format(unsigned index, const char **description, const char **lacks)
+{
+    const Reader *const *reader = readers;
+    for (; *reader && index > 0; index--)
+        reader++;
+    if (!*reader)
+        return NULL;
+    *description = (*reader)->description;
+    *lacks = (*reader)->lacks;
+    return (*reader)->name;
+}
+
+const char *t2p_output_suffix(const char *format)
+{
+    Report *ignored = report_new(false);
+    const Writer *writer = formats_writer(format, "", ignored);
+    report_free(ignored);
+    return writer ? writer->suffix : NULL;
+}
+
+char *t2p_printable(const char *text)
+{
+    return text_clean(text);
+}
