@@ -76,8 +76,8 @@ typedef struct {
     uint32_t colour; /* 0xRRGGBB */
     Activity activity;
     unsigned shard; /* where shards disagree on the colour, the lowest wins */
-    int64_t number; /* what it labels, if its type is a channel of numbers */
     uint32_t index;
+    int64_t number; /* what it labels, if its type is a channel of numbers */
 } Value;
 
 typedef struct Container Container;

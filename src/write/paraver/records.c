@@ -91,16 +91,23 @@ static inline void append_channel(GString *out, const PrvTrack *track, Stamp *st
 }
 
 static inline void append_channels(GString **outs, const Paraver *paraver, Stamp *stamp,
-                                   Record record)
+                                   const Record *record)
 {
-    const PrvTrack *track = &paraver->tracks[record.track];
+    const PrvTrack *track = &paraver->tracks[record->track];
+    const PrvTrack *twin = record->value ? &paraver->tracks[record->value - 1] : NULL;
+    int64_t time = record->key;
     int64_t value =
-        track->named ? paraver->values[record.number & VALUE_INDEX].label : record.number;
-    append_channel(outs[track->sheet], track, stamp, record.key, value);
-    if (record.value) {
-        const PrvTrack *twin = &paraver->tracks[record.value - 1];
-        append_channel(outs[twin->sheet], twin, stamp, record.key, value);
-    }
+        track->named ? paraver->values[record->number & VALUE_INDEX].label : record->number;
+    append_channel(outs[track->sheet], track, stamp, time, value);
+    if (twin)
+        append_channel(outs[twin->sheet], twin, stamp, time, value);
+}
+
+/* A call path changes by many pushes and pops at one instant, of which Paraver shows the last. */
+static bool is_passed_through(const Record *record)
+{
+    return (record->kind == RECORD_PUSH || record->kind == RECORD_POP) &&
+           record->number == record->key && record->value & VALUE_TASK && record->words == 0;
 }
 
 void paraver_write_records(const void *self, const Slice *slice)
@@ -114,10 +121,11 @@ void paraver_write_records(const void *self, const Slice *slice)
         const Record *record = slice->records[i];
         const PrvTrack *track = &paraver->tracks[record->track];
         if (record->kind == RECORD_CHANNEL) {
-            append_channels(outs, paraver, stamps, *record);
+            append_channels(outs, paraver, stamps, record);
         } else if (record->kind == RECORD_LINK_START) {
             append_link(outs, paraver, stamps, record);
-        } else if (record->kind != RECORD_NONE && record->kind != RECORD_LINK_END) {
+        } else if (record->kind != RECORD_NONE && record->kind != RECORD_LINK_END &&
+                   !is_passed_through(record)) {
             GString *out = outs[track->sheet];
             text_commit(out, put_event(text_reserve(out, RECORD_ROOM), paraver, stamps, record));
         }

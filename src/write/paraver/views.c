@@ -86,8 +86,10 @@ static void append_filter(GString *out, const Paraver *paraver, const View *view
     g_string_append_c(out, '\n');
 }
 
-static void append_window(GString *out, const View *view, guint rows)
+static void append_window(GString *out, const Schema *schema, const View *view, guint rows)
 {
+    char start[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_dtostr(start, sizeof start, (double)schema->start / (double)MAX(schema->duration, 1));
     bool counter = view->look == LOOK_COUNTER || view->look == LOOK_AMOUNTS;
     const char *draw = counter ? "draw_maximum" : "draw_mode";
     g_string_append_printf(
@@ -95,11 +97,11 @@ static void append_window(GString *out, const View *view, guint rows)
         "#ParaverCFG\nConfigFile.Version: 3.4\nConfigFile.NumWindows: 1\n\n"
         "< NEW DISPLAYING WINDOW %s >\nwindow_name %s\nwindow_type single\nwindow_id 1\n"
         "window_width 1000\nwindow_height %u\nwindow_level thread\nwindow_units Milliseconds\n"
-        "window_compute_y_max true\nwindow_begin_time_relative 0\nwindow_end_time_relative 1\n"
+        "window_compute_y_max true\nwindow_begin_time_relative %s\nwindow_end_time_relative 1\n"
         "window_comm_lines_enabled %s\nwindow_flags_enabled %s\nwindow_noncolor_mode %s\n"
         "window_drawmode %s\nwindow_drawmode_rows %s\nwindow_open %s\n",
         view->name, view->name,
-        MIN(FRAME_PIXELS + ROW_PIXELS * rows * (counter ? 4 : 1), HEIGHT_MOST),
+        MIN(FRAME_PIXELS + ROW_PIXELS * rows * (counter ? 4 : 1), HEIGHT_MOST), start,
         view->look == LOOK_NAMES && !view->tasks ? "true" : "false",
         view->look == LOOK_EVENTS ? "true" : "false", counter ? "false" : "true", draw, draw,
         view->table ? "false" : "true");
@@ -163,7 +165,7 @@ static void write_view(const Paraver *paraver, const Sheet *sheet, const char *n
     if (g_hash_table_size(rows) == 0)
         return;
     g_autoptr(GString) out = g_string_new(NULL);
-    append_window(out, view, g_hash_table_size(rows));
+    append_window(out, paraver->schema, view, g_hash_table_size(rows));
     append_rows(out, &sheet->rows, rows);
     append_filter(out, paraver, view, types);
     if (view->table)
@@ -180,7 +182,7 @@ static void write_channel_view(const Paraver *paraver, const Sheet *sheet, const
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     g_hash_table_add(types, (void *)type);
-    append_window(out, &view, sheet->rows.count);
+    append_window(out, paraver->schema, &view, sheet->rows.count);
     if (type->format != EVENT_NAMED)
         append_palette(out, paraver->schema, type_labels(type));
     append_filter(out, paraver, &view, types);
