@@ -17,6 +17,8 @@ libtrace2paje_la_SOURCES =
 libtrace2paje_la_LIBADD = libinternal.la
 libtrace2paje_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^t2p_'
 include_HEADERS = include/trace2paje.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = trace2paje.pc
 
 # It holds its own copy of the library, so that it runs from wherever it is put.
 bin_PROGRAMS = trace2paje
@@ -38,18 +40,35 @@ include src/read/starpu/module.am
 include src/write/module.am
 
 dist_man_MANS = man/trace2paje.1
+if HAVE_MPI
+dist_man_MANS += man/trace2paje-mpi.1
+endif
 
-# A folder that users can put first on PATH, so that their scripts find trace2paje under the name
-# of the tool that it stands in for.
-standindir = $(pkglibexecdir)
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completion/trace2paje
+
+exampledir = $(docdir)/examples
+dist_example_DATA = examples/convert.c examples/totals.c
+
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)'
+	$(INSTALL_DATA) $(srcdir)/docs/* '$(DESTDIR)$(docdir)'
+
+# A folder that users can put first on PATH, so that their scripts find trace2paje under the names
+# of the tools that it stands in for.
+stand_ins = ovniemu starpu_fxt_tool
 
 install-exec-hook:
-	$(MKDIR_P) '$(DESTDIR)$(standindir)'
-	rm -f '$(DESTDIR)$(standindir)/starpu_fxt_tool'
-	$(LN_S) '$(bindir)/trace2paje' '$(DESTDIR)$(standindir)/starpu_fxt_tool'
+	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)'
+	cd '$(DESTDIR)$(pkglibexecdir)' && rm -f $(stand_ins) && for name in $(stand_ins); do \
+		$(LN_S) "$(bindir)/$$(echo trace2paje | sed '$(transform)')" $$name || exit; done
 
 uninstall-hook:
-	rm -f '$(DESTDIR)$(standindir)/starpu_fxt_tool'
+	for name in $(stand_ins); do rm -f '$(DESTDIR)$(pkglibexecdir)'/$$name; done
+	for page in $(srcdir)/docs/*; do rm -f '$(DESTDIR)$(docdir)'/"$${page##*/}"; done
+
+test_scripts += tests/install.test tests/library.test
+check_PROGRAMS += tests/support/print-records
 
 TESTS = $(test_scripts)
 
@@ -70,6 +89,8 @@ endif
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = \
-	export abs_top_srcdir='$(abs_top_srcdir)' abs_top_builddir='$(abs_top_builddir)';
+	export abs_top_srcdir='$(abs_top_srcdir)' abs_top_builddir='$(abs_top_builddir)' \
+	MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
 
-EXTRA_DIST = $(test_scripts) bootstrap docs tests/benchmark tests/data tests/support/lib.sh
+EXTRA_DIST = $(test_scripts) bootstrap docs tests/benchmark tests/data tests/fuzz \
+	tests/support/lib.sh

@@ -19,29 +19,30 @@ PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
 
 dnl T2P_OPTIONAL(NAME, option, pkg-config module, what it is for)
 AC_DEFUN([T2P_OPTIONAL], [
-  AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [do without $4])], [], [with_$2=check])
-  have_$2=no
-  AS_IF([test "$with_$2" != no], [
+  AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [do without $4])],
+    [wanted=$withval], [wanted=check])
+  found=no
+  AS_IF([test "$wanted" != no], [
     PKG_CHECK_MODULES([$1], [$3],
-      [have_$2=yes
+      [found=yes
        AC_DEFINE([HAVE_$1], [1], [Define if $3 is available.])],
-      [AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([$3 was asked for, but not found])])])
+      [AS_IF([test "$wanted" = yes], [AC_MSG_ERROR([$3 was asked for, but not found])])])
   ])
-  AM_CONDITIONAL([HAVE_$1], [test "$have_$2" = yes])
+  AM_CONDITIONAL([HAVE_$1], [test "$found" = yes])
   summary="$summary
-  $4: $have_$2 ($3)"
+  $4: $found ($3)"
 ])
 
 T2P_OPTIONAL([ZLIB], [zlib], [zlib], [reading gzip files])
 T2P_OPTIONAL([ZSTD], [zstd], [libzstd], [reading zstd files])
 T2P_OPTIONAL([LIBDEFLATE], [libdeflate], [libdeflate], [writing gzip files])
-T2P_OPTIONAL([JSON_C], [json_c], [json-c], [reading ovni traces])
+T2P_OPTIONAL([JSON_C], [json-c], [json-c], [reading ovni traces])
 T2P_OPTIONAL([TRACEEVENT], [traceevent], [libtraceevent], [reading Linux traces])
 T2P_OPTIONAL([EXPAT], [expat], [expat], [reading the XML of HPCToolkit])
 T2P_MPI
 T2P_OPTIONAL([CHECK], [check], [check], [unit tests])
 
 AC_CONFIG_HEADERS([config.h])
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile trace2paje.pc])
 AC_OUTPUT
 AC_MSG_NOTICE([trace2paje will be built with:$summary])

@@ -1,5 +1,5 @@
-/* Converts execution traces for viewers and for analysis. The command is a thin user of this
- * interface. */
+/* libtrace2paje converts execution traces for viewers, or hands their records to a program. Fill a
+ * zeroed T2pOptions, make a T2pConversion of it, and run that. */
 #ifndef TRACE2PAJE_H
 #define TRACE2PAJE_H
 
@@ -55,23 +55,30 @@ typedef enum {
     T2P_RECORD_LINK
 } T2pRecordKind;
 
-/* What a line of the CSV output holds, apart from its extra fields. The names are valid UTF-8, and
- * last until t2p_conversion_run() returns. */
+/* What a line of the CSV output holds. The names are valid UTF-8, and last until
+ * t2p_conversion_run() returns. Later versions may add members at the end, and further kinds. */
 typedef struct {
     T2pRecordKind kind;
     gint64 start, end; /* nanoseconds. A state's are those of one time on top of its row's stack */
-    const char *process, *row, *type, *name;
+    const char *process, *row, *type;
+    const char *name; /* the type again, if it has none */
     unsigned depth;   /* of a state: how many lie under it */
     gboolean resumed; /* the state began earlier, and has been uncovered */
-    double value;     /* a counter's new level, a link's size, or the number of an unnamed event */
+    double level;     /* of a counter */
+    guint64 number;   /* a link's bytes, or what an event without a name carries */
     const char *to;   /* the row at which a link ends, or NULL */
 } T2pRecord;
+
+/* For a T2pReceiver, on the very record that it got: the text of a further field, such as "JobId",
+ * or NULL if the record has no such field. Free with g_free(). */
+char *t2p_record_field(const T2pRecord *record, const char *name);
 
 /* Gets the records in the order of their starts, on the thread that runs the conversion. Returning
  * FALSE makes that fail. */
 typedef gboolean (*T2pReceiver)(const T2pRecord *record, gpointer data);
 
-/* Zero or NULL selects the default that trace2paje(1) gives. Lists end with NULL. */
+/* The options of trace2paje(1), under their names. Zero or NULL selects the default. Lists end with
+ * NULL. The library changes and frees none of it. */
 typedef struct {
     char **inputs;
     char *input_format;
@@ -84,23 +91,24 @@ typedef struct {
     gint64 *tids;
     gsize tid_count;
     T2pTime min_duration;
-    guint64 max_size;
-    unsigned depth; /* of call paths */
+    guint64 max_size; /* bytes */
+    unsigned depth;   /* of call paths */
     gboolean breakdown;
     gboolean all_models;
     gboolean like_ovniemu; /* show only what that tool shows, in its rows */
     char **outputs;
     char *output_format;
     char *directory;
-    char *side_files; /* names separated by commas, or "all" */
-    gboolean dump, info, stats;
-    T2pReceiver receive; /* with it, no file is written that `outputs` does not name */
+    char *side_files;           /* names separated by commas, or "all" */
+    gboolean dump, info, stats; /* these print on standard output */
+    T2pReceiver receive;        /* with it, no file is written that `outputs` does not name */
     gpointer receive_data;
     gboolean strict;
     unsigned jobs;
-    guint64 memory;
+    guint64 memory; /* bytes */
     char *tmpdir;
     T2pStarpuOptions starpu;
+    guint64 reserved[32]; /* leave zero: later versions take their new options from here */
 } T2pOptions;
 
 typedef struct T2pConversion T2pConversion;

@@ -12,6 +12,13 @@ typedef struct {
     Depths *depths;
 } Receiver;
 
+/* A T2pRecord, with what t2p_record_field() needs. */
+typedef struct {
+    T2pRecord shown;
+    const Schema *schema;
+    const Record *record;
+} Handed;
+
 void *receiver_new(const T2pOptions *options, Report *report)
 {
     return g_memdup2(&(Receiver){options, .report = report}, sizeof(Receiver));
@@ -33,6 +40,14 @@ static void receiver_free(void *self)
     g_free(receiver);
 }
 
+static double level_of(const Type *type, int64_t number)
+{
+    double unit = 1;
+    for (unsigned i = 0; i < type->decimals; i++)
+        unit *= 10;
+    return (double)number / unit;
+}
+
 /* Returns false for a record that tells nothing of its own. */
 static bool describe(const Receiver *receiver, const Record *record, uint32_t depth, T2pRecord *out)
 {
@@ -40,31 +55,37 @@ static bool describe(const Receiver *receiver, const Record *record, uint32_t de
     const Track *track = schema->tracks->pdata[record->track];
     const Container *row = track->container;
     const Type *type = track->type;
-    *out = (T2pRecord){
-        .start = record->key, .end = record->key, .type = type->name, .name = type->name};
+    const char *type_name = visible_name(type->name);
+    bool named = false;
+    *out =
+        (T2pRecord){.start = record->key, .end = record->key, .type = type_name, .name = type_name};
     if (record_is_interval(record)) {
         out->kind = T2P_RECORD_STATE;
         out->end = record->number;
         out->depth = depth_after(record, depth) - 1;
         out->resumed = record->kind == RECORD_POP;
-    } else if (record->kind >= RECORD_EVENT && record->kind <= RECORD_ADD) {
-        out->kind = record->kind == RECORD_EVENT ? T2P_RECORD_EVENT : T2P_RECORD_COUNTER;
-        out->value = record->value ? 0 : (double)record->number;
-        for (unsigned i = 0; i < type->decimals; i++)
-            out->value /= 10;
+        named = true;
+    } else if (record->kind == RECORD_EVENT) {
+        out->kind = T2P_RECORD_EVENT;
+        named = type->format == EVENT_NAMED;
+        out->number = named ? 0 : (guint64)record->number;
+    } else if (record->kind > RECORD_EVENT && record->kind <= RECORD_ADD) {
+        out->kind = T2P_RECORD_COUNTER;
+        out->level = level_of(type, record->number);
     } else if (record->kind == RECORD_LINK_START) {
         LinkData link;
         memcpy(&link, record->data, sizeof link);
         row = schema->containers->pdata[record->value];
         out->kind = T2P_RECORD_LINK;
         out->end = record->number;
-        out->value = (double)link.size;
+        out->number = link.size;
         out->to = label_of(receiver->labels, schema->containers->pdata[link.peer]);
     } else {
         return false;
     }
-    if (out->kind != T2P_RECORD_LINK && record->value)
-        out->name = ((const Value *)schema->values->pdata[record->value & VALUE_INDEX])->name;
+    if (named)
+        out->name =
+            visible_name(((const Value *)schema->values->pdata[record->value & VALUE_INDEX])->name);
     out->process = label_of(receiver->labels, container_process(row));
     out->row = label_of(receiver->labels, row);
     return true;
@@ -77,12 +98,32 @@ static void receiver_write(const void *self, const Slice *slice)
     g_autofree uint32_t *depths = depths_before(receiver->depths, slice);
     for (size_t i = 0; i < slice->count && !report_failed(receiver->report); i++) {
         const Record *record = slice->records[i];
-        T2pRecord described;
+        Handed handed = {.schema = receiver->schema, .record = record};
         if (record->kind != RECORD_NONE &&
-            describe(receiver, record, record_is_state(record) ? depths[i] : 0, &described) &&
-            !options->receive(&described, options->receive_data))
+            describe(receiver, record, record_is_state(record) ? depths[i] : 0, &handed.shown) &&
+            !options->receive(&handed.shown, options->receive_data))
             report_fail(receiver->report, T2P_ERROR_STOPPED, "stopped by the receiver");
     }
+}
+
+char *t2p_record_field(const T2pRecord *record, const char *name)
+{
+    const Handed *handed = (const Handed *)record;
+    FieldValue values[FIELDS_MOST];
+    const Layout *layout = record_fields(handed->schema, handed->record, values);
+    for (size_t i = 0; layout && i < layout->count; i++) {
+        const Field *field = &layout->fields[i];
+        if (strcmp(field->name, name) != 0)
+            continue;
+        if (field->format == FIELD_TEXT)
+            return g_strndup(values[i].text, (gsize)values[i].number);
+        const Track *track = handed->schema->tracks->pdata[handed->record->track];
+        const char *prefix = track->container->id_prefix;
+        char *text = g_malloc(strlen(prefix) + NUMBER_ROOM);
+        *put_field(text, field, prefix, values[i].number) = '\0';
+        return text;
+    }
+    return NULL;
 }
 
 const Writer receiver_writer = {
