@@ -64,6 +64,14 @@ static T2pStatus convert(const Command *command)
     return status;
 }
 
+/* GLib's own printer would turn the ellipsis of its usage line into a question mark. */
+static void print_help(const char *text)
+{
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "\u2026", "...", 0);
+    fputs(plain->str, stdout);
+}
+
 static void drop_help(const char *text G_GNUC_UNUSED)
 {
 }
@@ -72,8 +80,7 @@ int cli_run(char **argv, CliHost host)
 {
     g_auto(Command) command = {.host = host};
     g_autoptr(GError) error = NULL;
-    if (host.silent)
-        g_set_print_handler(drop_help);
+    g_set_print_handler(host.silent ? drop_help : print_help);
     if (!command_parse(&command, argv, &error) ||
         (command.each && !batch_check(&command, &error))) {
         g_autofree char *message = t2p_printable(error->message);
