@@ -175,6 +175,14 @@ Output *outputs_open(Outputs *outputs, const char *path)
     return NULL;
 }
 
+void outputs_spare(Outputs *outputs, const char *path)
+{
+    g_autofree char *target = path_resolve(path);
+    if (g_hash_table_contains(outputs->targets, target))
+        report_fail(outputs->report, T2P_ERROR_FAILED,
+                    "%s: this is an input, and is not replaced; give -o another name", path);
+}
+
 bool output_unpark(Output *output)
 {
     if (report_failed(output->outputs->report) || !draft_create(&output->draft))

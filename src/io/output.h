@@ -23,6 +23,9 @@ Output *outputs_open(Outputs *outputs, const char *path);
 /* Has a folder made when the outputs are committed. They can be opened in it at once. */
 bool outputs_make_folder(Outputs *outputs, const char *path);
 
+/* Fails if an output would replace `path`, a text file that a reader needs beside its Inputs. */
+void outputs_spare(Outputs *outputs, const char *path);
+
 void outputs_commit(Outputs *outputs);
 
 /* From any thread: removes every temporary file. Nothing can be opened or committed afterwards. */
