@@ -41,7 +41,7 @@ include src/write/module.am
 
 dist_man_MANS = man/trace2paje.1
 if HAVE_MPI
-dist_man_MANS += man/trace2paje-mpi.1
+man_MANS = man/trace2paje-mpi.1
 endif
 
 completiondir = $(datadir)/bash-completion/completions
@@ -92,5 +92,5 @@ AM_TESTS_ENVIRONMENT = \
 	export abs_top_srcdir='$(abs_top_srcdir)' abs_top_builddir='$(abs_top_builddir)' \
 	MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
 
-EXTRA_DIST = $(test_scripts) bootstrap docs tests/benchmark tests/data tests/fuzz \
-	tests/support/lib.sh
+EXTRA_DIST = $(test_scripts) bootstrap docs man/trace2paje-mpi.1 tests/benchmark tests/data \
+	tests/fuzz tests/shapes tests/support/lib.sh
