@@ -77,8 +77,10 @@ static Band *band_find(const Breakdown *breakdown, uint32_t value)
     return band;
 }
 
-static inline void breakdown_show(const Breakdowns *breakdowns, const Breakdown *breakdown,
-                                  Machine *machine, int64_t time, size_t row, uint32_t value)
+__attribute__((always_inline)) static inline void breakdown_show(const Breakdowns *breakdowns,
+                                                                 const Breakdown *breakdown,
+                                                                 Machine *machine, int64_t time,
+                                                                 size_t row, uint32_t value)
 {
     if (breakdowns->catalogue->channels)
         machine_channel(machine, breakdown->rows[row].channel, time, value);
@@ -98,6 +100,12 @@ static void breakdown_change(Breakdowns *breakdowns, ModelId model, Machine *mac
     Breakdown *breakdown = &breakdowns->of[model];
     Band *source = band_find(breakdown, from);
     Band *target = band_find(breakdown, to);
+    bool alone = source->start + 1 == source[1].start;
+    if (target->value != to && alone && (size_t)(target - source) <= 1) {
+        source->value = to;
+        breakdown_show(breakdowns, breakdown, machine, time, source->start, to);
+        return;
+    }
     if (target->value != to) {
         memmove(target + 1, target,
                 (size_t)(breakdown->bands + breakdown->band_count++ - target) * sizeof(Band));
@@ -108,7 +116,7 @@ static void breakdown_change(Breakdowns *breakdowns, ModelId model, Machine *mac
         breakdown_show(breakdowns, breakdown, machine, time, --band->start, band->value);
     for (Band *band = source; band > target; band--)
         breakdown_show(breakdowns, breakdown, machine, time, band->start++, band[-1].value);
-    if (source->start == source[1].start)
+    if (alone)
         memmove(source, source + 1,
                 (size_t)(breakdown->bands + --breakdown->band_count - source) * sizeof(Band));
 }
@@ -131,19 +139,17 @@ static uint32_t cpu_value(Cpu *cpu, ModelId model, bool written)
     return cpu->in_task[model] ? type : subsystem ? subsystem : NO_SUBSYSTEM;
 }
 
-void breakdowns_review(Replay *replay, Cpu *cpu, unsigned written)
+void breakdown_review(Replay *replay, Cpu *cpu, ModelId model, bool written)
 {
-    for (ModelId model = 0; model < TASK_MODELS && !cpu->is_virtual; model++) {
-        if (!replay->breakdowns->of[model].types)
-            continue;
-        uint32_t from = cpu->values[model];
-        uint32_t to = cpu->values[model] = cpu_value(cpu, model, written >> model & 1);
-        if (from != to && replay->changes)
-            lane_append(replay->changes, 0, replay->now, RECORD_RAW, model, 0,
-                        (int64_t)from << 32 | to);
-        else if (from != to)
-            breakdown_change(replay->breakdowns, model, &replay->machine, replay->now, from, to);
-    }
+    if (cpu->is_virtual || !replay->breakdowns->of[model].types)
+        return;
+    uint32_t from = cpu->values[model];
+    uint32_t to = cpu->values[model] = cpu_value(cpu, model, written);
+    if (from != to && replay->changes)
+        lane_append(replay->changes, 0, replay->now, RECORD_RAW, model, 0,
+                    (int64_t)from << 32 | to);
+    else if (from != to)
+        breakdown_change(replay->breakdowns, model, &replay->machine, replay->now, from, to);
 }
 
 static void apply_changes(void *data, Slice *slice)

@@ -11,8 +11,8 @@ Breakdowns *breakdowns_new(Catalogue *catalogue);
 /* For the leader, before the replay runs. */
 void breakdowns_attach(Breakdowns *breakdowns, Replay *replay);
 
-/* Takes the CPU's values anew. `written` has the bit of each model whose subsystem has changed. */
-void breakdowns_review(Replay *replay, Cpu *cpu, unsigned written);
+/* Takes the CPU's value anew. `written` tells that the model's subsystem has changed. */
+void breakdown_review(Replay *replay, Cpu *cpu, ModelId model, bool written);
 
 /* For the leader, after all replays. Frees them too. */
 void breakdowns_finish(Breakdowns *breakdowns);

@@ -142,7 +142,7 @@ static inline void apply(Replay *replay, Thread *thread, const Rules *rules, con
         thread->standing =
             (thread->standing & WHEN_ANY) | (thread->slots[CHANNEL_KERNEL].top ? WHEN_OUT : 0);
     if (replay->breakdowns && thread->shown_on && rule->model < TASK_MODELS)
-        breakdowns_review(replay, thread->shown_on, (unsigned)rule->moves_subsystem << rule->model);
+        breakdown_review(replay, thread->shown_on, rule->model, rule->moves_subsystem);
 }
 
 static bool turn_before(Turn a, Turn b)

@@ -38,8 +38,8 @@ static void cpu_switch(Replay *replay, Cpu *cpu, Thread *sole)
     cpu->used = true;
     if (replay->catalogue->timeline)
         timeline_show_cpu(replay, cpu);
-    if (replay->breakdowns)
-        breakdowns_review(replay, cpu, ~0U);
+    for (ModelId model = 0; replay->breakdowns && model < TASK_MODELS; model++)
+        breakdown_review(replay, cpu, model, true);
 }
 
 /* The thread starts or stops running there. */
