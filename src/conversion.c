@@ -67,12 +67,12 @@ static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs
 {
     Report *report = conversion->report;
     g_autoptr(Cut) cut = cut_new(conversion->options, conversion->schema, conversion->records,
-                                 inputs_rename_rows(inputs));
+                                 conversion->team, inputs_rename_rows(inputs));
     conversion->schema->selected =
         cut || conversion->options->max_size || time_is_set(conversion->options->min_duration);
     read_inputs(conversion, inputs, NULL);
     int64_t duration = conversion->schema->duration;
-    if (cut && report_check(report))
+    if (cut && report_check(report) && team_agree(conversion->team))
         cut_finish(cut, path);
     if (sorter_finish(conversion->records) == 0)
         report_fail(report, T2P_ERROR_FAILED, "%s: the trace has no events to show%s", path,
@@ -83,7 +83,7 @@ static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs
 
 static bool commit(T2pConversion *conversion)
 {
-    if (report_check(conversion->report))
+    if (report_check(conversion->report) && team_is_first(conversion->team))
         outputs_commit(conversion->outputs);
     return !report_failed(conversion->report);
 }
@@ -98,6 +98,9 @@ static void convert(T2pConversion *conversion, const GPtrArray *inputs)
 {
     Report *report = conversion->report;
     const char *path = trace_name(conversion->options, inputs);
+    sorter_share(conversion->records, conversion->team);
+    outputs_set_network(conversion->outputs, conversion->network);
+    outputs_set_network(conversion->second_table, conversion->network);
     g_autoptr(Sinks) sinks = sinks_open(conversion);
     int64_t duration = read_selection(conversion, inputs, path);
     if (!report_check(report))
@@ -159,15 +162,19 @@ T2pStatus t2p_conversion_run(T2pConversion *conversion, GError **error)
     InputSearch search = {report, formats_recognise, NULL, conversion->tmpdir};
     if (options->input_format)
         search.forced = formats_reader(options->input_format, report);
-    g_autoptr(GPtrArray) inputs =
-        check_options(conversion) ? inputs_find(&search, options->inputs) : NULL;
+    Team all = team_of(conversion->network, report);
+    Team alone = team_of(NULL, report);
+    g_autoptr(GPtrArray) inputs = check_options(conversion) && team_is_first(&all)
+                                      ? inputs_find(&search, options->inputs)
+                                      : NULL;
+    conversion->team = inputs_share(&inputs, options, &all) ? &all : &alone;
 
     if (inputs && options->dump)
         list_events(conversion, inputs);
     else if (inputs)
         convert(conversion, inputs);
 
-    if (report_failed(report))
+    if (!team_agree(&all))
         outputs_abandon(conversion->outputs);
     return report_status(report, error);
 }

@@ -13,6 +13,7 @@ struct T2pConversion {
     const char *tmpdir;
     Report *report;
     Crew *crew;
+    Team *team;
     Store *store;
     Unpacked *unpacked;
     Outputs *outputs;
@@ -21,7 +22,8 @@ struct T2pConversion {
     bool channels;   /* an output shows tracks of TYPE_CHANNEL; if none does, readers skip them */
 
     /* Not for readers: */
-    Outputs *second_table; /* lets --stats share standard output with --info */
+    const Network *network; /* if set before the run, its processes make the team */
+    Outputs *second_table;  /* lets --stats share standard output with --info */
     Trial *trial;
     enum { ORIGIN_OWN, ORIGIN_PROBED, ORIGIN_SHARED } origin_is;
     int64_t origin; /* the earliest that a reader has told */

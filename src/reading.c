@@ -22,6 +22,47 @@ bool inputs_rename_rows(const GPtrArray *inputs)
     return inputs_have(inputs, &ftrace_reader);
 }
 
+/* Side files, dumps and breakdowns need all shards in one place, and so does probing. */
+static bool inputs_spread(const GPtrArray *inputs, const T2pOptions *options)
+{
+    const Input *first = inputs->pdata[0];
+    for (guint i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        if (input->spool >= 0 || !((const Reader *)input->format)->spreads ||
+            (options->clock == T2P_CLOCK_RAW && input->format != first->format))
+            return false;
+    }
+    return !options->side_files && !options->starpu.number_events && !options->dump &&
+           !options->breakdown;
+}
+
+static void convey_inputs(void *data, Parcel *parcel)
+{
+    GPtrArray **inputs = data;
+    if (parcel->arriving)
+        *inputs = inputs_new();
+    size_t count = parcel_number(parcel, (*inputs)->len);
+    for (size_t i = 0; i < count; i++) {
+        Input *input = parcel->arriving ? g_new(Input, 1) : (*inputs)->pdata[i];
+        PARCEL(parcel, *input);
+        const char *path = parcel_string(parcel, input->path);
+        const char *format =
+            parcel_string(parcel, parcel->arriving ? NULL : ((const Reader *)input->format)->name);
+        if (!parcel->arriving)
+            continue;
+        input->path = g_strdup(path);
+        input->format = formats_reader(format, NULL);
+        input->told = NULL;
+        g_ptr_array_add(*inputs, input);
+    }
+}
+
+bool inputs_share(GPtrArray **inputs, const T2pOptions *options, Team *team)
+{
+    return team_follow(team, *inputs && inputs_spread(*inputs, options)) &&
+           team_tell(team, convey_inputs, inputs);
+}
+
 bool conversion_set_origin(T2pConversion *conversion, int64_t *origin)
 {
     if (conversion->origin_is != ORIGIN_OWN)

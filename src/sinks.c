@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "formats.h"
+#include "model/carry.h"
 #include "model/levels.h"
 #include "write/receiver.h"
 
@@ -26,6 +27,7 @@ struct Sinks {
     GArray *list;
     guint named; /* the first of the list, which are those of -o */
     Levels *levels;
+    Carry *carry;
 };
 
 static void sink_clear(void *data)
@@ -96,13 +98,40 @@ static void write_slice(void *data, Slice *slice)
         sink_at(sinks, i)->writer->write(sink_at(sinks, i)->self, slice);
 }
 
-static void sinks_run(Sinks *sinks, Sorter *records, SliceFlags flags)
+static void begin_round(void *data, Slice *const *slices, size_t count)
+{
+    carry_round(((const Sinks *)data)->carry, slices, count);
+}
+
+static void end_round(void *data)
+{
+    outputs_flush(((const Sinks *)data)->conversion->outputs);
+}
+
+static void sinks_spread(Sinks *sinks, Sorter *records, SliceFlags flags)
 {
     const T2pConversion *conversion = sinks->conversion;
+    g_autoptr(Carry) carry = sinks->carry = carry_new(conversion->schema, conversion->team);
+    outputs_join(conversion->outputs, conversion->team);
+    sorter_spread(records, flags, write_slice, &(Meetings){begin_round, end_round}, sinks);
+    outputs_part(conversion->outputs);
+}
+
+/* Unless they are `spread`, the first process takes all slices, and the others only supply them. */
+static void sinks_run(Sinks *sinks, Sorter *records, SliceFlags flags, bool spread)
+{
+    const T2pConversion *conversion = sinks->conversion;
+    if (!spread && !team_is_first(conversion->team)) {
+        sorter_read(records, flags, NULL, NULL);
+        return;
+    }
     for (guint i = 0; i < sinks->list->len; i++)
         sink_at(sinks, i)->writer->begin(sink_at(sinks, i)->self, conversion->schema);
     g_autoptr(Levels) levels = sinks->levels = levels_new(conversion->schema);
-    sorter_read(records, flags, write_slice, sinks);
+    if (spread)
+        sinks_spread(sinks, records, flags);
+    else
+        sorter_read(records, flags, write_slice, sinks);
     for (guint i = 0; i < sinks->list->len; i++)
         if (sink_at(sinks, i)->writer->end)
             sink_at(sinks, i)->writer->end(sink_at(sinks, i)->self);
@@ -110,9 +139,12 @@ static void sinks_run(Sinks *sinks, Sorter *records, SliceFlags flags)
 
 void sinks_write(Sinks *sinks, Sorter *records)
 {
+    bool spread = sinks->conversion->team->size > 1;
+    for (guint i = 0; i < sinks->list->len; i++)
+        spread &= sink_at(sinks, i)->writer->spreads;
     report_step(sinks->conversion->report, "writing", sorter_count(records));
     sinks_run(sinks, records,
-              SLICES_LAST | (sinks->conversion->options->receive ? SLICES_SERIAL : 0));
+              SLICES_LAST | (sinks->conversion->options->receive ? SLICES_SERIAL : 0), spread);
 }
 
 /* The viewer of a format that lists every record, or NULL. */
@@ -131,12 +163,8 @@ static bool lists_records(const Writer *writer)
     return viewer_of(writer) || g_strcmp0(writer->suffix, ".csv") == 0;
 }
 
-uint64_t sinks_measure(Sinks *sinks, Sorter *records, uint64_t limit)
+static uint64_t sinks_try(Sinks *sinks, Sorter *records)
 {
-    for (guint i = 0; i < sinks->named; i++)
-        if (lists_records(sink_at(sinks, i)->writer) && sorter_count(records) > limit / LINE_LEAST)
-            return sorter_count(records) * LINE_TYPICAL;
-
     T2pConversion *conversion = sinks->conversion;
     Report *report = conversion->report;
     Outputs *outputs = trial_begin(conversion->trial);
@@ -149,9 +177,21 @@ uint64_t sinks_measure(Sinks *sinks, Sorter *records, uint64_t limit)
         sinks_add(doubles, writer, outputs, path, trial_report(conversion->trial));
     }
     report_step(report, "measuring", sorter_count(records));
-    sinks_run(doubles, records, 0);
+    sinks_run(doubles, records, 0, false);
     sinks_free(doubles);
     return trial_end(conversion->trial);
+}
+
+uint64_t sinks_measure(Sinks *sinks, Sorter *records, uint64_t limit)
+{
+    for (guint i = 0; i < sinks->named; i++)
+        if (lists_records(sink_at(sinks, i)->writer) && sorter_count(records) > limit / LINE_LEAST)
+            return sorter_count(records) * LINE_TYPICAL;
+    Team *team = sinks->conversion->team;
+    if (team_is_first(team))
+        return team_follow(team, sinks_try(sinks, records));
+    sinks_run(sinks, records, 0, false);
+    return team_follow(team, 0);
 }
 
 void sinks_check_sizes(const Sinks *sinks)

@@ -66,7 +66,7 @@ static Warning *report_find(Report *report, const char *format)
 {
     GArray *warnings = report->warnings;
     for (guint i = 0; i < warnings->len; i++)
-        if (g_array_index(warnings, Warning, i).format == format)
+        if (strcmp(g_array_index(warnings, Warning, i).format, format) == 0)
             return &g_array_index(warnings, Warning, i);
     g_array_append_vals(warnings, &(Warning){.format = format}, 1);
     return &g_array_index(warnings, Warning, warnings->len - 1);
@@ -182,6 +182,57 @@ const GPtrArray *report_facts(const Report *report)
 uint64_t report_count_events(Report *report, uint64_t count)
 {
     return atomic_fetch_add(&report->events, count) + count;
+}
+
+void report_forget(Report *report)
+{
+    LOCK(&report->mutex);
+    g_array_set_size(report->warnings, 0);
+    report->damaged = false;
+    report->events = 0;
+}
+
+static void report_merge(Report *report, const Warning *other)
+{
+    Warning *warning = report_find(report, other->format);
+    if (warning->count == 0 || place_compare(&other->first, &warning->first) < 0) {
+        g_free(warning->line);
+        warning->line = g_strdup(other->line);
+        warning->first = other->first;
+    }
+    warning->count += other->count;
+    warning->severity = MAX(warning->severity, other->severity);
+    report->damaged |= other->severity == REPORT_DAMAGE;
+}
+
+void report_convey_findings(Report *report, Parcel *parcel)
+{
+    LOCK(&report->mutex);
+    uint64_t events = report->events;
+    PARCEL(parcel, events);
+    report->events += parcel->arriving ? events : 0;
+    size_t count = parcel_number(parcel, report->warnings->len);
+    for (size_t i = 0; i < count; i++) {
+        Warning warning =
+            parcel->arriving ? (Warning){0} : g_array_index(report->warnings, Warning, i);
+        PARCEL(parcel, warning);
+        warning.format = g_intern_string(parcel_string(parcel, warning.format));
+        warning.line = (char *)parcel_string(parcel, warning.line);
+        if (parcel->arriving)
+            report_merge(report, &warning);
+    }
+}
+
+void report_convey_failure(void *data, Parcel *parcel)
+{
+    Report *report = data;
+    LOCK(&report->mutex);
+    GError own = report->failure ? *report->failure : (GError){0};
+    PARCEL(parcel, own.code);
+    GError *failure = g_error_new_literal(T2P_ERROR, own.code, parcel_string(parcel, own.message));
+    g_clear_error(&report->failure);
+    report->failure = failure;
+    report->failed = true;
 }
 
 void report_step(Report *report, const char *step, uint64_t total)

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/parcel.h"
 #include "trace2paje.h"
 
 #define NO_OFFSET (-1)
@@ -51,6 +52,12 @@ const GPtrArray *report_facts(const Report *report);
 
 /* Counts raw events as a shard ends. Returns the total so far. */
 uint64_t report_count_events(Report *report, uint64_t count);
+
+/* For a team. The first drops the findings: the warnings and the count of events. The second adds
+ * the sender's findings to the receiver's, and the third replaces the receiver's failure. */
+void report_forget(Report *report);
+void report_convey_findings(Report *report, Parcel *parcel);
+void report_convey_failure(void *data, Parcel *parcel);
 
 void report_step(Report *report, const char *step, uint64_t total);
 void report_advance(Report *report, uint64_t amount);

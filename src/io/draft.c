@@ -46,6 +46,23 @@ bool draft_write(Draft *draft, const void *bytes, size_t size)
     return file_write(draft->fd, bytes, size, FILE_POSITION);
 }
 
+bool draft_skip(Draft *draft, int64_t size)
+{
+    draft->size += size;
+    file_reserve(draft->fd, draft->size, &draft->reserved);
+    return lseek(draft->fd, draft->size, SEEK_SET) >= 0;
+}
+
+bool draft_name(Draft *draft)
+{
+    if (draft->hidden)
+        return true;
+    g_autofree char *folder = draft_folder(draft);
+    g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", draft->fd);
+    draft->hidden = hidden_name(folder);
+    return linkat(AT_FDCWD, self, AT_FDCWD, draft->hidden, AT_SYMLINK_FOLLOW) == 0;
+}
+
 bool draft_finish(Draft *draft, struct timespec *stamp)
 {
     struct stat status;
@@ -54,14 +71,7 @@ bool draft_finish(Draft *draft, struct timespec *stamp)
     if (futimens(draft->fd, (struct timespec[]){*stamp, *stamp}) == 0 &&
         stamp->tv_nsec == UTIME_NOW && fstat(draft->fd, &status) == 0)
         *stamp = status.st_mtim;
-    if (!draft->hidden) {
-        g_autofree char *folder = draft_folder(draft);
-        g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", draft->fd);
-        draft->hidden = hidden_name(folder);
-        if (linkat(AT_FDCWD, self, AT_FDCWD, draft->hidden, AT_SYMLINK_FOLLOW) != 0)
-            return false;
-    }
-    return file_close(&draft->fd);
+    return draft_name(draft) && file_close(&draft->fd);
 }
 
 static bool draft_swap(const Draft *draft G_GNUC_UNUSED)

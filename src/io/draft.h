@@ -23,6 +23,12 @@ bool draft_create(Draft *draft);
 
 bool draft_write(Draft *draft, const void *bytes, size_t size);
 
+/* Moves on by `size` bytes, which others write. */
+bool draft_skip(Draft *draft, int64_t size);
+
+/* Gives it a hidden name, unless it has one. */
+bool draft_name(Draft *draft);
+
 /* Closes it under a hidden name. It is dated `stamp`, which the first call sets from UTIME_NOW. */
 bool draft_finish(Draft *draft, struct timespec *stamp);
 

@@ -33,6 +33,11 @@ static void input_free(void *data)
     g_free(input);
 }
 
+GPtrArray *inputs_new(void)
+{
+    return g_ptr_array_new_with_free_func(input_free);
+}
+
 static void stray_clear(void *stray)
 {
     g_free(((Stray *)stray)->path);
@@ -198,7 +203,7 @@ static int input_compare(const void *a, const void *b)
 
 GPtrArray *inputs_find(const InputSearch *search, char **arguments)
 {
-    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(input_free);
+    g_autoptr(GPtrArray) inputs = inputs_new();
     g_autoptr(GArray) strays = g_array_new(FALSE, FALSE, sizeof(Stray));
     g_array_set_clear_func(strays, stray_clear);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

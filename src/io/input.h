@@ -30,6 +30,9 @@ typedef struct {
  * passed over in a folder. If they are named, text is left out and the rest is refused. */
 GPtrArray *inputs_find(const InputSearch *search, char **arguments);
 
+/* An empty list, which frees the Inputs that are added. */
+GPtrArray *inputs_new(void);
+
 uint64_t inputs_size(const GPtrArray *inputs);
 
 /* Opens the file, or gives -1 after a failure. It is read up to the size that it was found with, so

@@ -78,6 +78,8 @@ static bool outputs_will_make(const Outputs *outputs, const char *folder)
 
 bool outputs_make_folder(Outputs *outputs, const char *path)
 {
+    if (outputs->following)
+        return true;
     g_autofree char *located = outputs_locate(outputs, path);
     g_autofree char *folder = path_resolve(located);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR) && !is_writable(folder))
@@ -168,6 +170,11 @@ Output *outputs_open(Outputs *outputs, const char *path)
         .draft = {target, .fd = -1},
         .turnstile = TURNSTILE_INIT,
     };
+    if (outputs->following) {
+        LOCK(&outputs->mutex);
+        g_ptr_array_add(outputs->files, output);
+        return output;
+    }
     if (outputs_may_write(outputs, output) && outputs_add(outputs, output, located))
         return output;
     output_fail(output, errno);
@@ -221,9 +228,12 @@ static void output_put(Output *output, const GString *text, Turnstile *turnstile
     const char *bytes = packed ? packed : text->str;
     if (turnstile)
         turnstile_enter(turnstile, ticket);
-    if (size > 0 && !(output->parked   ? output_park(output, bytes, size)
-                      : output->direct ? file_write(output->draft.fd, bytes, size, FILE_POSITION)
-                                       : draft_write(&output->draft, bytes, size)))
+    if (output->batch)
+        g_string_append_len(output->batch, bytes, (gssize)size);
+    else if (size > 0 &&
+             !(output->parked   ? output_park(output, bytes, size)
+               : output->direct ? file_write(output->draft.fd, bytes, size, FILE_POSITION)
+                                : draft_write(&output->draft, bytes, size)))
         output_fail(output, errno);
     if (turnstile)
         turnstile_leave(turnstile);
@@ -236,5 +246,6 @@ void output_write(Output *output, size_t ticket, const GString *text)
 
 void output_append(Output *output, const GString *text)
 {
-    output_put(output, text, NULL, 0);
+    if (!output->outputs->following)
+        output_put(output, text, NULL, 0);
 }

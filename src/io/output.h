@@ -3,6 +3,7 @@
 #ifndef IO_OUTPUT_H
 #define IO_OUTPUT_H
 
+#include "base/team.h"
 #include "io/input.h"
 #include "io/path.h"
 
@@ -37,5 +38,18 @@ void output_write(Output *output, size_t ticket, const GString *text);
 
 /* Writes what comes before or after the numbered pieces. */
 void output_append(Output *output, const GString *text);
+
+/* Call first. `network` may be NULL. On its processes after the first, what is opened stands for
+ * the first's output and touches no file; only the numbered pieces count. */
+void outputs_set_network(Outputs *outputs, const Network *network);
+
+/* Whether standard output shows on a screen. Launchers make it a terminal, wherever it leads. */
+bool outputs_reach_screen(const Outputs *outputs);
+
+/* For a whole team, once all files are open. Between joining and parting, each process numbers its
+ * own pieces, and they wait for a flush, which writes those of all in the order of their ranks. */
+void outputs_join(Outputs *outputs, Team *team);
+void outputs_flush(Outputs *outputs);
+void outputs_part(Outputs *outputs);
 
 #endif

@@ -1,4 +1,5 @@
-/* What output.c, which opens and fills the files, shares with commit.c, which names them. */
+/* What output.c, which opens and fills the files, shares with commit.c, which names them, and
+ * with joint.c. */
 #ifndef IO_OUTPUT_PRIVATE_H
 #define IO_OUTPUT_PRIVATE_H
 
@@ -16,6 +17,10 @@ struct Output {
     GArray *parked; /* its pieces in the shared file, until the draft is created; else NULL */
     size_t parked_size;
     Turnstile turnstile;
+    /* While the outputs are joined: */
+    GString *batch; /* this process's pieces since the last flush */
+    bool announced; /* all know the draft */
+    void *joint;    /* the network's handle of it, or NULL */
 };
 
 struct Outputs {
@@ -28,6 +33,8 @@ struct Outputs {
     GPtrArray *folders; /* to make when committing, resolved */
     int parking;        /* the shared file, or -1 */
     int64_t parking_size;
+    bool launched, following;
+    Team *team; /* once joined */
 };
 
 void output_fail(const Output *output, int code);

@@ -46,6 +46,8 @@ void levels_resolve(Levels *levels, Slice *slice)
     }
 
     turnstile_enter(&levels->turnstile, slice->index);
+    for (size_t i = 0; i < slice->carried_count; i++)
+        levels->counters[slice->carried[i].track].level = slice->carried[i].number;
     for (size_t i = 0; i < count; i++) {
         const Record **place = &slice->records[places[i]];
         Record *record = (Record *)*place;

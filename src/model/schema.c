@@ -10,7 +10,7 @@ _Static_assert((int)SCHEMA_LIMIT < (int)VALUE_INDEX, "ids must fit in a record")
 static guint value_hash(const void *key)
 {
     const Value *value = key;
-    return g_str_hash(value->name) ^ value->type->id ^ (guint)value->number;
+    return g_str_hash(value->name) ^ g_direct_hash(value->type) ^ (guint)value->number;
 }
 
 static gboolean value_equal(const void *a, const void *b)

@@ -3,44 +3,19 @@
  * the sweep has reached and not yet left behind. */
 #include <string.h>
 
-#include "base/lock.h"
 #include "order/entries.h"
-#include "order/sorter_private.h"
+#include "order/sweep.h"
 
 enum {
     SLICE_RECORDS = 16 << 10,
     /* A page that straddles two slices is read twice, so slices grow with the open pages. */
     SLICE_RECORDS_PER_PAGE = 4 * PAGE_RECORDS,
-    SLICE_RECORDS_MOST = 128 << 10,
     /* A heap is the faster only if its cursors give this many records a turn. */
     BURST_LEAST = 4,
     TURNS_FREE = 128
 };
 
-/* A place in the order of all records: those before it have a smaller key, or the same key and an
- * earlier page. */
-typedef struct {
-    int64_t key;
-    guint page;
-} Bound;
-
 static const Bound END = {INT64_MAX, G_MAXUINT};
-
-typedef struct {
-    pthread_mutex_t mutex;
-    Sorter *sorter;
-    SliceFlags flags;
-    SliceVisitor visit;
-    void *data;
-    GArray *starts; /* the Bound at which each page starts, sorted */
-    guint reached;
-    GArray *open; /* page numbers */
-    Bound from;
-    size_t slices;
-    size_t threads;
-    size_t *running; /* by thread: its slice, or SIZE_MAX */
-    GQueue spent;    /* Spent, oldest first */
-} Sweep;
 
 /* A run that no slice from `slice` on needs. */
 typedef struct {
@@ -54,17 +29,6 @@ typedef struct {
     guint page;
     const Record *at, *end;
 } Cursor;
-
-/* What one thread needs to merge a slice. */
-typedef struct {
-    Slice slice;
-    size_t thread;
-    Bound from, to;
-    GArray *pages;
-    GArray *cursors;
-    GByteArray *loaded;
-    GArray *entries;
-} Merger;
 
 static bool before(int64_t key, guint page, Bound bound)
 {
@@ -80,11 +44,6 @@ static int bound_compare(const void *a, const void *b)
 static int page_number_compare(const void *a, const void *b)
 {
     return *(const guint *)a < *(const guint *)b ? -1 : 1;
-}
-
-static const Page *sweep_page(const Sweep *sweep, guint number)
-{
-    return &g_array_index(sweep->sorter->pages, Page, number);
 }
 
 static void sweep_leave_behind(Sweep *sweep, guint page)
@@ -106,7 +65,13 @@ static SortedRun *sweep_take_spent(Sweep *sweep)
     return spent ? spent->run : NULL;
 }
 
-static bool sweep_claim(Sweep *sweep, Merger *merger)
+void sweep_release(Sweep *sweep)
+{
+    for (SortedRun *run; (run = sweep_take_spent(sweep));)
+        store_release(sweep->sorter->store, &run->stored);
+}
+
+bool sweep_claim(Sweep *sweep, Merger *merger)
 {
     LOCK(&sweep->mutex);
     sweep->running[merger->thread] = SIZE_MAX;
@@ -127,6 +92,7 @@ static bool sweep_claim(Sweep *sweep, Merger *merger)
         guint page = starts[sweep->reached++].page;
         g_array_append_val(open, page);
         count += sweep_page(sweep, page)->count;
+        sweep->records_reached += sweep_page(sweep, page)->count;
     }
     merger->from = sweep->from;
     merger->to = sweep->reached < sweep->starts->len ? starts[sweep->reached] : END;
@@ -145,6 +111,15 @@ static const Record *skip_before(const Record *at, const Record *end, guint page
     return at;
 }
 
+/* Where its records are, or NULL if only in the file. */
+static const char *page_memory(const Page *page)
+{
+    const SortedRun *run = page->run;
+    if (run->fetched)
+        return run->fetched + (page->offset - run->fetched_from);
+    return run->stored.memory ? run->stored.memory + page->offset : NULL;
+}
+
 /* Adds a cursor for what the slice needs of the pages `first` to `last` of one run. Pages in the
  * file go to `buffer`. Returns the part of it that is still free. */
 static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, guint last,
@@ -153,11 +128,12 @@ static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, 
     size_t size = 0;
     for (guint page = first; page <= last; page++)
         size += sweep_page(sweep, page)->size;
-    Stored where = sweep_page(sweep, first)->run->stored;
-    uint32_t offset = sweep_page(sweep, first)->offset;
-    if (!where.memory && !store_read(sweep->sorter->store, where.offset + offset, buffer, size))
+    const Page *page = sweep_page(sweep, first);
+    const char *memory = page_memory(page);
+    if (!memory &&
+        !store_read(sweep->sorter->store, page->run->stored.offset + page->offset, buffer, size))
         return buffer;
-    const char *start = where.memory ? where.memory + offset : buffer;
+    const char *start = memory ? memory : buffer;
     const Record *end = (const Record *)(start + size);
     const Record *last_page = (const Record *)(start + size - sweep_page(sweep, last)->size);
     const Record *at = skip_before((const Record *)start, end, first, merger->from);
@@ -167,7 +143,7 @@ static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, 
     }
     if (at < end)
         g_array_append_vals(merger->cursors, &(Cursor){at->key, first, at, end}, 1);
-    return where.memory ? buffer : buffer + size;
+    return memory ? buffer : buffer + size;
 }
 
 /* Returns how many records the cursors hold at most. */
@@ -180,7 +156,7 @@ static size_t merger_load(Merger *merger, const Sweep *sweep)
     for (guint i = 0; i < merger->pages->len; i++) {
         const Page *page = sweep_page(sweep, pages[i]);
         count += page->count;
-        spilled += page->run->stored.memory ? 0 : page->size;
+        spilled += page_memory(page) ? 0 : page->size;
     }
     char *buffer = (char *)g_byte_array_set_size(merger->loaded, (guint)spilled)->data;
     g_array_set_size(merger->cursors, 0);
@@ -258,34 +234,51 @@ static size_t merge(Merger *merger, const Record **records, size_t most)
     return merged;
 }
 
+Merger *merger_new(size_t thread)
+{
+    Merger *merger = g_new(Merger, 1);
+    *merger = (Merger){.thread = thread,
+                       .pages = g_array_new(FALSE, FALSE, sizeof(guint)),
+                       .cursors = g_array_new(FALSE, FALSE, sizeof(Cursor)),
+                       .loaded = g_byte_array_new(),
+                       .entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
+                       .records = g_array_new(FALSE, FALSE, sizeof(Record *))};
+    return merger;
+}
+
+void merger_free(Merger *merger)
+{
+    g_array_unref(merger->pages);
+    g_array_unref(merger->cursors);
+    g_byte_array_unref(merger->loaded);
+    g_array_unref(merger->entries);
+    g_array_unref(merger->records);
+    g_free(merger);
+}
+
+void merger_merge(Merger *merger, const Sweep *sweep)
+{
+    GArray *records = g_array_set_size(merger->records, (guint)merger_load(merger, sweep));
+    merger->slice.records = (const Record **)records->data;
+    merger->slice.count = merge(merger, merger->slice.records, records->len);
+}
+
 static void sweep_work(void *data, size_t thread)
 {
     Sweep *sweep = data;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GArray) pages = g_array_new(FALSE, FALSE, sizeof(guint));
-    g_autoptr(GArray) cursors = g_array_new(FALSE, FALSE, sizeof(Cursor));
-    g_autoptr(GByteArray) loaded = g_byte_array_new();
-    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(Record *));
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    Merger merger = {.slice.text = text,
-                     .thread = thread,
-                     .pages = pages,
-                     .cursors = cursors,
-                     .loaded = loaded,
-                     .entries = entries};
-    while (sweep_claim(sweep, &merger)) {
-        g_array_set_size(records, (guint)merger_load(&merger, sweep));
-        merger.slice.records = (const Record **)records->data;
-        merger.slice.count = merge(&merger, merger.slice.records, records->len);
-        g_string_truncate(text, 0);
-        sweep->visit(sweep->data, &merger.slice);
-        report_advance(sweep->sorter->report, merger.slice.count);
-        for (SortedRun *run; (run = sweep_take_spent(sweep));)
-            store_release(sweep->sorter->store, &run->stored);
+    g_autoptr(Merger) merger = merger_new(thread);
+    while (sweep_claim(sweep, merger)) {
+        merger_merge(merger, sweep);
+        merger->slice.text = g_string_truncate(text, 0);
+        sweep->visit(sweep->data, &merger->slice);
+        report_advance(sweep->sorter->report, merger->slice.count);
+        sweep_release(sweep);
     }
 }
 
-void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *data)
+void sorter_spread(Sorter *sorter, SliceFlags flags, SliceVisitor visit, const Meetings *meetings,
+                   void *data)
 {
     g_autoptr(GArray) starts = g_array_sized_new(FALSE, FALSE, sizeof(Bound), sorter->pages->len);
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -307,6 +300,14 @@ void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *dat
                    .from = {INT64_MIN, 0},
                    .threads = threads,
                    .running = running};
-    crew_for(sorter->crew, threads, sweep_work, &sweep);
+    if (sorter->team)
+        sweep_in_rounds(&sweep, meetings);
+    else
+        crew_for(sorter->crew, threads, sweep_work, &sweep);
     g_queue_clear_full(&sweep.spent, g_free);
+}
+
+void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *data)
+{
+    sorter_spread(sorter, flags, visit, NULL, data);
 }

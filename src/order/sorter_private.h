@@ -9,6 +9,12 @@ typedef struct {
     Stored stored;
     GArray *pages;      /* until the sorter is finished */
     guint unread_pages; /* for SLICES_LAST */
+    /* In a team: */
+    unsigned holder; /* the rank that has it stored */
+    const Lane *lane;
+    guint span;          /* see rounds.c */
+    const char *fetched; /* a copy of its bytes from `fetched_from`, for this round */
+    uint32_t fetched_from;
 } SortedRun;
 
 /* Neighbouring records of a run. */
@@ -27,6 +33,9 @@ struct Sorter {
     GPtrArray *lanes;
     Sieve sieve;
     void *sieve_data;
+    Team *team; /* NULL if this process has it to itself */
+    GPtrArray *translations;
+    guint translated; /* lanes */
     /* Once finished: */
     GArray *pages; /* by lane, run and place, which is the order of records with equal keys */
     uint64_t count;

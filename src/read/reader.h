@@ -18,6 +18,9 @@ typedef struct {
 
     /* The library that this build lacks for the format, or NULL. It is then only recognised. */
     const char *lacks;
+
+    /* `read` runs its shards through shards_run(), so that a team can share them. */
+    bool spreads;
 } Reader;
 
 extern const Reader fxt_reader, ftrace_reader, hpctoolkit_reader, ovni_reader, shark_reader;

@@ -16,6 +16,7 @@ typedef struct {
 /* One for each lane. */
 typedef struct {
     Cut *cut;
+    const Lane *lane; /* NULL if another process has it */
     Window window;
     int64_t past;       /* states and levels up to here are summed up at the window's start */
     Map by_track, ends; /* ends: the containers that links have named, by id, to their Verdict */
@@ -30,6 +31,7 @@ struct Cut {
     const T2pOptions *options;
     Schema *schema;
     Sorter *records;
+    Team *team;
     /* Of this pass. What cannot be told while reading takes a second, over what was stored. */
     T2pOptions choice; /* of rows */
     Window window;
@@ -55,17 +57,20 @@ static void cutter_free(void *data)
     g_free(cutter);
 }
 
-static Cutter *cut_lane(Cut *cut, const Lane *lane)
+static Cutter *cut_lane(Cut *cut, size_t index, const Lane *lane)
 {
     LOCK(&cut->mutex);
-    g_ptr_array_set_size(cut->cutters, (gint)MAX(cut->cutters->len, lane->index + 1));
-    if (!cut->cutters->pdata[lane->index]) {
-        Cutter cutter = {cut, cut->window, cut->window.start ? cut->window.start : -1,
+    g_ptr_array_set_size(cut->cutters, (gint)MAX(cut->cutters->len, index + 1));
+    if (!cut->cutters->pdata[index]) {
+        Cutter cutter = {cut,
+                         lane,
+                         cut->window,
+                         cut->window.start ? cut->window.start : -1,
                          .strands = g_ptr_array_new_with_free_func(strand_free),
                          .edges = g_byte_array_new()};
-        cut->cutters->pdata[lane->index] = g_memdup2(&cutter, sizeof cutter);
+        cut->cutters->pdata[index] = g_memdup2(&cutter, sizeof cutter);
     }
-    return cut->cutters->pdata[lane->index];
+    return cut->cutters->pdata[index];
 }
 
 /* Other lanes may be adding to the schema. */
@@ -196,7 +201,7 @@ static inline bool cut_record(Cutter *cutter, Record *record)
 
 static void cut_block(void *data, Lane *lane)
 {
-    Cutter *cutter = cut_lane(data, lane);
+    Cutter *cutter = cut_lane(data, lane->index, lane);
     const Record *end = (const Record *)lane->next;
     char *kept = lane->start;
     for (Record *record = (Record *)lane->start, *next; record < end; record = next) {
@@ -209,7 +214,8 @@ static void cut_block(void *data, Lane *lane)
     lane->next = kept;
 }
 
-Cut *cut_new(const T2pOptions *options, Schema *schema, Sorter *records, bool names_change)
+Cut *cut_new(const T2pOptions *options, Schema *schema, Sorter *records, Team *team,
+             bool names_change)
 {
     if (!rows_are_chosen(options) && !window_is_wanted(options))
         return NULL;
@@ -218,6 +224,7 @@ Cut *cut_new(const T2pOptions *options, Schema *schema, Sorter *records, bool na
                  options,
                  schema,
                  records,
+                 team,
                  *options,
                  window_early(options),
                  g_ptr_array_new_with_free_func(cutter_free)};
@@ -234,40 +241,71 @@ void cut_free(Cut *cut)
     g_free(cut);
 }
 
-/* A counter or a channel may have records in several lanes. The first Strand that holds one gathers
- * the others', and joins `holders`. */
+/* Adds to the edges what each counter and channel holds, and a withdrawn record for each track of
+ * links. They are then all that is left to know of the lane. */
+static void cutter_sum_up(Cutter *cutter)
+{
+    Strand **strands = (Strand **)cutter->strands->pdata;
+    for (guint i = 0; i < cutter->strands->len; i++)
+        if (strands[i]->track->type->kind != TYPE_STATE && strands[i]->open.depth > 0)
+            cutter_add_edge(cutter, strands[i]->open.frames->record);
+    lane_translate(cutter->lane, cutter->edges->data, cutter->edges->len);
+    for (guint i = 0; i < cutter->strands->len; i++)
+        if (strands[i]->track->type->kind == TYPE_LINK)
+            cutter_add_edge(cutter, &(Record){.track = strands[i]->track->id & RECORD_ID_MASK});
+}
+
+static void convey_edges(void *data, Parcel *parcel)
+{
+    Cut *cut = data;
+    size_t lanes = parcel_number(parcel, cut->cutters->len);
+    for (size_t i = 0; i < lanes; i++) {
+        const Cutter *own = parcel->arriving ? NULL : cut->cutters->pdata[i];
+        guint size = (guint)parcel_number(parcel, own && own->lane ? own->edges->len : 0);
+        if (size > 0)
+            parcel_bytes(parcel, g_byte_array_set_size(cut_lane(cut, i, NULL)->edges, size)->data,
+                         size);
+    }
+}
+
+/* A counter or a channel may have records in several lanes, which one of `holders` gathers. */
 static void cutter_finish(const Cutter *cutter, Lane *lane, Map *by_track, GPtrArray *holders)
 {
-    for (guint offset = 0; offset < cutter->edges->len;)
-        offset += (guint)record_size(lane_copy(lane, (Record *)(cutter->edges->data + offset)));
-    for (guint i = 0; i < cutter->strands->len; i++) {
-        Strand *strand = cutter->strands->pdata[i];
-        Track *track = strand->track;
-        if (track->type->kind == TYPE_LINK)
-            rows_keep_track(track);
-        if (track->type->kind == TYPE_STATE || strand->open.depth == 0)
-            continue;
-        Stack *first = map_get(by_track, track->id);
-        if (first) {
-            hold(first, strand->open.frames->record);
-        } else {
-            map_add(by_track, track->id, &strand->open);
-            g_ptr_array_add(holders, &strand->open);
+    for (guint offset = 0; offset < cutter->edges->len;) {
+        const Record *record = (const Record *)(cutter->edges->data + offset);
+        offset += (guint)record_size(record);
+        if (record->kind == RECORD_NONE) {
+            rows_keep_track(cutter->cut->schema->tracks->pdata[record->track]);
+        } else if (lane && record_is_state(record)) {
+            lane_copy(lane, record);
+        } else if (lane) {
+            if (!map_get(by_track, record->track)) {
+                g_ptr_array_add(holders, g_new0(Strand, 1));
+                map_add(by_track, record->track, holders->pdata[holders->len - 1]);
+            }
+            hold(&((Strand *)map_get(by_track, record->track))->open, record);
         }
     }
 }
 
+/* The edges of all lanes get a lane of their own, which the first process writes. */
 static void cut_end_pass(Cut *cut)
 {
     sorter_set_sieve(cut->records, NULL, NULL);
-    Lane *lane = sorter_add_lane(cut->records);
-    Map by_track = {0};
-    g_autoptr(GPtrArray) holders = g_ptr_array_new();
     for (guint i = 0; i < cut->cutters->len; i++)
         if (cut->cutters->pdata[i])
-            cutter_finish(cut->cutters->pdata[i], lane, &by_track, holders);
+            cutter_sum_up(cut->cutters->pdata[i]);
+    team_share(cut->team, convey_edges, cut);
+
+    Lane *lane = sorter_add_lane(cut->records);
+    Map by_track = {0};
+    g_autoptr(GPtrArray) holders = g_ptr_array_new_with_free_func(strand_free);
+    for (guint i = 0; i < cut->cutters->len; i++)
+        if (cut->cutters->pdata[i])
+            cutter_finish(cut->cutters->pdata[i], team_is_first(cut->team) ? lane : NULL, &by_track,
+                          holders);
     for (guint i = 0; i < holders->len; i++)
-        lane_copy(lane, ((const Stack *)holders->pdata[i])->frames->record)->key =
+        lane_copy(lane, ((const Strand *)holders->pdata[i])->open.frames->record)->key =
             cut->window.start - cut->window.shift;
     map_clear(&by_track, NULL);
     lane_close(lane);

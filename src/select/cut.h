@@ -14,7 +14,8 @@ typedef struct Cut Cut;
 
 /* Call before any record is added. NULL if the options keep everything. `names_change` tells
  * that a reader uses schema_rename(). */
-Cut *cut_new(const T2pOptions *options, Schema *schema, Sorter *records, bool names_change);
+Cut *cut_new(const T2pOptions *options, Schema *schema, Sorter *records, Team *team,
+             bool names_change);
 void cut_free(Cut *cut);
 
 /* Call when all lanes are closed, before the sorter is finished and the schema frozen. `path` is

@@ -15,6 +15,7 @@ typedef struct {
 static Sorter *thinned(T2pConversion *conversion, int64_t grain)
 {
     Sorter *sorter = sorter_new(conversion->crew, conversion->store, conversion->report);
+    sorter_share(sorter, conversion->team);
     report_step(conversion->report, "thinning", sorter_count(conversion->records));
     thin(conversion->schema, conversion->records, grain, sorter);
     sorter_finish(sorter);

@@ -25,6 +25,8 @@ uint32_t *depths_before(Depths *depths, const Slice *slice)
 {
     uint32_t *before = g_new(uint32_t, slice->count);
     turnstile_enter(&depths->turnstile, slice->index);
+    for (size_t i = 0; i < slice->carried_count; i++)
+        depths->of_track[slice->carried[i].track] = (uint32_t)slice->carried[i].number;
     for (size_t i = 0; i < slice->count; i++) {
         const Record *record = slice->records[i];
         uint32_t *depth = &depths->of_track[record->track];

@@ -25,6 +25,7 @@ typedef struct {
     void (*free)(void *self);
 
     bool channels; /* it shows RECORD_CHANNEL, which the others pass over */
+    bool spreads;  /* `write` leaves nothing but numbered pieces, so any process can take a slice */
 } Writer;
 
 extern const Writer paje_writer;

@@ -159,7 +159,8 @@ static GArray *convert(int seed, const T2pOptions *options)
     Bench bench = bench_new(2, seed % 2 ? 0 : UINT64_MAX);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     bool names_change = seed >= 2;
-    g_autoptr(Cut) cut = cut_new(options, bench.schema, bench.sorter, names_change);
+    Team team = team_of(NULL, bench.schema->report);
+    g_autoptr(Cut) cut = cut_new(options, bench.schema, bench.sorter, &team, names_change);
     const Layout *layout =
         schema_layout(bench.schema, &(Layout){RECORD_SET, 20, &serial_field, .count = 1});
     Track *tracks[ROWS][KINDS];

@@ -6,6 +6,7 @@
 #include "model/machine.h"
 #include "read/fxt/codes.h"
 #include "read/fxt/cursor.h"
+#include "read/shards.h"
 
 static const Field payload_fields[] = {
     {"FirstWord", FIELD_SIGNED, 0, 1190},
@@ -49,6 +50,11 @@ static void show_event(const Plain *plain, Machine *machine, Track *track, int64
     FieldValue values[] = {{fxt_long(event, 0), NULL}, {p - words, words}};
     machine_event(machine, track, time, value,
                   event->count ? &(Fields){plain->layout, values} : NULL);
+}
+
+static uint64_t weigh_file(void *data, size_t index)
+{
+    return ((const FxtFile *)((const Plain *)data)->files->pdata[index])->input->size;
 }
 
 static void read_file(void *data, size_t index)
@@ -103,5 +109,5 @@ void plain_read(T2pConversion *conversion, const GPtrArray *files)
         processes,
         lanes,
     };
-    crew_for(conversion->crew, files->len, read_file, &plain);
+    shards_run(conversion, &(Shards){files->len, &plain, weigh_file, .run = read_file});
 }

@@ -55,4 +55,4 @@ static void fxt_dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, 
 const Reader fxt_reader = {
     "fxt",           "FxT files of StarPU 1.3, 1.4 and master, and of other programs",
     fxt_recognises,  fxt_read,
-    fxt_dump_inputs, .lacks = NULL};
+    fxt_dump_inputs, .spreads = true};

@@ -56,4 +56,9 @@ void hpc_line_free(void *data);
 /* Sets the part that an element of an identifier tuple gives. */
 void hpc_line_identify(HpcLine *line, uint64_t kind, uint64_t logical, uint64_t physical);
 
+static inline uint64_t hpc_line_size(const HpcLine *line)
+{
+    return line->end - line->start;
+}
+
 #endif

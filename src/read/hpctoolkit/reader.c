@@ -14,10 +14,8 @@ static bool begin_reading(HpcSurvey *survey)
         return false;
     hpc_survey_names(survey);
     uint64_t size = 0;
-    for (guint i = 0; i < survey->lines->len; i++) {
-        const HpcLine *line = survey->lines->pdata[i];
-        size += line->end - line->start;
-    }
+    for (guint i = 0; i < survey->lines->len; i++)
+        size += hpc_line_size(survey->lines->pdata[i]);
     report_step(survey->conversion->report, "reading", size);
     return !report_failed(survey->conversion->report);
 }
@@ -40,4 +38,4 @@ static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump 
 
 const Reader hpctoolkit_reader = {"hpctoolkit", "HPCToolkit measurements and databases",
                                   recognises,   read_trace,
-                                  dump_trace,   .lacks = NULL};
+                                  dump_trace,   .spreads = true};

@@ -1,5 +1,7 @@
 #include "read/hpctoolkit/samples.h"
 
+#include "read/shards.h"
+
 enum {
     DISORDER_MOST = 1024, /* how many records late a sample may be written */
     READ_RECORDS = 2048,
@@ -159,6 +161,11 @@ static void read_edges(void *data, size_t index)
     }
 }
 
+static void convey_edges(void *data, size_t index, Parcel *parcel)
+{
+    PARCEL(parcel, ((const Survey *)data)->edges[index]);
+}
+
 static int time_compare(const void *a, const void *b)
 {
     return (*(const uint64_t *)a > *(const uint64_t *)b) -
@@ -214,11 +221,17 @@ static void find_first(void *data, size_t index)
     hpc_samples_close(&samples);
 }
 
-void hpc_samples_survey(HpcRun *run, Crew *crew)
+static void convey_first(void *data, size_t index, Parcel *parcel)
 {
-    g_autofree Edges *edges = g_new(Edges, run->lines->len);
+    PARCEL(parcel, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->first);
+}
+
+void hpc_samples_survey(HpcRun *run, T2pConversion *conversion)
+{
+    g_autofree Edges *edges = g_new0(Edges, run->lines->len);
     Survey survey = {run, edges};
-    crew_for(crew, run->lines->len, read_edges, &survey);
+    shards_run(conversion,
+               &(Shards){run->lines->len, &survey, .run = read_edges, .convey = convey_edges});
     uint64_t typical = typical_time(&survey);
     run->unit = run->version_4 || typical >= NANOSECONDS_LEAST ? 1 : 1000;
     uint64_t second = NS_PER_SECOND / run->unit;
@@ -227,5 +240,6 @@ void hpc_samples_survey(HpcRun *run, Crew *crew)
     HpcSpan credible =
         span_holds(run->stated, typical) ? span_widen(run->stated, second, reach) : reach;
     run->span = span_widen(find_span(&survey, credible, reach), second, reach);
-    crew_for(crew, run->lines->len, find_first, run);
+    shards_run(conversion,
+               &(Shards){run->lines->len, run, .run = find_first, .convey = convey_first});
 }

@@ -23,7 +23,7 @@ typedef struct {
 } HpcSamples;
 
 /* Sets the unit and the span of a run, and the first time of its lines. */
-void hpc_samples_survey(HpcRun *run, Crew *crew);
+void hpc_samples_survey(HpcRun *run, T2pConversion *conversion);
 
 void hpc_samples_open(HpcSamples *samples, const HpcLine *line, int64_t origin);
 void hpc_samples_close(HpcSamples *samples);

@@ -8,6 +8,7 @@
 #include "read/hpctoolkit/rows.h"
 #include "read/hpctoolkit/samples.h"
 #include "read/hpctoolkit/structure.h"
+#include "read/shards.h"
 
 #define RECORD_ONE "; record a trace with `hpcrun -t`"
 #define RECORD_MORE RECORD_ONE ", on a longer run or with a shorter period"
@@ -50,7 +51,12 @@ static void identify_line(void *data, size_t index)
         hpc_measured_identify(line);
 }
 
-static HpcRun *run_new(const HpcFolder *folder, Crew *crew)
+static void convey_identity(void *data, size_t index, Parcel *parcel)
+{
+    PARCEL(parcel, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->parts);
+}
+
+static HpcRun *run_new(const HpcFolder *folder, T2pConversion *conversion)
 {
     HpcRun *run = g_new(HpcRun, 1);
     *run = (HpcRun){folder, g_ptr_array_new_with_free_func(hpc_line_free),
@@ -63,8 +69,9 @@ static HpcRun *run_new(const HpcFolder *folder, Crew *crew)
     else
         for (guint i = 0; i < traces->len; i++)
             hpc_add_trace(run, traces->pdata[i]);
-    crew_for(crew, run->lines->len, identify_line, run);
-    hpc_samples_survey(run, crew);
+    shards_run(conversion,
+               &(Shards){run->lines->len, run, .run = identify_line, .convey = convey_identity});
+    hpc_samples_survey(run, conversion);
     return run;
 }
 
@@ -190,7 +197,7 @@ HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool d
                           .origin = INT64_MAX};
     bool wanted = false;
     for (guint i = 0; i < survey->folders->len; i++) {
-        HpcRun *run = run_new(survey->folders->pdata[i], conversion->crew);
+        HpcRun *run = run_new(survey->folders->pdata[i], conversion);
         int64_t start = run_start(run);
         survey->origin = MIN(survey->origin, start);
         g_ptr_array_add(start < INT64_MAX ? survey->runs : survey->empty, run);

@@ -3,6 +3,7 @@
 #include "model/machine.h"
 #include "read/hpctoolkit/paths.h"
 #include "read/hpctoolkit/rows.h"
+#include "read/shards.h"
 
 /* Each depth costs a track for each thread, and a view. */
 enum { CHANNELS_MOST = 128, FIRST_CHANNEL_NUMBER = 100000 };
@@ -141,6 +142,16 @@ static void row_close(Row *row)
     g_free(row->channels);
 }
 
+static uint64_t weigh_shard(void *data, size_t index)
+{
+    const Timeline *timeline = data;
+    const Shard *shard = &g_array_index(timeline->shards, Shard, index);
+    uint64_t size = 0;
+    for (guint i = 0; i < shard->count; i++)
+        size += hpc_line_size(timeline->survey->lines->pdata[shard->first + i]);
+    return size;
+}
+
 static void read_shard(void *data, size_t index)
 {
     const Timeline *timeline = data;
@@ -185,5 +196,5 @@ void hpc_timeline(const HpcSurvey *survey)
     g_autofree Container **threads = hpc_rows_create(conversion->schema, survey->lines);
     g_autoptr(GArray) shards = deal_lines(survey->lines, conversion->records);
     Timeline timeline = {survey, hpc_rows_state_type(conversion->schema), threads, shards};
-    crew_for(conversion->crew, shards->len, read_shard, &timeline);
+    shards_run(conversion, &(Shards){shards->len, &timeline, weigh_shard, .run = read_shard});
 }

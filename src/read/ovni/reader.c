@@ -3,6 +3,7 @@
 
 #include "read/ovni/breakdown.h"
 #include "read/ovni/dump.h"
+#include "read/shards.h"
 
 /* What the buffers of all streams may take, and the bounds for one. */
 enum { BUFFERS = 16 << 20, BUFFER_LEAST = 2 << 10, BUFFER_MOST = 128 << 10 };
@@ -65,14 +66,19 @@ static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
     g_autoptr(Catalogue) catalogue = catalogue_new(system);
     g_autofree Replay *replays = g_new(Replay, system->looms->len);
     Breakdowns *breakdowns = breakdowns_new(catalogue);
+    g_autofree unsigned *owners = g_new(unsigned, system->looms->len);
     int64_t cpu_rows = 0;
     for (guint i = 0; i < system->looms->len; i++) {
         replay_init(&replays[i], catalogue, i, &cpu_rows);
         if (breakdowns)
             breakdowns_attach(breakdowns, &replays[i]);
+        owners[i] = replays[i].loom->owner;
+        if (owners[i] != conversion->team->rank)
+            replay_clear(&replays[i]);
     }
     report_step(conversion->report, "reading", report_count_events(conversion->report, 0));
-    crew_for(conversion->crew, system->looms->len, replay_loom, replays);
+    shards_run(conversion,
+               &(Shards){system->looms->len, replays, .run = replay_loom, .owners = owners});
     if (breakdowns)
         breakdowns_finish(breakdowns);
 }
@@ -89,11 +95,11 @@ static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump 
 
 #endif
 
-const Reader ovni_reader = {"ovni",       "ovni traces, from 2021 to 1.14",
+const Reader ovni_reader = {"ovni",         "ovni traces, from 2021 to 1.14",
                             recognises,
 #ifdef HAVE_JSON_C
-                            read_trace,   dump_trace,
-                            .lacks = NULL
+                            read_trace,     dump_trace,
+                            .spreads = true
 #else
                             .lacks = "json-c"
 #endif

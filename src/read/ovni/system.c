@@ -1,6 +1,7 @@
 #include "read/ovni/system.h"
 
 #include "base/text.h"
+#include "read/shards.h"
 
 static void file_free(void *data)
 {
@@ -192,6 +193,42 @@ static void scan_file(void *data, size_t index)
     obs_scan(&((ThreadFile *)system->files->pdata[index])->obs, system->rules);
 }
 
+static void convey_scan(void *data, size_t index, Parcel *parcel)
+{
+    Obs *obs = &((ThreadFile *)((const System *)data)->files->pdata[index])->obs;
+    Obs own = *obs;
+    PARCEL(parcel, *obs);
+    obs->source = own.source;
+    obs->extents = own.extents;
+    parcel_array(parcel, obs->extents);
+}
+
+static uint64_t weigh_loom(void *data, size_t index)
+{
+    const Loom *loom = ((const System *)data)->looms->pdata[index];
+    uint64_t size = 0;
+    for (guint i = 0; i < loom->processes->len; i++) {
+        const GPtrArray *files = ((const Process *)loom->processes->pdata[i])->files;
+        for (guint j = 0; j < files->len; j++)
+            size += ((const ThreadFile *)files->pdata[j])->obs.source.size;
+    }
+    return size;
+}
+
+/* A process scans the streams of the looms that it will replay. */
+static void system_scan_files(System *system)
+{
+    g_autofree unsigned *of_loom = shards_deal(
+        system->conversion->team, &(Shards){system->looms->len, system, .weigh = weigh_loom});
+    for (guint i = 0; i < system->looms->len; i++)
+        ((Loom *)system->looms->pdata[i])->owner = of_loom[i];
+    g_autofree unsigned *owners = g_new(unsigned, system->files->len);
+    for (guint i = 0; i < system->files->len; i++)
+        owners[i] = ((const ThreadFile *)system->files->pdata[i])->process->loom->owner;
+    shards_run(system->conversion, &(Shards){system->files->len, system, .run = scan_file,
+                                             .convey = convey_scan, .owners = owners});
+}
+
 /* Each era's emulator decides what is an error, and what only deserves a word. */
 static void file_check_end(ThreadFile *file, Report *report)
 {
@@ -256,7 +293,7 @@ static void system_scan(System *system)
     const T2pOptions *options = system->conversion->options;
     Report *report = system->conversion->report;
     system->rules = rules_new(system->era);
-    crew_for(system->conversion->crew, system->files->len, scan_file, system);
+    system_scan_files(system);
 
     /* The emulators of these releases turned all models on if a thread named none. */
     bool all = options->all_models ||

@@ -14,6 +14,7 @@ typedef struct {
     GArray *cpus;       /* by index: the number that the node gives each, as an int */
     const Input *input; /* one of its streams, for messages */
     bool lossy;         /* it lacks events, so threads may disagree */
+    unsigned owner;     /* the process of the team that reads its streams */
     int64_t first, last;
     int64_t shift; /* added to its clocks, it gives the time in the outputs */
 } Loom;

@@ -203,6 +203,20 @@ static bool align_on_hosts(T2pConversion *conversion, GPtrArray *recordings, Sor
     return false;
 }
 
+/* Only the first process has seen the messages. */
+static void convey_clocks(void *data, Parcel *parcel)
+{
+    Survey *survey = data;
+    PARCEL(parcel, survey->one_clock);
+    for (guint i = 0; i < survey->recordings->len; i++) {
+        Clock *clock = &recording_at(survey->recordings, i)->file.clock;
+        int64_t *offsets = clock->offsets;
+        PARCEL(parcel, *clock);
+        clock->offsets = g_renew(int64_t, offsets, clock->segments + 1);
+        parcel_bytes(parcel, clock->offsets, (clock->segments + 1) * sizeof *offsets);
+    }
+}
+
 bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
                   Recording *const *by_shard)
 {
@@ -215,6 +229,7 @@ bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
         align_on_barriers(recordings);
     } else {
         survey->one_clock = align_on_hosts(conversion, recordings, halves, by_shard);
+        team_tell(conversion->team, convey_clocks, survey);
     }
 
     int64_t start = INT64_MAX;

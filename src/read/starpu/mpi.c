@@ -85,8 +85,34 @@ void on_mpi_message(Rank *rank)
         return;
     Message *message =
         message_log_add(&rank->messages, rank->run->dialect, &rank->cursor, rank->now);
-    if (message && rank->cursor.event.code == CODE_SEND && message->datum.handle)
-        message->datum = datum_label(rank, message->datum.handle);
+    if (!message || rank->cursor.event.code != CODE_SEND || !message->datum.handle)
+        return;
+    message->datum = datum_label(rank, message->datum.handle);
+    const Text *name = message->datum.name;
+    if (name && !map_get(&rank->sent_names, (uintptr_t)name))
+        map_add(&rank->sent_names, (uintptr_t)name, (Text *)name);
+}
+
+void mpi_convey(Rank *rank, Parcel *parcel)
+{
+    static const TypeId counters[] = {COUNTER_MPI_IN, COUNTER_MPI_OUT};
+    PARCEL(parcel, rank->machine.lossy);
+    bool has_thread = parcel_number(parcel, rank->mpi.container != NULL);
+    for (size_t i = 0; has_thread && i < G_N_ELEMENTS(counters); i++) {
+        Track **track = &rank->mpi.tracks[counters[i]];
+        *track = rank->run->schema->tracks->pdata[parcel_number(parcel, *track ? (*track)->id : 0)];
+        rank->mpi.container = (*track)->container;
+    }
+    g_autoptr(GPtrArray) names = map_values(&rank->sent_names);
+    size_t count = parcel_number(parcel, names->len);
+    for (size_t i = 0; i < count; i++) {
+        const Text *name = parcel->arriving ? NULL : names->pdata[i];
+        uintptr_t address = parcel_number(parcel, (uintptr_t)name);
+        const char *bytes = parcel_string(parcel, name ? name->bytes : NULL);
+        if (parcel->arriving && rank->run->shows_messages)
+            map_add(&rank->sent_names, address,
+                    (Text *)pool_printf(rank->recording->names, "%s", bytes));
+    }
 }
 
 void on_checkpoint(Rank *rank)

@@ -77,6 +77,7 @@ typedef struct {
     const T2pStarpuOptions *options;
     const Dialect *dialect;
     Vocabulary vocabulary;
+    bool shows_messages; /* this process does */
 } Run;
 
 struct Rank {
@@ -113,10 +114,12 @@ struct Rank {
     int64_t submitted, ready;
     uint64_t steals, clusters;
     MessageLog messages;
+    Map sent_names; /* of the data that it sends, by their address in the process that read it */
 };
 
 /* Interprets the whole file. Set `run`, `recording`, `side`, `messages` and the container of
- * `program` first. Afterwards only those, the Holders and `machine.lossy` are of use. */
+ * `program` first. Afterwards only those, the Holders, `sent_names` and `machine.lossy` are of use.
+ */
 void rank_read(Rank *rank, Lane *lane);
 
 /* Puts the rank's prefix before the alias and the name. */
@@ -148,6 +151,8 @@ void memory_finish(Rank *rank);
 
 /* mpi.c */
 Holder *mpi_holder(Rank *rank);
+/* What the links need of a rank that another process has read. */
+void mpi_convey(Rank *rank, Parcel *parcel);
 
 /* bodies.c */
 void executions_finish(Rank *rank);

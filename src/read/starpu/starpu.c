@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "model/union.h"
+#include "read/shards.h"
 #include "read/starpu/rank.h"
 
 typedef struct {
@@ -21,6 +23,16 @@ static void read_rank(void *data, size_t index)
 {
     Reading *reading = data;
     rank_read(&reading->ranks[index], reading->lanes[index]);
+}
+
+static uint64_t weigh_rank(void *data, size_t index)
+{
+    return ((const Reading *)data)->ranks[index].recording->file.input->size;
+}
+
+static void convey_rank(void *data, size_t index, Parcel *parcel)
+{
+    mpi_convey(&((Reading *)data)->ranks[index], parcel);
 }
 
 static Place message_place(const Reading *reading, const Message *message)
@@ -100,7 +112,9 @@ static void show_message(void *data, const Message *send, const Message *receive
     const char *type = message_type_name(send->type);
     FieldValue values[FIELDS_MOST] = {
         {send->tag, NULL}, {(int64_t)strlen(type), type}, {send->priority, NULL}};
-    datum_fields(&send->datum, values + 3);
+    DatumLabel datum = send->datum;
+    datum.name = map_get(&reading->ranks[send->shard].sent_names, (uintptr_t)datum.name);
+    datum_fields(&datum, values + 3);
     Machine *machine = &reading->machine;
     machine_link(machine, holder_track(run, &reading->root, LINK_MPI), &link,
                  &(Fields){run->vocabulary.message, values});
@@ -136,7 +150,9 @@ void starpu_read(T2pConversion *conversion, Survey *survey, SideFiles *side_file
     g_autofree Rank *ranks = g_new0(Rank, recordings->len);
     g_autofree Lane **lanes = g_new(Lane *, recordings->len);
     g_autoptr(Sorter) halves = sorter_new(conversion->crew, conversion->store, conversion->report);
-    Reading reading = {{conversion->schema, options, .dialect = survey->dialect},
+    sorter_share(halves, conversion->team);
+    Reading reading = {{conversion->schema, options, .dialect = survey->dialect,
+                        .shows_messages = team_is_first(conversion->team)},
                        ranks,
                        lanes,
                        .clock = conversion->options->clock};
@@ -156,11 +172,17 @@ void starpu_read(T2pConversion *conversion, Survey *survey, SideFiles *side_file
         lanes[i] = sorter_add_lane(conversion->records);
     }
     reading.side = side_files_add(side_files, &context);
-    crew_for(conversion->crew, recordings->len, read_rank, &reading);
+    shards_run(conversion,
+               &(Shards){recordings->len, &reading, weigh_rank, read_rank, .convey = convey_rank});
 
+    /* The first process pairs the messages of all. */
+    Union *additions = union_begin(conversion->schema, conversion->team);
     machine_init(&reading.machine, conversion->schema, sorter_add_lane(conversion->records), NULL);
     messages_pair(halves, survey->one_clock, show_message, &reading);
     machine_finish(&reading.machine, 0);
+    union_end(additions, conversion->records);
     side_close(reading.side);
+    for (guint i = 0; i < recordings->len; i++)
+        map_clear(&ranks[i].sent_names, NULL);
     map_clear(&reading.by_number, NULL);
 }

@@ -1,5 +1,6 @@
 #include "read/starpu/survey.h"
 
+#include "read/shards.h"
 #include "read/starpu/messages.h"
 
 /* mpi_sync_clocks' own time of a barrier lies closer to the record's than this, in ns. */
@@ -88,6 +89,28 @@ static void scan_file(void *data, size_t index)
     if (log.lane)
         message_log_close(&log);
     fxt_close(&cursor);
+}
+
+static void convey_scan(void *data, size_t index, Parcel *parcel)
+{
+    Recording *recording = ((const Scan *)data)->survey->recordings->pdata[index];
+    Recording found = *recording;
+    PARCEL(parcel, found);
+    found.fault = g_intern_string(parcel_string(parcel, found.fault));
+    const char *system = parcel_string(parcel, found.file.system);
+    const char *host = parcel_string(parcel, found.file.host);
+    if (!parcel->arriving)
+        return;
+    found.file.input = recording->file.input;
+    found.file.system = g_strdup(system);
+    found.file.host = g_strdup(host);
+    found.names = recording->names;
+    *recording = found;
+}
+
+static uint64_t weigh_file(void *data, size_t index)
+{
+    return ((const FxtFile *)((const Scan *)data)->survey->recordings->pdata[index])->input->size;
 }
 
 /* A file without records is left out, as long as there are others. */
@@ -198,6 +221,7 @@ Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs)
         dialect_init(&survey->dialects[version], version);
     survey->recordings = g_ptr_array_new_with_free_func(recording_free);
     g_autoptr(Sorter) halves = sorter_new(conversion->crew, conversion->store, report);
+    sorter_share(halves, conversion->team);
     g_autofree Lane **lanes = g_new(Lane *, inputs->len);
     g_autofree Recording **by_shard = g_new(Recording *, inputs->len);
     for (guint i = 0; i < inputs->len; i++) {
@@ -211,7 +235,8 @@ Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs)
     T2pClock mode = conversion->options->clock;
     report_step(report, "scanning", inputs_size(inputs));
     Scan scan = {survey, report, mode == T2P_CLOCK_AUTO && inputs->len > 1 ? lanes : NULL};
-    crew_for(conversion->crew, inputs->len, scan_file, &scan);
+    shards_run(conversion,
+               &(Shards){inputs->len, &scan, weigh_file, scan_file, .convey = convey_scan});
     drop_faulty(survey, report);
     check_one_run(survey, report);
     number_recordings(survey, report);

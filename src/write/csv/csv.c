@@ -229,4 +229,4 @@ static void csv_write(const void *self, const Slice *slice)
 }
 
 const Writer csv_writer = {"csv",     ".csv", csv_open, csv_begin,
-                           csv_write, NULL,   csv_free, .channels = false};
+                           csv_write, NULL,   csv_free, .spreads = true};

@@ -296,4 +296,4 @@ static void json_write(const void *self, const Slice *slice)
 }
 
 const Writer json_writer = {"json",     ".json",  json_open, json_begin,
-                            json_write, json_end, json_free, .channels = false};
+                            json_write, json_end, json_free, .spreads = true};

@@ -137,4 +137,4 @@ static void paje_write(const void *self, const Slice *slice)
 }
 
 const Writer paje_writer = {"paje",     ".paje",  paje_open, paje_begin,
-                            paje_write, paje_end, paje_free, .channels = false};
+                            paje_write, paje_end, paje_free, .spreads = true};

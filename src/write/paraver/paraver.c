@@ -150,11 +150,13 @@ const Writer paraver_writer = {.name = "paraver",
                                .begin = paraver_begin,
                                .write = paraver_write_records,
                                .free = paraver_free,
-                               .channels = true};
+                               .channels = true,
+                               .spreads = true};
 
 const Writer paraver_folder_writer = {.name = "paraver-folder",
                                       .open = paraver_open_folder,
                                       .begin = paraver_begin,
                                       .write = paraver_write_records,
                                       .free = paraver_free,
-                                      .channels = true};
+                                      .channels = true,
+                                      .spreads = true};

@@ -96,4 +96,4 @@ static void info_end(void *self)
 }
 
 const Writer info_writer = {"info",     NULL,     info_open, info_begin,
-                            info_write, info_end, info_free, .channels = false};
+                            info_write, info_end, info_free, .spreads = true};

@@ -1,7 +1,5 @@
 #include "write/tables/table.h"
 
-#include <unistd.h>
-
 #include "write/units.h"
 
 enum {
@@ -12,7 +10,7 @@ enum {
 bool table_open(Table *table, Outputs *outputs, const char *path)
 {
     *table = (Table){.output = outputs_open(outputs, path),
-                     .readable = strcmp(path, "-") == 0 && isatty(STDOUT_FILENO),
+                     .readable = strcmp(path, "-") == 0 && outputs_reach_screen(outputs),
                      .text = g_string_new(NULL)};
     return table->output != NULL;
 }

@@ -1,0 +1,133 @@
+/* A failure to communicate aborts all the processes, as is MPI's default. */
+#include "mpi/network.h"
+
+#include <errno.h>
+#include <mpi.h>
+#include <signal.h>
+#include <stdlib.h>
+
+enum {
+    PIECE_MOST = 1 << 30, /* MPI counts in ints */
+    EAGER_MICROSECONDS = 10000,
+    NAP_MICROSECONDS = 200
+};
+
+static Network network;
+
+static int piece(size_t size, size_t done)
+{
+    return (int)MIN(size - done, PIECE_MOST);
+}
+
+/* Every meeting starts here, so this is where processes wait. MPI would spin all the while. */
+static unsigned least(unsigned number)
+{
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &number, 1, MPI_UNSIGNED, MPI_MIN, MPI_COMM_WORLD, &request);
+    gint64 start = g_get_monotonic_time();
+    for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done;)
+        if (g_get_monotonic_time() - start > EAGER_MICROSECONDS)
+            g_usleep(NAP_MICROSECONDS);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return number;
+}
+
+static void broadcast(unsigned from, GString *bytes)
+{
+    uint64_t size = bytes->len;
+    MPI_Bcast(&size, 1, MPI_UINT64_T, (int)from, MPI_COMM_WORLD);
+    g_string_set_size(bytes, (size_t)size);
+    for (size_t done = 0; done < size; done += PIECE_MOST)
+        MPI_Bcast(bytes->str + done, piece(bytes->len, done), MPI_BYTE, (int)from, MPI_COMM_WORLD);
+}
+
+static MPI_Request *new_request(GArray *requests)
+{
+    g_array_set_size(requests, requests->len + 1);
+    return &g_array_index(requests, MPI_Request, requests->len - 1);
+}
+
+static void exchange(GString *const *out, GString *const *in)
+{
+    g_autofree uint64_t *sizes = g_new(uint64_t, network.size);
+    for (unsigned rank = 0; rank < network.size; rank++)
+        sizes[rank] = out[rank]->len;
+    MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes, 1, MPI_UINT64_T, MPI_COMM_WORLD);
+
+    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(MPI_Request));
+    /* Each starts with its neighbour, so that not all turn to the same one. */
+    for (unsigned step = 1; step < network.size; step++) {
+        unsigned peer = (network.rank + step) % network.size;
+        GString *arriving = g_string_set_size(in[peer], (size_t)sizes[peer]);
+        for (size_t done = 0; done < arriving->len; done += PIECE_MOST)
+            MPI_Irecv(arriving->str + done, piece(arriving->len, done), MPI_BYTE, (int)peer, 0,
+                      MPI_COMM_WORLD, new_request(requests));
+        for (size_t done = 0; done < out[peer]->len; done += PIECE_MOST)
+            MPI_Isend(out[peer]->str + done, piece(out[peer]->len, done), MPI_BYTE, (int)peer, 0,
+                      MPI_COMM_WORLD, new_request(requests));
+    }
+    MPI_Waitall((int)requests->len, (MPI_Request *)requests->data, MPI_STATUSES_IGNORE);
+}
+
+/* MPI's classes of errors are coarse, and a failed system call under it has usually left its own.
+ */
+static bool succeeded(bool success)
+{
+    if (!success && errno == 0)
+        errno = EIO;
+    return success;
+}
+
+/* Each opens the file for itself, so that one that fails leaves none waiting. */
+static void *file_open(const char *path)
+{
+    MPI_File file;
+    errno = 0;
+    int result = MPI_File_open(MPI_COMM_SELF, path, MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    return succeeded(result == MPI_SUCCESS) ? g_memdup2(&file, sizeof(MPI_File)) : NULL;
+}
+
+static bool file_write_at(void *file, const GString *bytes, int64_t offset)
+{
+    int count = 0;
+    for (size_t done = 0; done < bytes->len; done += (size_t)count) {
+        MPI_Status status;
+        errno = 0;
+        int result = MPI_File_write_at(*(MPI_File *)file, offset + (int64_t)done, bytes->str + done,
+                                       piece(bytes->len, done), MPI_BYTE, &status);
+        if (!succeeded(result == MPI_SUCCESS &&
+                       MPI_Get_count(&status, MPI_BYTE, &count) == MPI_SUCCESS && count > 0))
+            return false;
+    }
+    return true;
+}
+
+static bool file_end(void *data)
+{
+    g_autofree MPI_File *file = data;
+    errno = 0;
+    return succeeded(MPI_File_close(file) == MPI_SUCCESS);
+}
+
+static void network_stop(void)
+{
+    MPI_Finalize();
+}
+
+const Network *network_start(void)
+{
+    /* The threads that MPI starts must leave signals to the one that clears the outputs away. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int level, rank, size;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    atexit(network_stop);
+
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    network = (Network){(unsigned)rank, (unsigned)size, least,         broadcast,
+                        exchange,       file_open,      file_write_at, file_end};
+    return &network;
+}

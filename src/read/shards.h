@@ -1,0 +1,25 @@
+/* Runs the independent parts of a reader's work: each on one thread of one process. */
+#ifndef READ_SHARDS_H
+#define READ_SHARDS_H
+
+#include "conversion.h"
+
+typedef struct {
+    size_t count;
+    void *data;
+    uint64_t (*weigh)(void *data, size_t index); /* its size, in any unit; NULL if all are alike */
+    void (*run)(void *data, size_t index);
+    /* Gives the other processes what `run` has found out, once the schema is one again. May be
+     * NULL. */
+    void (*convey)(void *data, size_t index, Parcel *parcel);
+    const unsigned *owners; /* instead of `weigh`: the rank for each */
+} Shards;
+
+/* The rank for each shard, such that all get about the same weight. The caller frees it. */
+unsigned *shards_deal(const Team *team, const Shards *shards);
+
+/* For the whole team. Afterwards all have what the shards added to the schema, and the first has
+ * what they reported. Records stay where they were made. */
+void shards_run(T2pConversion *conversion, const Shards *shards);
+
+#endif
