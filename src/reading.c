@@ -19,7 +19,10 @@ static bool inputs_have(const GPtrArray *inputs, const Reader *reader)
 
 bool inputs_rename_rows(const GPtrArray *inputs)
 {
-    return inputs_have(inputs, &ftrace_reader);
+    bool renames = false;
+    for (guint i = 0; i < inputs->len; i++)
+        renames |= ((const Reader *)((const Input *)inputs->pdata[i])->format)->renames;
+    return renames;
 }
 
 /* Side files, dumps and breakdowns need all shards in one place, and so does probing. */

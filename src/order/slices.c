@@ -3,6 +3,7 @@
  * the sweep has reached and not yet left behind. */
 #include <string.h>
 
+#include "base/heap.h"
 #include "order/entries.h"
 #include "order/sweep.h"
 
@@ -25,8 +26,6 @@ typedef struct {
 
 /* Consecutive records of one run. */
 typedef struct {
-    int64_t key; /* of `at` */
-    guint page;
     const Record *at, *end;
 } Cursor;
 
@@ -142,7 +141,7 @@ static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, 
         end = skip_before(starts_inside ? MAX(at, last_page) : at, end, last, merger->to);
     }
     if (at < end)
-        g_array_append_vals(merger->cursors, &(Cursor){at->key, first, at, end}, 1);
+        g_array_append_vals(merger->cursors, &(Cursor){at, end}, 1);
     return memory ? buffer : buffer + size;
 }
 
@@ -169,35 +168,12 @@ static size_t merger_load(Merger *merger, const Sweep *sweep)
     return count;
 }
 
-static bool cursor_before(const Cursor *a, const Cursor *b)
-{
-    return before(a->key, a->page, (Bound){b->key, b->page});
-}
-
-static void sift_down(Cursor *heap, size_t count, size_t i)
-{
-    Cursor moving = heap[i];
-    for (size_t child = 2 * i + 1; child < count; i = child, child = 2 * i + 1) {
-        child += child + 1 < count && cursor_before(&heap[child + 1], &heap[child]);
-        if (!cursor_before(&heap[child], &moving))
-            break;
-        heap[i] = heap[child];
-    }
-    heap[i] = moving;
-}
-
-static int cursor_compare(const void *a, const void *b)
-{
-    return ((const Cursor *)a)->page < ((const Cursor *)b)->page ? -1 : 1;
-}
-
 /* Sorts all that the cursors have left, which is at most `most` records. Returns how many. */
-static size_t sort_rest(Merger *merger, size_t cursors, const Record **records, size_t most)
+static size_t sort_rest(Merger *merger, const Record **records, size_t most)
 {
-    g_array_sort(g_array_set_size(merger->cursors, (guint)cursors), cursor_compare);
     Entry *entries = (Entry *)g_array_set_size(merger->entries, 2 * (guint)most)->data;
     size_t count = 0;
-    for (size_t i = 0; i < cursors; i++) {
+    for (guint i = 0; i < merger->cursors->len; i++) {
         const Cursor *cursor = &g_array_index(merger->cursors, Cursor, i);
         for (const Record *at = cursor->at; at < cursor->end; at = record_next(at))
             entries[count++] = (Entry){at->key, at};
@@ -211,25 +187,30 @@ static size_t sort_rest(Merger *merger, size_t cursors, const Record **records, 
 /* Takes from the first cursor for as long as it stays first, since many traces come in bursts. */
 static size_t merge(Merger *merger, const Record **records, size_t most)
 {
-    Cursor *heap = (Cursor *)merger->cursors->data;
     size_t count = merger->cursors->len;
     size_t merged = 0;
-    for (size_t i = count / 2; i-- > 0;)
-        sift_down(heap, count, i);
+    g_autofree Turn *heap = g_new(Turn, count);
+    for (size_t i = 0; i < count; i++) {
+        Cursor *cursor = &g_array_index(merger->cursors, Cursor, i);
+        heap[i] = (Turn){cursor->at->key, cursor};
+    }
+    heap_build(heap, count);
     for (size_t turns = 0; count > 0; turns++) {
         if (turns > TURNS_FREE + merged / BURST_LEAST && count > 2)
-            return merged + sort_rest(merger, count, records + merged, most - merged);
-        const Cursor *second = &heap[count > 2 && cursor_before(&heap[2], &heap[1]) ? 2 : 1];
-        Bound limit = count > 1 ? (Bound){second->key, second->page} : END;
-        const Record *at = heap->at;
-        const Record *end = heap->end;
-        guint page = heap->page;
+            return merged + sort_rest(merger, records + merged, most - merged);
+        Cursor *cursor = heap->item;
+        Turn second = heap_second(heap, count);
+        const Record *at = cursor->at;
+        const Record *end = cursor->end;
         do {
             records[merged++] = at;
             at = record_next(at);
-        } while (at < end && before(at->key, page, limit));
-        *heap = at < end ? (Cursor){at->key, page, at, end} : heap[--count];
-        sift_down(heap, count, 0);
+        } while (at < end && turn_before((Turn){at->key, cursor}, second));
+        cursor->at = at;
+        if (at < end)
+            heap_replace(heap, count, 0, (Turn){at->key, cursor});
+        else
+            heap_remove_first(heap, &count);
     }
     return merged;
 }

@@ -37,7 +37,7 @@ typedef struct {
     size_t thread;
     Bound from, to;
     GArray *pages;
-    GArray *cursors;
+    GArray *cursors; /* in the order of their pages */
     GByteArray *loaded;
     GArray *entries, *records;
 } Merger;

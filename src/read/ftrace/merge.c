@@ -2,37 +2,18 @@
 
 #include "read/ftrace/header.h"
 
-static inline bool is_before(const DatCursor *a, const DatCursor *b)
-{
-    return a->event.time < b->event.time || (a->event.time == b->event.time && a < b);
-}
-
-static inline void sift(DatMerge *merge, size_t place)
-{
-    DatCursor **heap = merge->heap;
-    DatCursor *cursor = heap[place];
-    for (size_t child; (child = 2 * place + 1) < merge->live; place = child) {
-        child += child + 1 < merge->live && is_before(heap[child + 1], heap[child]);
-        if (is_before(cursor, heap[child]))
-            break;
-        heap[place] = heap[child];
-    }
-    heap[place] = cursor;
-}
-
 void dat_merge_init(DatMerge *merge, DatFile *file, Crew *crew, int64_t origin)
 {
     size_t count = file->streams->len;
-    *merge = (DatMerge){file, dat_loader_new(crew), g_new(DatCursor, count),
-                        .heap = g_new(DatCursor *, count)};
+    *merge =
+        (DatMerge){file, dat_loader_new(crew), g_new(DatCursor, count), .heap = g_new(Turn, count)};
     for (size_t i = 0; i < count; i++)
         dat_cursor_init(&merge->cursors[i], file, &g_array_index(file->streams, DatStream, i),
                         merge->loader, origin);
     for (size_t i = 0; i < count; i++)
         if (dat_cursor_next(&merge->cursors[i]))
-            merge->heap[merge->live++] = &merge->cursors[i];
-    for (size_t i = merge->live; i-- > 0;)
-        sift(merge, i);
+            merge->heap[merge->live++] = (Turn){merge->cursors[i].event.time, &merge->cursors[i]};
+    heap_build(merge->heap, merge->live);
 }
 
 void dat_merge_clear(DatMerge *merge)
@@ -47,7 +28,7 @@ void dat_merge_clear(DatMerge *merge)
 
 Place dat_merge_place(const DatMerge *merge)
 {
-    return input_place(merge->file->source.input, (int64_t)dat_cursor_offset(merge->heap[0]));
+    return input_place(merge->file->source.input, (int64_t)dat_cursor_offset(merge->heap->item));
 }
 
 static void learn_kind(DatMerge *merge, unsigned id)
@@ -63,13 +44,17 @@ static void learn_kind(DatMerge *merge, unsigned id)
 
 const DatEvent *dat_merge_next(DatMerge *merge)
 {
-    if (G_LIKELY(merge->started) && !dat_cursor_next(merge->heap[0]))
-        merge->heap[0] = merge->heap[--merge->live];
+    if (G_LIKELY(merge->started)) {
+        DatCursor *cursor = merge->heap->item;
+        if (dat_cursor_next(cursor))
+            heap_replace(merge->heap, merge->live, 0, (Turn){cursor->event.time, cursor});
+        else
+            heap_remove_first(merge->heap, &merge->live);
+    }
     merge->started = true;
     if (G_UNLIKELY(merge->live == 0))
         return NULL;
-    sift(merge, 0);
-    const DatEvent *event = &merge->heap[0]->event;
+    const DatEvent *event = &((const DatCursor *)merge->heap->item)->event;
     if (G_LIKELY(event->data.bytes)) {
         merge->events++;
         unsigned id = dat_event_id(&event->data);

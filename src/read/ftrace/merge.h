@@ -2,13 +2,14 @@
 #ifndef READ_FTRACE_MERGE_H
 #define READ_FTRACE_MERGE_H
 
+#include "base/heap.h"
 #include "read/ftrace/cursor.h"
 
 typedef struct {
     DatFile *file;
     DatLoader *loader;
     DatCursor *cursors;
-    DatCursor **heap; /* those with an event; the one given last is first */
+    Turn *heap; /* those with an event; the one given last is first */
     size_t live;
     bool started;
     uint64_t events;

@@ -88,11 +88,11 @@ static void dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump
 
 #endif
 
-const Reader ftrace_reader = {"ftrace",     "Linux's trace.dat, versions 6 and 7",
+const Reader ftrace_reader = {"ftrace",       "Linux's trace.dat, versions 6 and 7",
                               recognises,
 #ifdef HAVE_TRACEEVENT
-                              read_inputs,  dump_inputs,
-                              .lacks = NULL
+                              read_inputs,    dump_inputs,
+                              .renames = true
 #else
                               .lacks = "libtraceevent"
 #endif

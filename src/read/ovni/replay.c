@@ -1,4 +1,5 @@
 /* Merges the streams of a loom, and hands each event to what it concerns. */
+#include "base/heap.h"
 #include "base/text.h"
 #include "read/ovni/breakdown.h"
 #include "read/ovni/slots.h"
@@ -9,13 +10,6 @@ typedef struct {
     ObsCursor cursor;
     Thread *thread;
 } Feed;
-
-/* A feed in the heap. One that has not been read yet stands at the first clock of its stream, so
- * that only the threads that are alive hold buffers. */
-typedef struct {
-    int64_t clock;
-    Feed *feed;
-} Turn;
 
 const Place *replay_place(Replay *replay)
 {
@@ -145,23 +139,8 @@ static inline void apply(Replay *replay, Thread *thread, const Rules *rules, con
         breakdown_review(replay, thread->shown_on, rule->model, rule->moves_subsystem);
 }
 
-static bool turn_before(Turn a, Turn b)
-{
-    return a.clock < b.clock || (a.clock == b.clock && a.feed < b.feed);
-}
-
-static inline void sift_down(Turn *heap, size_t count, size_t i, Turn moving)
-{
-    for (size_t child = 2 * i + 1; child < count; i = child, child = 2 * i + 1) {
-        child += child + 1 < count && turn_before(heap[child + 1], heap[child]);
-        if (!turn_before(heap[child], moving))
-            break;
-        heap[i] = heap[child];
-    }
-    heap[i] = moving;
-}
-
-/* Returns false if the feed has no more events. */
+/* Returns false if the feed has no more events. One that has not been read yet waits at the first
+ * clock of its stream, so that only the threads that are alive hold buffers. */
 static bool feed_play(Replay *replay, Feed *feed, int64_t limit, uint64_t *played)
 {
     ObsCursor *cursor = &feed->cursor;
@@ -192,20 +171,16 @@ static void merge(Replay *replay, Turn *heap, size_t count)
 {
     Report *report = replay->machine.schema->report;
     uint64_t played = 0;
-    for (size_t i = count / 2; i-- > 0;)
-        sift_down(heap, count, i, heap[i]);
+    heap_build(heap, count);
     while (count > 0) {
-        Feed *feed = heap->feed;
-        int64_t limit = count > 1 ? heap[1].clock : heap->clock + PROGRESS_STEP;
-        limit = count > 2 ? MIN(limit, heap[2].clock) : limit;
-        Turn next = {0, feed};
+        Feed *feed = heap->item;
+        int64_t limit = MIN(heap_second(heap, count).key, heap->key + PROGRESS_STEP);
         if (feed_play(replay, feed, limit, &played)) {
-            next.clock = feed->cursor.clock;
+            heap_replace(heap, count, 0, (Turn){feed->cursor.clock, feed});
         } else {
             obs_cursor_clear(&feed->cursor);
-            next = heap[--count];
+            heap_remove_first(heap, &count);
         }
-        sift_down(heap, count, 0, next);
         if (G_UNLIKELY(played >= PROGRESS_STEP)) {
             report_advance(report, played);
             played = 0;
