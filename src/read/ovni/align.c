@@ -52,8 +52,8 @@ static const char *table_read_row(GHashTable *hosts, char *line)
     char *columns[COLUMNS + 1];
     size_t count = 0;
     char *rest;
-    for (char *word = strtok_r(line, " \t\r", &rest); word && count <= COLUMNS;
-         word = strtok_r(NULL, " \t\r", &rest))
+    for (char *word = strtok_r(line, " \t", &rest); word && count <= COLUMNS;
+         word = strtok_r(NULL, " \t", &rest))
         columns[count++] = word;
     char *end = NULL;
     double median = count == COLUMNS ? g_ascii_strtod(columns[MEDIAN_COLUMN], &end) : 0;
@@ -77,8 +77,8 @@ static void table_read(T2pConversion *conversion, const char *path, GHashTable *
                          : "no such file of clock offsets");
         return;
     }
-    g_auto(GStrv) lines =
-        g_strsplit(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), "\n", 0);
+    const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", start, G_REGEX_RAW, 0);
     bool heading = true;
     for (guint i = 0; lines[i]; i++) {
         char *line = g_strstrip(lines[i]);
