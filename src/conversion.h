@@ -7,6 +7,7 @@
 #include "model/schema.h"
 #include "order/sorter.h"
 #include "select/trial.h"
+#include "select/window.h"
 
 struct T2pConversion {
     const T2pOptions *options;
@@ -33,6 +34,11 @@ struct T2pConversion {
  * `origin` comes in as the recorded time of its first event in nanoseconds, and goes out as the
  * recorded time that is to be 0. If the result is false, the reader returns at once. */
 bool conversion_set_origin(T2pConversion *conversion, int64_t *origin);
+
+/* What the options may keep. A reader need not look at them, but saves time if it passes over the
+ * rest, as long as each track is right within the window and the schema gets the whole duration. */
+Window conversion_window(const T2pConversion *conversion);
+bool conversion_keeps(const T2pConversion *conversion, const Container *container);
 
 /* For when no input is StarPU's: it is a failure if side files are asked for. */
 void conversion_refuse_side_files(T2pConversion *conversion, const Input *input);

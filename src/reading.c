@@ -1,6 +1,7 @@
 #include "reading.h"
 
 #include "formats.h"
+#include "select/rows.h"
 
 static GPtrArray *inputs_of(const GPtrArray *inputs, const Reader *reader)
 {
@@ -71,6 +72,17 @@ bool conversion_set_origin(T2pConversion *conversion, int64_t *origin)
     if (conversion->origin_is != ORIGIN_OWN)
         *origin = conversion->origin = MIN(conversion->origin, *origin);
     return conversion->origin_is != ORIGIN_PROBED && !report_failed(conversion->report);
+}
+
+/* --strict vouches for the whole input. */
+Window conversion_window(const T2pConversion *conversion)
+{
+    return conversion->options->strict ? WINDOW_ALL : window_early(conversion->options);
+}
+
+bool conversion_keeps(const T2pConversion *conversion, const Container *container)
+{
+    return conversion->options->strict || rows_want(conversion->options, container);
 }
 
 void conversion_refuse_side_files(T2pConversion *conversion, const Input *input)

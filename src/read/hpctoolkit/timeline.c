@@ -27,6 +27,7 @@ typedef struct {
     HpcSamples samples;
     HpcPaths paths;
     Track *track;
+    Window window;          /* empty if the row is not kept */
     uint32_t frame, coming; /* what it shows, and will show next */
     Track **channels;       /* by depth, from 0; NULL if no output shows them */
 } Row;
@@ -92,12 +93,16 @@ static void row_move(Machine *machine, Row *row, int64_t time)
         show_depths(machine, row, time, frames[from].depth, before);
 }
 
-/* Skips the samples that change nothing. The last sample has no length, and ends the row. */
+/* Skips the samples that change nothing that is kept. The last sample has no length, and ends the
+ * row. */
 static int64_t row_next_change(Row *row)
 {
     HpcSamples *samples = &row->samples;
     do {
         for (const HpcSample *sample = samples->next; sample < samples->end; sample++) {
+            if (sample->time >= row->window.end ||
+                (sample + 1 < samples->end && sample[1].time < row->window.start))
+                continue;
             uint32_t frame = hpc_paths_frame(&row->paths, samples, sample->context);
             if (frame != row->frame) {
                 row->coming = frame;
@@ -131,6 +136,9 @@ static void row_open(Row *row, const Timeline *timeline, guint index)
     *row =
         (Row){.paths = hpc_paths_open(line, conversion->options->depth),
               .track = schema_track(conversion->schema, timeline->threads[index], timeline->type),
+              .window = conversion_keeps(conversion, timeline->threads[index])
+                            ? conversion_window(conversion)
+                            : (Window){0},
               .channels = conversion->channels ? g_new0(Track *, CHANNELS_MOST) : NULL};
     hpc_samples_open(&row->samples, line, timeline->survey->origin);
 }
@@ -171,9 +179,12 @@ static void read_shard(void *data, size_t index)
         row_move(&machine, &rows[turn.row], turn.time);
         set_turn(turns, half, turn.row, row_next_change(&rows[turn.row]));
     }
-    machine_finish(&machine, 0);
-    for (guint i = 0; i < shard->count; i++)
+    int64_t end = 0;
+    for (guint i = 0; i < shard->count; i++) {
+        end = MAX(end, rows[i].samples.latest);
         row_close(&rows[i]);
+    }
+    machine_finish(&machine, end);
 }
 
 /* A line with a tree of its own starts a shard, since many trees at once would fill memory. */

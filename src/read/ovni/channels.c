@@ -9,8 +9,8 @@ static const Meaning states[] = {
     {"", 1, ACTIVITY_TASK, "Running"},
     {"", 2, ACTIVITY_IDLE, "Paused"},
     {"", 3, ACTIVITY_IDLE, "Dead"},
-    {"", 4, ACTIVITY_SCHEDULING, "Cooling"},
-    {"", 5, ACTIVITY_SCHEDULING, "Warming"},
+    {"", 4, ACTIVITY_WAITING, "Cooling"},
+    {"", 5, ACTIVITY_WAITING, "Warming"},
     {0},
 };
 

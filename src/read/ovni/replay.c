@@ -167,12 +167,31 @@ static bool feed_play(Replay *replay, Feed *feed, int64_t limit, uint64_t *playe
     return true;
 }
 
+/* The clock from which no event can change what is kept. A counter is drawn before its reading, and
+ * a breakdown mixes all looms. */
+static int64_t replay_horizon(const Replay *replay)
+{
+    const System *system = replay->catalogue->system;
+    const T2pConversion *conversion = system->conversion;
+    bool kept = replay->breakdowns != NULL;
+    for (size_t i = 0; i < replay->thread_count && !kept; i++)
+        kept = conversion_keeps(conversion, replay->threads[i].container);
+    for (guint i = 0; i <= replay->loom->cpus->len && !kept; i++)
+        kept = conversion_keeps(conversion, replay->cpus[i].container);
+    int64_t end = conversion_window(conversion).end;
+    if (!kept)
+        return 0;
+    return end > system->duration || system->counters->len > 0 ? INT64_MAX
+                                                               : end - replay->loom->shift;
+}
+
 static void merge(Replay *replay, Turn *heap, size_t count)
 {
+    int64_t horizon = replay_horizon(replay);
     Report *report = replay->machine.schema->report;
     uint64_t played = 0;
     heap_build(heap, count);
-    while (count > 0) {
+    while (count > 0 && heap->key < horizon) {
         Feed *feed = heap->item;
         int64_t limit = MIN(heap_second(heap, count).key, heap->key + PROGRESS_STEP);
         if (feed_play(replay, feed, limit, &played)) {

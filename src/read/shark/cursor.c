@@ -30,7 +30,7 @@ bool shark_cursor_turn(SharkCursor *cursor)
         cursor->index = piece->start;
         cursor->after_gap = piece->after_gap;
         cursor->place = shark_place(piece->source, piece->start);
-        window_open(&cursor->window, piece->source);
+        reel_open(&cursor->reel, piece->source);
     }
     cursor->end = MIN(cursor->index + STRIDE, piece->end);
     report_advance(piece->source->report, cursor->end - cursor->index);

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t base_cycles;
     int64_t base_time;
     double cycle_ns;
-    Window window;
+    Reel reel;
 } SharkCursor;
 
 /* Finds the rate, tells the report what the input is, and sets the conversion's origin. NULL if the
@@ -36,7 +36,7 @@ static inline bool shark_next(SharkCursor *cursor)
     if (G_UNLIKELY(cursor->index == cursor->end) && !shark_cursor_turn(cursor))
         return false;
     cursor->place.offset = (int64_t)(cursor->index * SHARK_RECORD_SIZE);
-    cursor->record = window_record(&cursor->window, cursor->index++);
+    cursor->record = reel_record(&cursor->reel, cursor->index++);
     /* A record that is kept for its rate has a corrupt time. */
     cursor->record.cycles = CLAMP(cursor->record.cycles, cursor->piece->first, cursor->piece->last);
     double elapsed = (double)(cursor->record.cycles - cursor->base_cycles) * cursor->cycle_ns + 0.5;

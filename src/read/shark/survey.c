@@ -6,7 +6,7 @@ enum { WITNESSES = 4, WITNESSES_NEEDED = 2, PROGRESS_STEP = 1 << 16 };
 /* The file is taken as a ring, which it is if a cyclic chunk wrapped. */
 typedef struct {
     SharkSurvey *survey;
-    Window *window;
+    Reel *reel;
     uint64_t count;
     Piece piece; /* the latest; without a source before the first */
 } Scan;
@@ -38,7 +38,7 @@ static bool is_borne_out(Scan *scan, uint64_t index, SharkRecord record)
 {
     unsigned agreed = 0;
     for (uint64_t i = 1; i <= WITNESSES && agreed < WITNESSES_NEEDED; i++) {
-        SharkRecord witness = window_record(scan->window, (index + i) % scan->count);
+        SharkRecord witness = reel_record(scan->reel, (index + i) % scan->count);
         agreed += shark_is_plausible(&witness) && shark_follows(record.cycles, witness.cycles);
     }
     return agreed == WITNESSES_NEEDED;
@@ -46,8 +46,8 @@ static bool is_borne_out(Scan *scan, uint64_t index, SharkRecord record)
 
 static bool starts_piece(Scan *scan, uint64_t index)
 {
-    SharkRecord record = window_record(scan->window, index);
-    SharkRecord next = window_record(scan->window, (index + 1) % scan->count);
+    SharkRecord record = reel_record(scan->reel, index);
+    SharkRecord next = reel_record(scan->reel, (index + 1) % scan->count);
     if (index == 0 && record.type == SHARK_START && scan->count > 1)
         return is_borne_out(scan, index, record) || !is_borne_out(scan, 1, next);
     if (carries_on(scan->piece.last, record, next) && shark_is_plausible(&record))
@@ -67,45 +67,45 @@ static void add_piece(Scan *scan, const Piece *piece)
 /* All later times depend on a rate, so its record is kept, with the time of a neighbour. */
 static void begin_damage(Scan *scan, uint64_t index)
 {
-    const Source *source = scan->window->source;
+    const Source *source = scan->reel->source;
     Place place = shark_place(source, index);
     report_add(source->report, REPORT_DAMAGE, &place,
                "a record or more is corrupt; what cannot be placed in time is left out");
-    SharkRecord record = window_record(scan->window, index);
+    SharkRecord record = reel_record(scan->reel, index);
     if (!shark_gives_rate(&record) || (index == 0 && record.type != SHARK_START))
         return;
-    uint64_t cycles = index > 0 ? scan->piece.last : window_record(scan->window, 1).cycles;
+    uint64_t cycles = index > 0 ? scan->piece.last : reel_record(scan->reel, 1).cycles;
     add_piece(scan, &(Piece){source, index, index + 1, cycles, .last = cycles});
 }
 
 static void scan_piece(Scan *scan, uint64_t start)
 {
-    Window *window = scan->window;
-    SharkRecord record = window_record(window, start);
-    Piece piece = {window->source, start, .first = record.cycles,
+    Reel *reel = scan->reel;
+    SharkRecord record = reel_record(reel, start);
+    Piece piece = {reel->source, start, .first = record.cycles,
                    .after_gap =
                        start > scan->piece.end || (start > 0 && record.cycles < scan->piece.last),
                    .starts_trace = shark_code(&record) == SHARK_START};
-    SharkRecord next = window_record(window, start + 1);
+    SharkRecord next = reel_record(reel, start + 1);
     uint64_t end = start;
     do {
         note(scan->survey, record);
         piece.last = record.cycles;
         record = next;
-        next = window_record(window, ++end + 1);
+        next = reel_record(reel, ++end + 1);
         if (end % PROGRESS_STEP == 0)
-            report_advance(window->source->report, (uint64_t)PROGRESS_STEP * SHARK_RECORD_SIZE);
+            report_advance(reel->source->report, (uint64_t)PROGRESS_STEP * SHARK_RECORD_SIZE);
     } while (end < scan->count && carries_on(piece.last, record, next));
     piece.end = end;
     add_piece(scan, &piece);
 }
 
-static void scan_file(SharkSurvey *survey, Window *window)
+static void scan_file(SharkSurvey *survey, Reel *reel)
 {
-    const Source *source = window->source;
-    Scan scan = {survey, window, .count = source->size / SHARK_RECORD_SIZE};
+    const Source *source = reel->source;
+    Scan scan = {survey, reel, .count = source->size / SHARK_RECORD_SIZE};
     if (scan.count > 0)
-        scan.piece.last = window_record(window, scan.count - 1).cycles;
+        scan.piece.last = reel_record(reel, scan.count - 1).cycles;
     for (uint64_t index = 0; index < scan.count && !report_failed(source->report);) {
         if (starts_piece(&scan, index)) {
             scan_piece(&scan, index);
@@ -125,14 +125,14 @@ SharkSurvey *shark_survey_new(T2pConversion *conversion, const GPtrArray *inputs
 {
     Report *report = conversion->report;
     g_autoptr(SharkSurvey) survey = g_new0(SharkSurvey, 1);
-    g_autofree Window *window = g_new0(Window, 1);
+    g_autofree Reel *reel = g_new0(Reel, 1);
     survey->sources = g_new(Source, inputs->len);
     survey->pieces = g_sequence_new(g_free);
     report_step(report, "surveying", inputs_size(inputs));
     for (guint i = 0; i < inputs->len && !report_failed(report); i++) {
         survey->sources[i] = source_open(inputs->pdata[i], conversion->unpacked, report);
-        window_open(window, &survey->sources[i]);
-        scan_file(survey, window);
+        reel_open(reel, &survey->sources[i]);
+        scan_file(survey, reel);
     }
     if (survey->count == 0)
         report_fail(report, T2P_ERROR_FAILED, "%s: the trace has no events",

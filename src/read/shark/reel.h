@@ -1,0 +1,41 @@
+/* Reads the records of a file by their index, through a buffer. */
+#ifndef READ_SHARK_REEL_H
+#define READ_SHARK_REEL_H
+
+#include "io/source.h"
+#include "read/shark/record.h"
+
+enum { REEL_RECORDS = 8192, REEL_BEHIND = 8 };
+
+typedef struct {
+    const Source *source;
+    uint64_t first, count;
+    uint8_t bytes[REEL_RECORDS * SHARK_RECORD_SIZE];
+} Reel;
+
+static inline void reel_open(Reel *reel, const Source *source)
+{
+    if (reel->source != source)
+        reel->count = 0;
+    reel->source = source;
+}
+
+/* What cannot be read comes as empty slots. */
+static inline SharkRecord reel_record(Reel *reel, uint64_t index)
+{
+    if (G_UNLIKELY(index - reel->first >= reel->count)) {
+        reel->first = index - MIN(index, REEL_BEHIND);
+        reel->count = REEL_RECORDS;
+        size_t size = source_read(reel->source, reel->bytes, sizeof reel->bytes,
+                                  reel->first * SHARK_RECORD_SIZE);
+        memset(reel->bytes + size, 0, sizeof reel->bytes - size);
+    }
+    return shark_decode(reel->bytes + (index - reel->first) * SHARK_RECORD_SIZE);
+}
+
+static inline Place shark_place(const Source *source, uint64_t index)
+{
+    return input_place(source->input, (int64_t)(index * SHARK_RECORD_SIZE));
+}
+
+#endif
