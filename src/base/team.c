@@ -1,5 +1,7 @@
 #include "base/team.h"
 
+enum { ROOM_KEPT = 4, ROOM_LEAST = 4096 };
+
 Team team_of(const Network *network, Report *report)
 {
     if (!network || network->size == 1)
@@ -64,17 +66,30 @@ unsigned team_least(Team *team, unsigned number)
     return team_agree(team) && team->network ? team->network->least(number) : number;
 }
 
+/* Buffers keep their room for the next round, but not that of a burst long past. */
+static void empty(GString **bytes)
+{
+    if ((*bytes)->allocated_len > ROOM_KEPT * ((*bytes)->len + ROOM_LEAST)) {
+        g_string_free(*bytes, TRUE);
+        *bytes = g_string_new(NULL);
+    }
+    g_string_truncate(*bytes, 0);
+}
+
 bool team_exchange(Team *team, const Post *post)
 {
     if (!team_agree(team))
         return false;
+    for (unsigned i = 0; i < post->size; i++)
+        empty(&post->in[i]);
     if (team->network)
         team->network->exchange(post->out, post->in);
     GString *own = post->out[team->rank];
     post->out[team->rank] = post->in[team->rank];
     post->in[team->rank] = own;
     for (unsigned i = 0; i < post->size; i++)
-        g_string_truncate(post->out[i], 0);
+        if (i != team->rank)
+            empty(&post->out[i]);
     return true;
 }
 
