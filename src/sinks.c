@@ -101,11 +101,12 @@ static void write_slice(void *data, Slice *slice)
 static void begin_round(void *data, Slice *const *slices, size_t count)
 {
     carry_round(((const Sinks *)data)->carry, slices, count);
+    outputs_begin_round(((const Sinks *)data)->conversion->outputs);
 }
 
 static void end_round(void *data)
 {
-    outputs_flush(((const Sinks *)data)->conversion->outputs);
+    outputs_end_round(((const Sinks *)data)->conversion->outputs);
 }
 
 static void sinks_spread(Sinks *sinks, Sorter *records, SliceFlags flags)

@@ -19,11 +19,12 @@ bool outputs_reach_screen(const Outputs *outputs)
 
 void outputs_join(Outputs *outputs, Team *team)
 {
-    if (team->size == 1)
-        return;
     outputs->team = team;
-    for (guint i = 0; i < outputs->files->len; i++)
-        ((Output *)outputs->files->pdata[i])->batch = g_string_new(NULL);
+    for (guint i = 0; i < outputs->files->len; i++) {
+        Output *output = outputs->files->pdata[i];
+        output->batch = g_string_new(NULL);
+        output->placed = g_string_new(NULL);
+    }
 }
 
 /* The others can open only a draft that has a name. Whichever is interrupted then removes it. */
@@ -55,23 +56,38 @@ static void convey_batch(void *data, Parcel *parcel)
         output_fail(output, errno);
 }
 
-static void output_write_batch(Output *output, int64_t offset)
+static bool output_write_placed(Output *output)
 {
     const Network *network = output->outputs->team->network;
-    if (output->batch->len == 0)
-        return;
+    if (output->placed->len == 0 || report_failed(output->outputs->report))
+        return true;
     if (!output->joint) {
         LOCK(&output->outputs->mutex);
-        if (report_failed(output->outputs->report))
-            return;
-        output->joint = network->open(output->draft.hidden);
+        output->joint = output->draft.hidden ? network->open(output->draft.hidden) : NULL;
     }
-    if (!output->joint || !network->write(output->joint, output->batch, offset))
-        output_fail(output, errno);
+    return output->joint && network->write(output->joint, output->placed, output->offset);
+}
+
+static void outputs_write_placed(const Outputs *outputs)
+{
+    for (guint i = 0; i < outputs->files->len; i++) {
+        Output *output = outputs->files->pdata[i];
+        if (!output_write_placed(output))
+            output_fail(output, errno);
+        g_string_truncate(output->placed, 0);
+    }
+}
+
+/* Half of the processes write before they format, and half after, since a file system may let only
+ * one at a time into a file. */
+void outputs_begin_round(Outputs *outputs)
+{
+    if (outputs->team->rank % 2 == 0)
+        outputs_write_placed(outputs);
 }
 
 /* `sizes` has, from each rank, the size of its batch for each file. */
-static void output_flush(Output *output, GString *const *sizes, guint index)
+static void output_place(Output *output, GString *const *sizes, guint index)
 {
     Team *team = output->outputs->team;
     int64_t before = 0;
@@ -91,12 +107,16 @@ static void output_flush(Output *output, GString *const *sizes, guint index)
         output->draft.size += total;
     else if (!draft_skip(&output->draft, total))
         output_fail(output, errno);
-    output_write_batch(output, start + before);
+    output->offset = start + before;
+    GString *empty = output->placed;
+    output->placed = output->batch;
+    output->batch = empty;
 }
 
-void outputs_flush(Outputs *outputs)
+void outputs_end_round(Outputs *outputs)
 {
     Output **files = (Output **)outputs->files->pdata;
+    outputs_write_placed(outputs);
     g_auto(Post) post = post_new(outputs->team);
     for (unsigned rank = 0; rank < post.size; rank++)
         for (guint i = 0; i < outputs->files->len; i++)
@@ -104,19 +124,20 @@ void outputs_flush(Outputs *outputs)
     if (!team_exchange(outputs->team, &post))
         return;
     for (guint i = 0; i < outputs->files->len; i++) {
-        output_flush(files[i], post.in, i);
+        output_place(files[i], post.in, i);
         g_string_truncate(files[i]->batch, 0);
     }
 }
 
 void outputs_part(Outputs *outputs)
 {
-    for (guint i = 0; outputs->team && i < outputs->files->len; i++) {
+    outputs_write_placed(outputs);
+    for (guint i = 0; i < outputs->files->len; i++) {
         Output *output = outputs->files->pdata[i];
         if (output->joint && !outputs->team->network->close(output->joint))
             output_fail(output, errno);
         g_string_free(g_steal_pointer(&output->batch), TRUE);
+        g_string_free(output->placed, TRUE);
     }
-    if (outputs->team)
-        team_agree(outputs->team);
+    team_agree(outputs->team);
 }

@@ -47,9 +47,10 @@ void outputs_set_network(Outputs *outputs, const Network *network);
 bool outputs_reach_screen(const Outputs *outputs);
 
 /* For a whole team, once all files are open. Between joining and parting, each process numbers its
- * own pieces, and they wait for a flush, which writes those of all in the order of their ranks. */
+ * own pieces. Those of one round follow each other in the order of ranks. */
 void outputs_join(Outputs *outputs, Team *team);
-void outputs_flush(Outputs *outputs);
+void outputs_begin_round(Outputs *outputs);
+void outputs_end_round(Outputs *outputs);
 void outputs_part(Outputs *outputs);
 
 #endif

@@ -18,7 +18,9 @@ struct Output {
     size_t parked_size;
     Turnstile turnstile;
     /* While the outputs are joined: */
-    GString *batch; /* this process's pieces since the last flush */
+    GString *batch;  /* this process's pieces of this round */
+    GString *placed; /* those of the last, until they are written at `offset` */
+    int64_t offset;
     bool announced; /* all know the draft */
     void *joint;    /* the network's handle of it, or NULL */
 };
@@ -33,8 +35,8 @@ struct Outputs {
     GPtrArray *folders; /* to make when committing, resolved */
     int parking;        /* the shared file, or -1 */
     int64_t parking_size;
-    bool launched, following;
-    Team *team; /* once joined */
+    bool launched, following; /* by a network; on a process after its first */
+    Team *team;               /* once joined */
 };
 
 void output_fail(const Output *output, int code);
