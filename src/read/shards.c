@@ -53,8 +53,8 @@ static void convey_own(void *data, Parcel *parcel)
 {
     const Hand *hand = data;
     const Shards *shards = hand->shards;
-    size_t count = parcel_number(parcel, shards->convey ? hand->own->len : 0);
-    for (size_t i = 0; i < count; i++) {
+    size_t count = parcel_number(parcel, hand->own->len);
+    for (size_t i = 0; i < count && shards->convey; i++) {
         size_t own = parcel->arriving ? 0 : g_array_index(hand->own, size_t, i);
         shards->convey(shards->data, parcel_number(parcel, own), parcel);
     }
@@ -62,13 +62,12 @@ static void convey_own(void *data, Parcel *parcel)
         report_convey_findings(hand->team->report, parcel);
 }
 
-void shards_run(T2pConversion *conversion, const Shards *shards)
+void shards_run_dealt(T2pConversion *conversion, const Shards *shards, const unsigned *owners)
 {
     Team *team = conversion->team;
-    g_autofree unsigned *dealt = shards->owners ? NULL : shards_deal(team, shards);
     g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; i < shards->count; i++)
-        if ((dealt ? dealt : shards->owners)[i] == team->rank)
+        if (owners[i] == team->rank)
             g_array_append_val(own, i);
 
     /* What all have done so far, the first has reported. */
@@ -80,4 +79,10 @@ void shards_run(T2pConversion *conversion, const Shards *shards)
     crew_for(conversion->crew, own->len, run_own, &hand);
     union_end(additions, conversion->records);
     team_share(team, convey_own, &hand);
+}
+
+void shards_run(T2pConversion *conversion, const Shards *shards)
+{
+    g_autofree unsigned *owners = shards_deal(conversion->team, shards);
+    shards_run_dealt(conversion, shards, owners);
 }

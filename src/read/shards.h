@@ -12,7 +12,6 @@ typedef struct {
     /* Gives the other processes what `run` has found out, once the schema is one again. May be
      * NULL. */
     void (*convey)(void *data, size_t index, Parcel *parcel);
-    const unsigned *owners; /* instead of `weigh`: the rank for each */
 } Shards;
 
 /* The rank for each shard, such that all get about the same weight. The caller frees it. */
@@ -21,5 +20,8 @@ unsigned *shards_deal(const Team *team, const Shards *shards);
 /* For the whole team. Afterwards all have what the shards added to the schema, and the first has
  * what they reported. Records stay where they were made. */
 void shards_run(T2pConversion *conversion, const Shards *shards);
+
+/* The same, with the rank for each given. */
+void shards_run_dealt(T2pConversion *conversion, const Shards *shards, const unsigned *owners);
 
 #endif

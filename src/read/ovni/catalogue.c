@@ -273,7 +273,6 @@ void catalogue_free(Catalogue *catalogue)
 {
     for (ModelId model = 0; model < TASK_MODELS; model++) {
         g_hash_table_unref(catalogue->task_types[model]);
-        map_clear(&catalogue->task_numbers[model], NULL);
         map_clear(&catalogue->breakdowns[model].states, NULL);
     }
     g_array_unref(catalogue->in_use);
@@ -281,8 +280,7 @@ void catalogue_free(Catalogue *catalogue)
     g_free(catalogue);
 }
 
-const TaskType *catalogue_task_type(Catalogue *catalogue, ModelId model, const char *label,
-                                    const Place *place)
+const TaskType *catalogue_task_type(Catalogue *catalogue, ModelId model, const char *label)
 {
     LOCK(&catalogue->mutex);
     TaskType *type = g_hash_table_lookup(catalogue->task_types[model], label);
@@ -295,11 +293,32 @@ const TaskType *catalogue_task_type(Catalogue *catalogue, ModelId model, const c
     catalogue_label(catalogue, catalogue->shown[taskings[model].type].on_thread, type->number, name,
                     colour_of_name(name));
     label_breakdown(catalogue, model, type->number, name, ACTIVITY_TASK);
-    if (!map_get(&catalogue->task_numbers[model], type->number))
-        map_add(&catalogue->task_numbers[model], type->number, type);
-    else if (catalogue->channels)
-        report_add(catalogue->schema->report, REPORT_WARNING, place,
-                   "ovniemu's numbering gives the task type \"%s\" the number of another, %u", name,
-                   type->number);
     return type;
+}
+
+static int label_compare(const void *a, const void *b)
+{
+    const Value *left = *(const Value *const *)a;
+    const Value *right = *(const Value *const *)b;
+    if (left->number != right->number)
+        return left->number < right->number ? -1 : 1;
+    return strcmp(left->name, right->name);
+}
+
+void catalogue_check_numbers(const Catalogue *catalogue, ModelId model, const Place *place)
+{
+    const GPtrArray *values = catalogue->schema->values;
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    for (guint i = 1; i < values->len; i++)
+        if (((const Value *)values->pdata[i])->type ==
+            catalogue->shown[taskings[model].type].on_thread)
+            g_ptr_array_add(labels, values->pdata[i]);
+    g_ptr_array_sort(labels, label_compare);
+    for (guint i = 1; i < labels->len; i++) {
+        const Value *label = labels->pdata[i];
+        if (label->number == ((const Value *)labels->pdata[i - 1])->number)
+            report_add(catalogue->schema->report, REPORT_WARNING, place,
+                       "ovniemu's numbering gives the task type \"%s\" the number of another, %u",
+                       label->name, (unsigned)label->number);
+    }
 }

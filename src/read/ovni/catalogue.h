@@ -51,15 +51,16 @@ typedef struct {
 
     pthread_mutex_t mutex;
     GHashTable *task_types[TASK_MODELS]; /* by label */
-    Map task_numbers[TASK_MODELS];
 } Catalogue;
 
 Catalogue *catalogue_new(const System *system);
 void catalogue_free(Catalogue *catalogue);
 
 /* From any thread. `label` is as the trace has it. */
-const TaskType *catalogue_task_type(Catalogue *catalogue, ModelId model, const char *label,
-                                    const Place *place);
+const TaskType *catalogue_task_type(Catalogue *catalogue, ModelId model, const char *label);
+
+/* Once all looms are replayed: warns of task types that share a number. */
+void catalogue_check_numbers(const Catalogue *catalogue, ModelId model, const Place *place);
 
 /* Names a number of a channel's type. */
 void catalogue_label(const Catalogue *catalogue, const Type *type, int64_t number, const char *name,

@@ -77,8 +77,11 @@ static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
             replay_clear(&replays[i]);
     }
     report_step(conversion->report, "reading", report_count_events(conversion->report, 0));
-    shards_run(conversion,
-               &(Shards){system->looms->len, replays, .run = replay_loom, .owners = owners});
+    shards_run_dealt(conversion, &(Shards){system->looms->len, replays, .run = replay_loom},
+                     owners);
+    Place place = input_place(inputs->pdata[0], NO_OFFSET);
+    for (ModelId model = 0; model < TASK_MODELS; model++)
+        catalogue_check_numbers(catalogue, model, &place);
     if (breakdowns)
         breakdowns_finish(breakdowns);
 }

@@ -225,8 +225,9 @@ static void system_scan_files(System *system)
     g_autofree unsigned *owners = g_new(unsigned, system->files->len);
     for (guint i = 0; i < system->files->len; i++)
         owners[i] = ((const ThreadFile *)system->files->pdata[i])->process->loom->owner;
-    shards_run(system->conversion, &(Shards){system->files->len, system, .run = scan_file,
-                                             .convey = convey_scan, .owners = owners});
+    shards_run_dealt(system->conversion,
+                     &(Shards){system->files->len, system, .run = scan_file, .convey = convey_scan},
+                     owners);
 }
 
 /* Each era's emulator decides what is an error, and what only deserves a word. */
