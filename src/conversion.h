@@ -21,6 +21,7 @@ struct T2pConversion {
     Schema *schema;
     Sorter *records; /* each shard has a lane */
     bool channels;   /* an output shows tracks of TYPE_CHANNEL; if none does, readers skip them */
+    bool mixed;      /* the inputs are of several formats */
 
     /* Not for readers: */
     const Network *network; /* if set before the run, its processes make the team */

@@ -125,11 +125,14 @@ void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
 {
     if (!inputs_have(inputs, &fxt_reader))
         conversion_refuse_side_files(conversion, inputs->pdata[0]);
+    for (guint i = 1; i < inputs->len; i++)
+        conversion->mixed |=
+            ((const Input *)inputs->pdata[i])->format != ((const Input *)inputs->pdata[0])->format;
     bool raw = conversion->options->clock == T2P_CLOCK_RAW;
     conversion->origin = INT64_MAX;
-    for (const Reader *const *reader = readers; raw && *reader; reader++) {
+    for (const Reader *const *reader = readers; raw && conversion->mixed && *reader; reader++) {
         g_autoptr(GPtrArray) own = inputs_of(inputs, *reader);
-        if (own->len == 0 || own->len == inputs->len || report_failed(conversion->report))
+        if (own->len == 0 || report_failed(conversion->report))
             continue;
         probe(conversion, *reader, own, dump);
         conversion->origin_is = ORIGIN_SHARED;

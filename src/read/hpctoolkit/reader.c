@@ -23,7 +23,7 @@ static bool begin_reading(HpcSurvey *survey)
 static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
 {
     g_autoptr(HpcSurvey) survey = hpc_survey(conversion, inputs, false);
-    if (begin_reading(survey))
+    if (begin_reading(survey) && survey->lines->len > 0)
         hpc_timeline(survey);
 }
 

@@ -195,7 +195,7 @@ HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool d
                           .structures = g_ptr_array_new_with_free_func(hpc_structure_free),
                           .lines = g_ptr_array_new(),
                           .origin = INT64_MAX};
-    bool wanted = false;
+    bool wanted = conversion->mixed;
     for (guint i = 0; i < survey->folders->len; i++) {
         HpcRun *run = run_new(survey->folders->pdata[i], conversion);
         int64_t start = run_start(run);
