@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <mpi.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -29,8 +28,6 @@ static unsigned least(unsigned number)
     for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done;)
         if (g_get_monotonic_time() - start > EAGER_MICROSECONDS)
             g_usleep(NAP_MICROSECONDS);
-        else
-            sched_yield();
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     return number;
 }
