@@ -93,7 +93,7 @@ Sinks *sinks_open(T2pConversion *conversion)
 static void write_slice(void *data, Slice *slice)
 {
     const Sinks *sinks = data;
-    levels_resolve(sinks->levels, slice);
+    g_autofree Record *resolved G_GNUC_UNUSED = levels_resolve(sinks->levels, slice);
     for (guint i = 0; i < sinks->list->len; i++)
         sink_at(sinks, i)->writer->write(sink_at(sinks, i)->self, slice);
 }

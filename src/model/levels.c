@@ -33,10 +33,10 @@ void levels_free(Levels *levels)
     g_free(levels);
 }
 
-void levels_resolve(Levels *levels, Slice *slice)
+Record *levels_resolve(Levels *levels, Slice *slice)
 {
     if (!levels->counters)
-        return;
+        return NULL;
     /* Find the changes first, to spend as little time as possible in turn. */
     g_autofree uint32_t *places = g_new(uint32_t, slice->count + 1);
     size_t count = 0;
@@ -44,13 +44,17 @@ void levels_resolve(Levels *levels, Slice *slice)
         places[count] = (uint32_t)i;
         count += slice->records[i]->kind == RECORD_ADD || slice->records[i]->kind == RECORD_LEVEL;
     }
+    /* Other threads may be reading past the stored records, and a later pass reads them again. */
+    Record *copies = g_new(Record, count);
+    for (size_t i = 0; i < count; i++)
+        slice->records[places[i]] = memcpy(&copies[i], slice->records[places[i]], sizeof(Record));
 
     turnstile_enter(&levels->turnstile, slice->index);
     for (size_t i = 0; i < slice->carried_count; i++)
         levels->counters[slice->carried[i].track].level = slice->carried[i].number;
     for (size_t i = 0; i < count; i++) {
         const Record **place = &slice->records[places[i]];
-        Record *record = (Record *)*place;
+        Record *record = &copies[i];
         Counter *counter = &levels->counters[record->track];
         uint64_t base = record->kind == RECORD_ADD ? counter->level : 0;
         if (counter->slice == slice->index + 1 && (*counter->latest)->key == record->key)
@@ -60,4 +64,5 @@ void levels_resolve(Levels *levels, Slice *slice)
         record->number = (int64_t)counter->level;
     }
     turnstile_leave(&levels->turnstile);
+    return copies;
 }

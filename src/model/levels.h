@@ -14,8 +14,9 @@ Levels *levels_new(const Schema *schema);
 void levels_free(Levels *levels);
 
 /* Makes each RECORD_ADD a RECORD_LEVEL, and withdraws the levels that another follows at the same
- * instant. Waits for the slices before this one, all of which must come here. */
-void levels_resolve(Levels *levels, Slice *slice);
+ * instant. Waits for the slices before this one, all of which must come here. Returns the
+ * records that it has put into the slice, for the caller to free once done with that. */
+G_GNUC_WARN_UNUSED_RESULT Record *levels_resolve(Levels *levels, Slice *slice);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Levels, levels_free)
 

@@ -29,7 +29,7 @@ typedef struct {
 static void collect(void *data, Slice *slice)
 {
     Collector *collector = data;
-    levels_resolve(collector->levels, slice);
+    g_autofree Record *resolved G_GNUC_UNUSED = levels_resolve(collector->levels, slice);
     for (size_t i = 0; i < slice->count; i++)
         if (slice->records[i]->kind != RECORD_NONE)
             g_array_append_vals(collector->records, slice->records[i], 1);

@@ -120,7 +120,7 @@ static void read_record(Reading *reading, const Record *record)
 static void read_slice(void *data, Slice *slice)
 {
     Reading *reading = data;
-    levels_resolve(reading->levels, slice);
+    g_autofree Record *resolved G_GNUC_UNUSED = levels_resolve(reading->levels, slice);
     for (size_t i = 0; i < slice->count; i++)
         if (slice->records[i]->kind != RECORD_NONE)
             read_record(reading, slice->records[i]);
