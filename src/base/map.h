@@ -47,4 +47,11 @@ static inline void *map_get(const Map *map, uint64_t key)
     return map->count ? map_slot(map, key)->value : NULL;
 }
 
+/* Starts to fetch what a look-up of `key` will need. */
+static inline void map_prefetch(const Map *map, uint64_t key)
+{
+    if (map->count)
+        __builtin_prefetch(&map->slots[map_home(map, key)]);
+}
+
 #endif

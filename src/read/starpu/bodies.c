@@ -142,6 +142,9 @@ void on_buffer(Rank *rank)
     }
     execution->buffers[execution->buffer_count++] =
         (Buffer){word(rank, 1), word(rank, 2), word(rank, 3), NO_NUMA};
+    const Datum *written = word(rank, 3) & MODE_WRITE ? map_get(&rank->data, word(rank, 1)) : NULL;
+    if (written)
+        __builtin_prefetch(written->coordinates);
 }
 
 void on_buffer_numa(Rank *rank)
