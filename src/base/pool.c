@@ -1,5 +1,6 @@
 #include "base/pool.h"
 
+#include "base/arena.h"
 #include "base/map.h"
 
 typedef struct {
@@ -8,12 +9,8 @@ typedef struct {
     char raw[];
 } Name;
 
-enum { CHUNK_LEAST = 1 << 10, DOUBLINGS_MOST = 10 };
-
 struct TextPool {
-    GPtrArray *chunks;
-    char *free; /* in the last of them */
-    size_t left;
+    Arena arena;
     GPtrArray *texts;
     Map names; /* by hash; one that collides takes the next free number */
 };
@@ -21,7 +18,6 @@ struct TextPool {
 TextPool *pool_new(void)
 {
     TextPool *pool = g_new0(TextPool, 1);
-    pool->chunks = g_ptr_array_new_with_free_func(g_free);
     pool->texts = g_ptr_array_new();
     g_ptr_array_add(pool->texts, NULL);
     return pool;
@@ -32,27 +28,14 @@ void pool_free(TextPool *pool)
     if (!pool)
         return;
     g_ptr_array_unref(pool->texts);
-    g_ptr_array_unref(pool->chunks);
+    arena_clear(&pool->arena);
     map_clear(&pool->names, NULL);
     g_free(pool);
 }
 
-/* Zeros, aligned for a pointer. A trace may have millions of names, too many to free one by one. */
-static void *pool_allocate(TextPool *pool, size_t size)
+const Text *pool_add(TextPool *pool, const char *bytes, size_t length)
 {
-    size += -size % sizeof(void *);
-    if (size > pool->left) {
-        pool->left = MAX(size, (size_t)CHUNK_LEAST << MIN(pool->chunks->len, DOUBLINGS_MOST));
-        g_ptr_array_add(pool->chunks, pool->free = g_malloc0(pool->left));
-    }
-    pool->left -= size;
-    pool->free += size;
-    return pool->free - size;
-}
-
-static const Text *pool_add(TextPool *pool, const char *bytes, size_t length)
-{
-    Text *text = pool_allocate(pool, sizeof(Text) + MAX(length + 1, TEXT_SLACK));
+    Text *text = arena_allocate(&pool->arena, sizeof(Text) + MAX(length + 1, TEXT_SLACK));
     text->length = (uint32_t)length;
     text->index = pool->texts->len;
     memcpy(text->bytes, bytes, length);
@@ -82,7 +65,7 @@ uint64_t name_hash(const char *bytes, size_t length)
 static const Text *pool_add_name(TextPool *pool, uint64_t key, const char *raw, size_t length)
 {
     g_autofree char *clean = g_malloc(4 * length + 1);
-    Name *name = pool_allocate(pool, sizeof(Name) + length);
+    Name *name = arena_allocate(&pool->arena, sizeof(Name) + length);
     name->text = pool_add(pool, clean, (size_t)(put_clean(clean, raw, length) - clean));
     name->length = length;
     memcpy(name->raw, raw, length);

@@ -12,7 +12,8 @@ void pool_free(TextPool *pool);
 /* The cleaned form (see put_clean) of a name from a trace. Equal names give one Text. */
 const Text *pool_name(TextPool *pool, const char *raw, size_t length);
 
-/* A new Text, as formatted. */
+/* A new Text, as it is or as formatted. */
+const Text *pool_add(TextPool *pool, const char *bytes, size_t length);
 const Text *pool_printf(TextPool *pool, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* For the adding thread only. No Text has index 0, which gives NULL. */

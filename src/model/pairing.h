@@ -19,6 +19,9 @@ typedef enum { HALF_START, HALF_END } Half;
 Pairing *pairing_new(size_t size);
 void pairing_free(Pairing *pairing);
 
+/* A hint that `channel` will soon be used. */
+void pairing_prefetch(const Pairing *pairing, Channel channel);
+
 /* Moves the oldest waiting half of that kind to `data`, or returns false. */
 bool pairing_take(Pairing *pairing, Channel channel, Half half, void *data);
 

@@ -45,12 +45,11 @@ Schema *schema_new(Report *report)
         .report = report,
         .types = g_ptr_array_new_with_free_func(g_free),
         .containers = g_ptr_array_new_with_free_func(container_free),
-        .values = g_ptr_array_new_with_free_func(g_free),
+        .values = g_ptr_array_new(),
         .tracks = g_ptr_array_new_with_free_func(track_free),
         .layouts = g_ptr_array_new_with_free_func(g_free),
         .known_types = g_hash_table_new(g_str_hash, g_str_equal),
         .known_values = g_hash_table_new(value_hash, value_equal),
-        .strings = g_string_chunk_new(4096),
         .sorted_types = g_ptr_array_new(),
         .sorted_containers = g_ptr_array_new(),
         .sorted_values = g_ptr_array_new(),
@@ -68,13 +67,14 @@ void schema_free(Schema *schema)
         g_ptr_array_unref(arrays[i]);
     g_hash_table_unref(schema->known_types);
     g_hash_table_unref(schema->known_values);
-    g_string_chunk_free(schema->strings);
+    arena_clear(&schema->arena);
     g_free(schema);
 }
 
 static const char *schema_keep(Schema *schema, const char *text)
 {
-    return text ? g_string_chunk_insert(schema->strings, text) : NULL;
+    size_t size = text ? strlen(text) + 1 : 0;
+    return text ? memcpy(arena_allocate(&schema->arena, size), text, size) : NULL;
 }
 
 /* Returns the new item's index. Past the limit the conversion fails before anything is written. */
@@ -107,7 +107,7 @@ ValueId schema_value(Schema *schema, const Value *wanted)
     LOCK(&schema->mutex);
     Value *value = g_hash_table_lookup(schema->known_values, wanted);
     if (!value) {
-        value = g_memdup2(wanted, sizeof *wanted);
+        value = memcpy(arena_allocate(&schema->arena, sizeof *wanted), wanted, sizeof *wanted);
         value->alias = schema_keep(schema, wanted->alias);
         value->name = schema_keep(schema, wanted->name);
         value->index = schema_add(schema, schema->values, value, "different names");

@@ -9,6 +9,7 @@
 
 #include <pthread.h>
 
+#include "base/arena.h"
 #include "base/report.h"
 #include "model/fields.h"
 
@@ -119,7 +120,7 @@ typedef struct {
     Report *report;
     GPtrArray *types, *containers, *values, *tracks, *layouts; /* by id or index */
     GHashTable *known_types, *known_values;
-    GStringChunk *strings;
+    Arena arena;             /* for values and strings */
     int64_t start, duration; /* what is shown runs from the first to the second; see src/select */
     bool selected;           /* records will be cut or thinned, so each must stand for one track */
     /* Once frozen: */

@@ -113,10 +113,13 @@ static void lane_seal(Lane *lane, bool may_offer)
 void lane_turn(Lane *lane)
 {
     lane_seal(lane, true);
-    /* The memory may have been another core's. Taking it over in one sweep is far cheaper than a
-     * cache line at a time. */
-    if (!lane->start)
-        lane->start = lane->next = memset(g_malloc(BLOCK_SIZE), 0, BLOCK_SIZE);
+    if (!lane->start) {
+        lane->start = lane->next = g_malloc(BLOCK_SIZE);
+        /* The memory may have been another core's. Taking it over in one sweep is far cheaper than
+         * a cache line at a time, but a waste if the lane stays short. */
+        if (lane->runs->len > 0)
+            memset(lane->start, 0, BLOCK_SIZE);
+    }
     lane->end = lane->start + BLOCK_SIZE;
 }
 

@@ -121,6 +121,30 @@ START_TEST(halves_pair_first_with_first_on_their_own_channel)
 }
 END_TEST
 
+static void note_half(void *user, Half half, const void *data)
+{
+    g_string_append_printf(user, "%c%d ", half == HALF_START ? 's' : 'e', *(const int *)data);
+}
+
+START_TEST(channels_of_one_hash_stay_apart_and_the_rest_come_by_age)
+{
+    const Channel channels[] = {{1, 0}, {0, 0xff51afd7ed558ccdU}, {7, 7}};
+    g_autoptr(Pairing) pairing = pairing_new(sizeof(int));
+    for (int i = 0; i < 9; i++)
+        pairing_put(pairing, channels[i % 3], i % 3 == 1 ? HALF_END : HALF_START, &i);
+    int half;
+    ck_assert(!pairing_take(pairing, channels[1], HALF_START, &half));
+    ck_assert(pairing_take(pairing, channels[1], HALF_END, &half));
+    ck_assert_int_eq(half, 1);
+    ck_assert(pairing_take(pairing, channels[0], HALF_START, &half));
+    ck_assert_int_eq(half, 0);
+    pairing_put(pairing, channels[2], HALF_START, &(int){9});
+    g_autoptr(GString) rest = g_string_new(NULL);
+    pairing_each(pairing, note_half, rest);
+    ck_assert_str_eq(rest->str, "s2 s3 e4 s5 s6 e7 s8 s9 ");
+}
+END_TEST
+
 enum { HOSTS = 32, MESSAGES = 40000, MESSAGE_GAP = 2500000 };
 
 /* Each host is wrong by up to 20 ms, drifts by up to 50 parts in a million, and bends by 200 us. */
@@ -173,5 +197,6 @@ void add_model_tests(TCase *tests)
     tcase_add_test(tests, overlapping_rates_add_up_and_return_to_zero);
     tcase_add_test(tests, a_link_key_serves_once);
     tcase_add_test(tests, halves_pair_first_with_first_on_their_own_channel);
+    tcase_add_test(tests, channels_of_one_hash_stay_apart_and_the_rest_come_by_age);
     tcase_add_loop_test(tests, many_drifting_hosts_are_corrected, 0, 3);
 }

@@ -45,8 +45,8 @@ static bool is_merged(const uint8_t *head, size_t length)
 static HpcKind xml_kind(const uint8_t *head, size_t length)
 {
     /* Without byte-order marks and zeros, UTF-8 and UTF-16 look alike. */
-    g_autoptr(GString) text = g_string_sized_new(length);
-    for (size_t i = 0; i < length; i++)
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < length && (text->len == 0 || text->str[0] == '<'); i++)
         if (g_ascii_isgraph(head[i]))
             g_string_append_c(text, (char)head[i]);
     if (text->str[0] != '<')

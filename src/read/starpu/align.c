@@ -133,7 +133,7 @@ static Sorter *pair_once(T2pConversion *conversion, Sorter *halves, Recording *c
 {
     Sorter *messages = sorter_new(conversion->crew, conversion->store, conversion->report);
     Keeper keeper = {by_shard, sorter_add_lane(messages)};
-    messages_pair(halves, false, keep_message, &keeper);
+    messages_pair(halves, MESSAGE_BRIEF, false, keep_message, &keeper);
     lane_close(keeper.lane);
     sorter_finish(messages);
     return messages;

@@ -83,10 +83,11 @@ static const TaskLook *task_look(Rank *rank, const Task *task, const Text *name)
     TaskLook *look = map_get(&rank->task_looks, name->index);
     if (G_LIKELY(look))
         return look;
-    look = g_new(TaskLook, 1);
+    look = arena_allocate(&rank->arena, sizeof *look);
     look->value = rank_value(rank, rank->run->vocabulary.types[STATES_WORKER], name,
                              task_colour(rank, task, name));
-    look->heading = state_heading(rank->names, "SetState", name->bytes, "Task");
+    if (rank->side->parts[SIDE_STATES])
+        look->heading = state_heading(rank->names, "SetState", name->bytes, "Task");
     map_add(&rank->task_looks, name->index, look);
     return look;
 }
@@ -107,6 +108,7 @@ void on_body_start(Rank *rank)
     Worker *worker = word(rank, dialect->start_no_body) ? NULL : event_worker(rank, 2);
     if (!worker)
         return;
+    datum_prefetch(rank);
     Task *task = task_get(rank, job);
     if (dialect->start_has_name != ABSENT)
         task_set_name(rank, job, task,
@@ -142,9 +144,6 @@ void on_buffer(Rank *rank)
     }
     execution->buffers[execution->buffer_count++] =
         (Buffer){word(rank, 1), word(rank, 2), word(rank, 3), NO_NUMA};
-    const Datum *written = word(rank, 3) & MODE_WRITE ? map_get(&rank->data, word(rank, 1)) : NULL;
-    if (written)
-        __builtin_prefetch(written->coordinates);
 }
 
 void on_buffer_numa(Rank *rank)

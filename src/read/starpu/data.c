@@ -22,6 +22,21 @@ DatumLabel datum_label(Rank *rank, uint64_t handle)
     return (DatumLabel){handle, datum->name, datum->coordinates[0], datum->coordinates[1]};
 }
 
+void datum_expect(Rank *rank, uint64_t handle)
+{
+    rank->expected = handle;
+    map_prefetch(&rank->data, handle);
+}
+
+void datum_prefetch(const Rank *rank)
+{
+    const Datum *datum = map_get(&rank->data, rank->expected);
+    if (datum) {
+        __builtin_prefetch(&datum->name);
+        __builtin_prefetch(&datum->coordinates[1]);
+    }
+}
+
 void datum_fields(const DatumLabel *datum, FieldValue values[4])
 {
     static const char unnamed[] = "noname";

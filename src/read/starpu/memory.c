@@ -119,8 +119,7 @@ void on_memory_end(Rank *rank)
 
 void on_data_state(Rank *rank)
 {
-    /* A task is about to write this datum, and will be labelled with it. */
-    map_prefetch(&rank->data, word(rank, 0));
+    datum_expect(rank, word(rank, 0));
     if (rank->options->memory_states)
         rank_event(rank, &event_node(rank, 1)->manager, rank->def->type, (int64_t)word(rank, 0));
 }

@@ -1,15 +1,19 @@
 #include "read/starpu/messages.h"
 
+/* Halves come from all over memory, so each is fetched this many turns early. */
+enum { AHEAD = 8, CACHE_LINE = 64 };
+
 typedef struct {
     Pairing *pairing;
+    size_t size;
     bool one_clock;
     MessageVisitor visit;
     void *data;
 } Matcher;
 
-void message_log_init(MessageLog *log, Lane *lane, uint32_t shard, int32_t rank, int64_t origin)
+void message_log_init(MessageLog *log, Lane *lane, size_t size, uint32_t shard, int64_t origin)
 {
-    *log = (MessageLog){lane, shard, rank, origin, INT64_MIN, .begun.target = -1};
+    *log = (MessageLog){lane, size, shard, 0, origin, INT64_MIN, .begun.target = -1};
 }
 
 static void message_log_flush(MessageLog *log, Half half)
@@ -17,9 +21,9 @@ static void message_log_flush(MessageLog *log, Half half)
     if (!log->pending[half])
         return;
     const Message *message = &log->latest[half];
-    Record *record = lane_append(log->lane, record_words(sizeof *message),
-                                 message->began - log->origin, RECORD_RAW, 0, half, 0);
-    memcpy(record->data, message, sizeof *message);
+    Record *record = lane_append(log->lane, record_words(log->size), message->began - log->origin,
+                                 RECORD_RAW, 0, half, 0);
+    memcpy(record->data, message, log->size);
     log->pending[half] = false;
 }
 
@@ -53,7 +57,7 @@ static Message *message_log_add_half(MessageLog *log, Half half, const MessageWo
         .job_after = job_at(event, words->job_after),
         .numa = NO_NUMA,
         .size = fxt_word(event, words->size),
-        .datum.handle = fxt_word(event, words->handle),
+        .datum = {fxt_word(event, words->handle), NULL, 0, 0},
         .source = half == HALF_START ? log->rank : peer,
         .target = half == HALF_START ? peer : log->rank,
         .priority = fxt_int(event, words->priority),
@@ -79,7 +83,7 @@ Message *message_log_add(MessageLog *log, const Dialect *dialect, const FxtCurso
     if (event->code == CODE_RECEIVE)
         return message_log_add_half(log, HALF_END, &dialect->receive, cursor, time);
     if (event->code == CODE_SEND_BEGIN)
-        log->begun = (Message){.time = time, .tag = fxt_long(event, 1), .target = peer};
+        log->begun = (struct Begun){time, fxt_long(event, 1), peer};
     if (event->code == CODE_SEND_NUMA && send->target == peer &&
         send->job_before == fxt_long(event, 1))
         send->numa = fxt_long(event, 2);
@@ -127,24 +131,34 @@ static void matcher_receive(Matcher *matcher, Channel channel, const Message *re
     matcher->visit(matcher->data, &send, receive);
 }
 
+static Channel message_channel(const Message *message)
+{
+    return (Channel){(uint64_t)(uint32_t)message->source << 32 | (uint32_t)message->target,
+                     (uint64_t)message->tag};
+}
+
 static void matcher_slice(void *data, Slice *slice)
 {
+    Matcher *matcher = data;
     for (size_t i = 0; i < slice->count; i++) {
-        Message message;
-        memcpy(&message, slice->records[i]->data, sizeof message);
-        Channel channel = {(uint64_t)(uint32_t)message.source << 32 | (uint32_t)message.target,
-                           (uint64_t)message.tag};
+        if (i + (size_t)2 * AHEAD < slice->count) {
+            for (size_t at = 0; at < sizeof(Record) + matcher->size + CACHE_LINE; at += CACHE_LINE)
+                __builtin_prefetch((const char *)slice->records[i + (size_t)2 * AHEAD] + at);
+            pairing_prefetch(matcher->pairing,
+                             message_channel((const Message *)slice->records[i + AHEAD]->data));
+        }
+        const Message *message = (const Message *)slice->records[i]->data;
         if (slice->records[i]->value == HALF_START)
-            matcher_send(data, channel, &message);
+            matcher_send(matcher, message_channel(message), message);
         else
-            matcher_receive(data, channel, &message);
+            matcher_receive(matcher, message_channel(message), message);
     }
 }
 
-void messages_pair(Sorter *halves, bool one_clock, MessageVisitor visit, void *data)
+void messages_pair(Sorter *halves, size_t size, bool one_clock, MessageVisitor visit, void *data)
 {
-    g_autoptr(Pairing) pairing = pairing_new(sizeof(Message));
-    Matcher matcher = {pairing, one_clock, visit, data};
+    g_autoptr(Pairing) pairing = pairing_new(size);
+    Matcher matcher = {pairing, size, one_clock, visit, data};
     sorter_finish(halves);
     sorter_read(halves, SLICES_SERIAL | SLICES_LAST, matcher_slice, &matcher);
     pairing_each(pairing, matcher_leave_alone, &matcher);

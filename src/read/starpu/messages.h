@@ -21,27 +21,36 @@ typedef struct {
     int64_t time;    /* when the send was posted, or the receive finished */
     int64_t began;   /* when the call that posted a send began, which no receive can precede */
     int64_t resumed; /* when its rank last switched recording on, or INT64_MIN */
-    int64_t offset;  /* in the file */
-    int64_t tag, job_before, job_after, numa;
+    int64_t tag;
+    int32_t source, target;
+    uint32_t shard;
+    /* A brief one, which is enough to pair it, lacks these: */
+    uint32_t type;
+    int64_t offset; /* in the file */
+    int64_t job_before, job_after, numa;
     uint64_t size;
     DatumLabel datum;
-    int32_t source, target, priority;
-    uint32_t type;
-    uint32_t shard;
+    int64_t priority;
 } Message;
+
+enum { MESSAGE_WHOLE = sizeof(Message), MESSAGE_BRIEF = offsetof(Message, offset) };
 
 typedef struct {
     Lane *lane;
+    size_t size; /* of what it keeps of each half: one of the above */
     uint32_t shard;
-    int32_t rank;
+    int32_t rank;   /* for the owner to set */
     int64_t origin; /* taken from times to order the halves of all ranks */
     int64_t resumed;
-    Message begun;     /* the latest send that began */
+    struct Begun {
+        int64_t time, tag;
+        int32_t target;
+    } begun;           /* the latest send that began */
     Message latest[2]; /* by Half: not yet in the lane, because its NUMA nodes may follow */
     bool pending[2];
 } MessageLog;
 
-void message_log_init(MessageLog *log, Lane *lane, uint32_t shard, int32_t rank, int64_t origin);
+void message_log_init(MessageLog *log, Lane *lane, size_t size, uint32_t shard, int64_t origin);
 void message_log_close(MessageLog *log);
 
 /* Takes any of the events that tell of messages. Returns the new half, if it makes one. */
@@ -51,8 +60,9 @@ Message *message_log_add(MessageLog *log, const Dialect *dialect, const FxtCurso
 /* `send` or `receive` is NULL for a half that has no partner. */
 typedef void (*MessageVisitor)(void *data, const Message *send, const Message *receive);
 
-/* `one_clock` says that the times of different ranks can be compared exactly. */
-void messages_pair(Sorter *halves, bool one_clock, MessageVisitor visit, void *data);
+/* `size` is that of the logs. `one_clock` says that the times of different ranks can be compared
+ * exactly. */
+void messages_pair(Sorter *halves, size_t size, bool one_clock, MessageVisitor visit, void *data);
 
 const char *message_type_name(uint32_t type);
 

@@ -63,7 +63,8 @@ static void rank_finish(Rank *rank)
     fxt_close(&rank->cursor);
     tasks_free(rank->tasks);
     map_clear(&rank->values, NULL);
-    map_clear(&rank->task_looks, g_free);
+    map_clear(&rank->task_looks, NULL);
+    arena_clear(&rank->arena);
     map_clear(&rank->components, NULL);
 }
 

@@ -97,6 +97,7 @@ struct Rank {
     TextPool *names;
     Map values;     /* by type and name */
     Map task_looks; /* by name */
+    Arena arena;    /* for those */
 
     Holder program, scheduler, mpi;
     Row mpi_row;
@@ -108,6 +109,7 @@ struct Rank {
     GPtrArray *spare_executions;
     Map data;
     uint64_t data_count;
+    uint64_t expected; /* see datum_expect() */
     Memory *memory;
     Map components;
     uint32_t component_count;
@@ -142,6 +144,10 @@ void threads_finish(Rank *rank);
 
 /* data.c */
 DatumLabel datum_label(Rank *rank, uint64_t handle);
+/* Hints, a few events apart. A task is labelled with the datum that changed state just before it,
+ * and to find that takes two reads that miss the cache. */
+void datum_expect(Rank *rank, uint64_t handle);
+void datum_prefetch(const Rank *rank);
 void datum_fields(const DatumLabel *datum, FieldValue values[4]);
 void data_finish(Rank *rank);
 

@@ -110,8 +110,10 @@ static void show_message(void *data, const Message *send, const Message *receive
                  reading->links++,
                  send->tag};
     const char *type = message_type_name(send->type);
-    FieldValue values[FIELDS_MOST] = {
-        {send->tag, NULL}, {(int64_t)strlen(type), type}, {send->priority, NULL}};
+    FieldValue values[FIELDS_MOST];
+    values[0] = (FieldValue){send->tag, NULL};
+    values[1] = (FieldValue){(int64_t)strlen(type), type};
+    values[2] = (FieldValue){send->priority, NULL};
     DatumLabel datum = send->datum;
     datum.name = map_get(&reading->ranks[send->shard].sent_names, (uintptr_t)datum.name);
     datum_fields(&datum, values + 3);
@@ -138,7 +140,8 @@ static void add_rank(Reading *reading, const Recording *recording, Side *side, L
         reading->run.schema,
         &(Container){reading->run.vocabulary.types[HOLDER_PROGRAM], reading->root.container, alias,
                      name, file->number, file->host, .id_prefix = file->prefix});
-    message_log_init(&rank->messages, halves, recording->shard, file->number, 0);
+    message_log_init(&rank->messages, halves, MESSAGE_WHOLE, recording->shard, 0);
+    rank->messages.rank = file->number;
     map_add(&reading->by_number, (uint32_t)file->number, rank);
 }
 
@@ -178,7 +181,7 @@ void starpu_read(T2pConversion *conversion, Survey *survey, SideFiles *side_file
     /* The first process pairs the messages of all. */
     Union *additions = union_begin(conversion->schema, conversion->team);
     machine_init(&reading.machine, conversion->schema, sorter_add_lane(conversion->records), NULL);
-    messages_pair(halves, survey->one_clock, show_message, &reading);
+    messages_pair(halves, MESSAGE_WHOLE, survey->one_clock, show_message, &reading);
     machine_finish(&reading.machine, 0);
     union_end(additions, conversion->records);
     side_close(reading.side);

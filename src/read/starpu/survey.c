@@ -82,7 +82,7 @@ static void scan_file(void *data, size_t index)
     FxtCursor cursor;
     recording->fault = fxt_open_first(&cursor, &recording->file, scan->report);
     MessageLog log;
-    message_log_init(&log, scan->lanes ? scan->lanes[index] : NULL, (uint32_t)index, 0,
+    message_log_init(&log, scan->lanes ? scan->lanes[index] : NULL, MESSAGE_BRIEF, (uint32_t)index,
                      recording->file.first);
     if (!recording->fault)
         scan_records(scan->survey, recording, &cursor, &log);

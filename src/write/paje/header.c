@@ -116,7 +116,7 @@ static const Text *value_alias(TextPool *pool, const Value *value, GHashTable *n
     if (length >= READABLE_ALIAS_LEAST && length <= READABLE_ALIAS_MOST &&
         strspn(value->name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") == length &&
         !g_hash_table_lookup(names, value->name))
-        return pool_printf(pool, "%s", value->name);
+        return pool_add(pool, value->name, length);
     const Text *alias = pool_printf(pool, "v.%u", serial);
     while (g_hash_table_contains(names, alias->bytes))
         alias = pool_printf(pool, "v%s", alias->bytes);
@@ -156,8 +156,9 @@ static void define_values(Header *header)
         }
         const Text *alias = paje->values[value->index] = value_alias(paje->pool, value, names, i);
         GString *out = value->alias ? last : header->out;
-        g_string_append_printf(out, "6\t%s\t%s\t%s\t", alias->bytes, value->type->alias,
-                               name->bytes);
+        const char *cells[] = {"6", alias->bytes, value->type->alias, name->bytes};
+        for (size_t j = 0; j < G_N_ELEMENTS(cells); j++)
+            g_string_append_c(g_string_append(out, cells[j]), '\t');
         append_colour(out, value->colour);
         g_string_append_c(out, '\n');
     }

@@ -44,11 +44,11 @@ char *paje_put_quoted(char *p, const char *text, size_t length, size_t limit)
 const Text *paje_name(TextPool *pool, const char *name)
 {
     char token[NAME_MOST + TEXT_SLACK];
+    name = *name ? name : EMPTY_NAME;
     size_t length = strlen(name);
     const char *rest = name;
-    char *p = put_content(token, NAME_MOST, &rest, name + length);
+    char *p = put_content(put_char(token, '"'), NAME_MOST, &rest, name + length);
     if (*rest)
         p = put_hex(put_string(p, "..."), name_hash(name, length), HASH_DIGITS);
-    *p = '\0';
-    return pool_printf(pool, "\"%s\"", length ? token : EMPTY_NAME);
+    return pool_add(pool, token, (size_t)(put_char(p, '"') - token));
 }

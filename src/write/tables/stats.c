@@ -93,14 +93,15 @@ static void list_states(Stats *stats, const GPtrArray *states)
     static const Column columns[] = {{"type", COLUMN_TEXT}, {"state", COLUMN_TEXT}, MEASURES};
     g_autofree Tally **of_value = g_new0(Tally *, stats->schema->values->len);
     g_autofree Sum *of_type = g_new0(Sum, stats->schema->types->len);
-    g_autoptr(GPtrArray) merged = g_ptr_array_new_with_free_func(g_free);
+    g_autofree Tally *sums = g_new(Tally, MIN(states->len, stats->schema->values->len));
+    g_autoptr(GPtrArray) merged = g_ptr_array_new();
     for (guint i = 0; i < states->len; i++) {
         const Tally *tally = states->pdata[i];
         Tally **sum = &of_value[tally->value->index];
         if (*sum)
             tally_merge(*sum, tally);
         else
-            g_ptr_array_add(merged, *sum = g_memdup2(tally, sizeof *tally));
+            g_ptr_array_add(merged, *sum = memcpy(&sums[merged->len], tally, sizeof *tally));
         of_type[(*sum)->track->type->id] += tally->total;
     }
     g_ptr_array_sort(merged, tally_compare);

@@ -1,5 +1,6 @@
 #include "write/tables/tallies.h"
 
+#include "base/arena.h"
 #include "base/lock.h"
 
 /* A state that has not ended. */
@@ -18,6 +19,7 @@ struct Tallies {
     const Schema *schema;
     Stack *stacks; /* by track id */
     Map map;       /* by track and value */
+    Arena arena;
 };
 
 Tallies *tallies_new(const Schema *schema)
@@ -32,7 +34,8 @@ void tallies_free(Tallies *tallies)
     for (guint i = 0; i < tallies->schema->tracks->len; i++)
         g_free(tallies->stacks[i].stays);
     g_free(tallies->stacks);
-    map_clear(&tallies->map, g_free);
+    map_clear(&tallies->map, NULL);
+    arena_clear(&tallies->arena);
     g_free(tallies);
 }
 
@@ -59,7 +62,7 @@ static inline Tally *tallies_count(Tallies *tallies, const Record *record)
     Tally *tally = map_get(&tallies->map, key);
     if (G_UNLIKELY(!tally)) {
         const Schema *schema = tallies->schema;
-        tally = g_new(Tally, 1);
+        tally = arena_allocate(&tallies->arena, sizeof *tally);
         *tally = (Tally){schema->tracks->pdata[record->track], schema->values->pdata[index],
                          .least = INT64_MAX, .most = INT64_MIN};
         map_add(&tallies->map, key, tally);
