@@ -62,14 +62,26 @@ void t2p_conversion_free(T2pConversion *conversion)
     g_free(conversion);
 }
 
+/* Enough to tell that the trace has something to show. */
+static void keep_one_record(void *data G_GNUC_UNUSED, Lane *lane)
+{
+    const Record *record = (const Record *)lane->start;
+    while ((const char *)record < lane->next && record->kind == RECORD_NONE)
+        record = record_next(record);
+    lane->next = (const char *)record < lane->next ? record_move(lane->start, record) : lane->start;
+}
+
 /* Leaves the schema frozen and the records finished. Returns the duration of the whole trace. */
-static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs, const char *path)
+static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs,
+                              const Sinks *sinks, const char *path)
 {
     Report *report = conversion->report;
     g_autoptr(Cut) cut = cut_new(conversion->options, conversion->schema, conversion->records,
                                  conversion->team, inputs_rename_rows(inputs));
     conversion->schema->selected =
         cut || conversion->options->max_size || time_is_set(conversion->options->min_duration);
+    if (!conversion->schema->selected && !sinks_need_records(sinks))
+        sorter_set_sieve(conversion->records, keep_one_record, NULL);
     read_inputs(conversion, inputs, NULL);
     int64_t duration = conversion->schema->duration;
     if (cut && report_check(report) && team_agree(conversion->team))
@@ -102,7 +114,7 @@ static void convert(T2pConversion *conversion, const GPtrArray *inputs)
     outputs_set_network(conversion->outputs, conversion->network);
     outputs_set_network(conversion->second_table, conversion->network);
     g_autoptr(Sinks) sinks = sinks_open(conversion);
-    int64_t duration = read_selection(conversion, inputs, path);
+    int64_t duration = read_selection(conversion, inputs, sinks, path);
     if (!report_check(report))
         return;
     int64_t grain =

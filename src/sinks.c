@@ -90,12 +90,21 @@ Sinks *sinks_open(T2pConversion *conversion)
     return sinks;
 }
 
+bool sinks_need_records(const Sinks *sinks)
+{
+    bool needed = false;
+    for (guint i = 0; i < sinks->list->len; i++)
+        needed |= sink_at(sinks, i)->writer->write != NULL;
+    return needed;
+}
+
 static void write_slice(void *data, Slice *slice)
 {
     const Sinks *sinks = data;
     g_autofree Record *resolved G_GNUC_UNUSED = levels_resolve(sinks->levels, slice);
     for (guint i = 0; i < sinks->list->len; i++)
-        sink_at(sinks, i)->writer->write(sink_at(sinks, i)->self, slice);
+        if (sink_at(sinks, i)->writer->write)
+            sink_at(sinks, i)->writer->write(sink_at(sinks, i)->self, slice);
 }
 
 static void begin_round(void *data, Slice *const *slices, size_t count)

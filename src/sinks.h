@@ -10,6 +10,8 @@ typedef struct Sinks Sinks;
 Sinks *sinks_open(T2pConversion *conversion);
 void sinks_free(Sinks *sinks);
 
+bool sinks_need_records(const Sinks *sinks);
+
 /* Both need the schema frozen and `records` finished. The first uses them up. The second leaves the
  * outputs alone, and tells how large the largest file would be before compression; a size above
  * `limit` may be an estimate. */

@@ -18,7 +18,7 @@ typedef struct {
     void (*begin)(void *self, const Schema *schema);
 
     /* Called from many threads at once, for every slice even after a failure. Withdrawn records may
-     * be among those of the slice. */
+     * be among those of the slice. NULL if it needs no records. */
     void (*write)(const void *self, const Slice *slice);
 
     void (*end)(void *self); /* may be NULL */

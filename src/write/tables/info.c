@@ -31,10 +31,6 @@ static void info_begin(void *self, const Schema *schema)
     ((Info *)self)->schema = schema;
 }
 
-static void info_write(const void *self G_GNUC_UNUSED, const Slice *slice G_GNUC_UNUSED)
-{
-}
-
 static void list_count(Table *table, const char *name, uint64_t count)
 {
     table_text(table, name);
@@ -95,5 +91,5 @@ static void info_end(void *self)
     table_end(table);
 }
 
-const Writer info_writer = {"info",     NULL,     info_open, info_begin,
-                            info_write, info_end, info_free, .spreads = true};
+const Writer info_writer = {"info", NULL,     info_open, info_begin,
+                            NULL,   info_end, info_free, .spreads = true};
