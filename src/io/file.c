@@ -20,9 +20,9 @@ bool file_write(int fd, const void *data, size_t size, int64_t offset)
 {
     for (size_t done = 0; done < size;) {
         const char *rest = (const char *)data + done;
-        ssize_t count = offset == FILE_POSITION
-                            ? write(fd, rest, size - done)
-                            : pwrite(fd, rest, size - done, offset + (int64_t)done);
+        size_t piece = MIN(size - done, WRITE_MOST);
+        ssize_t count = offset == FILE_POSITION ? write(fd, rest, piece)
+                                                : pwrite(fd, rest, piece, offset + (int64_t)done);
         if (count >= 0)
             done += (size_t)count;
         else if (!should_retry(fd, POLLOUT))

@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* Linux gives a larger write huge pages of cache, which are the slowest to come by: it cannot make
+ * them of those that the spill file has just given back. */
+enum { WRITE_MOST = 256 << 10 };
+
 /* As an offset: the descriptor's own position, which is all that a pipe has. */
 #define FILE_POSITION (-1)
 

@@ -6,6 +6,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "io/file.h"
+
 enum {
     PIECE_MOST = 1 << 30, /* MPI counts in ints */
     EAGER_MICROSECONDS = 10000,
@@ -94,7 +96,7 @@ static bool file_write_at(void *file, const GString *bytes, int64_t offset)
         MPI_Status status;
         errno = 0;
         int result = MPI_File_write_at(*(MPI_File *)file, offset + (int64_t)done, bytes->str + done,
-                                       piece(bytes->len, done), MPI_BYTE, &status);
+                                       (int)MIN(bytes->len - done, WRITE_MOST), MPI_BYTE, &status);
         if (!succeeded(result == MPI_SUCCESS &&
                        MPI_Get_count(&status, MPI_BYTE, &count) == MPI_SUCCESS && count > 0))
             return false;
