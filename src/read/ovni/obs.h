@@ -129,6 +129,7 @@ static inline bool obs_cursor_next(ObsCursor *cursor)
     if (G_UNLIKELY(at >= cursor->fast_end || *at >= JUMBO ||
                    event_clock(at, false) < cursor->clock))
         return obs_cursor_next_slow(cursor);
+    __builtin_prefetch(at + 128); /* a loom has more streams than the processor can follow */
     cursor->at = at;
     cursor->size = event_plain_size(at);
     cursor->clock = event_clock(at, false);
