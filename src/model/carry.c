@@ -53,7 +53,7 @@ static void carry_note(Carry *carry, const Slice *slice)
         [RECORD_ADD] = {0, UINT64_MAX, UINT64_MAX},
     };
     for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         uint32_t track = record->track;
         Change *change = &carry->changes[track];
         if (G_UNLIKELY(!change->touched)) {

@@ -42,7 +42,8 @@ Record *levels_resolve(Levels *levels, Slice *slice)
     size_t count = 0;
     for (size_t i = 0; i < slice->count; i++) {
         places[count] = (uint32_t)i;
-        count += slice->records[i]->kind == RECORD_ADD || slice->records[i]->kind == RECORD_LEVEL;
+        const Record *record = slice_record(slice, i);
+        count += record->kind == RECORD_ADD || record->kind == RECORD_LEVEL;
     }
     /* Other threads may be reading past the stored records, and a later pass reads them again. */
     Record *copies = g_new(Record, count);

@@ -100,6 +100,15 @@ void sorter_read(Sorter *sorter, SliceFlags flags, SliceVisitor visit, void *dat
 void sorter_spread(Sorter *sorter, SliceFlags flags, SliceVisitor visit, const Meetings *meetings,
                    void *data);
 
+/* For a loop over all of them. With many lanes they lie far apart, so it fetches later ones. */
+static inline const Record *slice_record(const Slice *slice, size_t index)
+{
+    enum { AHEAD = 24 };
+    if (index + AHEAD < slice->count)
+        __builtin_prefetch(&slice->records[index + AHEAD]->packed);
+    return slice->records[index];
+}
+
 /* Room for a record with `words` of data. */
 static inline Record *lane_reserve(Lane *lane, size_t words)
 {

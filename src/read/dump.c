@@ -117,7 +117,7 @@ static void dump_slice(void *data, Slice *slice)
     GString *out = slice->text;
     Stamp stamp = {0};
     for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         const DumpStream *stream = &g_array_index(dump->streams, DumpStream, record->track);
         char *p = text_reserve(out, NUMBER_ROOM + stream->name->length);
         text_commit(out, put_text(put_ms(p, &stamp, record->key), stream->name));

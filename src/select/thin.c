@@ -293,7 +293,7 @@ static void thin_slice(void *data, Slice *slice)
     g_autofree Record *resolved G_GNUC_UNUSED = levels_resolve(thinner->levels, slice);
     turnstile_enter(&thinner->turnstile, slice->index);
     for (size_t i = 0; i < slice->count; i++)
-        thin_record(thinner, slice->records[i]);
+        thin_record(thinner, slice_record(slice, i));
     turnstile_leave(&thinner->turnstile);
 }
 

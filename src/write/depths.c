@@ -28,7 +28,7 @@ uint32_t *depths_before(Depths *depths, const Slice *slice)
     for (size_t i = 0; i < slice->carried_count; i++)
         depths->of_track[slice->carried[i].track] = (uint32_t)slice->carried[i].number;
     for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         uint32_t *depth = &depths->of_track[record->track];
         before[i] = *depth;
         if (record_is_state(record))

@@ -97,7 +97,7 @@ static void receiver_write(const void *self, const Slice *slice)
     const T2pOptions *options = receiver->options;
     g_autofree uint32_t *depths = depths_before(receiver->depths, slice);
     for (size_t i = 0; i < slice->count && !report_failed(receiver->report); i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         Handed handed = {.schema = receiver->schema, .record = record};
         if (record->kind != RECORD_NONE &&
             describe(receiver, record, record_is_state(record) ? depths[i] : 0, &handed.shown) &&

@@ -156,7 +156,7 @@ static void apply_changes(void *data, Slice *slice)
 {
     Breakdowns *breakdowns = data;
     for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         breakdown_change(breakdowns, record->track, &breakdowns->machine, record->key,
                          (uint32_t)(record->number >> 32), (uint32_t)record->number);
     }

@@ -212,7 +212,7 @@ static void csv_write(const void *self, const Slice *slice)
     size_t room = LINE_ROOM + 4 * csv->longest + 2 * (size_t)csv->commas->length;
     Stamp stamps[2] = {0}; /* for starts and for ends */
     for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         char *p = text_reserve(out, room);
         if (record_is_interval(record))
             p = put_state(p, csv, stamps, record, depths[i]);

@@ -280,7 +280,7 @@ static void json_write(const void *self, const Slice *slice)
     GString *out = g_string_truncate(slice->text, 0);
     Stamp stamp = {0};
     for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         char *p = text_reserve(out, RECORD_ROOM + 2 * json->longest);
         if (record_is_state(record))
             p = put_state(p, json, &stamp, record, depths[i]);

@@ -129,10 +129,11 @@ static void paje_write(const void *self, const Slice *slice)
     const Paje *paje = self;
     GString *out = g_string_truncate(slice->text, 0);
     Stamp stamp = {0};
-    for (size_t i = 0; i < slice->count; i++)
-        if (slice->records[i]->kind != RECORD_NONE && slice->records[i]->kind != RECORD_CHANNEL)
-            text_commit(out,
-                        put_line(text_reserve(out, LINE_MOST), paje, &stamp, slice->records[i]));
+    for (size_t i = 0; i < slice->count; i++) {
+        const Record *record = slice_record(slice, i);
+        if (record->kind != RECORD_NONE && record->kind != RECORD_CHANNEL)
+            text_commit(out, put_line(text_reserve(out, LINE_MOST), paje, &stamp, record));
+    }
     output_write(paje->output, slice->index, out);
 }
 

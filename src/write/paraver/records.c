@@ -118,7 +118,7 @@ void paraver_write_records(const void *self, const Slice *slice)
         outs[i] = g_string_sized_new(slice->text->allocated_len / 2);
     Stamp stamps[2] = {0}; /* for starts and for ends */
     for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         const PrvTrack *track = &paraver->tracks[record->track];
         if (record->kind == RECORD_CHANNEL) {
             append_channels(outs, paraver, stamps, record);

@@ -177,7 +177,7 @@ void raster_add(Raster *raster, const Slice *slice)
 {
     turnstile_enter(&raster->turnstile, slice->index);
     for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         Pen *pen = raster->pen_of[record->track];
         if (pen && record_is_state(record))
             raster_add_state(raster, pen, record);

@@ -112,7 +112,7 @@ void tallies_add(Tallies *tallies, const Slice *slice)
 {
     turnstile_enter(&tallies->turnstile, slice->index);
     for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice->records[i];
+        const Record *record = slice_record(slice, i);
         if (record_is_state(record))
             tallies_add_state(tallies, record);
         else if (record->kind == RECORD_EVENT)
