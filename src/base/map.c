@@ -22,6 +22,14 @@ void map_add(Map *map, uint64_t key, void *value)
     map->count++;
 }
 
+void map_set(Map *map, uint64_t key, void *value)
+{
+    if (map_get(map, key))
+        map_slot(map, key)->value = value;
+    else
+        map_add(map, key, value);
+}
+
 void map_remove(Map *map, uint64_t key)
 {
     if (!map_get(map, key))

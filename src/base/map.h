@@ -20,6 +20,8 @@ typedef struct {
 
 /* `key` must be absent, and `value` not NULL. */
 void map_add(Map *map, uint64_t key, void *value);
+/* For these two, it may be there or not. */
+void map_set(Map *map, uint64_t key, void *value);
 void map_remove(Map *map, uint64_t key);
 
 /* The values, in no useful order. The caller frees the array. */

@@ -142,10 +142,7 @@ static bool machine_claim_key(Machine *machine, Track *track, uint64_t key)
     uint64_t group = key / (CHAR_BIT * sizeof(gsize));
     gsize bit = (gsize)1 << key % (CHAR_BIT * sizeof(gsize));
     gsize bits = GPOINTER_TO_SIZE(map_get(map, group));
-    if (bits)
-        map_slot(map, group)->value = GSIZE_TO_POINTER(bits | bit);
-    else
-        map_add(map, group, GSIZE_TO_POINTER(bit));
+    map_set(map, group, GSIZE_TO_POINTER(bits | bit));
     return !(bits & bit);
 }
 

@@ -64,7 +64,7 @@ bool pairing_take(Pairing *pairing, Channel channel, Half half, void *data)
     if (found->next == found)
         map_remove(&pairing->oldest, hash);
     else if (found == oldest)
-        map_slot(&pairing->oldest, hash)->value = found->next;
+        map_set(&pairing->oldest, hash, found->next);
     found->next->previous = found->previous;
     found->previous->next = found->next;
     memcpy(data, found->data, pairing->size);

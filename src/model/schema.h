@@ -91,9 +91,10 @@ struct Container {
     const char *host;      /* of a process, or NULL */
     const char *id_prefix; /* goes before FIELD_ID numbers; by default the parent's */
     uint32_t cpu;          /* the CPU of the host that it runs on, counted from 1; 0 if unknown */
-    int64_t tid;           /* of a thread, as the traced system knows it; 0 if unknown */
-    bool linked;           /* a link starts or ends here */
-    bool hidden;           /* left out when the schema is frozen, with all that it holds */
+    int64_t tid;           /* of a thread, as the traced system knows it */
+    bool has_tid;
+    bool linked; /* a link starts or ends here */
+    bool hidden; /* left out when the schema is frozen, with all that it holds */
     uint32_t id;
     GPtrArray *children;
     GPtrArray *tracks; /* once frozen: those in use, in the order of their types */
@@ -146,5 +147,11 @@ const Layout *schema_layout(Schema *schema, const Layout *wanted);
 
 void schema_extend(Schema *schema, int64_t end);
 void schema_freeze(Schema *schema);
+
+static inline void container_set_tid(Container *container, int64_t tid)
+{
+    container->tid = tid;
+    container->has_tid = true;
+}
 
 #endif

@@ -63,7 +63,7 @@ bool rows_want(const T2pOptions *options, const Container *container)
     bool numbered = options->tid_count == 0;
     for (; container; container = container->parent) {
         named = named || any_pattern(options, container_matches, container);
-        numbered = numbered || (container->tid && rows_want_thread(options, container->tid));
+        numbered = numbered || (container->has_tid && rows_want_thread(options, container->tid));
     }
     return named && numbered;
 }
@@ -114,7 +114,7 @@ static void check_options(const T2pOptions *options, const Schema *schema, const
     for (guint i = 0; i < schema->containers->len; i++) {
         Container *container = schema->containers->pdata[i];
         g_ptr_array_add(names, (char *)container->name);
-        if (container->tid && g_hash_table_add(seen, &container->tid))
+        if (container->has_tid && g_hash_table_add(seen, &container->tid))
             g_ptr_array_add(tids, g_strdup_printf("%" PRId64, container->tid));
     }
     check_patterns(options, container_matches, schema->containers, names, path, schema->report);

@@ -26,8 +26,8 @@ static void add_rows(Schema *schema, Track *tracks[ROWS][KINDS])
     const Type *holder = schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "C", .name = "C"});
     for (int row = 0; row < ROWS; row++) {
         char name[] = {'r', (char)('0' + row), '\0'};
-        Container *container =
-            schema_container(schema, &(Container){holder, NULL, name, name, .tid = row + 1});
+        Container *container = schema_container(
+            schema, &(Container){holder, NULL, name, name, .tid = row + 1, .has_tid = true});
         for (int kind = 0; kind < KINDS; kind++) {
             char alias[] = {(char)('a' + kind), '\0'};
             tracks[row][kind] = schema_track(

@@ -67,9 +67,7 @@ bool linux_named_enter(LinuxScene *scene, const LinuxEvent *event)
     if (!role->value) {
         const char *name = role->kind->name->bytes + strlen("sys_enter_");
         role->value = linux_value(scene, LINUX_SYSCALL, name, strlen(name));
-        if (map_get(&scene->syscalls, (uint64_t)number))
-            map_remove(&scene->syscalls, (uint64_t)number);
-        map_add(&scene->syscalls, (uint64_t)number, GUINT_TO_POINTER(role->value));
+        map_set(&scene->syscalls, (uint64_t)number, GUINT_TO_POINTER(role->value));
     }
     return enter(scene, event, number, role->value, BY_NAME);
 }

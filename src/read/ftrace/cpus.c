@@ -45,10 +45,7 @@ bool linux_irq_entry(LinuxScene *scene, const LinuxEvent *event)
     p = put_char(put_signed(p, linux_number(event, 0)), ' ');
     text_commit(text, put_bytes(p, name, length));
     ValueId value = linux_value(scene, LINUX_CPU_INTERRUPT, text->str, text->len);
-    if (map_get(&scene->irqs, irq_key(event)))
-        map_slot(&scene->irqs, irq_key(event))->value = GUINT_TO_POINTER(value);
-    else
-        map_add(&scene->irqs, irq_key(event), GUINT_TO_POINTER(value));
+    map_set(&scene->irqs, irq_key(event), GUINT_TO_POINTER(value));
     return begin_interrupt(scene, event, value);
 }
 

@@ -21,7 +21,7 @@ static void append_name(GString *out, const char *name, uint64_t address)
         text_commit(out, put_address(text_reserve(out, NUMBER_ROOM), address));
 }
 
-void dat_describe_code(const DatFile *file, uint64_t address, GString *out)
+static void append_code(const DatFile *file, uint64_t address, GString *out)
 {
     append_name(out, dat_symbol(&file->names[DAT_SYMBOLS], address), address);
 }
@@ -66,7 +66,7 @@ static void append_callers(const DatFile *file, GString *out, size_t width, DatB
             break;
         if (i > 0)
             g_string_append_c(out, ',');
-        dat_describe_code(file, address, out);
+        append_code(file, address, out);
     }
 }
 
@@ -88,7 +88,7 @@ static void append_value(const DatFile *file, const DatField *field, const DatBy
         append_name(out, dat_name(&file->names[DAT_STRINGS], number), number);
         break;
     case DAT_CODE:
-        dat_describe_code(file, number, out);
+        append_code(file, number, out);
         break;
     case DAT_TEXT: {
         const char *text = dat_field_text(field, event, &length);

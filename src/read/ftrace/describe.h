@@ -7,7 +7,4 @@
 /* Appends `separator` and NAME=VALUE for each field. The event's kind must have been parsed. */
 void dat_describe(const DatFile *file, const DatBytes *event, char separator, GString *out);
 
-/* Appends the name of the kernel function at `address`, or else the address. */
-void dat_describe_code(const DatFile *file, uint64_t address, GString *out);
-
 #endif

@@ -151,7 +151,7 @@ static LinuxThread *new_thread(LinuxScene *scene, int32_t pid, const char *comm,
         linux_rename(thread, comm, strlen(comm));
     g_autofree char *name = text_clean(thread_name(scene, thread));
     thread->row = linux_add_row(scene, LINUX_THREAD, scene->host, name, order);
-    thread->row->tid = pid;
+    container_set_tid(thread->row, pid);
     g_ptr_array_add(scene->all_threads, thread);
     return thread;
 }
@@ -160,9 +160,7 @@ LinuxThread *linux_add_thread(LinuxScene *scene, int32_t pid)
 {
     const char *comm = dat_name(&scene->file->names[DAT_THREADS], (uint64_t)pid);
     LinuxThread *thread = new_thread(scene, pid, comm, (uint32_t)pid);
-    if (map_get(&scene->threads, (uint32_t)pid))
-        map_remove(&scene->threads, (uint32_t)pid);
-    map_add(&scene->threads, (uint32_t)pid, thread);
+    map_set(&scene->threads, (uint32_t)pid, thread);
     return thread;
 }
 

@@ -27,9 +27,9 @@ static Track *add_thread(const Plain *plain, size_t index, uint64_t id)
     const char *prefix = ((const FxtFile *)plain->files->pdata[index])->prefix;
     g_autofree char *alias = g_strdup_printf("%st%" PRIx64, prefix, id);
     g_autofree char *name = g_strdup_printf("%sthread %" PRIx64, prefix, id);
-    Container *thread =
-        schema_container(plain->schema, &(Container){plain->thread_type, plain->processes[index],
-                                                     alias, name, .tid = (int64_t)id});
+    Container *thread = schema_container(
+        plain->schema, &(Container){plain->thread_type, plain->processes[index], alias, name,
+                                    .tid = (int64_t)id, .has_tid = true});
     return schema_track(plain->schema, thread, plain->event_type);
 }
 

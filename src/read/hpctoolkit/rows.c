@@ -116,8 +116,10 @@ Container **hpc_rows_create(Schema *schema, const GPtrArray *lines)
             process = schema_container(
                 schema, &(Container){process_type, node, alias, line->process, .host = line->node});
         alias[1] = 't';
-        threads[i] = schema_container(schema, &(Container){thread_type, process, alias, line->name,
-                                                           .tid = line->parts[HPC_THREAD]});
+        threads[i] = schema_container(
+            schema,
+            &(Container){thread_type, process, alias, line->name, .tid = line->parts[HPC_THREAD],
+                         .has_tid = line->parts[HPC_THREAD] != HPC_ABSENT});
     }
     map_clear(&nodes, NULL);
     return threads;

@@ -1,5 +1,6 @@
 #include "read/hpctoolkit/timeline.h"
 
+#include "base/heap.h"
 #include "model/machine.h"
 #include "read/hpctoolkit/paths.h"
 #include "read/hpctoolkit/rows.h"
@@ -31,12 +32,6 @@ typedef struct {
     uint32_t frame, coming; /* what it shows, and will show next */
     Track **channels;       /* by depth, from 0; NULL if no output shows them */
 } Row;
-
-/* When a row changes next. */
-typedef struct {
-    int64_t time;
-    size_t row;
-} Turn;
 
 #define NEVER INT64_MAX
 
@@ -115,20 +110,6 @@ static int64_t row_next_change(Row *row)
     return row->frame == HPC_ROOT ? NEVER : samples->latest;
 }
 
-/* `turns` is a tournament: the rows are its second half, and each place holds the earlier of the
- * two at twice its index. So the next turn is at 1. */
-static void set_turn(Turn *turns, size_t half, size_t row, int64_t time)
-{
-    for (size_t i = half + row; i > 1; i /= 2) {
-        turns[i] = (Turn){time, row};
-        /* Without a branch, which could not be predicted. */
-        Turn rival = turns[i ^ 1];
-        row ^= (row ^ rival.row) & -(size_t)(rival.time < time);
-        time = MIN(time, rival.time);
-    }
-    turns[1] = (Turn){time, row};
-}
-
 static void row_open(Row *row, const Timeline *timeline, guint index)
 {
     const T2pConversion *conversion = timeline->survey->conversion;
@@ -164,20 +145,19 @@ static void read_shard(void *data, size_t index)
 {
     const Timeline *timeline = data;
     const Shard *shard = &g_array_index(timeline->shards, Shard, index);
-    size_t half = (size_t)1 << g_bit_storage(shard->count - 1);
     Row rows[SHARD_LINES_MOST];
-    Turn turns[2 * SHARD_LINES_MOST];
-    for (size_t i = 0; i < G_N_ELEMENTS(turns); i++)
-        turns[i] = (Turn){NEVER, 0};
+    Turn heap[SHARD_LINES_MOST];
     for (guint i = 0; i < shard->count; i++) {
         row_open(&rows[i], timeline, shard->first + i);
-        set_turn(turns, half, i, row_next_change(&rows[i]));
+        heap[i] = (Turn){row_next_change(&rows[i]), &rows[i]};
     }
+    heap_build(heap, shard->count);
     Machine machine;
     machine_init(&machine, timeline->survey->conversion->schema, shard->lane, &rows->samples.place);
-    for (Turn turn; (turn = turns[1]).time != NEVER;) {
-        row_move(&machine, &rows[turn.row], turn.time);
-        set_turn(turns, half, turn.row, row_next_change(&rows[turn.row]));
+    while (heap->key != NEVER) {
+        Row *row = heap->item;
+        row_move(&machine, row, heap->key);
+        heap_replace(heap, shard->count, 0, (Turn){row_next_change(row), row});
     }
     int64_t end = 0;
     for (guint i = 0; i < shard->count; i++) {

@@ -53,9 +53,9 @@ static void add_thread(Replay *replay, Container *process, const ThreadFile *fil
         .drawn = g_new0(Track *, catalogue->channel_count - FIXED_CHANNELS),
         .tasks = tasks,
         .file = file,
-        .container =
-            schema_container(catalogue->schema, &(Container){catalogue->thread_type, process, alias,
-                                                             name, .tid = file->tid}),
+        .container = schema_container(catalogue->schema,
+                                      &(Container){catalogue->thread_type, process, alias, name,
+                                                   .tid = file->tid, .has_tid = true}),
     };
     thread->slots[CHANNEL_TID].top = file->tid;
     thread->slots[CHANNEL_PID].top = file->process->pid;

@@ -48,8 +48,7 @@ static uint32_t type_add(const Context *c, uint64_t id, const char *label)
         tasks->types = g_ptr_array_new();
     g_ptr_array_add(tasks->types,
                     (void *)catalogue_task_type(c->replay->catalogue, c->model, label));
-    map_remove(&tasks->type_places, id);
-    map_add(&tasks->type_places, id, GUINT_TO_POINTER(tasks->types->len));
+    map_set(&tasks->type_places, id, GUINT_TO_POINTER(tasks->types->len));
     return tasks->types->len;
 }
 

@@ -141,7 +141,7 @@ static void unlock(Kernel *kernel, uint32_t mutex)
 {
     unsigned waiting = kernel->tasks.in_state[TASK_ON_MUTEX];
     shark_tasks_wake(&kernel->tasks, TASK_ON_MUTEX, mutex, kernel->time);
-    if (waiting == kernel->tasks.in_state[TASK_ON_MUTEX] && map_get(&kernel->owners, mutex))
+    if (waiting == kernel->tasks.in_state[TASK_ON_MUTEX])
         map_remove(&kernel->owners, mutex);
 }
 

@@ -64,8 +64,9 @@ SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, i
     g_autofree char *name = task_name(tasks, task);
     g_autofree char *alias = g_strdup_printf("k%u", tasks->rows);
     int64_t order = task->idle ? INT64_MAX : context;
-    task->row = schema_container(schema, &(Container){tasks->vocabulary->task, tasks->system, alias,
-                                                      name, order, .cpu = 1, .tid = context});
+    task->row =
+        schema_container(schema, &(Container){tasks->vocabulary->task, tasks->system, alias, name,
+                                              order, .cpu = 1, .tid = context, .has_tid = true});
     task->states = schema_track(schema, task->row, tasks->vocabulary->task_state);
     task->on_cpu = shark_task_value(tasks->vocabulary, name,
                                     pid == NO_PID ? context : (uint32_t)pid, task->idle);

@@ -4,7 +4,7 @@
 /* Last among the children of a program. */
 #define MPI_THREAD_ORDER INT64_MAX
 
-Holder *mpi_holder(Rank *rank)
+static Holder *mpi_holder(Rank *rank)
 {
     Holder *holder = &rank->mpi;
     if (G_LIKELY(holder->container))
@@ -27,7 +27,7 @@ void on_mpi_start(Rank *rank)
 {
     Thread *thread = event_thread(rank);
     if (!rank->mpi.container)
-        mpi_holder(rank)->container->tid = (int64_t)thread->id;
+        container_set_tid(mpi_holder(rank)->container, (int64_t)thread->id);
     row_set(rank, mpi_row(rank), STATE_SLEEPING);
     /* Some builds start MPI from a thread that has other work. */
     if (thread->holder)

@@ -156,7 +156,6 @@ Container *memory_node(Rank *rank, uint32_t id);
 void memory_finish(Rank *rank);
 
 /* mpi.c */
-Holder *mpi_holder(Rank *rank);
 /* What the links need of a rank that another process has read. */
 void mpi_convey(Rank *rank, Parcel *parcel);
 

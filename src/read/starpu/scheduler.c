@@ -62,8 +62,7 @@ static int64_t component_at(const Rank *rank, unsigned place)
 
 void on_component_new(Rank *rank)
 {
-    map_remove(&rank->components, word(rank, 0));
-    map_add(&rank->components, word(rank, 0), GUINT_TO_POINTER(++rank->component_count));
+    map_set(&rank->components, word(rank, 0), GUINT_TO_POINTER(++rank->component_count));
     JOURNAL(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_COMPONENT, event_name(rank),
             {rank->component_count});
 }

@@ -56,7 +56,7 @@ void thread_show_as_user(Rank *rank, Thread *thread)
         g_autofree char *name = g_strdup_printf("UserThread%" PRIu64, thread->id);
         thread->user.container = rank_add_container(rank, HOLDER_USER, rank->program.container,
                                                     USER_THREAD_ORDER, alias, name);
-        thread->user.container->tid = (int64_t)thread->id;
+        container_set_tid(thread->user.container, (int64_t)thread->id);
     }
     thread->role = ROLE_USER;
     thread->holder = &thread->user;
@@ -95,8 +95,7 @@ static char *worker_name(Rank *rank, const char *kind, int device)
     if (strcmp(kind, "CUDA") != 0)
         return g_strdup_printf("%s%d", kind, device);
     unsigned stream = GPOINTER_TO_UINT(map_get(&rank->streams, (uint32_t)device));
-    map_remove(&rank->streams, (uint32_t)device);
-    map_add(&rank->streams, (uint32_t)device, GUINT_TO_POINTER(stream + 1));
+    map_set(&rank->streams, (uint32_t)device, GUINT_TO_POINTER(stream + 1));
     return g_strdup_printf("%s%d_%u", kind, device, stream);
 }
 
@@ -130,7 +129,7 @@ void on_worker_init_start(Rank *rank)
         g_autofree char *name = g_strdup_printf("T%d", binding);
         Container *node = memory_node(rank, (uint32_t)word(rank, 3));
         thread->driver.container = rank_add_container(rank, HOLDER_THREAD, node, id, alias, name);
-        thread->driver.container->tid = (int64_t)thread->id;
+        container_set_tid(thread->driver.container, (int64_t)thread->id);
         thread->driver.container->cpu =
             binding >= 0 && binding < CPUS_MOST ? (uint32_t)binding + 1 : 0;
     }

@@ -183,7 +183,6 @@ static void append_title(const Chart *chart, GString *out, const Shape *shape, c
     g_string_append_printf(out, " %s</title>", unit->name);
 }
 
-/* A gap of a pixel parts a task from the next. */
 static int caption_font(const Chart *chart)
 {
     return MIN(FONT_SIZE - 1, chart->thickness - 1);
