@@ -93,7 +93,8 @@ static int64_t distort(const FxtFile *file, int64_t time)
 static int64_t read_trace(GString *out)
 {
     Report *report = report_new(false);
-    Recording recording = {.file.input = &(Input){settings.from, .spool = -1}};
+    Crew *crew = crew_new(1);
+    Recording recording = {.file = {&(Input){settings.from, .spool = -1}, .crew = crew}};
     FxtCursor cursor;
     const char *fault = fxt_open_first(&cursor, &recording.file, report);
     if (fault)
@@ -116,6 +117,7 @@ static int64_t read_trace(GString *out)
     }
     fxt_close(&cursor);
     fxt_file_clear(&recording.file);
+    crew_free(crew);
     report_free(report);
     return recording.file.first;
 }

@@ -19,7 +19,7 @@ typedef struct {
 } Page;
 
 void dat_cursor_init(DatCursor *cursor, const DatFile *file, const DatStream *stream,
-                     DatLoader *loader, int64_t origin)
+                     Errands *loader, int64_t origin)
 {
     *cursor = (DatCursor){.page_time = -1, .origin = origin};
     cursor->event = (DatEvent){.data.big_endian = file->big_endian, .stream = stream};

@@ -1,17 +1,7 @@
 #include "read/ftrace/feed.h"
 
-#include "base/lock.h"
-
 /* What all streams of a file hold at once: as a rule, and at most if their chunks are huge. */
 enum { BLOCK_SIZE = 256 << 10, BLOCKS_SIZE = 4 << 20, CHUNKS_MOST = 1 << 30 };
-
-struct DatLoader {
-    pthread_mutex_t mutex;
-    pthread_cond_t changed;
-    Crew *crew;
-    GQueue queue;
-    unsigned helpers;
-};
 
 static uint8_t *block_reserve(DatBlock *block, size_t size)
 {
@@ -62,8 +52,9 @@ static void read_chunk(DatFeed *feed, DatBlock *block)
     }
 }
 
-static void load(DatFeed *feed)
+static void load(void *data)
 {
+    DatFeed *feed = data;
     const DatBlock *before = &feed->block;
     DatBlock *block = &feed->ahead;
     size_t page_size = feed->stream->buffer->page_size;
@@ -85,78 +76,16 @@ static void load(DatFeed *feed)
     block->usable = block->size - (block->last ? 0 : DAT_PAGES_AHEAD * page_size);
 }
 
-/* With the mutex held. */
-static void load_queued(DatLoader *loader, DatFeed *feed)
+void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, Errands *loader)
 {
-    g_queue_unlink(&loader->queue, &feed->link);
-    feed->state = DAT_FEED_LOADING;
-    pthread_mutex_unlock(&loader->mutex);
-    load(feed);
-    pthread_mutex_lock(&loader->mutex);
-    feed->state = DAT_FEED_READY;
-    pthread_cond_broadcast(&loader->changed);
-}
-
-static void help(void *data)
-{
-    DatLoader *loader = data;
-    LOCK(&loader->mutex);
-    while (loader->queue.head)
-        load_queued(loader, loader->queue.head->data);
-    loader->helpers--;
-    pthread_cond_broadcast(&loader->changed);
-}
-
-static void enqueue(DatFeed *feed)
-{
-    DatLoader *loader = feed->loader;
-    LOCK(&loader->mutex);
-    feed->state = DAT_FEED_QUEUED;
-    g_queue_push_tail_link(&loader->queue, &feed->link);
-    loader->helpers += crew_offer(loader->crew, help, loader);
-}
-
-/* Rather than wait for a helper, does the work of one. */
-static void await(DatFeed *feed)
-{
-    DatLoader *loader = feed->loader;
-    LOCK(&loader->mutex);
-    while (feed->state != DAT_FEED_READY) {
-        if (feed->state == DAT_FEED_QUEUED)
-            load_queued(loader, feed);
-        else if (loader->queue.head)
-            load_queued(loader, loader->queue.head->data);
-        else
-            pthread_cond_wait(&loader->changed, &loader->mutex);
-    }
-}
-
-DatLoader *dat_loader_new(Crew *crew)
-{
-    DatLoader *loader = g_new(DatLoader, 1);
-    *loader = (DatLoader){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .crew = crew};
-    return loader;
-}
-
-void dat_loader_free(DatLoader *loader)
-{
-    pthread_mutex_lock(&loader->mutex);
-    while (loader->helpers > 0)
-        pthread_cond_wait(&loader->changed, &loader->mutex);
-    pthread_mutex_unlock(&loader->mutex);
-    g_free(loader);
-}
-
-void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, DatLoader *loader)
-{
-    *feed = (DatFeed){file, stream, loader, .link.data = feed};
+    *feed = (DatFeed){file, stream, loader, .errand = {.run = load, .data = feed}};
     feed->scan = dat_scan_file(&file->source, stream->offset, stream->end, file->big_endian);
     if (stream->buffer->packed)
         feed->chunks = dat_scan_number(&feed->scan, 4);
     feed->block.last = stream->offset == stream->end || (stream->buffer->packed && !feed->chunks);
     feed->block.cut = stream->cut;
     if (loader && !feed->block.last)
-        enqueue(feed);
+        errands_add(feed->loader, &feed->errand);
 }
 
 void dat_feed_clear(DatFeed *feed)
@@ -169,7 +98,7 @@ void dat_feed_clear(DatFeed *feed)
 void dat_feed_turn(DatFeed *feed)
 {
     if (feed->loader)
-        await(feed);
+        errands_await(feed->loader, &feed->errand);
     else
         load(feed);
     DatBlock used = feed->block;
@@ -179,5 +108,5 @@ void dat_feed_turn(DatFeed *feed)
         return;
     report_advance(feed->file->source.report, feed->scan.offset - feed->block.offset);
     if (!feed->block.last)
-        enqueue(feed);
+        errands_add(feed->loader, &feed->errand);
 }

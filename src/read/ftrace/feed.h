@@ -3,6 +3,7 @@
 #ifndef READ_FTRACE_FEED_H
 #define READ_FTRACE_FEED_H
 
+#include "base/errands.h"
 #include "read/ftrace/file.h"
 
 /* A page is its time, a long with its size and these flags, and its entries. */
@@ -22,29 +23,19 @@ typedef struct {
     bool cut; /* the stream should have gone on */
 } DatBlock;
 
-/* The queue that the feeds of one file share. */
-typedef struct DatLoader DatLoader;
-
-typedef enum { DAT_FEED_QUEUED, DAT_FEED_LOADING, DAT_FEED_READY } DatFeedState;
-
 typedef struct {
     const DatFile *file;
     const DatStream *stream;
-    DatLoader *loader;
+    Errands *loader;
     DatBlock block, ahead;
-    DatFeedState state; /* of `ahead` */
+    Errand errand; /* loads `ahead` */
     DatScan scan;
     uint64_t chunks; /* still to come */
-    GList link;
 } DatFeed;
 
-DatLoader *dat_loader_new(Crew *crew);
-
-/* Call it before clearing its feeds. */
-void dat_loader_free(DatLoader *loader);
-
-/* A feed without a loader is for a glance: it reads little, and reports no damage. */
-void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, DatLoader *loader);
+/* A feed without a loader is for a glance: it reads little, and reports no damage. Free a
+ * loader before clearing its feeds. */
+void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, Errands *loader);
 void dat_feed_clear(DatFeed *feed);
 
 /* Replaces `block`, which must not be the last. */

@@ -6,7 +6,7 @@ void dat_merge_init(DatMerge *merge, DatFile *file, Crew *crew, int64_t origin)
 {
     size_t count = file->streams->len;
     *merge =
-        (DatMerge){file, dat_loader_new(crew), g_new(DatCursor, count), .heap = g_new(Turn, count)};
+        (DatMerge){file, errands_new(crew), g_new(DatCursor, count), .heap = g_new(Turn, count)};
     for (size_t i = 0; i < count; i++)
         dat_cursor_init(&merge->cursors[i], file, &g_array_index(file->streams, DatStream, i),
                         merge->loader, origin);
@@ -19,7 +19,7 @@ void dat_merge_init(DatMerge *merge, DatFile *file, Crew *crew, int64_t origin)
 void dat_merge_clear(DatMerge *merge)
 {
     report_count_events(merge->file->source.report, merge->events);
-    dat_loader_free(merge->loader);
+    errands_free(merge->loader);
     for (size_t i = 0; i < merge->file->streams->len; i++)
         dat_cursor_clear(&merge->cursors[i]);
     g_free(merge->cursors);

@@ -7,7 +7,7 @@
 
 typedef struct {
     DatFile *file;
-    DatLoader *loader;
+    Errands *loader;
     DatCursor *cursors;
     Turn *heap; /* those with an event; the one given last is first */
     size_t live;

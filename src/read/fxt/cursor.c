@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 enum {
-    BUFFER_SIZE = 128 << 10,
+    BUFFER_SIZE = AHEAD_LEAST,
     RECORD_MOST = FXT_HEAD_SIZE + FXT_WORDS_MOST * 8,
     RESYNC_RECORDS = 4,        /* plausible heads in a row that are taken for real records */
     LOOKAHEAD_SIZE = 32 << 10, /* the bytes in which a step in time must be borne out */
@@ -61,12 +61,11 @@ static bool need(FxtCursor *cursor, size_t size)
     if (left >= size || cursor->exhausted)
         return left >= size;
     cursor->buffer_offset = position(cursor);
-    memmove(cursor->buffer, cursor->at, left);
-    left += stream_read(cursor->stream, cursor->buffer + left, BUFFER_SIZE - left);
-    cursor->exhausted = left < BUFFER_SIZE;
-    cursor->at = cursor->fast_end = cursor->buffer;
-    cursor->end = cursor->buffer + left;
-    return left >= size;
+    Block block = ahead_next(cursor->ahead, left);
+    cursor->exhausted = block.last;
+    cursor->at = cursor->fast_end = cursor->buffer = block.start;
+    cursor->end = block.end;
+    return available(cursor) >= size;
 }
 
 static bool skip(FxtCursor *cursor, uint64_t size)
@@ -150,16 +149,19 @@ static const char *read_header(FxtCursor *cursor, FxtFile *file)
     return NULL;
 }
 
-static const char *cursor_open(FxtCursor *cursor, const Input *input, FxtFile *file, Report *report)
+static const char *cursor_open(FxtCursor *cursor, const FxtFile *known, FxtFile *file,
+                               Report *report)
 {
-    uint8_t *buffer = g_malloc(BUFFER_SIZE);
-    *cursor = (FxtCursor){.place = input_place(input, 0),
-                          .at = buffer,
-                          .fast_end = buffer,
-                          .end = buffer,
-                          .buffer = buffer,
-                          .stream = stream_open(input, report)};
+    static const uint8_t empty[1];
+    *cursor = (FxtCursor){.place = input_place(known->input, 0),
+                          .at = empty,
+                          .fast_end = empty,
+                          .end = empty,
+                          .buffer = empty,
+                          .stream = stream_open(known->input, report)};
     cursor->exhausted = !cursor->stream;
+    if (cursor->stream)
+        cursor->ahead = ahead_new(cursor->stream, known->crew);
     const char *fault = read_header(cursor, file);
     if (fault) {
         cursor->at = cursor->end;
@@ -268,9 +270,12 @@ static bool is_wild(FxtCursor *cursor, Head head)
     return !sequel.borne_out && (behind ? sequel.forward : sequel.back);
 }
 
-/* Sets the time of the record at the cursor, and lets the fast path take those near it. */
+/* Sets the time of the record at the cursor, and lets the fast path take those near it. One that is
+ * here only because a block ends must change nothing, since blocks depend on threads. */
 static uint64_t settle_time(FxtCursor *cursor, Head head)
 {
+    if (head.time - cursor->steady < cursor->steady_range)
+        return head.time;
     uint64_t time = is_wild(cursor, head) ? (uint64_t)cursor->event.time : head.time;
     if (time != head.time && cursor->report)
         report_add(cursor->report, REPORT_DAMAGE,
@@ -304,7 +309,7 @@ static int64_t first_time(FxtCursor *cursor)
 
 const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report)
 {
-    const char *fault = cursor_open(cursor, file->input, file, report);
+    const char *fault = cursor_open(cursor, file, file, report);
     if (fault)
         return fault;
     file->encoding = cursor->encoding;
@@ -319,7 +324,7 @@ const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report)
 
 void fxt_open(FxtCursor *cursor, const FxtFile *file, Report *report)
 {
-    if (cursor_open(cursor, file->input, NULL, report))
+    if (cursor_open(cursor, file, NULL, report))
         report_fail(report, T2P_ERROR_FAILED, "%s: the file changed while it was being read",
                     file->input->path);
     expect_times_near(cursor, file->first);
@@ -328,9 +333,8 @@ void fxt_open(FxtCursor *cursor, const FxtFile *file, Report *report)
 
 void fxt_close(FxtCursor *cursor)
 {
-    if (cursor->stream)
-        stream_close(cursor->stream);
-    g_free(cursor->buffer);
+    g_clear_pointer(&cursor->ahead, ahead_free);
+    g_clear_pointer(&cursor->stream, stream_close);
 }
 
 void fxt_file_clear(FxtFile *file)

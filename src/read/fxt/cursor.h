@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "io/stream.h"
+#include "io/ahead.h"
 #include "model/clock.h"
 
 enum { FXT_WORDS_MOST = 254, FXT_CODE_MOST = 0xffffff, FXT_HEAD_SIZE = 24 };
@@ -20,6 +20,7 @@ typedef struct {
 /* What is known of a file once it has been surveyed. */
 typedef struct {
     const Input *input;
+    Crew *crew;
     FxtEncoding encoding;
     char *system; /* the output of uname, cleaned */
     char *host;
@@ -46,7 +47,7 @@ typedef struct {
     const uint8_t *at;
     const uint8_t *fast_end; /* a native record that starts before this is whole in the buffer */
     const uint8_t *end;
-    uint8_t *buffer;
+    const uint8_t *buffer;
     int64_t buffer_offset;
     uint64_t earliest; /* the plausible times start here */
     uint64_t range;
@@ -58,14 +59,15 @@ typedef struct {
     bool cut; /* the file ended early, and that has been reported */
     FxtEncoding encoding;
     Stream *stream;
+    Ahead *ahead;
     Report *report; /* for damage; NULL to pass over it in silence */
     uint64_t widened[FXT_WORDS_MOST];
 } FxtCursor;
 
 bool fxt_recognises(const uint8_t *head, size_t length);
 
-/* Reads the header into `file`, whose input is set, and stops before the first record. Returns why
- * the file has no records to read, or NULL. Close the cursor either way. */
+/* Reads the header into `file`, whose input and crew are set, and stops before the first record.
+ * Returns why the file has no records to read, or NULL. Close the cursor either way. */
 const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report);
 
 /* Opens a surveyed file again, now to report its damage. */

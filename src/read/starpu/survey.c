@@ -102,6 +102,7 @@ static void convey_scan(void *data, size_t index, Parcel *parcel)
     if (!parcel->arriving)
         return;
     found.file.input = recording->file.input;
+    found.file.crew = recording->file.crew;
     found.file.system = g_strdup(system);
     found.file.host = g_strdup(host);
     found.names = recording->names;
@@ -226,8 +227,9 @@ Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs)
     g_autofree Recording **by_shard = g_new(Recording *, inputs->len);
     for (guint i = 0; i < inputs->len; i++) {
         by_shard[i] = g_new(Recording, 1);
-        *by_shard[i] =
-            (Recording){.file.input = inputs->pdata[i], .version = STARPU_1_4, .names = pool_new()};
+        *by_shard[i] = (Recording){.file = {.input = inputs->pdata[i], .crew = conversion->crew},
+                                   .version = STARPU_1_4,
+                                   .names = pool_new()};
         g_ptr_array_add(survey->recordings, by_shard[i]);
         lanes[i] = sorter_add_lane(halves);
     }
