@@ -218,7 +218,8 @@ static bool output_park(Output *output, const char *bytes, size_t size)
     return file_write(outputs->parking, bytes, size, piece.offset);
 }
 
-/* Compresses outside the turnstile, so that only the writing is done one thread at a time. */
+/* Compresses before it enters the turnstile, so that only the writing is done one thread at a time.
+ */
 static void output_put(Output *output, const GString *text, Turnstile *turnstile, size_t ticket)
 {
     size_t size = report_failed(output->outputs->report) ? 0 : text->len;
@@ -235,13 +236,18 @@ static void output_put(Output *output, const GString *text, Turnstile *turnstile
                : output->direct ? file_write(output->draft.fd, bytes, size, FILE_POSITION)
                                 : draft_write(&output->draft, bytes, size)))
         output_fail(output, errno);
-    if (turnstile)
-        turnstile_leave(turnstile);
+}
+
+void output_write_part(Output *output, size_t ticket, GString *text)
+{
+    output_put(output, text, &output->turnstile, ticket);
+    g_string_truncate(text, 0);
 }
 
 void output_write(Output *output, size_t ticket, const GString *text)
 {
     output_put(output, text, &output->turnstile, ticket);
+    turnstile_leave(&output->turnstile);
 }
 
 void output_append(Output *output, const GString *text)

@@ -35,6 +35,15 @@ void outputs_abandon(Outputs *outputs);
 /* Writes the piece numbered `ticket`, waiting for those before it. Every ticket from 0 must come,
  * even after a failure. */
 void output_write(Output *output, size_t ticket, const GString *text);
+void output_write_part(Output *output, size_t ticket, GString *text);
+
+/* For a piece in the making, which long names could make huge: writes and empties `text` if it has
+ * grown large. */
+static inline void output_drain(Output *output, size_t ticket, GString *text)
+{
+    if (G_UNLIKELY(text->len >= 16 << 20))
+        output_write_part(output, ticket, text);
+}
 
 /* Writes what comes before or after the numbered pieces. */
 void output_append(Output *output, const GString *text);

@@ -122,7 +122,7 @@ static void dump_slice(void *data, Slice *slice)
         char *p = text_reserve(out, NUMBER_ROOM + stream->name->length);
         text_commit(out, put_text(put_ms(p, &stamp, record->key), stream->name));
         stream->format(stream->data, record, out);
-        g_string_append_c(out, '\n');
+        output_drain(dump->output, slice->index, g_string_append_c(out, '\n'));
     }
     output_write(dump->output, slice->index, out);
 }

@@ -147,6 +147,7 @@ static void read_shard(void *data, size_t index)
     const Shard *shard = &g_array_index(timeline->shards, Shard, index);
     Row rows[SHARD_LINES_MOST];
     Turn heap[SHARD_LINES_MOST];
+    g_assert(shard->count > 0);
     for (guint i = 0; i < shard->count; i++) {
         row_open(&rows[i], timeline, shard->first + i);
         heap[i] = (Turn){row_next_change(&rows[i]), &rows[i]};

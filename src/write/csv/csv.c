@@ -224,6 +224,7 @@ static void csv_write(const void *self, const Slice *slice)
             continue;
         p = record->words ? put_fields(p, csv, record) : put_text(p, csv->commas);
         text_commit(out, put_char(p, '\n'));
+        output_drain(csv->output, slice->index, out);
     }
     output_write(csv->output, slice->index, out);
 }

@@ -291,6 +291,7 @@ static void json_write(const void *self, const Slice *slice)
         else if (record->kind == RECORD_LINK_START || record->kind == RECORD_LINK_END)
             p = put_link_end(p, json, &stamp, record);
         text_commit(out, p);
+        output_drain(json->output, slice->index, out);
     }
     output_write(json->output, slice->index, out);
 }

@@ -133,6 +133,7 @@ static void paje_write(const void *self, const Slice *slice)
         const Record *record = slice_record(slice, i);
         if (record->kind != RECORD_NONE && record->kind != RECORD_CHANNEL)
             text_commit(out, put_line(text_reserve(out, LINE_MOST), paje, &stamp, record));
+        output_drain(paje->output, slice->index, out);
     }
     output_write(paje->output, slice->index, out);
 }
