@@ -52,8 +52,8 @@ typedef struct {
 typedef struct {
     GPtrArray *types; /* Tasks' own */
     Map type_places;  /* by id: one more than the index in `types` */
-    GArray *words;    /* pages, of 32 bits for each task or body */
-    Map pages;        /* one more than the index in `words` */
+    Map pages;        /* of 32 bits for each task or body */
+    Arena arena;      /* for those */
 } Tasks;
 
 struct Thread {

@@ -19,26 +19,19 @@ void tasks_clear(Tasks *tasks)
     g_clear_pointer(&tasks->types, g_ptr_array_unref);
     map_clear(&tasks->type_places, NULL);
     map_clear(&tasks->pages, NULL);
-    g_clear_pointer(&tasks->words, g_array_unref);
+    arena_clear(&tasks->arena);
 }
 
-static size_t page_add(Tasks *tasks, uint64_t key)
-{
-    if (!tasks->words)
-        tasks->words = g_array_new(FALSE, TRUE, PAGE_WORDS * sizeof(uint32_t));
-    g_array_set_size(tasks->words, tasks->words->len + 1);
-    map_add(&tasks->pages, key, GUINT_TO_POINTER(tasks->words->len));
-    return tasks->words->len;
-}
-
-/* With `body` 0, the word of the task itself. Ids are counted up, so neighbours share a page. The
- * next call may move it. */
+/* With `body` 0, the word of the task itself. Ids are counted up, so neighbours share a page. */
 static inline uint32_t *task_word(Tasks *tasks, uint32_t task, uint32_t body)
 {
     uint64_t key = (uint64_t)body << 32 | task / PAGE_WORDS;
-    size_t page = GPOINTER_TO_UINT(map_get(&tasks->pages, key));
-    page = (G_LIKELY(page) ? page : page_add(tasks, key)) - 1;
-    return (uint32_t *)tasks->words->data + page * PAGE_WORDS + task % PAGE_WORDS;
+    uint32_t *page = map_get(&tasks->pages, key);
+    if (G_UNLIKELY(!page)) {
+        page = arena_allocate(&tasks->arena, PAGE_WORDS * sizeof *page);
+        map_add(&tasks->pages, key, page);
+    }
+    return &page[task % PAGE_WORDS];
 }
 
 static uint32_t type_add(const Context *c, uint64_t id, const char *label)

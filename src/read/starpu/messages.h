@@ -24,13 +24,13 @@ typedef struct {
     int64_t tag;
     int32_t source, target;
     uint32_t shard;
-    /* A brief one, which is enough to pair it, lacks these: */
     uint32_t type;
+    /* A brief one, which is enough to pair it, lacks these: */
     int64_t offset; /* in the file */
     int64_t job_before, job_after, numa;
     uint64_t size;
     DatumLabel datum;
-    int64_t priority;
+    int64_t priority; /* wide, since compilers are slow to clear a struct with padding */
 } Message;
 
 enum { MESSAGE_WHOLE = sizeof(Message), MESSAGE_BRIEF = offsetof(Message, offset) };
