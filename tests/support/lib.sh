@@ -1,6 +1,8 @@
 # shellcheck shell=sh
-# Sourced by each test script. `check NAME` runs the function NAME in an empty folder, stopping at
-# its first failed command, and reports the result in the Test Anything Protocol.
+# Sourced by each test script. A test case is a function whose name starts with test_, and the
+# script ends with `run_tests`. Each case runs in an empty directory and stops at its first failed
+# command. Results are reported in the Test Anything Protocol. To run only some cases of a script,
+# set CASES to a regular expression for their names.
 
 : "${abs_top_srcdir:?run the tests with make check}" "${abs_top_builddir:?}"
 PATH=$abs_top_builddir:$abs_top_builddir/tests/support:$PATH
@@ -12,18 +14,21 @@ scratch=$(mktemp -d)
 count=0
 trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"; echo "1..$count"' EXIT
 
-check() {
+run_case() {
     count=$((count + 1))
     mkdir "$scratch/$count"
-    (
-        set -e
-        cd "$scratch/$count"
-        "$1"
-    ) >"$scratch/log" 2>&1
-    result=$?
-    if [ -e "$scratch/$count.skip" ]; then
+    {
+        (
+            set -e
+            case_pid=$(exec sh -c 'echo $PPID')
+            cd "$scratch/$count"
+            "test_$1"
+        )
+        result=$?
+    } >"$scratch/log" 2>&1
+    if [ ! -e "$scratch/$count.fail" ] && [ -e "$scratch/$count.skip" ]; then
         echo "ok $count - $1 # SKIP $(cat "$scratch/$count.skip")"
-    elif [ $result = 0 ]; then
+    elif [ ! -e "$scratch/$count.fail" ] && [ $result = 0 ]; then
         echo "ok $count - $1"
     else
         echo "not ok $count - $1"
@@ -31,14 +36,25 @@ check() {
     fi
 }
 
+run_tests() {
+    cases=$(sed -n 's/^test_\([A-Za-z0-9_]*\)() .*/\1/p' "$0" | grep -E -e "${CASES:-.}")
+    for case_name in $cases; do
+        run_case "$case_name"
+    done
+}
+
+# The verdicts of `fail` and `skip` go to files, because an exit status would be lost in a pipeline
+# or a command substitution. A failure outranks a skip.
 fail() {
-    echo "$*"
+    : >"$scratch/$count.fail"
+    echo "$*" >&2
     exit 1
 }
 
-# The reason goes to a file, since a status would be lost in a pipeline or a substitution.
+# Ends the whole case at once, even from a subshell, so that nothing runs without what it needs.
 skip() {
     echo "$*" >"$scratch/$count.skip"
+    kill -KILL "$case_pid"
     exit 1
 }
 
@@ -81,8 +97,14 @@ said_only() {
     equal "$(grep -c '' "$scratch/said")" 1
 }
 
+# Two empty sides are refused, since they usually mean that both commands failed.
 equal() {
+    [ -n "$1$2" ] || fail "both sides of a comparison are empty"
     [ "$1" = "$2" ] || fail "got \"$1\", wanted \"$2\""
+}
+
+empty() {
+    [ -z "$1" ] || fail "got \"$1\", wanted nothing"
 }
 
 has() {
@@ -101,7 +123,7 @@ listing() {
 # Both real readers take the Paje file without a word, and it is in time order.
 valid() {
     needs pj_dump vite
-    equal "$(pj_dump -q "$1" 2>&1 || echo failed)" ""
+    empty "$(pj_dump -q "$1" 2>&1 || echo failed)"
     (cd "$scratch" && HOME=$scratch vite "$OLDPWD/$1" -e vite.svg) >"$scratch/vite" 2>&1
     grep -q '^0 errors and 0 warnings' "$scratch/vite" || fail "ViTE: $(cat "$scratch/log.txt")"
     awk -F '\t' '$1 + 0 >= 7 { if ($2 + 0 < time) exit 1; time = $2 + 0 }' "$1" ||
