@@ -23,7 +23,8 @@ typedef enum { T2P_CONVERTED = 0, T2P_FAILED = 1, T2P_USAGE = 2, T2P_DAMAGED = 3
 
 typedef enum { T2P_CLOCK_AUTO, T2P_CLOCK_BARRIER, T2P_CLOCK_RAW } T2pClock;
 
-/* The sum of nanoseconds and of a share, from 0 to 1, of the trace's duration. */
+/* The sum of nanoseconds and of a share, from 0 to 1, of the trace's duration. The nanoseconds may
+ * be negative only if the share is above 0. */
 typedef struct {
     gint64 nanoseconds;
     double share;
@@ -113,11 +114,13 @@ typedef struct {
 
 typedef struct T2pConversion T2pConversion;
 
-/* The caller keeps `options` alive until the conversion is freed. */
+/* The caller keeps `options` alive until the conversion is freed. They are checked when it runs.
+ * Every call below accepts NULL for the conversion, and for an out-parameter. */
 T2pConversion *t2p_conversion_new(const T2pOptions *options);
 void t2p_conversion_free(T2pConversion *conversion);
 
-/* Call once. Sets `error` if the result is T2P_FAILED or T2P_USAGE; no output is then left. */
+/* Sets `error` if the result is T2P_FAILED or T2P_USAGE; no output is then left. A second call
+ * returns T2P_USAGE, and changes nothing. */
 T2pStatus t2p_conversion_run(T2pConversion *conversion, GError **error);
 
 /* One line for each kind of damage or inconsistency met. Free with g_strfreev(). */
@@ -126,7 +129,8 @@ char **t2p_conversion_warnings(T2pConversion *conversion);
 /* From any thread: the share done of the current step, and that step's static name. */
 double t2p_conversion_progress(T2pConversion *conversion, const char **step);
 
-/* From any thread: removes the unfinished outputs at once, and makes the run fail. */
+/* From any thread: removes the unfinished outputs at once, and makes the run fail. Once the
+ * outputs have their final names, it does nothing. */
 void t2p_conversion_abandon(T2pConversion *conversion);
 
 /* The name of an input format, counting from 0, or NULL after the last. `lacks` becomes the library

@@ -1,44 +1,35 @@
 /* The steps of a conversion: find the inputs, open the outputs, read, select, write, commit. */
 #include "conversion.h"
 
-#include <sched.h>
-
+#include "base/budget.h"
+#include "base/lock.h"
 #include "formats.h"
 #include "reading.h"
 #include "select/cut.h"
 #include "select/shrink.h"
 #include "select/window.h"
+#include "validate.h"
 
-#define MIB ((uint64_t)1 << 20)
-#define DEFAULT_MEMORY (256 * MIB)
-#define THREAD_MEMORY (5 * MIB) /* the blocks and text that one thread has in hand */
-
-/* GLib counts the machine's CPUs, not those that a batch scheduler has granted. */
-static unsigned usable_cpus(void)
-{
-#ifdef CPU_COUNT
-    cpu_set_t set;
-    if (sched_getaffinity(0, sizeof set, &set) == 0)
-        return (unsigned)CPU_COUNT(&set);
-#endif
-    return g_get_num_processors();
-}
+/* How far the run has come. The mutex makes a cancellation come either before the commit, and leave
+ * no output, or after it, and change nothing. */
+struct Stage {
+    pthread_mutex_t mutex;
+    atomic_bool started;
+    bool committed;
+};
 
 T2pConversion *t2p_conversion_new(const T2pOptions *options)
 {
-    /* The rest of the budget is for what readers must remember, such as their tasks. */
-    uint64_t memory = (options->memory ? options->memory : DEFAULT_MEMORY) / 4 * 3;
-    unsigned jobs = options->jobs;
-    if (jobs == 0)
-        jobs = (unsigned)CLAMP(memory / THREAD_MEMORY, 1, usable_cpus());
-
+    static const T2pOptions defaults = {0};
+    options = options ? options : &defaults;
+    Budget budget = budget_plan(options->jobs, options->memory, resources_available());
     T2pConversion *conversion = g_new0(T2pConversion, 1);
     Report *report = conversion->report = report_new(options->strict);
     conversion->options = options;
     conversion->tmpdir = options->tmpdir ? options->tmpdir : g_get_tmp_dir();
-    conversion->crew = crew_new(jobs);
-    conversion->store =
-        store_new(report, memory - MIN(memory, jobs * THREAD_MEMORY), conversion->tmpdir);
+    conversion->crew = crew_new(budget.threads);
+    conversion->store = store_new(report, budget.store, conversion->tmpdir);
+    conversion->stage = g_memdup2(&(Stage){.mutex = PTHREAD_MUTEX_INITIALIZER}, sizeof(Stage));
     conversion->outputs = outputs_new(report, options->directory, formats_recognise);
     conversion->second_table = outputs_new(report, NULL, formats_recognise);
     conversion->trial = trial_new(report, conversion->tmpdir, formats_recognise);
@@ -50,6 +41,8 @@ T2pConversion *t2p_conversion_new(const T2pOptions *options)
 
 void t2p_conversion_free(T2pConversion *conversion)
 {
+    if (!conversion)
+        return;
     sorter_free(conversion->records);
     crew_free(conversion->crew);
     schema_free(conversion->schema);
@@ -59,6 +52,7 @@ void t2p_conversion_free(T2pConversion *conversion)
     unpacked_free(conversion->unpacked);
     store_free(conversion->store);
     report_free(conversion->report);
+    g_free(conversion->stage);
     g_free(conversion);
 }
 
@@ -78,8 +72,7 @@ static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs
     Report *report = conversion->report;
     g_autoptr(Cut) cut = cut_new(conversion->options, conversion->schema, conversion->records,
                                  conversion->team, inputs_rename_rows(inputs));
-    conversion->schema->selected =
-        cut || conversion->options->max_size || time_is_set(conversion->options->min_duration);
+    conversion->schema->selected = cut || sinks_want_thinning(sinks);
     if (!conversion->schema->selected && !sinks_need_records(sinks))
         sorter_set_sieve(conversion->records, keep_one_record, NULL);
     read_inputs(conversion, inputs, NULL);
@@ -95,9 +88,10 @@ static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs
 
 static bool commit(T2pConversion *conversion)
 {
+    LOCK(&conversion->stage->mutex);
     if (report_check(conversion->report) && team_is_first(conversion->team))
         outputs_commit(conversion->outputs);
-    return !report_failed(conversion->report);
+    return conversion->stage->committed = !report_failed(conversion->report);
 }
 
 /* What messages about the whole trace call it. */
@@ -117,10 +111,12 @@ static void convert(T2pConversion *conversion, const GPtrArray *inputs)
     int64_t duration = read_selection(conversion, inputs, sinks, path);
     if (!report_check(report))
         return;
-    int64_t grain =
-        shrink(conversion, sinks, time_resolve(conversion->options->min_duration, duration), path);
+    int64_t minimum = time_resolve(conversion->options->min_duration, duration);
+    int64_t grain = 0;
+    g_autoptr(Sorter) thinned =
+        sinks_want_thinning(sinks) ? shrink(conversion, sinks, minimum, path, &grain) : NULL;
     if (!report_failed(report))
-        sinks_write(sinks, conversion->records);
+        sinks_write(sinks, conversion->records, thinned);
     if (!commit(conversion))
         return;
 
@@ -140,69 +136,57 @@ static void list_events(T2pConversion *conversion, const GPtrArray *inputs)
     commit(conversion);
 }
 
-static bool check_options(T2pConversion *conversion)
-{
-    const T2pOptions *options = conversion->options;
-    Report *report = conversion->report;
-    if (!options->inputs || !*options->inputs)
-        report_fail(report, T2P_ERROR_USAGE, "no input; name a trace with -i");
-    bool named = options->outputs && *options->outputs;
-    if (options->dump &&
-        (named || options->side_files || options->info || options->stats || options->receive))
-        report_fail(report, T2P_ERROR_USAGE,
-                    "--dump writes to standard output, and does not go with other outputs");
-    if (options->dump && (time_is_set(options->min_duration) || options->max_size))
-        report_fail(report, T2P_ERROR_USAGE,
-                    "--dump lists raw events, which --min-duration and --max-size cannot merge");
-    if (window_is_backwards(options))
-        report_fail(report, T2P_ERROR_USAGE, "--from must be before --to");
-    for (char **path = options->outputs; path && *path; path++) {
-        if (!**path)
-            report_fail(report, T2P_ERROR_USAGE, "the name after -o is empty");
-        formats_writer(options->output_format, *path, report);
-    }
-    if (options->tmpdir && !g_file_test(options->tmpdir, G_FILE_TEST_IS_DIR))
-        report_fail(report, T2P_ERROR_FAILED, "%s: --tmpdir needs a folder that exists",
-                    options->tmpdir);
-    return !report_failed(report);
-}
-
 T2pStatus t2p_conversion_run(T2pConversion *conversion, GError **error)
 {
+    if (!conversion || atomic_exchange(&conversion->stage->started, true)) {
+        g_set_error_literal(error, T2P_ERROR, T2P_ERROR_USAGE,
+                            conversion ? "a conversion can run only once" : "no conversion");
+        return T2P_USAGE;
+    }
     const T2pOptions *options = conversion->options;
     Report *report = conversion->report;
     InputSearch search = {report, formats_recognise, NULL, conversion->tmpdir};
     if (options->input_format)
         search.forced = formats_reader(options->input_format, report);
-    Team all = team_of(conversion->network, report);
-    Team alone = team_of(NULL, report);
-    g_autoptr(GPtrArray) inputs = check_options(conversion) && team_is_first(&all)
+    Team *all = &conversion->all;
+    *all = team_of(conversion->network, report);
+    conversion->alone = team_of(NULL, report);
+    g_autoptr(GPtrArray) inputs = validate_options(options, report) && team_is_first(all)
                                       ? inputs_find(&search, options->inputs)
                                       : NULL;
-    conversion->team = inputs_share(&inputs, options, &all) ? &all : &alone;
+    conversion->team = inputs_share(&inputs, options, all) ? all : &conversion->alone;
 
     if (inputs && options->dump)
         list_events(conversion, inputs);
     else if (inputs)
         convert(conversion, inputs);
 
-    if (!team_agree(&all))
+    if (!team_agree(all))
         outputs_abandon(conversion->outputs);
     return report_status(report, error);
 }
 
 char **t2p_conversion_warnings(T2pConversion *conversion)
 {
-    return report_warnings(conversion->report);
+    return conversion ? report_warnings(conversion->report) : g_new0(char *, 1);
 }
 
 double t2p_conversion_progress(T2pConversion *conversion, const char **step)
 {
-    return report_progress(conversion->report, step);
+    const char *name = "opening";
+    double share = conversion ? report_progress(conversion->report, &name) : 0;
+    if (step)
+        *step = name;
+    return share;
 }
 
 void t2p_conversion_abandon(T2pConversion *conversion)
 {
+    if (!conversion)
+        return;
+    LOCK(&conversion->stage->mutex);
+    if (conversion->stage->committed)
+        return;
     outputs_abandon(conversion->outputs);
     trial_abandon(conversion->trial);
 }

@@ -9,6 +9,8 @@
 #include "select/trial.h"
 #include "select/window.h"
 
+typedef struct Stage Stage;
+
 struct T2pConversion {
     const T2pOptions *options;
     const char *tmpdir;
@@ -25,7 +27,9 @@ struct T2pConversion {
 
     /* Not for readers: */
     const Network *network; /* if set before the run, its processes make the team */
-    Outputs *second_table;  /* lets --stats share standard output with --info */
+    Team all, alone;        /* `team` is one of these: every process, or this one by itself */
+    Stage *stage;
+    Outputs *second_table; /* lets --stats share standard output with --info */
     Trial *trial;
     enum { ORIGIN_OWN, ORIGIN_PROBED, ORIGIN_SHARED } origin_is;
     int64_t origin; /* the earliest that a reader has told */

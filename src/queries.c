@@ -9,8 +9,10 @@ const char *t2p_input_format(unsigned index, const char **description, const cha
         reader++;
     if (!*reader)
         return NULL;
-    *description = (*reader)->description;
-    *lacks = (*reader)->lacks;
+    if (description)
+        *description = (*reader)->description;
+    if (lacks)
+        *lacks = (*reader)->lacks;
     return (*reader)->name;
 }
 
@@ -24,5 +26,5 @@ const char *t2p_output_suffix(const char *format)
 
 char *t2p_printable(const char *text)
 {
-    return text_clean(text);
+    return text ? text_clean(text) : NULL;
 }

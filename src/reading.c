@@ -105,7 +105,7 @@ static void read_format(T2pConversion *conversion, const Reader *reader, const G
         reader->read(conversion, inputs);
 }
 
-/* Runs a reader until it tells its origin. What it has to report, it will report again. */
+/* Runs a reader until it tells its origin. It will repeat its warnings in the real run. */
 static void probe(T2pConversion *conversion, const Reader *reader, const GPtrArray *inputs,
                   Dump *dump)
 {
@@ -118,6 +118,7 @@ static void probe(T2pConversion *conversion, const Reader *reader, const GPtrArr
     scratch.origin_is = ORIGIN_PROBED;
     read_format(&scratch, reader, inputs, dump);
     conversion->origin = scratch.origin;
+    report_take_failure(conversion->report, scratch.report);
     report_free(scratch.report);
 }
 

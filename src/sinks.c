@@ -18,12 +18,13 @@ enum {
 
 typedef struct {
     const Writer *writer;
-    const char *path;
+    char *path;
     void *self;
 } Sink;
 
 struct Sinks {
     T2pConversion *conversion;
+    Report *report; /* where the writers fail: the conversion's, or that of a trial */
     GArray *list;
     guint named; /* the first of the list, which are those of -o */
     Levels *levels;
@@ -34,12 +35,15 @@ static void sink_clear(void *data)
 {
     Sink *sink = data;
     sink->writer->free(sink->self);
+    g_free(sink->path);
 }
 
-static Sinks *sinks_new(T2pConversion *conversion)
+static Sinks *sinks_new(T2pConversion *conversion, Report *report)
 {
     Sinks *sinks = g_new(Sinks, 1);
-    *sinks = (Sinks){conversion, .list = g_array_new(FALSE, FALSE, sizeof(Sink))};
+    *sinks = (Sinks){.conversion = conversion,
+                     .report = report,
+                     .list = g_array_new(FALSE, FALSE, sizeof(Sink))};
     g_array_set_clear_func(sinks->list, sink_clear);
     return sinks;
 }
@@ -55,12 +59,14 @@ static Sink *sink_at(const Sinks *sinks, guint index)
     return &g_array_index(sinks->list, Sink, index);
 }
 
-static void sinks_add(Sinks *sinks, const Writer *writer, Outputs *outputs, const char *path,
-                      Report *report)
+static void sinks_add(Sinks *sinks, const Writer *writer, Outputs *outputs, const char *path)
 {
-    Sink sink = {writer, path, report_failed(report) ? NULL : writer->open(outputs, path, report)};
+    if (report_failed(sinks->report))
+        return;
+    Sink sink = {.writer = writer, .self = writer->open(outputs, path, sinks->report)};
     if (!sink.self)
         return;
+    sink.path = g_strdup(path);
     sinks->conversion->channels |= writer->channels;
     g_array_append_val(sinks->list, sink);
 }
@@ -71,22 +77,22 @@ Sinks *sinks_open(T2pConversion *conversion)
     const T2pOptions *options = conversion->options;
     Report *report = conversion->report;
     Outputs *outputs = conversion->outputs;
-    Sinks *sinks = sinks_new(conversion);
+    Sinks *sinks = sinks_new(conversion, report);
     char **paths = options->outputs;
     if ((!paths || !*paths) && !options->info && !options->stats && !options->receive)
         paths = fallback;
     for (; paths && *paths; paths++)
-        sinks_add(sinks, formats_writer(options->output_format, *paths, report), outputs, *paths,
-                  report);
+        sinks_add(sinks, formats_writer(options->output_format, *paths, report), outputs, *paths);
     sinks->named = sinks->list->len;
     if (options->info)
-        sinks_add(sinks, formats_writer("info", "-", report), outputs, "-", report);
+        sinks_add(sinks, formats_writer("info", "-", report), outputs, "-");
     if (options->stats)
         sinks_add(sinks, formats_writer("stats", "-", report),
-                  options->info ? conversion->second_table : outputs, "-", report);
+                  options->info ? conversion->second_table : outputs, "-");
     if (options->receive)
-        g_array_append_vals(sinks->list,
-                            &(Sink){&receiver_writer, NULL, receiver_new(options, report)}, 1);
+        g_array_append_vals(
+            sinks->list, &(Sink){.writer = &receiver_writer, .self = receiver_new(options, report)},
+            1);
     return sinks;
 }
 
@@ -96,6 +102,15 @@ bool sinks_need_records(const Sinks *sinks)
     for (guint i = 0; i < sinks->list->len; i++)
         needed |= sink_at(sinks, i)->writer->write != NULL;
     return needed;
+}
+
+bool sinks_want_thinning(const Sinks *sinks)
+{
+    const T2pOptions *options = sinks->conversion->options;
+    bool applies = false;
+    for (guint i = 0; i < sinks->list->len; i++)
+        applies |= !sink_at(sinks, i)->writer->exact;
+    return applies && (options->max_size || time_is_set(options->min_duration));
 }
 
 static void write_slice(void *data, Slice *slice)
@@ -138,23 +153,48 @@ static void sinks_run(Sinks *sinks, Sorter *records, SliceFlags flags, bool spre
     for (guint i = 0; i < sinks->list->len; i++)
         sink_at(sinks, i)->writer->begin(sink_at(sinks, i)->self, conversion->schema);
     g_autoptr(Levels) levels = sinks->levels = levels_new(conversion->schema);
-    if (spread)
+    /* A writer whose `begin` has failed cannot take a slice. */
+    bool begun = !report_failed(sinks->report);
+    if (begun && spread)
         sinks_spread(sinks, records, flags);
-    else
+    else if (begun)
         sorter_read(records, flags, write_slice, sinks);
     for (guint i = 0; i < sinks->list->len; i++)
         if (sink_at(sinks, i)->writer->end)
             sink_at(sinks, i)->writer->end(sink_at(sinks, i)->self);
 }
 
-void sinks_write(Sinks *sinks, Sorter *records)
+static void sinks_write_all(Sinks *sinks, Sorter *records, bool may_spread)
 {
-    bool spread = sinks->conversion->team->size > 1;
+    bool spread = may_spread && sinks->conversion->team->size > 1;
     for (guint i = 0; i < sinks->list->len; i++)
         spread &= sink_at(sinks, i)->writer->spreads;
-    report_step(sinks->conversion->report, "writing", sorter_count(records));
+    report_step(sinks->report, "writing", sorter_count(records));
     sinks_run(sinks, records,
               SLICES_LAST | (sinks->conversion->options->receive ? SLICES_SERIAL : 0), spread);
+}
+
+/* Writes the outputs of either the exact writers or the others. */
+static void sinks_write_group(const Sinks *sinks, Sorter *records, bool exact)
+{
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(Sink));
+    for (guint i = 0; i < sinks->list->len; i++)
+        if (sink_at(sinks, i)->writer->exact == exact)
+            g_array_append_vals(list, sink_at(sinks, i), 1);
+    Sinks group = {.conversion = sinks->conversion, .report = sinks->report, .list = list};
+    /* Processes can share the writing of a set of outputs only once. */
+    if (list->len > 0 && !report_failed(sinks->report))
+        sinks_write_all(&group, records, !exact);
+}
+
+void sinks_write(Sinks *sinks, Sorter *records, Sorter *thinned)
+{
+    if (thinned) {
+        sinks_write_group(sinks, thinned, false);
+        sinks_write_group(sinks, records, true);
+    } else {
+        sinks_write_all(sinks, records, true);
+    }
 }
 
 /* The viewer of a format that lists every record, or NULL. */
@@ -180,11 +220,12 @@ static uint64_t sinks_try(Sinks *sinks, Sorter *records)
     Outputs *outputs = trial_begin(conversion->trial);
     if (!outputs)
         return 0;
-    Sinks *doubles = sinks_new(conversion);
+    Sinks *doubles = sinks_new(conversion, trial_report(conversion->trial));
     for (guint i = 0; i < sinks->named; i++) {
         const Writer *writer = sink_at(sinks, i)->writer;
-        g_autofree char *path = g_strdup_printf("%u%s", i, writer->suffix ? writer->suffix : "");
-        sinks_add(doubles, writer, outputs, path, trial_report(conversion->trial));
+        g_autofree char *path =
+            g_strdup_printf("output %u%s", i + 1, writer->suffix ? writer->suffix : "");
+        sinks_add(doubles, writer, outputs, path);
     }
     report_step(report, "measuring", sorter_count(records));
     sinks_run(doubles, records, 0, false);

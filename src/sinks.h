@@ -12,10 +12,15 @@ void sinks_free(Sinks *sinks);
 
 bool sinks_need_records(const Sinks *sinks);
 
-/* Both need the schema frozen and `records` finished. The first uses them up. The second leaves the
- * outputs alone, and tells how large the largest file would be before compression; a size above
- * `limit` may be an estimate. */
-void sinks_write(Sinks *sinks, Sorter *records);
+/* Whether --min-duration or --max-size is given, and there is an output to which they apply. */
+bool sinks_want_thinning(const Sinks *sinks);
+
+/* Needs the schema frozen and the records finished, and uses them up. If `thinned` is not NULL,
+ * only the exact writers get `records`, and the others get `thinned`. */
+void sinks_write(Sinks *sinks, Sorter *records, Sorter *thinned);
+
+/* Leaves the outputs and the records alone, and tells how large the largest file would be before
+ * compression. A size above `limit` may be an estimate. */
 uint64_t sinks_measure(Sinks *sinks, Sorter *records, uint64_t limit);
 
 /* Once the outputs are committed: warns of those that are too large for their viewers. */

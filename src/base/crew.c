@@ -87,16 +87,25 @@ static void *crew_serve(void *data)
     return NULL;
 }
 
+static bool crew_start_thread(Crew *crew)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, CREW_STACK_SIZE);
+    bool started =
+        pthread_create(&crew->threads[crew->started], &attributes, crew_serve, crew) == 0;
+    pthread_attr_destroy(&attributes);
+    crew->started += started;
+    return started;
+}
+
 bool crew_offer(Crew *crew, void (*job)(void *data), void *data)
 {
     LOCK(&crew->mutex);
     if (crew->load >= crew->size + (crew->brief > 0 ? QUEUE_MOST : 0))
         return false;
-    if (crew->load > crew->started && crew->load < crew->size) {
-        if (pthread_create(&crew->threads[crew->started], NULL, crew_serve, crew) != 0)
-            return false;
-        crew->started++;
-    }
+    if (crew->load > crew->started && crew->load < crew->size && !crew_start_thread(crew))
+        return false;
     crew->load++;
     crew->jobs[crew->waiting++] = (Job){job, data};
     pthread_cond_signal(&crew->changed);

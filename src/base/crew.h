@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Fixed, since clusters often set the default, `ulimit -s`, to gigabytes. */
+enum { CREW_STACK_SIZE = 2 << 20 };
+
 typedef struct Crew Crew;
 
 Crew *crew_new(unsigned size);

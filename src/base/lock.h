@@ -27,29 +27,46 @@ static inline void linger(const atomic_size_t *value, size_t old)
         sched_yield();
 }
 
-/* Lets the holders of tickets 0, 1, 2... through one at a time, in that order. */
+typedef struct TurnstileWaiter {
+    size_t ticket;
+    pthread_cond_t called;
+    struct TurnstileWaiter *next;
+} TurnstileWaiter;
+
+/* Lets the holders of tickets 0, 1, 2... through one at a time, in that order. Only the next holder
+ * is woken, however many threads wait. */
 typedef struct {
     pthread_mutex_t mutex;
-    pthread_cond_t moved;
+    TurnstileWaiter *waiters;
     atomic_size_t turn;
 } Turnstile;
 
-#define TURNSTILE_INIT ((Turnstile){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0})
+#define TURNSTILE_INIT ((Turnstile){.mutex = PTHREAD_MUTEX_INITIALIZER})
 
 static inline void turnstile_enter(Turnstile *turnstile, size_t ticket)
 {
     if (turnstile->turn + 1 == ticket)
         linger(&turnstile->turn, ticket - 1);
     LOCK(&turnstile->mutex);
+    TurnstileWaiter self = {
+        .ticket = ticket, .called = PTHREAD_COND_INITIALIZER, .next = turnstile->waiters};
+    turnstile->waiters = &self;
     while (turnstile->turn != ticket)
-        pthread_cond_wait(&turnstile->moved, &turnstile->mutex);
+        pthread_cond_wait(&self.called, &turnstile->mutex);
+    TurnstileWaiter **link = &turnstile->waiters;
+    while (*link != &self)
+        link = &(*link)->next;
+    *link = self.next;
+    pthread_cond_destroy(&self.called);
 }
 
 static inline void turnstile_leave(Turnstile *turnstile)
 {
     LOCK(&turnstile->mutex);
-    turnstile->turn++;
-    pthread_cond_broadcast(&turnstile->moved);
+    size_t turn = ++turnstile->turn;
+    for (TurnstileWaiter *waiter = turnstile->waiters; waiter; waiter = waiter->next)
+        if (waiter->ticket == turn)
+            pthread_cond_signal(&waiter->called);
 }
 
 #endif

@@ -29,12 +29,16 @@ typedef struct Report Report;
 Report *report_new(bool strict);
 void report_free(Report *report);
 
-/* Warnings with one `format` are counted as repeats of each other. */
+/* Warnings with the same `format` and the same causes are counted as repeats of each other. A cause
+ * is the argument of a plain "%s" that begins a clause: at the start of `format`, or after ": ",
+ * "; " or "(". Digits in a cause are ignored, as are all other arguments, such as names and
+ * numbers. `format` must be a string literal. `place` may be NULL. */
 void report_add(Report *report, Severity severity, const Place *place, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
 /* Only the first failure is kept. */
 void report_fail(Report *report, T2pError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void report_take_failure(Report *report, Report *other); /* if `other` has one */
 bool report_failed(const Report *report);
 
 /* Between steps: whether the conversion may go on. */
@@ -53,10 +57,13 @@ const GPtrArray *report_facts(const Report *report);
 /* Counts raw events as a shard ends. Returns the total so far. */
 uint64_t report_count_events(Report *report, uint64_t count);
 
-/* For a team. The first drops the findings: the warnings and the count of events. The second adds
- * the sender's findings to the receiver's, and the third replaces the receiver's failure. */
+/* Drops the findings, which are the warnings and the count of events. */
 void report_forget(Report *report);
+
+/* Between processes: adds the sender's findings to the receiver's. */
 void report_convey_findings(Report *report, Parcel *parcel);
+
+/* Between processes: replaces the receiver's failure by the sender's. `data` is the Report. */
 void report_convey_failure(void *data, Parcel *parcel);
 
 void report_step(Report *report, const char *step, uint64_t total);

@@ -109,7 +109,9 @@ void machine_clear_all(Machine *machine, int64_t time)
 void machine_begin(Machine *machine, Track *track, int64_t time, ValueId value,
                    const Fields *fields)
 {
-    machine_unwind(machine, track, time, 1);
+    machine_unwind(machine, track, time, value ? 1 : 0);
+    if (!value)
+        return;
     Record *last = track->open ? track->open : track->held;
     if (fields && last && last->kind == RECORD_SET && last->key == time && last->value == value &&
         last->words == 0) {

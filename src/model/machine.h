@@ -15,7 +15,7 @@
 typedef struct {
     Lane *lane;
     Schema *schema;
-    const Place *place;    /* where the reader is, for warnings */
+    const Place *place;    /* where the reader is, for warnings; may be NULL */
     int64_t end;           /* the latest time of any event, counter or link, or of a closed state */
     GPtrArray *stacks;     /* the state tracks */
     GPtrArray *in_block;   /* those with a change in the lane's open block */
@@ -88,6 +88,7 @@ static inline Record *machine_change(Machine *machine, Track *track, int64_t tim
     return record;
 }
 
+/* `value` is not 0. */
 static inline void machine_push(Machine *machine, Track *track, int64_t time, ValueId value)
 {
     if (G_UNLIKELY(track->depth >= track->capacity))
@@ -106,15 +107,16 @@ static inline void machine_pop(Machine *machine, Track *track, int64_t time)
     machine_change(machine, track, time, RECORD_POP, uncovered, 0);
 }
 
-/* Replaces the top of the stack. */
+/* Replaces the top of the stack. The value 0 stands for no state, and so ends the top one. */
 static inline void machine_set(Machine *machine, Track *track, int64_t time, ValueId value)
 {
     if (value == track->top)
         return;
     /* Paje's readers disagree on what a set does above other states. */
-    if (G_UNLIKELY(track->depth > 1)) {
+    if (G_UNLIKELY(track->depth > 1 || !value)) {
         machine_pop(machine, track, time);
-        machine_push(machine, track, track->since, value);
+        if (value)
+            machine_push(machine, track, track->since, value);
         return;
     }
     track->depth = 1;

@@ -47,7 +47,8 @@ static int64_t first_guess(const Schema *schema, uint64_t limit)
     return (schema->duration - schema->start) / (int64_t)(limit / TRACK_BYTES / MAX(tracks, 1) + 1);
 }
 
-int64_t shrink(T2pConversion *conversion, Sinks *sinks, int64_t least_grain, const char *path)
+Sorter *shrink(T2pConversion *conversion, Sinks *sinks, int64_t least_grain, const char *path,
+               int64_t *chosen)
 {
     const Schema *schema = conversion->schema;
     uint64_t limit = conversion->options->max_size;
@@ -56,11 +57,7 @@ int64_t shrink(T2pConversion *conversion, Sinks *sinks, int64_t least_grain, con
     int64_t grain = fits ? 0
                          : fit(limit, least_grain, first_guess(schema, limit),
                                schema->duration - schema->start, try_grain, &shrinker);
-    if (shrinker.fitting) {
-        sorter_free(conversion->records);
-        conversion->records = shrinker.fitting;
-    }
-    bool empty = sorter_count(conversion->records) == 0;
+    bool empty = shrinker.fitting && sorter_count(shrinker.fitting) == 0;
     if (!fits && (grain == 0 || empty))
         report_fail(conversion->report, T2P_ERROR_FAILED,
                     "%s: no merging of states fits this into --max-size; allow more, or keep fewer "
@@ -69,5 +66,6 @@ int64_t shrink(T2pConversion *conversion, Sinks *sinks, int64_t least_grain, con
     else if (empty)
         report_fail(conversion->report, T2P_ERROR_FAILED,
                     "%s: nothing lasts as long as --min-duration", path);
-    return grain;
+    *chosen = grain;
+    return shrinker.fitting;
 }

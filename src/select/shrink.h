@@ -5,8 +5,9 @@
 
 #include "sinks.h"
 
-/* Replaces the records by thinned ones if need be. Returns the grain if --max-size has chosen one,
- * and else 0. `path` is for messages. */
-int64_t shrink(T2pConversion *conversion, Sinks *sinks, int64_t least_grain, const char *path);
+/* Returns the thinned records, or NULL if the conversion's own will do. `chosen` becomes the grain
+ * if --max-size has chosen one, and else 0. `path` is for messages. */
+Sorter *shrink(T2pConversion *conversion, Sinks *sinks, int64_t least_grain, const char *path,
+               int64_t *chosen);
 
 #endif

@@ -9,8 +9,8 @@ bool time_is_set(T2pTime time)
 
 int64_t time_resolve(T2pTime time, int64_t duration)
 {
-    return time.nanoseconds +
-           (time.share < 1 ? (int64_t)(time.share * (double)duration) : duration);
+    int64_t base = time.share < 1 ? (int64_t)(time.share * (double)duration) : duration;
+    return base + CLAMP(time.nanoseconds, -base, INT64_MAX - base);
 }
 
 char *time_spell(int64_t nanoseconds)
@@ -44,7 +44,7 @@ bool window_is_backwards(const T2pOptions *options)
 static Window window_resolve(const T2pOptions *options, int64_t duration)
 {
     int64_t start = time_resolve(options->from, duration);
-    bool ends = time_is_set(options->to) && options->to.share < 1;
+    bool ends = time_is_set(options->to) && (options->to.share < 1 || options->to.nanoseconds < 0);
     return (Window){start, ends ? time_resolve(options->to, duration) : INT64_MAX,
                     options->shift ? start : 0};
 }

@@ -108,6 +108,8 @@ static void receiver_write(const void *self, const Slice *slice)
 
 char *t2p_record_field(const T2pRecord *record, const char *name)
 {
+    if (!record || !name)
+        return NULL;
     const Handed *handed = (const Handed *)record;
     FieldValue values[FIELDS_MOST];
     const Layout *layout = record_fields(handed->schema, handed->record, values);

@@ -25,6 +25,7 @@ typedef struct {
     void (*free)(void *self);
 
     bool channels; /* it shows RECORD_CHANNEL, which the others pass over */
+    bool exact;    /* it reports figures, so it gets the records before any thinning */
     bool spreads;  /* `write` leaves nothing but numbered pieces, so any process can take a slice */
 } Writer;
 

@@ -91,5 +91,10 @@ static void info_end(void *self)
     table_end(table);
 }
 
-const Writer info_writer = {"info", NULL,     info_open, info_begin,
-                            NULL,   info_end, info_free, .spreads = true};
+const Writer info_writer = {.name = "info",
+                            .open = info_open,
+                            .begin = info_begin,
+                            .end = info_end,
+                            .free = info_free,
+                            .exact = true,
+                            .spreads = true};

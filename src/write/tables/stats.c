@@ -215,5 +215,10 @@ static void stats_end(void *self)
         list_events(stats, events);
 }
 
-const Writer stats_writer = {"stats",     NULL,      stats_open, stats_begin,
-                             stats_write, stats_end, stats_free, .channels = false};
+const Writer stats_writer = {.name = "stats",
+                             .open = stats_open,
+                             .begin = stats_begin,
+                             .write = stats_write,
+                             .end = stats_end,
+                             .free = stats_free,
+                             .exact = true};
