@@ -236,6 +236,18 @@ static void add_looks(Catalogue *catalogue)
                catalogue->runtime};
 }
 
+/* Only a trace that has flushes gets the type, so that no other has an empty view of it. */
+static void add_flushes(Catalogue *catalogue)
+{
+    const Channel *channel = &fixed_channels[CHANNEL_FLUSH];
+    if (!catalogue->timeline || catalogue->system->flushes.count == 0)
+        return;
+    catalogue->flushes =
+        add_drawn_type(catalogue, TYPE_STATE, &(Channel){.number = channel->number, .title = "Tracer"});
+    catalogue->flushing = add_state(catalogue, catalogue->flushes, channel->meanings->label,
+                                    channel->meanings->activity);
+}
+
 Catalogue *catalogue_new(const System *system)
 {
     const T2pConversion *conversion = system->conversion;
@@ -266,6 +278,7 @@ Catalogue *catalogue_new(const System *system)
     for (guint i = 0; system->models & 1U << MODEL_NOSV && i < system->counters->len; i++)
         add_counter(catalogue, i);
     add_looks(catalogue);
+    add_flushes(catalogue);
     return catalogue;
 }
 

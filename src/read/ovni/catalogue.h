@@ -37,7 +37,7 @@ typedef struct {
     bool channels, timeline;
     Container *root;
     const Type *loom_type, *process_type, *thread_type, *cpu_type;
-    const Type *thread_states, *cpu_states, *unknown_events;
+    const Type *thread_states, *cpu_states, *unknown_events, *flushes;
 
     Shown *shown; /* by channel */
     unsigned channel_count, first_counter;
@@ -47,6 +47,7 @@ typedef struct {
 
     Look rules[RULES_MOST], states[THREAD_STATES], paused_task;
     ValueId runtime, idle; /* of a CPU */
+    ValueId flushing; /* on the track of `flushes` */
     BreakdownTypes breakdowns[TASK_MODELS];
 
     pthread_mutex_t mutex;

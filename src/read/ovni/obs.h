@@ -14,6 +14,7 @@
 
 #include "io/source.h"
 #include "read/ovni/rules.h"
+#include "read/stalls.h"
 
 enum {
     OBS_HEADER = 8,
@@ -30,6 +31,12 @@ typedef struct {
     uint64_t start, end;
 } Extent;
 
+/* The earliest or the latest event of a stream. */
+typedef struct {
+    Extent event;
+    int64_t neighbour; /* the clock of the nearest other event */
+} Edge;
+
 typedef struct {
     Source source;
     bool has_header, swapped;
@@ -38,6 +45,8 @@ typedef struct {
     GArray *extents;
     uint64_t count;
     int64_t first, last;
+    Edge head, tail;
+    Stalls flushes;
     bool has_late, late_unsorted;
     bool starts, ends; /* it has the events with which a thread does so */
     unsigned models;   /* a bit for each */
@@ -76,6 +85,12 @@ void obs_open(Obs *obs, Source source);
 /* Fills in the rest, and reports damage. */
 void obs_scan(Obs *obs, const Rules *rules);
 void obs_clear(Obs *obs);
+
+/* Leaves out the event of `obs->head` or `obs->tail`, and reports its clock as corrupt. */
+void obs_drop_edge(Obs *obs, const Edge *edge);
+
+/* Whether the scan has left out any of the stream. */
+bool obs_is_damaged(const Obs *obs);
 
 /* The events of PART_IN_ORDER and of PART_LATE come in time order. */
 void obs_cursor_init(ObsCursor *cursor, const Obs *obs, Part part, size_t capacity);

@@ -47,6 +47,11 @@ static void describe(const System *system)
     report_fact(report, "Models", "%s", names->str);
     report_fact(report, "Looms", "%u", system->looms->len);
     report_fact(report, "Streams", "%u", system->files->len);
+    StalledRun run = {.place = input_place(((const Loom *)system->looms->pdata[0])->input, NO_OFFSET),
+                      .duration = system->duration,
+                      .buffers = system->files->len,
+                      .advice = "record fewer events, or set OVNI_TMPDIR to a fast local directory"};
+    stalls_report(&system->flushes, &run, report);
 }
 
 static void replay_loom(void *data, size_t index)

@@ -120,6 +120,16 @@ __attribute__((noinline)) static void apply_other(Replay *replay, Thread *thread
     }
 }
 
+/* After the kernel or the tracer has stopped the thread, or let it go on. */
+static void apply_interruption(Replay *replay, Thread *thread, unsigned channel)
+{
+    if (channel == CHANNEL_KERNEL)
+        thread->standing =
+            (thread->standing & WHEN_ANY) | (thread->slots[CHANNEL_KERNEL].top ? WHEN_OUT : 0);
+    else if (replay->catalogue->flushes)
+        timeline_show_flush(replay, thread);
+}
+
 static inline void apply(Replay *replay, Thread *thread, const Rules *rules, const uint8_t *event)
 {
     const Rule *rule = rules_find(rules, event + 1);
@@ -132,9 +142,8 @@ static inline void apply(Replay *replay, Thread *thread, const Rules *rules, con
         slot_pop(replay, thread, rule->channel, rule->argument);
     else
         apply_other(replay, thread, rule);
-    if (G_UNLIKELY(rule->channel == CHANNEL_KERNEL))
-        thread->standing =
-            (thread->standing & WHEN_ANY) | (thread->slots[CHANNEL_KERNEL].top ? WHEN_OUT : 0);
+    if (G_UNLIKELY(rule->channel == CHANNEL_KERNEL || rule->channel == CHANNEL_FLUSH))
+        apply_interruption(replay, thread, rule->channel);
     if (replay->breakdowns && thread->shown_on && rule->model < TASK_MODELS)
         breakdown_review(replay, thread->shown_on, rule->model, rule->moves_subsystem);
 }

@@ -65,7 +65,7 @@ struct Thread {
     Layer *layers;
     uint32_t layer_count, layer_capacity;
     Track **drawn; /* of marks and counters, from FIXED_CHANNELS on */
-    Track *unknown_events;
+    Track *unknown_events, *flushes;
     int64_t counted; /* when it last read its counters */
     GArray *bodies[TASK_MODELS];
     Tasks *tasks; /* of its process, by model */
@@ -137,6 +137,7 @@ void timeline_push(Replay *replay, Thread *thread, unsigned channel, Look look);
 void timeline_pop(Replay *replay, Thread *thread, unsigned channel);
 void timeline_become(Replay *replay, Thread *thread, ThreadState state);
 void timeline_show_cpu(Replay *replay, Cpu *cpu);
+void timeline_show_flush(Replay *replay, Thread *thread);
 void timeline_show_mark(Replay *replay, Thread *thread, unsigned channel);
 void timeline_show_count(Replay *replay, Thread *thread, unsigned channel);
 

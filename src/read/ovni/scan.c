@@ -7,7 +7,7 @@
 #define GAP_MOST (SECOND * 3600 * 24 * 30) /* between two events of a thread */
 #define CLOCK_MOST ((int64_t)1 << 61)
 
-enum { SCAN_BUFFER = 128 << 10 };
+enum { SCAN_BUFFER = 128 << 10, NO_FLUSH = -1 };
 
 typedef struct {
     Obs *obs;
@@ -16,9 +16,8 @@ typedef struct {
     bool in_region;  /* where events may be late */
     bool lost;       /* it is looking for the next sound event */
     uint64_t since;  /* where the current extent, or the search, began */
-    Extent previous; /* the event that set obs->last */
-    int64_t before;  /* what that was until then */
     int64_t last_late;
+    int64_t flush_start; /* of the flush in progress, or NO_FLUSH */
 } Scan;
 
 void obs_open(Obs *obs, Source source)
@@ -47,6 +46,7 @@ static void scan_lose(Scan *scan, uint64_t offset)
     if (offset > scan->since)
         g_array_append_vals(scan->obs->extents, &(Extent){scan->since, offset}, 1);
     scan->lost = true;
+    scan->flush_start = NO_FLUSH;
     scan->since = offset;
 }
 
@@ -67,12 +67,12 @@ static bool scan_disown_previous(Scan *scan, int64_t clock, uint64_t offset)
 {
     Obs *obs = scan->obs;
     bool alone = obs->count == 1;
-    if (scan->lost || scan->previous.end != offset ||
-        (!alone && (clock < scan->before || clock > obs->last)))
+    if (scan->lost || obs->tail.event.end != offset ||
+        (!alone && (clock < obs->tail.neighbour || clock > obs->last)))
         return false;
-    scan_lose(scan, scan->previous.start);
+    scan_lose(scan, obs->tail.event.start);
     obs->count--;
-    obs->last = scan->before;
+    obs->last = obs->tail.neighbour;
     return true;
 }
 
@@ -89,13 +89,20 @@ static bool scan_believes(Scan *scan, int64_t clock, uint64_t offset, bool known
 static void scan_note_time(Scan *scan, int64_t clock, uint64_t offset)
 {
     Obs *obs = scan->obs;
-    obs->first = obs->count++ ? MIN(obs->first, clock) : clock;
+    Extent event = {offset, offset + scan->cursor.size};
+    if (obs->count == 0 || clock < obs->first) {
+        obs->head = (Edge){.event = event, .neighbour = obs->count ? obs->first : CLOCK_MOST};
+        obs->first = clock;
+    } else {
+        obs->head.neighbour = MIN(obs->head.neighbour, clock);
+    }
+    obs->count++;
     if (clock >= obs->last) {
-        scan->before = obs->last;
-        scan->previous = (Extent){offset, offset + scan->cursor.size};
+        obs->tail = (Edge){.event = event, .neighbour = obs->last};
         obs->last = clock;
         return;
     }
+    obs->tail.neighbour = MAX(obs->tail.neighbour, clock);
     obs->late_unsorted |= clock < scan->last_late;
     obs->has_late = true;
     scan->last_late = clock;
@@ -125,6 +132,13 @@ static void scan_note_needs(Scan *scan, const Rule *rule)
         obs->counters = MAX(obs->counters, (unsigned)(payload.size / 8));
 }
 
+static void scan_note_flush(Scan *scan, const Rule *rule, int64_t clock)
+{
+    if (rule->action == ACTION_POP && scan->flush_start != NO_FLUSH)
+        stalls_add(&scan->obs->flushes, clock - scan->flush_start);
+    scan->flush_start = rule->action == ACTION_PUSH ? clock : NO_FLUSH;
+}
+
 /* Takes the event at the cursor, or else passes over one byte. */
 static void scan_carefully(Scan *scan)
 {
@@ -144,6 +158,8 @@ static void scan_carefully(Scan *scan)
     scan_find(scan, offset);
     scan_note_time(scan, clock, offset);
     scan_note_needs(scan, rule);
+    if (rule->channel == CHANNEL_FLUSH)
+        scan_note_flush(scan, rule, clock);
     cursor->at += cursor->size;
 }
 
@@ -160,7 +176,7 @@ static void scan_quickly(Scan *scan)
     for (; at < scan->cursor.fast_end; previous = at, at += event_plain_size(at), count++) {
         const Rule *rule = rules_find(scan->rules, at + 1);
         int64_t clock = event_clock(at, false);
-        bool telling = rule->action == ACTION_UNKNOWN ||
+        bool telling = rule->action == ACTION_UNKNOWN || rule->channel == CHANNEL_FLUSH ||
                        (rule->action >= ACTION_UNSORTED && rule->action <= ACTION_COUNTERS);
         if (*at >= JUMBO || (at[1] | at[2] | at[3]) > LETTER_MASK || telling ||
             (uint64_t)clock - (uint64_t)last > GAP_MOST)
@@ -173,8 +189,7 @@ static void scan_quickly(Scan *scan)
         return;
     scan->cursor.at = at;
     uint64_t offset = obs_cursor_offset(&scan->cursor);
-    scan->previous = (Extent){offset - (uint64_t)(at - previous), offset};
-    scan->before = before;
+    obs->tail = (Edge){.event = {offset - (uint64_t)(at - previous), offset}, .neighbour = before};
     obs->last = last;
     obs->models |= seen;
     obs->count += count;
@@ -183,14 +198,14 @@ static void scan_quickly(Scan *scan)
 void obs_scan(Obs *obs, const Rules *rules)
 {
     uint64_t size = obs->source.size;
-    Scan scan = {obs, rules, .since = obs->has_header ? OBS_HEADER : 0};
+    Scan scan = {obs, rules, .since = obs->has_header ? OBS_HEADER : 0, .flush_start = NO_FLUSH};
     ObsCursor *cursor = &scan.cursor;
     obs_cursor_init(cursor, obs, PART_ALL, SCAN_BUFFER);
     cursor->offset = scan.since;
     cursor->limit = size;
     while (obs_cursor_need(cursor, EVENT_HEAD)) {
         scan_carefully(&scan);
-        if (!scan.lost)
+        if (!scan.lost && obs->count > 1)
             scan_quickly(&scan);
     }
     scan_lose(&scan, cursor->buffer ? obs_cursor_offset(cursor) : cursor->offset);
@@ -201,4 +216,45 @@ void obs_scan(Obs *obs, const Rules *rules)
                    size - scan.since);
     report_advance(obs->source.report, size);
     obs_cursor_clear(cursor);
+}
+
+/* Splits the extent that holds `event` into the parts before and after it. */
+static void extents_remove(GArray *extents, Extent event)
+{
+    for (guint i = 0; i < extents->len; i++) {
+        Extent whole = g_array_index(extents, Extent, i);
+        if (event.start < whole.start || event.end > whole.end)
+            continue;
+        g_array_remove_index(extents, i);
+        if (event.end < whole.end)
+            g_array_insert_vals(extents, i, &(Extent){.start = event.end, .end = whole.end}, 1);
+        if (event.start > whole.start)
+            g_array_insert_vals(extents, i, &(Extent){.start = whole.start, .end = event.start}, 1);
+        return;
+    }
+}
+
+void obs_drop_edge(Obs *obs, const Edge *edge)
+{
+    bool is_head = edge == &obs->head;
+    int64_t *clock = is_head ? &obs->first : &obs->last;
+    Place place = input_place(obs->source.input, (int64_t)edge->event.start);
+    report_add(obs->source.report, REPORT_DAMAGE, &place,
+               "the clock of the stream's %s event is corrupt, %" PRId64
+               " s away from the rest; the event is left out",
+               is_head ? "first" : "last", ABS(*clock - edge->neighbour) / SECOND);
+    extents_remove(obs->extents, edge->event);
+    *clock = edge->neighbour;
+    obs->count--;
+    obs->starts &= !is_head;
+}
+
+bool obs_is_damaged(const Obs *obs)
+{
+    uint64_t sound = obs->has_header ? OBS_HEADER : 0;
+    for (guint i = 0; i < obs->extents->len; i++) {
+        Extent extent = g_array_index(obs->extents, Extent, i);
+        sound += extent.end - extent.start;
+    }
+    return sound < obs->source.size;
 }

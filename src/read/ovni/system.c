@@ -245,9 +245,7 @@ static void file_check_end(ThreadFile *file, Report *report)
         report_add(report, tolerated ? REPORT_NOTICE : REPORT_WARNING, &place,
                    "the stream was never closed, as when a run is killed; its last events and "
                    "some of its metadata may be missing");
-    bool whole =
-        obs->extents->len == 1 && g_array_index(obs->extents, Extent, 0).end == obs->source.size;
-    file->process->loom->lossy |= !file->finished || !whole;
+    file->process->loom->lossy |= !file->finished || obs->count == 0 || obs_is_damaged(obs);
 }
 
 static void system_take_needs(System *system, const ThreadFile *file, unsigned stated)
@@ -260,6 +258,7 @@ static void system_take_needs(System *system, const ThreadFile *file, unsigned s
             report_add(system->conversion->report, REPORT_WARNING, &place,
                        "it has events of the %s model, which no thread asks for", models[id].name);
     system->models |= obs->models;
+    stalls_merge(&system->flushes, &obs->flushes);
     for (unsigned type = 0; type < MARK_TYPES; type++)
         if (!system->marks[type].title && (obs->marks[type] || system->marks[type].defined))
             system->marks[type].title = g_strdup_printf("Mark %u", type);
@@ -295,6 +294,8 @@ static void system_scan(System *system)
     Report *report = system->conversion->report;
     system->rules = rules_new(system->era);
     system_scan_files(system);
+    for (guint i = 0; i < system->looms->len; i++)
+        loom_check_edges(system->looms->pdata[i]);
 
     /* The emulators of these releases turned all models on if a thread named none. */
     bool all = options->all_models ||

@@ -52,6 +52,7 @@ typedef struct {
     const Input *no_breakdown, *doubtful_breakdown; /* streams that say so, or that say nothing */
     Mark marks[MARK_TYPES];
     GPtrArray *counters; /* names */
+    Stalls flushes;
     int64_t duration;
 } System;
 
@@ -65,6 +66,9 @@ Process *system_process(System *system, const char *loom, int pid, const Input *
 /* Gives the file its era, thread and process, and adds what else its metadata says to the system.
  * Returns false if the stream is no thread's. */
 bool metadata_load(System *system, ThreadFile *file);
+
+/* After the scan: leaves out each stream's first or last event if its clock is corrupt. */
+void loom_check_edges(const Loom *loom);
 
 /* Sets the shift of each loom to what brings its clock to that of the others. */
 void system_align(System *system);

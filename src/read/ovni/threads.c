@@ -182,13 +182,16 @@ void thread_begin(Replay *replay, Thread *thread)
 {
     if (thread->file->obs.starts || thread->cpu)
         return;
-    BREACH(replay, "the thread never starts; it is taken to run from here on");
+    if (!obs_is_damaged(&thread->file->obs))
+        BREACH(replay, "the thread never starts; it is taken to run from here on");
     thread_force(replay, thread, THREAD_RUNNING);
 }
 
 void thread_retire(Replay *replay, Thread *thread)
 {
     const ThreadFile *file = thread->file;
+    if (thread->flushes)
+        machine_clear(&replay->machine, thread->flushes, replay->now);
     if (thread_state(thread) != THREAD_DEAD) {
         if (file->finished && !replay->loom->lossy)
             BREACH(replay, "it is the last, and leaves the thread %s", state_name(thread));

@@ -121,6 +121,17 @@ static Track *drawn_track(Replay *replay, Thread *thread, unsigned channel)
                         replay->shown[channel].drawn);
 }
 
+/* A thread may flush while it is paused or after it has ended, when its stack shows nothing. */
+void timeline_show_flush(Replay *replay, Thread *thread)
+{
+    const Catalogue *catalogue = replay->catalogue;
+    Track *track = replay_track(replay, &thread->flushes, thread->container, catalogue->flushes);
+    if (thread->slots[CHANNEL_FLUSH].top)
+        machine_set(&replay->machine, track, replay->now, catalogue->flushing);
+    else
+        machine_clear(&replay->machine, track, replay->now);
+}
+
 static ValueId mark_state(Replay *replay, unsigned channel, int64_t value)
 {
     Map *known = &replay->mark_states[channel - FIXED_CHANNELS];
