@@ -29,6 +29,7 @@ library_sources =
 test_scripts =
 check_PROGRAMS =
 include src/module.am
+include src/io/input.am
 include src/io/module.am
 include src/mpi/module.am
 include src/read/ftrace/module.am

@@ -4,6 +4,7 @@
 #include "base/budget.h"
 #include "base/lock.h"
 #include "formats.h"
+#include "io/finder.h"
 #include "reading.h"
 #include "select/cut.h"
 #include "select/shrink.h"
@@ -33,7 +34,7 @@ T2pConversion *t2p_conversion_new(const T2pOptions *options)
     conversion->outputs = outputs_new(report, options->directory, formats_recognise);
     conversion->second_table = outputs_new(report, NULL, formats_recognise);
     conversion->trial = trial_new(report, conversion->tmpdir, formats_recognise);
-    conversion->unpacked = unpacked_new(conversion->tmpdir);
+    conversion->files = file_tree_new(conversion->tmpdir);
     conversion->schema = schema_new(report);
     conversion->records = sorter_new(conversion->crew, conversion->store, report);
     return conversion;
@@ -49,7 +50,7 @@ void t2p_conversion_free(T2pConversion *conversion)
     outputs_free(conversion->outputs);
     outputs_free(conversion->second_table);
     trial_free(conversion->trial);
-    unpacked_free(conversion->unpacked);
+    file_tree_free(conversion->files);
     store_free(conversion->store);
     report_free(conversion->report);
     g_free(conversion->stage);
@@ -145,7 +146,10 @@ T2pStatus t2p_conversion_run(T2pConversion *conversion, GError **error)
     }
     const T2pOptions *options = conversion->options;
     Report *report = conversion->report;
-    InputSearch search = {report, formats_recognise, NULL, conversion->tmpdir};
+    InputSearch search = {.report = report,
+                          .tree = conversion->files,
+                          .recognise = formats_recognise,
+                          .format_at = formats_names_at};
     if (options->input_format)
         search.forced = formats_reader(options->input_format, report);
     Team *all = &conversion->all;
@@ -154,7 +158,8 @@ T2pStatus t2p_conversion_run(T2pConversion *conversion, GError **error)
     g_autoptr(GPtrArray) inputs = validate_options(options, report) && team_is_first(all)
                                       ? inputs_find(&search, options->inputs)
                                       : NULL;
-    conversion->team = inputs_share(&inputs, options, all) ? all : &conversion->alone;
+    conversion->team =
+        inputs_share(&inputs, conversion->files, options, all) ? all : &conversion->alone;
 
     if (inputs && options->dump)
         list_events(conversion, inputs);

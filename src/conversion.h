@@ -18,7 +18,7 @@ struct T2pConversion {
     Crew *crew;
     Team *team;
     Store *store;
-    Unpacked *unpacked;
+    FileTree *files;
     Outputs *outputs;
     Schema *schema;
     Sorter *records; /* each shard has a lane */

@@ -22,6 +22,13 @@ const void *formats_recognise(const uint8_t *head, size_t length)
     return NULL;
 }
 
+const void *formats_names_at(size_t index, FileNames *names)
+{
+    if (readers[index])
+        *names = readers[index]->names;
+    return readers[index];
+}
+
 const Reader *formats_reader(const char *name, Report *report)
 {
     g_autoptr(GString) known = g_string_new(NULL);

@@ -40,31 +40,30 @@ static bool inputs_spread(const GPtrArray *inputs, const T2pOptions *options)
            !options->breakdown;
 }
 
+typedef struct {
+    GPtrArray **inputs;
+    FileTree *tree;
+} SharedInputs;
+
 static void convey_inputs(void *data, Parcel *parcel)
 {
-    GPtrArray **inputs = data;
+    const SharedInputs *shared = data;
     if (parcel->arriving)
-        *inputs = inputs_new();
-    size_t count = parcel_number(parcel, (*inputs)->len);
-    for (size_t i = 0; i < count; i++) {
-        Input *input = parcel->arriving ? g_new(Input, 1) : (*inputs)->pdata[i];
-        PARCEL(parcel, *input);
-        const char *path = parcel_string(parcel, input->path);
+        *shared->inputs = g_ptr_array_new();
+    GPtrArray *inputs = *shared->inputs;
+    inputs_serialize(inputs, shared->tree, parcel);
+    for (guint i = 0; i < inputs->len; i++) {
+        Input *input = inputs->pdata[i];
         const char *format =
             parcel_string(parcel, parcel->arriving ? NULL : ((const Reader *)input->format)->name);
-        if (!parcel->arriving)
-            continue;
-        input->path = g_strdup(path);
         input->format = formats_reader(format, NULL);
-        input->told = NULL;
-        g_ptr_array_add(*inputs, input);
     }
 }
 
-bool inputs_share(GPtrArray **inputs, const T2pOptions *options, Team *team)
+bool inputs_share(GPtrArray **inputs, FileTree *tree, const T2pOptions *options, Team *team)
 {
     return team_follow(team, *inputs && inputs_spread(*inputs, options)) &&
-           team_tell(team, convey_inputs, inputs);
+           team_tell(team, convey_inputs, &(SharedInputs){.inputs = inputs, .tree = tree});
 }
 
 bool conversion_set_origin(T2pConversion *conversion, int64_t *origin)

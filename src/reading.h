@@ -9,7 +9,7 @@ void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
 
 /* If the whole team can read the inputs that its first process has found, gives them to the others,
  * and returns true. */
-bool inputs_share(GPtrArray **inputs, const T2pOptions *options, Team *team);
+bool inputs_share(GPtrArray **inputs, FileTree *tree, const T2pOptions *options, Team *team);
 
 /* Whether a row's name may be known only once all has been read. */
 bool inputs_rename_rows(const GPtrArray *inputs);

@@ -6,10 +6,9 @@
 #include <unistd.h>
 
 #include "io/file.h"
-#include "io/input.h"
+#include "io/finder.h"
 #include "io/path.h"
-
-enum { COPY_SIZE = 1 << 20 };
+#include "io/stream.h"
 
 /* A file that is not a trace. */
 typedef struct {
@@ -25,66 +24,51 @@ typedef struct {
     GHashTable *seen; /* device and inode of each file and folder */
 } Finder;
 
-static void input_free(void *data)
-{
-    Input *input = data;
-    file_close(&input->spool);
-    g_free(input->path);
-    g_free(input);
-}
-
-GPtrArray *inputs_new(void)
-{
-    return g_ptr_array_new_with_free_func(input_free);
-}
-
 static void stray_clear(void *stray)
 {
     g_free(((Stray *)stray)->path);
 }
 
-/* Readers look ahead and start again, which a pipe does not allow. */
-static void input_spool(Input *input, const InputSearch *search)
+static size_t read_pipe(void *data, void *buffer, size_t size)
 {
-    bool standard = strcmp(input->path, "-") == 0;
-    int pipe = standard ? dup(STDIN_FILENO) : open(input->path, O_RDONLY | O_CLOEXEC);
-    g_autofree char *buffer = g_malloc(COPY_SIZE);
-    input->spool = pipe < 0 ? -1 : file_scratch(search->tmpdir);
-    ssize_t count = -1;
-    while (input->spool >= 0 && (count = file_read(pipe, buffer, COPY_SIZE, FILE_POSITION)) > 0 &&
-           file_write(input->spool, buffer, (size_t)count, FILE_POSITION))
-        input->size += (uint64_t)count;
-    if (count != 0)
-        report_fail(search->report, T2P_ERROR_FAILED, "%s: cannot copy it to %s: %s", input->path,
-                    search->tmpdir, g_strerror(errno));
-    if (pipe >= 0)
-        close(pipe);
+    int *pipe = data;
+    ssize_t count = file_read(*pipe, buffer, size, FILE_POSITION);
+    if (count < 0)
+        file_close(pipe);
+    return (size_t)MAX(count, 0);
 }
 
 static void finder_add_file(Finder *finder, const char *path, const struct stat *status, bool named)
 {
     const InputSearch *search = finder->search;
-    Input *input = g_new(Input, 1);
-    *input = (Input){g_strdup(path), .spool = -1};
-    if (S_ISREG(status->st_mode))
+    Input *input = file_tree_add(search->tree, &(Input){.path = g_strdup(path), .spool = -1});
+    if (S_ISREG(status->st_mode)) {
         input->size = (uint64_t)status->st_size;
-    else
-        input_spool(input, search);
-
+        input->device = status->st_dev;
+        input->inode = status->st_ino;
+    } else {
+        int pipe = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+        file_tree_spool(search->tree, input, read_pipe, &pipe, search->report);
+        if (pipe < 0)
+            report_fail(search->report, T2P_ERROR_FAILED, "%s: cannot read", path);
+        file_close(&pipe);
+    }
     Stray stray = {NULL, CONTENT_NONE, named};
-    if (input->size > 0 && named && search->forced)
-        input->format = search->forced;
-    else if (input->size > 0)
-        stray.content = input_recognise(input, search->recognise, search->report);
+    g_autoptr(Stream) stream = input->size > 0 ? stream_open(input, search->report) : NULL;
+    if (stream) {
+        uint8_t head[INPUT_HEAD_SIZE];
+        size_t length = stream_read(stream, head, sizeof head);
+        input->format = named && search->forced ? search->forced : search->recognise(head, length);
+        stray.content =
+            memchr(head, 0, length) || stream_damage(stream) ? CONTENT_BINARY : CONTENT_TEXT;
+    }
     if (input->format) {
-        /* Only now, since a log may well grow. */
-        input->inode = input->spool < 0 ? status->st_ino : 0;
+        file_tree_mark_input(search->tree, input);
         g_ptr_array_add(finder->inputs, input);
         return;
     }
-    stray.path = g_steal_pointer(&input->path);
+    stray.path = g_strdup(path);
     g_array_append_val(finder->strays, stray);
-    input_free(input);
 }
 
 static void finder_add(Finder *finder, const char *path, bool named);
@@ -203,7 +187,7 @@ static int input_compare(const void *a, const void *b)
 
 GPtrArray *inputs_find(const InputSearch *search, char **arguments)
 {
-    g_autoptr(GPtrArray) inputs = inputs_new();
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_autoptr(GArray) strays = g_array_new(FALSE, FALSE, sizeof(Stray));
     g_array_set_clear_func(strays, stray_clear);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -219,6 +203,6 @@ GPtrArray *inputs_find(const InputSearch *search, char **arguments)
 
     g_ptr_array_sort(inputs, input_compare);
     for (guint i = 0; i < inputs->len; i++)
-        ((Input *)inputs->pdata[i])->order = i;
+        file_tree_number(search->tree, inputs->pdata[i]);
     return g_steal_pointer(&inputs);
 }

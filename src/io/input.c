@@ -8,17 +8,19 @@
 
 #include "io/file.h"
 #include "io/stream.h"
-
-enum { HEAD_SIZE = 4096 };
+#include "io/tree.h"
 
 bool input_check(const Input *input, int fd, Report *report)
 {
     struct stat now;
-    if (input->inode == 0 || fstat(fd, &now) != 0)
+    if (input->spool >= 0 || fstat(fd, &now) != 0)
         return true;
-    if (now.st_ino != input->inode || (uint64_t)now.st_size < input->size) {
-        report_fail(report, T2P_ERROR_FAILED, "%s: the file %s while it was being read",
-                    input->path, now.st_ino != input->inode ? "was replaced" : "shrank");
+    bool replaced = input->inode != 0 && now.st_ino != input->inode;
+    if (replaced || (uint64_t)now.st_size < input->size) {
+        report_fail(report, T2P_ERROR_FAILED, "%s: the file %s", input->path,
+                    replaced            ? "was replaced while it was being read"
+                    : input->unverified ? "is not the same on all nodes"
+                                        : "shrank while it was being read");
         return false;
     }
     if ((uint64_t)now.st_size > input->size &&
@@ -41,25 +43,49 @@ int input_open(const Input *input, Report *report)
     return fd;
 }
 
-Content input_recognise(Input *input, Recogniser recognise, Report *report)
+/* FNV-1a */
+uint64_t input_hash_head(const uint8_t *head, size_t length)
 {
-    g_autoptr(Stream) stream = stream_open(input, report);
-    if (!stream)
-        return CONTENT_UNREADABLE;
-    uint8_t head[HEAD_SIZE];
-    size_t length = stream_read(stream, head, sizeof head);
-    input->format = recognise(head, length);
-    if (input->format)
-        return CONTENT_TRACE;
-    return memchr(head, 0, length) || stream_damage(stream) ? CONTENT_BINARY : CONTENT_TEXT;
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ head[i]) * 0x100000001b3;
+    return hash;
+}
+
+void inputs_serialize(GPtrArray *inputs, FileTree *tree, Parcel *parcel)
+{
+    size_t count = parcel_number(parcel, inputs->len);
+    for (size_t i = 0; i < count; i++) {
+        Input received = {.spool = -1, .unverified = true};
+        Input *input = parcel->arriving ? &received : inputs->pdata[i];
+        const char *path = parcel_string(parcel, input->path);
+        PARCEL(parcel, input->size);
+        PARCEL(parcel, input->head_hash);
+        if (!parcel->arriving)
+            continue;
+        received.path = g_strdup(path);
+        g_ptr_array_add(inputs, file_tree_add(tree, &received));
+        file_tree_number(tree, inputs->pdata[i]);
+    }
 }
 
 Content input_content(const char *path, Recogniser recognise)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return CONTENT_NONE;
+    Input input = {.path = (char *)path, .size = (uint64_t)status.st_size, .spool = -1};
     Report *ignored = report_new(false);
-    Content content = input_recognise(&(Input){(char *)path, .spool = -1}, recognise, ignored);
+    Stream *stream = stream_open(&input, ignored);
+    Content content = CONTENT_UNREADABLE;
+    if (stream) {
+        uint8_t head[INPUT_HEAD_SIZE];
+        size_t length = stream_read(stream, head, sizeof head);
+        content = recognise(head, length)                            ? CONTENT_TRACE
+                  : memchr(head, 0, length) || stream_damage(stream) ? CONTENT_BINARY
+                                                                     : CONTENT_TEXT;
+        stream_close(stream);
+    }
     report_free(ignored);
     return content;
 }

@@ -1,46 +1,70 @@
-/* The files behind the arguments, and what format each holds. */
+/* One file that a conversion reads: a file on disk, a member of an archive, or what came through a
+ * pipe. Its content may be compressed. Read it through a Stream or a Source. */
 #ifndef IO_INPUT_H
 #define IO_INPUT_H
 
+#include <limits.h>
 #include <stdatomic.h>
 
 #include "base/report.h"
 
-typedef struct {
-    char *path;
+#define INPUT_UNNUMBERED UINT_MAX
+
+typedef struct FileTree FileTree;
+
+typedef struct Input Input;
+struct Input {
+    char *path; /* of a member: the archive's path, a slash, and the member's name */
     unsigned order;
     uint64_t size; /* as stored */
-    int spool;     /* a copy of what came through a pipe, or -1 */
     const void *format;
-    uint64_t inode;             /* when it was found; if 0, changes to the file go unnoticed */
-    const Report *_Atomic told; /* the last to be told that it has grown */
-} Input;
+
+    int spool;            /* the temporary file that holds the bytes (borrowed), or -1 */
+    int64_t start;        /* the offset of the bytes in `spool` */
+    const Input *archive; /* the archive that it is a member of, or NULL */
+
+    uint64_t device, inode; /* of a file on disk, when this process found it; otherwise 0 */
+    uint64_t head_hash;     /* of the first INPUT_HEAD_SIZE bytes, once decompressed */
+    atomic_bool unverified; /* found by another process, and not yet compared with `head_hash` */
+
+    const Report *_Atomic told; /* the last report that was told that the file has grown */
+};
+
+enum { INPUT_HEAD_SIZE = 4096 };
 
 /* The format that a file's first bytes, once decompressed, belong to; or NULL. */
 typedef const void *(*Recogniser)(const uint8_t *head, size_t length);
 
+/* The names that a tracer gives its files. They never decide the format of a file. They show that a
+ * file without readable content was part of a trace, and tell a file from its copies.
+ *
+ * Each is a regular expression for the last components of a path without compression suffix, or
+ * NULL. It should not match the names of copies, such as "NAME (1)" or "NAME.bak". */
 typedef struct {
-    Report *report;
-    Recogniser recognise;
-    const void *forced; /* the format of every file that is named, or NULL */
-    const char *tmpdir;
-} InputSearch;
+    const char *members;    /* files with events; an empty or unrecognised one is damage */
+    const char *side_files; /* files that the reader looks up, and reports on, by itself */
 
-/* The Inputs, each once, in the natural order of their paths; NULL after a failure. Other files are
- * passed over in a folder. If they are named, text is left out and the rest is refused. */
-GPtrArray *inputs_find(const InputSearch *search, char **arguments);
-
-/* An empty list, which frees the Inputs that are added. */
-GPtrArray *inputs_new(void);
+    /* The name tells which thread a file belongs to, so equal files with different names are not
+     * copies of each other. */
+    bool identify;
+} FileNames;
 
 uint64_t inputs_size(const GPtrArray *inputs);
 
-/* Opens the file, or gives -1 after a failure. It is read up to the size that it was found with, so
- * one that has grown since is damage, and one that has shrunk or been replaced is a failure. */
+/* Returns a descriptor, in which the bytes are at `input->start`, or -1 after a failure. A file is
+ * read up to the size that it was found with, so one that has grown since is damage, and one that
+ * has shrunk or been replaced is a failure. */
 int input_open(const Input *input, Report *report);
 
 /* Checks an open file again in that way. */
 bool input_check(const Input *input, int fd, Report *report);
+
+/* For `head_hash`. */
+uint64_t input_hash_head(const uint8_t *head, size_t length);
+
+/* Serializes a list of Inputs on disk, but for their formats. The receiver adds them to `tree`. It
+ * may see copies of the sender's files, so it checks their content and not their inodes. */
+void inputs_serialize(GPtrArray *inputs, FileTree *tree, Parcel *parcel);
 
 typedef enum {
     CONTENT_NONE, /* nothing to look at */
@@ -50,15 +74,12 @@ typedef enum {
     CONTENT_UNREADABLE
 } Content;
 
-/* Looks at the start of the file, and sets the format of a trace. */
-Content input_recognise(Input *input, Recogniser recognise, Report *report);
-
-/* The same for any path, and without a report. */
+/* Looks at the start of the file at `path`, and reports nothing. */
 Content input_content(const char *path, Recogniser recognise);
 
 static inline Place input_place(const Input *input, int64_t offset)
 {
-    return (Place){input->path, input->order, offset};
+    return (Place){.path = input->path, .order = input->order, .offset = offset};
 }
 
 #endif

@@ -1,12 +1,9 @@
 /* Reads an input at any offset, from any thread. It holds no descriptor, so thousands can be open.
- * A compressed input is first unpacked into a temporary file. Failures go to the report. */
+ * A compressed input is first decompressed into a temporary file. Failures go to the report. */
 #ifndef IO_SOURCE_H
 #define IO_SOURCE_H
 
-#include "io/input.h"
-
-/* The one temporary file that holds all unpacked inputs. */
-typedef struct Unpacked Unpacked;
+#include "io/tree.h"
 
 /* Needs no closing. */
 typedef struct {
@@ -17,18 +14,15 @@ typedef struct {
     int64_t start;
 } Source;
 
-Unpacked *unpacked_new(const char *folder);
-void unpacked_free(Unpacked *unpacked);
-
 /* Reports compressed data that is damaged, and gives what comes before that. */
-Source source_open(const Input *input, Unpacked *unpacked, Report *report);
+Source source_open(const Input *input, FileTree *tree, Report *report);
 
 /* Gives fewer than `size` bytes only at the end, or after a failure. A call opens the file, so read
  * in blocks of many kilobytes. */
 size_t source_read(const Source *source, void *buffer, size_t size, uint64_t offset);
 
-/* The whole of a small file that is no Input, with a NUL after it. NULL if there is no such file,
- * or after a failure, which it is to have more than `most` bytes. */
-char *source_load(const char *path, size_t most, size_t *size, Unpacked *unpacked, Report *report);
+/* The whole of the small file that file_tree_find() gives for `path`, with a NUL after it. NULL if
+ * there is no such file, or after a failure. To have more than `most` bytes is a failure. */
+char *source_load(const char *path, size_t most, size_t *size, FileTree *tree, Report *report);
 
 #endif

@@ -116,12 +116,11 @@ static const Codec codecs[] = {
 static size_t stream_read_stored(Stream *stream, void *buffer, size_t size)
 {
     const Input *input = stream->input;
-    if (input->inode != 0)
-        size = (size_t)MIN(size, input->size - (uint64_t)stream->offset);
+    size = (size_t)MIN(size, input->size - (uint64_t)stream->offset);
     if (report_failed(stream->report))
         return 0;
-    ssize_t count = file_read(stream->fd, buffer, size, stream->offset);
-    if (count < 0 || (input->inode != 0 && (size_t)count < size)) {
+    ssize_t count = file_read(stream->fd, buffer, size, input->start + stream->offset);
+    if (count != (ssize_t)size) {
         report_fail(stream->report, T2P_ERROR_FAILED, "%s: cannot read: %s", input->path,
                     count < 0 ? g_strerror(errno) : "it shrank while it was being read");
         return 0;

@@ -22,6 +22,8 @@ typedef struct {
     /* `read` runs its shards through shards_run(), so that a team can share them. */
     bool spreads;
     bool renames; /* it uses schema_rename(), so rows cannot be chosen by name as they come */
+
+    FileNames names;
 } Reader;
 
 extern const Reader fxt_reader, ftrace_reader, hpctoolkit_reader, ovni_reader, shark_reader;

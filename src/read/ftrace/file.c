@@ -86,7 +86,7 @@ static void check_clocks(const DatFile *file)
 DatFile *dat_file_open(T2pConversion *conversion, const Input *input)
 {
     DatFile *file = g_new0(DatFile, 1);
-    file->source = source_open(input, conversion->unpacked, conversion->report);
+    file->source = source_open(input, conversion->files, conversion->report);
     file->buffers = g_ptr_array_new_with_free_func(buffer_free);
     file->streams = g_array_new(FALSE, FALSE, sizeof(DatStream));
     dat_catalogue_init(&file->catalogue);

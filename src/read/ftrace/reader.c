@@ -88,12 +88,16 @@ static void dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump
 
 #endif
 
-const Reader ftrace_reader = {"ftrace",       "Linux's trace.dat, versions 6 and 7",
-                              recognises,
+const Reader ftrace_reader = {
+    .name = "ftrace",
+    .description = "Linux's trace.dat, versions 6 and 7",
+    .recognises = recognises,
+    .names = {.members = "trace(-[^/ ]+)?\\.dat(\\.[0-9]+)?"},
 #ifdef HAVE_TRACEEVENT
-                              read_inputs,    dump_inputs,
-                              .renames = true
+    .read = read_inputs,
+    .dump = dump_inputs,
+    .renames = true,
 #else
-                              .lacks = "libtraceevent"
+    .lacks = "libtraceevent",
 #endif
 };

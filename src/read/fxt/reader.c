@@ -53,6 +53,11 @@ static void fxt_dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, 
 }
 
 const Reader fxt_reader = {
-    "fxt",           "FxT files of StarPU 1.3, 1.4 and master, and of other programs",
-    fxt_recognises,  fxt_read,
-    fxt_dump_inputs, .spreads = true};
+    .name = "fxt",
+    .description = "FxT files of StarPU 1.3, 1.4 and master, and of other programs",
+    .recognises = fxt_recognises,
+    .names = {.members = "prof_file_[^/]*_[0-9]+"},
+    .read = fxt_read,
+    .dump = fxt_dump_inputs,
+    .spreads = true,
+};

@@ -1,7 +1,6 @@
 #include "read/hpctoolkit/files.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum { HEAD_SIZE = 4096 };
 
@@ -21,14 +20,11 @@ static const struct {
     [HPC_INTERIM_DB] = {"HPCPROF-", "trace.db"},
 };
 
-static const char *const packings[] = {"", ".gz", ".zst"};
-
 typedef struct {
     T2pConversion *conversion;
     const GPtrArray *inputs;
     HpcFile **opened;  /* by input */
     GHashTable *known; /* absolute paths, less any packing suffix, to HpcFiles or NULL */
-    unsigned next_order;
 } Finder;
 
 /* experiment.mt has no magic number, but its first trace follows its index. */
@@ -73,14 +69,8 @@ HpcKind hpc_kind(const uint8_t *head, size_t length)
 static void file_open(HpcFile *file, const Input *input, T2pConversion *conversion)
 {
     uint8_t head[HEAD_SIZE];
-    file->source = source_open(input, conversion->unpacked, conversion->report);
+    file->source = source_open(input, conversion->files, conversion->report);
     file->kind = hpc_kind(head, source_read(&file->source, head, sizeof head, 0));
-}
-
-static void file_free(void *data)
-{
-    g_free(((HpcFile *)data)->found.path);
-    g_free(data);
 }
 
 static void folder_free(void *data)
@@ -94,11 +84,8 @@ static void folder_free(void *data)
 
 static char *unpacked_path(const char *path)
 {
-    char *plain = g_canonicalize_filename(path, NULL);
-    for (size_t i = 1; i < G_N_ELEMENTS(packings); i++)
-        if (g_str_has_suffix(plain, packings[i]))
-            plain[strlen(plain) - strlen(packings[i])] = '\0';
-    return plain;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    return path_plain(absolute);
 }
 
 /* Opens `path`, or its compressed form, unless that has been tried. */
@@ -107,23 +94,18 @@ static const HpcFile *find_file(Finder *finder, HpcFolder *folder, const char *p
     HpcFile *file = NULL;
     if (g_hash_table_lookup_extended(finder->known, path, NULL, (void **)&file))
         return file && file->kind == kind ? file : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(packings) && !file; i++) {
-        g_autofree char *packed = g_strconcat(path, packings[i], NULL);
-        struct stat status;
-        /* A run that was killed leaves its profiles empty. */
-        if (stat(packed, &status) != 0 || !S_ISREG(status.st_mode) ||
-            (status.st_size == 0 && kind == HPC_PROFILE))
-            continue;
+    T2pConversion *conversion = finder->conversion;
+    const Input *input = file_tree_find(conversion->files, path, conversion->report);
+    /* A run that was killed leaves its profiles empty. */
+    if (input && (input->size > 0 || kind != HPC_PROFILE)) {
         file = g_new0(HpcFile, 1);
-        file->found = (Input){g_steal_pointer(&packed), finder->next_order++,
-                              (uint64_t)status.st_size, .spool = -1, .inode = status.st_ino};
-        file_open(file, &file->found, finder->conversion);
+        file_open(file, input, conversion);
         g_ptr_array_add(folder->files[file->kind], file);
     }
     g_hash_table_insert(finder->known, g_strdup(path), file);
     if (file && file->kind == HPC_NONE)
         report_add(finder->conversion->report, REPORT_DAMAGE,
-                   &(Place){file->found.path, file->found.order, 0},
+                   &(Place){input->path, input->order, 0},
                    "the file does not start as a %s file does, and is left out", kinds[kind].name);
     return file && file->kind == kind ? file : NULL;
 }
@@ -150,13 +132,8 @@ static void find_single(Finder *finder, HpcFolder *folder, HpcKind kind)
 static void find_all(Finder *finder, HpcFolder *folder, const char *subfolder, HpcKind kind)
 {
     g_autofree char *place = g_build_filename(folder->path, subfolder, NULL);
-    g_autoptr(GDir) entries = g_dir_open(place, 0, NULL);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(place, name, NULL);
-        g_ptr_array_add(paths, unpacked_path(path));
-    }
-    g_ptr_array_sort(paths, path_compare);
+    g_autoptr(GPtrArray) paths =
+        file_tree_list(finder->conversion->files, place, finder->conversion->report);
     for (guint i = 0; i < paths->len; i++)
         if (g_str_has_suffix(paths->pdata[i], kinds[kind].name))
             find_file(finder, folder, paths->pdata[i], kind);
@@ -201,7 +178,7 @@ static HpcFolder *folder_for(GPtrArray *folders, GHashTable *by_path, const char
     folder = g_new(HpcFolder, 1);
     folder->path = g_strdup(path);
     for (HpcKind kind = 0; kind < HPC_KINDS; kind++)
-        folder->files[kind] = g_ptr_array_new_with_free_func(file_free);
+        folder->files[kind] = g_ptr_array_new_with_free_func(g_free);
     g_hash_table_insert(by_path, folder->path, folder);
     g_ptr_array_add(folders, folder);
     return folder;
@@ -215,7 +192,8 @@ static void add_input(Finder *finder, HpcFile *file, GPtrArray *folders, GHashTa
                     input->path);
     char *path = unpacked_path(input->path);
     /* Nothing lies beside a pipe. */
-    g_autofree char *place = input->spool >= 0 ? g_strdup(path) : g_path_get_dirname(path);
+    bool piped = input->spool >= 0 && !input->archive;
+    g_autofree char *place = piped ? g_strdup(path) : g_path_get_dirname(path);
     if (file->kind == HPC_STRUCTURE && g_str_has_suffix(place, "/structs"))
         *strrchr(place, '/') = '\0';
     /* A file with the usual name goes before any copies that were left beside it. */
@@ -223,7 +201,6 @@ static void add_input(Finder *finder, HpcFile *file, GPtrArray *folders, GHashTa
     g_ptr_array_insert(folder_for(folders, by_path, place)->files[file->kind], usual ? 0 : -1,
                        file);
     g_hash_table_insert(finder->known, path, file);
-    finder->next_order = input->order + 1;
 }
 
 GPtrArray *hpc_folders_find(T2pConversion *conversion, const GPtrArray *inputs, bool trace_profiles)
@@ -232,7 +209,7 @@ GPtrArray *hpc_folders_find(T2pConversion *conversion, const GPtrArray *inputs, 
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree HpcFile **opened = g_new(HpcFile *, inputs->len);
-    Finder finder = {conversion, inputs, opened, known, 0};
+    Finder finder = {conversion, inputs, opened, known};
     crew_for(conversion->crew, inputs->len, open_input, &finder);
     for (guint i = 0; i < inputs->len; i++)
         add_input(&finder, opened[i], folders, by_path);

@@ -26,7 +26,6 @@ struct HpcFile {
     Source source;
     HpcKind kind;
     const HpcFile *profile; /* of a trace, or NULL */
-    Input found;            /* of a companion */
 };
 
 typedef struct {

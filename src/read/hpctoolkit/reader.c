@@ -36,6 +36,17 @@ static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump 
     hpc_dump_samples(survey, dump);
 }
 
-const Reader hpctoolkit_reader = {"hpctoolkit", "HPCToolkit measurements and databases",
-                                  recognises,   read_trace,
-                                  dump_trace,   .spreads = true};
+/* PROGRAM-RANK-THREAD-HOST-PID-GENERATION. */
+#define THREAD_NAME "[^/]*-[0-9]+\\."
+
+const Reader hpctoolkit_reader = {
+    .name = "hpctoolkit",
+    .description = "HPCToolkit measurements and databases",
+    .recognises = recognises,
+    .names = {.members = THREAD_NAME "hpctrace",
+              .side_files = THREAD_NAME "(hpcrun|metric-db)|[^/]*\\.hpcstruct",
+              .identify = true},
+    .read = read_trace,
+    .dump = dump_trace,
+    .spreads = true,
+};

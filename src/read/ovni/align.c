@@ -24,10 +24,11 @@ static Host *host_of(GHashTable *hosts, const char *name)
     return host;
 }
 
-static char *table_in(const char *folder)
+static char *table_in(const T2pConversion *conversion, const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, TABLE_NAME, NULL);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+    const Input *table = file_tree_find(conversion->files, path, conversion->report);
+    return table ? g_strdup(table->path) : NULL;
 }
 
 /* It is in a folder that was named, or beside the looms' folders. */
@@ -36,14 +37,14 @@ static char *table_find(const System *system)
     const T2pOptions *options = system->conversion->options;
     char *path = g_strdup(options->clock_offsets);
     for (char **input = options->inputs; !path && *input; input++)
-        path = table_in(*input);
+        path = table_in(system->conversion, *input);
     const Loom *loom = system->looms->pdata[0];
     g_autofree char *stream = g_canonicalize_filename(loom->input->path, NULL);
     char *loom_folder = g_strrstr(stream, "/loom.");
     if (path || !loom_folder)
         return path;
     loom_folder[1] = '\0';
-    return table_in(stream);
+    return table_in(system->conversion, stream);
 }
 
 /* Returns why the line is no row, or NULL. */
@@ -70,7 +71,7 @@ static void table_read(T2pConversion *conversion, const char *path, GHashTable *
 {
     size_t length;
     g_autofree char *text =
-        source_load(path, TABLE_MOST, &length, conversion->unpacked, conversion->report);
+        source_load(path, TABLE_MOST, &length, conversion->files, conversion->report);
     if (!text || strlen(text) != length) {
         report_fail(conversion->report, T2P_ERROR_FAILED, "%s: %s", path,
                     text ? "not a table of clock offsets in ASCII or UTF-8"

@@ -35,15 +35,12 @@ static json_object *parse(const char *text, size_t length, const char **fault)
 /* NULL if there is no such file, or after reporting it as damaged. */
 static json_object *load(const Loader *loader, const char *folder, const char *name, bool needed)
 {
-    static const char *const suffixes[] = {"", ".gz", ".zst"};
     T2pConversion *conversion = loader->system->conversion;
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-        g_autofree char *path = g_strconcat(folder, "/", name, suffixes[i], NULL);
-        size_t length;
-        g_autofree char *text =
-            source_load(path, JSON_MOST, &length, conversion->unpacked, conversion->report);
-        if (!text)
-            continue;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    size_t length;
+    g_autofree char *text =
+        source_load(path, JSON_MOST, &length, conversion->files, conversion->report);
+    if (text) {
         const char *fault;
         json_object *root = parse(text, length, &fault);
         if (!root)

@@ -103,12 +103,20 @@ static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump 
 
 #endif
 
-const Reader ovni_reader = {"ovni",         "ovni traces, from 2021 to 1.14",
-                            recognises,
+#define THREAD_NAME "(proc\\.[0-9]+/)?thread\\.[0-9]+"
+
+const Reader ovni_reader = {
+    .name = "ovni",
+    .description = "ovni traces, from 2021 to 1.14",
+    .recognises = recognises,
+    .names = {.members = THREAD_NAME "(\\.obs|/stream\\.obs)?",
+              .side_files = THREAD_NAME "(\\.json|/stream\\.json)|proc\\.[0-9]+/metadata\\.json",
+              .identify = true},
 #ifdef HAVE_JSON_C
-                            read_trace,     dump_trace,
-                            .spreads = true
+    .read = read_trace,
+    .dump = dump_trace,
+    .spreads = true,
 #else
-                            .lacks = "json-c"
+    .lacks = "json-c",
 #endif
 };

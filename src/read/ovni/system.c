@@ -66,7 +66,7 @@ static void system_add_stream(System *system, const Input *input)
 {
     T2pConversion *conversion = system->conversion;
     ThreadFile *file = g_new0(ThreadFile, 1);
-    obs_open(&file->obs, source_open(input, conversion->unpacked, conversion->report));
+    obs_open(&file->obs, source_open(input, conversion->files, conversion->report));
     if (!metadata_load(system, file)) {
         Place place = input_place(input, NO_OFFSET);
         report_add(conversion->report, REPORT_NOTICE, &place,

@@ -19,9 +19,11 @@ static void shark_read(T2pConversion *conversion, const GPtrArray *inputs)
     shark_dump_or_read(conversion, inputs, NULL);
 }
 
-const Reader shark_reader = {"shark",
-                             "FTrace records of the S.Ha.R.K. real-time kernel",
-                             shark_recognises,
-                             shark_read,
-                             shark_dump_or_read,
-                             .lacks = NULL};
+const Reader shark_reader = {
+    .name = "shark",
+    .description = "FTrace records of the S.Ha.R.K. real-time kernel",
+    .recognises = shark_recognises,
+    .names = {.members = "[0-9]+trace\\.dat"},
+    .read = shark_read,
+    .dump = shark_dump_or_read,
+};

@@ -130,7 +130,7 @@ SharkSurvey *shark_survey_new(T2pConversion *conversion, const GPtrArray *inputs
     survey->pieces = g_sequence_new(g_free);
     report_step(report, "surveying", inputs_size(inputs));
     for (guint i = 0; i < inputs->len && !report_failed(report); i++) {
-        survey->sources[i] = source_open(inputs->pdata[i], conversion->unpacked, report);
+        survey->sources[i] = source_open(inputs->pdata[i], conversion->files, report);
         reel_open(reel, &survey->sources[i]);
         scan_file(survey, reel);
     }
