@@ -6,6 +6,7 @@
  * order of `kinds`. A last field without a size takes a string, or words of 32 bits. Three names
  * are not events: "lost" with a count or 0, "discarded", and "stamp" for an absolute time. */
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,8 +25,17 @@ static struct {
     int version, page_size, spoil;
     gboolean big_endian, narrow, old;
     char *packing, *clock, *machine, *date, *without;
+    char *host, *release, *offset, *stop, *shift;
+    char *states; /* the print format of sched_switch: see state_formats */
+    int id;
     int multiplier; /* of cycles, in 1024ths of a nanosecond */
-} settings = {6, 4096, .packing = "none", .clock = "local", .machine = "x86_64"};
+} settings = {6,
+              4096,
+              .packing = "none",
+              .clock = "local",
+              .machine = "x86_64",
+              .host = "box",
+              .release = "6.1.0"};
 
 /* A field is a letter for its type, and its name. */
 static const struct {
@@ -52,6 +62,14 @@ static const struct {
     {"syscalls", "sys_enter_read", "i__syscall_nr"},
     {"syscalls", "sys_exit_read", "i__syscall_nr"},
     {"test", "other", "inumber stext rmore Uuser aaddress"},
+    {"sched", "sched_process_exec", "ipid iold_pid"},
+    {"sched", "sched_process_exit", "ipid"},
+    {"syscalls", "sys_enter_rt_sigreturn", "i__syscall_nr"},
+    {"dpu", "tracing_mark_write", "itype ipid sname ivalue"},
+    {"mdss", "mdp_tracing_mark_write", "ipid strace_name itrace_begin"},
+    {"mdss", "mdp_trace_counter", "ipid scounter_name ivalue"},
+    {"camera", "text_tracing_mark_write", "stext"},
+    {"ftrace", "bputs", "Lip Pstr"},
 };
 
 static const struct {
@@ -146,6 +164,21 @@ static size_t fields_start(void)
     return settings.old ? 12 : 8;
 }
 
+#define LETTERS_SINCE_4_14 \
+    "\"%s%s\", __print_flags(REC->prev_state & 0xff, \"|\", { 0x01, \"S\" }, { 0x02, \"D\" }, " \
+    "{ 0x04, \"T\" }, { 0x08, \"t\" }, { 0x10, \"X\" }, { 0x20, \"Z\" }, { 0x40, \"P\" }, " \
+    "{ 0x80, \"I\" })"
+
+/* By the release that introduced them. */
+static const char *const state_formats[][2] = {
+    {"4.8",
+     "\"%s%s\", __print_flags(REC->prev_state & (4096-1), \"|\", { 1, \"S\"} , { 2, \"D\" }, "
+     "{ 4, \"T\" }, { 8, \"t\" }, { 16, \"Z\" }, { 32, \"X\" }, { 64, \"x\" }, { 128, \"K\" }, "
+     "{ 256, \"W\" }, { 512, \"P\" }, { 1024, \"N\" }), REC->prev_state & 4096 ? \"+\" : \"\""},
+    {"4.14", LETTERS_SINCE_4_14 ", REC->prev_state & 0x1000 ? \"+\" : \"\""},
+    {"4.15", LETTERS_SINCE_4_14 ", REC->prev_state & ((0x007f + 1) << 1) ? \"+\" : \"\""},
+};
+
 static const char *print_format(const char *name)
 {
     if (g_str_has_prefix(name, "softirq"))
@@ -154,6 +187,9 @@ static const char *print_format(const char *name)
                             : "\"%s\", __print_symbolic(REC->vec, { 0, \"HI\" }, { 1, \"TIMER\" })";
     if (strcmp(name, "sched_switch") != 0)
         return "\"\"";
+    for (size_t i = 0; i < G_N_ELEMENTS(state_formats); i++)
+        if (g_strcmp0(settings.states, state_formats[i][0]) == 0)
+            return state_formats[i][1];
     return settings.old ? "\"%s\", __print_flags(REC->prev_state & (1024-1), \"|\", { 1, \"S\"} , "
                           "{ 2, \"D\" }, { 4, \"T\" }, { 64, \"x\" }, { 128, \"K\" })"
                         : "\"%s\", __print_flags(REC->prev_state & 0xff, \"|\", { 0x01, \"S\" }, "
@@ -317,7 +353,10 @@ static void add_block(GString *out, unsigned id)
     } else if (id == 19) {
         add_text(out, "c0002000 t inner\t[module]\nc0001000 T outer\nc0003000 t writer\n", 4);
     } else if (id == 20) {
-        add_text(out, "0xc0100000 : \"%d%% \\\"%-4x\\\" %05u %s %llu\\n\"\n", 4);
+        add_text(out,
+                 "0xc0100000 : \"%d%% \\\"%-4x\\\" %05u %s %llu\\n\"\n"
+                 "0xc0100100 : \"B|%d|frame %d\\n\"\n0xc0100200 : \"E\\n\"\n",
+                 4);
     } else {
         add_text(out, "7 seven\n8 eight\n", 8);
     }
@@ -372,14 +411,49 @@ static void add_text_option(GString *out, unsigned id, const char *text)
     add_string(out, text);
 }
 
+/* The setting is the option's numbers in order: the host's trace id, the flags, the count of CPUs,
+ * for each CPU a count and so many times, offsets and scaling ratios, and then any fraction bits.
+ */
+static void add_time_shift(GString *out)
+{
+    g_auto(GStrv) words = g_strsplit(settings.shift, " ", 0);
+    add_number(out, 12, 2);
+    size_t length = add_number(out, 0, 4);
+    uint64_t cpus = strtoull(words[2], NULL, 0);
+    for (size_t i = 0, next_count = 3; words[i]; i++) {
+        uint64_t number = strtoull(words[i], NULL, 0);
+        bool is_count = i == next_count && cpus > 0;
+        add_number(out, number, is_count || i == 1 || i == 2 ? 4 : 8);
+        if (is_count) {
+            next_count += 1 + 3 * (size_t)number;
+            cpus--;
+        }
+    }
+    set_number(out, length, out->len - length - 4, 4);
+}
+
 static void add_options(GString *out, const char *clocks)
 {
-    g_autofree char *uname = g_strconcat("Linux box 6.1.0 ", settings.machine, NULL);
+    g_autofree char *uname =
+        g_strjoin(" ", "Linux", settings.host, settings.release, settings.machine, NULL);
     add_text_option(out, 4, clocks);
     add_text_option(out, 5, uname);
     add_text_option(out, 9, "3.1.6");
     if (settings.date)
         add_text_option(out, 1, settings.date);
+    if (settings.offset)
+        add_text_option(out, 7, settings.offset);
+    if (settings.stop) {
+        g_autofree char *statistics = g_strdup_printf("CPU: 0\nnow ts: %s\n", settings.stop);
+        add_text_option(out, 2, statistics);
+    }
+    if (settings.id) {
+        add_number(out, 11, 2);
+        add_number(out, 8, 4);
+        add_number(out, (uint64_t)settings.id, 8);
+    }
+    if (settings.shift)
+        add_time_shift(out);
     if (settings.multiplier) {
         add_number(out, 14, 2);
         add_number(out, 16, 4);
@@ -537,6 +611,13 @@ int main(int argc, char **argv)
                                     OPTION("machine", STRING, machine),
                                     OPTION("date", STRING, date),
                                     OPTION("without", STRING, without),
+                                    OPTION("host", STRING, host),
+                                    OPTION("release", STRING, release),
+                                    OPTION("offset", STRING, offset),
+                                    OPTION("stop", STRING, stop),
+                                    OPTION("shift", STRING, shift),
+                                    OPTION("states", STRING, states),
+                                    OPTION("id", INT, id),
                                     {NULL, 0, 0, 0, NULL, NULL, NULL}};
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_add_main_entries(context, entries, NULL);

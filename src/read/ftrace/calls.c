@@ -1,57 +1,129 @@
 /* The system calls and kernel functions that a thread is in. */
 #include <inttypes.h>
 
-#include "read/ftrace/handlers.h"
+#include "read/ftrace/spans.h"
 #include "read/ftrace/syscalls.h"
 
-/* One call can be told of twice: by sys_enter, and by sys_enter_NAME. */
+/* One call can be reported twice: by sys_enter, and by sys_enter_NAME. */
 enum { BY_NUMBER = 1, BY_NAME = 2 };
 
-static inline bool enter(LinuxScene *scene, const LinuxEvent *event, int64_t number, ValueId value,
-                         unsigned family)
+typedef enum {
+    CALL_RETURNS,
+    CALL_UNNAMED,  /* it may be any of the other kinds */
+    CALL_EXITS,    /* it ends the thread */
+    CALL_EXECUTES, /* its exit can have another number, or another thread's pid */
+    CALL_SIGRETURN /* it replaces the register that holds its number, so its exit has another */
+} CallKind;
+
+struct LinuxCall {
+    ValueId value;
+    CallKind kind;
+};
+
+static CallKind call_kind(const char *name)
+{
+    if (strcmp(name, "exit") == 0 || strcmp(name, "exit_group") == 0)
+        return CALL_EXITS;
+    if (g_str_has_prefix(name, "execve"))
+        return CALL_EXECUTES;
+    return g_str_has_suffix(name, "sigreturn") ? CALL_SIGRETURN : CALL_RETURNS;
+}
+
+static void name_call(LinuxScene *scene, LinuxCall *call, const char *name)
+{
+    call->value = linux_value(scene, LINUX_SYSCALL, name, strlen(name));
+    call->kind = call_kind(name);
+}
+
+static LinuxCall *add_call(LinuxScene *scene, int64_t number)
+{
+    LinuxCall *call = g_new(LinuxCall, 1);
+    g_autofree char *name = linux_syscall_name(scene->file->machine, number);
+    *call = (LinuxCall){.kind = name ? call_kind(name) : CALL_UNNAMED};
+    map_add(&scene->syscalls, (uint64_t)number, call);
+    return call;
+}
+
+static inline LinuxCall *find_call(LinuxScene *scene, int64_t number)
+{
+    LinuxCall *call = map_get(&scene->syscalls, (uint64_t)number);
+    return G_LIKELY(call) ? call : add_call(scene, number);
+}
+
+static ValueId numbered_value(LinuxScene *scene, int64_t number)
+{
+    g_autofree char *name = linux_syscall_name(scene->file->machine, number);
+    return name ? linux_value(scene, LINUX_SYSCALL, name, strlen(name))
+                : linux_value_printf(scene, LINUX_SYSCALL, "syscall %" PRId64, number);
+}
+
+/* The thread has left its system call, and the trace has no exit for it. */
+static void miss_exit(LinuxScene *scene, LinuxThread *thread)
+{
+    if (thread->call->kind == CALL_RETURNS)
+        thread->syscalls->open->entry.role->exits |= LINUX_EXIT_MISSED;
+    linux_span_abandon(scene, thread->syscalls, 0);
+    thread->syscall_events = 0;
+}
+
+static inline bool enter(LinuxScene *scene, const LinuxEvent *event, int64_t number,
+                         LinuxCall *call, unsigned family)
 {
     LinuxThread *thread = linux_writer(scene, event);
-    Track *track = linux_thread_track(scene, thread, LINUX_SYSCALL);
-    if (G_LIKELY(track->depth == 0)) {
-        machine_set(&scene->machine, track, event->time, value);
-    } else if (thread->syscall == number && !(thread->syscall_events & family)) {
-        machine_set(&scene->machine, track, event->time, value);
-        family |= thread->syscall_events;
-    } else {
-        machine_begin(&scene->machine, track, event->time, value, NULL);
+    if (G_UNLIKELY(!thread->syscalls))
+        thread->syscalls =
+            linux_spans_new(linux_thread_track(scene, thread, LINUX_SYSCALL), thread);
+    LinuxSpan *span = linux_innermost(thread->syscalls);
+    if (span && span->key == number && !(thread->syscall_events & family)) {
+        span->value = call->value;
+        thread->syscall_events |= family;
+        return true;
     }
-    thread->syscall = number;
+    if (span)
+        miss_exit(scene, thread);
+    linux_span_open(scene, thread->syscalls, event, number, call->value);
+    thread->call = call;
     thread->syscall_events = family;
+    thread->exiting = false;
     return true;
+}
+
+/* Whether an exit belongs to the thread's call although its number is different. */
+static bool is_renumbered(LinuxScene *scene, const LinuxThread *thread, int64_t number)
+{
+    CallKind kind = thread->call->kind;
+    if (kind == CALL_SIGRETURN || (kind == CALL_UNNAMED && number < 0))
+        return true;
+    return kind == CALL_EXECUTES && find_call(scene, number)->kind == CALL_EXECUTES;
 }
 
 static inline bool leave(LinuxScene *scene, const LinuxEvent *event, unsigned family)
 {
     LinuxThread *thread = linux_writer(scene, event);
-    if (!(thread->syscall_events & family))
-        return false;
+    const LinuxSpan *span = linux_innermost(thread->syscalls);
+    bool expected = thread->syscall_events & family;
     thread->syscall_events &= ~family;
-    Track *track = linux_thread_track(scene, thread, LINUX_SYSCALL);
-    if (track->depth > 0)
-        machine_pop(&scene->machine, track, event->time);
+    if (!span)
+        return expected;
+    int64_t number = linux_number(event, 0);
+    if (G_UNLIKELY(number != span->key) && !is_renumbered(scene, thread, number)) {
+        miss_exit(scene, thread);
+        return false;
+    }
+    span->entry.role->exits |= LINUX_EXIT_SEEN;
+    if (G_UNLIKELY(thread->call->kind == CALL_UNNAMED) && number == span->key)
+        thread->call->kind = CALL_RETURNS;
+    linux_span_close(scene, thread->syscalls, event->time);
     return true;
-}
-
-static ValueId add_syscall(LinuxScene *scene, int64_t number)
-{
-    size_t length;
-    const char *name = linux_syscall_name(scene->file->machine, number, &length);
-    ValueId value = name ? linux_value(scene, LINUX_SYSCALL, name, length)
-                         : linux_value_printf(scene, LINUX_SYSCALL, "syscall %" PRId64, number);
-    map_add(&scene->syscalls, (uint64_t)number, GUINT_TO_POINTER(value));
-    return value;
 }
 
 bool linux_sys_enter(LinuxScene *scene, const LinuxEvent *event)
 {
     int64_t number = linux_number(event, 0);
-    ValueId value = GPOINTER_TO_UINT(map_get(&scene->syscalls, (uint64_t)number));
-    return enter(scene, event, number, value ? value : add_syscall(scene, number), BY_NUMBER);
+    LinuxCall *call = find_call(scene, number);
+    if (G_UNLIKELY(!call->value))
+        call->value = numbered_value(scene, number);
+    return enter(scene, event, number, call, BY_NUMBER);
 }
 
 bool linux_sys_exit(LinuxScene *scene, const LinuxEvent *event)
@@ -64,12 +136,12 @@ bool linux_named_enter(LinuxScene *scene, const LinuxEvent *event)
 {
     LinuxRole *role = event->role;
     int64_t number = linux_number(event, 0);
-    if (!role->value) {
-        const char *name = role->kind->name->bytes + strlen("sys_enter_");
-        role->value = linux_value(scene, LINUX_SYSCALL, name, strlen(name));
-        map_set(&scene->syscalls, (uint64_t)number, GUINT_TO_POINTER(role->value));
+    LinuxCall *call = find_call(scene, number);
+    if (G_UNLIKELY(!role->value || role->value != call->value)) {
+        name_call(scene, call, role->kind->name->bytes + strlen("sys_enter_"));
+        role->value = call->value;
     }
-    return enter(scene, event, number, role->value, BY_NAME);
+    return enter(scene, event, number, call, BY_NAME);
 }
 
 bool linux_named_exit(LinuxScene *scene, const LinuxEvent *event)
@@ -77,17 +149,13 @@ bool linux_named_exit(LinuxScene *scene, const LinuxEvent *event)
     return leave(scene, event, BY_NAME);
 }
 
-/* Ends the functions at `depth` or deeper. Returns whether one was at `depth`. */
-static bool unwind(LinuxScene *scene, LinuxThread *thread, int64_t time, int64_t depth)
+/* Abandons the functions that the kernel counts at `depth` or deeper. */
+static void miss_returns(LinuxScene *scene, LinuxSpans *spans, int64_t depth)
 {
-    GArray *depths = thread->depths;
-    bool found = false;
-    while (depths && depths->len > 0 && g_array_index(depths, int64_t, depths->len - 1) >= depth) {
-        found = g_array_index(depths, int64_t, depths->len - 1) == depth;
-        g_array_set_size(depths, depths->len - 1);
-        machine_pop(&scene->machine, linux_thread_track(scene, thread, LINUX_FUNCTION), time);
+    for (const LinuxSpan *span; (span = linux_innermost(spans)) && span->key >= depth;) {
+        span->entry.role->exits |= LINUX_EXIT_MISSED;
+        linux_span_abandon(scene, spans, spans->depth - 1);
     }
-    return found;
 }
 
 static ValueId function_value(LinuxScene *scene, uint64_t address)
@@ -98,6 +166,8 @@ static ValueId function_value(LinuxScene *scene, uint64_t address)
         value = name ? linux_value(scene, LINUX_FUNCTION, name, strlen(name))
                      : linux_value_printf(scene, LINUX_FUNCTION, "0x%" PRIx64, address);
         map_add(&scene->functions, address, GUINT_TO_POINTER(value));
+        if (g_strcmp0(name, "do_exit") == 0)
+            scene->do_exit = value;
     }
     return value;
 }
@@ -105,25 +175,70 @@ static ValueId function_value(LinuxScene *scene, uint64_t address)
 bool linux_function_entry(LinuxScene *scene, const LinuxEvent *event)
 {
     LinuxThread *thread = linux_writer(scene, event);
-    int64_t depth = linux_number(event, 0);
-    unwind(scene, thread, event->time, depth);
-    if (!thread->depths)
-        thread->depths = g_array_new(FALSE, FALSE, sizeof depth);
-    g_array_append_val(thread->depths, depth);
-    machine_push(&scene->machine, linux_thread_track(scene, thread, LINUX_FUNCTION), event->time,
-                 function_value(scene, (uint64_t)linux_number(event, 1)));
+    if (G_UNLIKELY(!thread->functions))
+        thread->functions =
+            linux_spans_new(linux_thread_track(scene, thread, LINUX_FUNCTION), thread);
+    int64_t depth = (int32_t)linux_number(event, 0);
+    ValueId value = function_value(scene, (uint64_t)linux_number(event, 1));
+    thread->exiting |= value == scene->do_exit;
+    miss_returns(scene, thread->functions, depth);
+    linux_span_open(scene, thread->functions, event, depth, value);
     return true;
 }
 
 bool linux_function_exit(LinuxScene *scene, const LinuxEvent *event)
 {
-    return unwind(scene, linux_writer(scene, event), event->time, linux_number(event, 0));
+    LinuxSpans *spans = linux_writer(scene, event)->functions;
+    int64_t depth = (int32_t)linux_number(event, 0);
+    miss_returns(scene, spans, depth + 1);
+    const LinuxSpan *span = linux_innermost(spans);
+    if (!span || span->key != depth || linux_number(&span->entry, 1) != linux_number(event, 1)) {
+        miss_returns(scene, spans, depth);
+        return false;
+    }
+    span->entry.role->exits |= LINUX_EXIT_SEEN;
+    /* The depth shows that the callers are still running. */
+    linux_spans_confirm(scene, spans);
+    linux_span_close(scene, spans, event->time);
+    return true;
 }
 
-void linux_forget_calls(LinuxScene *scene, LinuxThread *thread, int64_t time)
+/* Whether the thread is known to be in its system call still, for lack of an exit. */
+static bool is_in_syscall(const LinuxThread *thread)
 {
-    unwind(scene, thread, time, INT64_MIN);
-    machine_clear(&scene->machine, linux_thread_track(scene, thread, LINUX_SYSCALL), time);
+    CallKind kind = thread->call->kind;
+    bool exits_recorded = thread->syscalls->open->entry.role->exits == LINUX_EXIT_SEEN;
+    if (thread->dead)
+        return kind == CALL_EXITS || (kind == CALL_UNNAMED && exits_recorded);
+    return kind == CALL_RETURNS && exits_recorded && !thread->exiting;
+}
+
+void linux_cut_calls(LinuxScene *scene, LinuxThread *thread, int64_t time)
+{
+    LinuxSpans *functions = thread->functions;
+    for (const LinuxSpan *span; (span = linux_innermost(functions));) {
+        if (span->entry.role->exits == LINUX_EXIT_SEEN && (thread->dead || !thread->exiting)) {
+            linux_spans_confirm(scene, functions);
+            linux_span_close(scene, functions, time);
+        } else {
+            linux_span_abandon(scene, functions, functions->depth - 1);
+        }
+    }
+    if (linux_innermost(thread->syscalls)) {
+        if (is_in_syscall(thread))
+            linux_span_close(scene, thread->syscalls, time);
+        else
+            linux_span_abandon(scene, thread->syscalls, 0);
+    }
     machine_clear(&scene->machine, linux_thread_track(scene, thread, LINUX_SLICE), time);
     thread->syscall_events = 0;
+}
+
+/* The thread will not return to its program. When it ends is known only from a switch. */
+bool linux_process_exit(LinuxScene *scene, const LinuxEvent *event)
+{
+    LinuxThread *thread = linux_writer(scene, event);
+    thread->exiting = true;
+    machine_clear(&scene->machine, linux_thread_track(scene, thread, LINUX_SLICE), event->time);
+    return false;
 }

@@ -45,9 +45,10 @@ static void field_clear(void *data)
 
 void dat_catalogue_init(DatCatalogue *catalogue)
 {
-    *catalogue = (DatCatalogue){g_new0(DatKind *, DAT_IDS),
-                                g_hash_table_new_full(NULL, NULL, NULL, description_free),
-                                g_hash_table_new(g_str_hash, g_str_equal), pool_new(), 0};
+    *catalogue =
+        (DatCatalogue){.kinds = g_new0(DatKind *, DAT_IDS),
+                       .descriptions = g_hash_table_new_full(NULL, NULL, NULL, description_free),
+                       .pool = pool_new()};
 }
 
 void dat_catalogue_clear(DatCatalogue *catalogue)
@@ -60,7 +61,6 @@ void dat_catalogue_clear(DatCatalogue *catalogue)
     }
     g_free(catalogue->kinds);
     g_hash_table_unref(catalogue->descriptions);
-    g_hash_table_unref(catalogue->names);
     pool_free(catalogue->pool);
 }
 
@@ -80,14 +80,8 @@ void dat_catalogue_add(DatCatalogue *catalogue, const char *system, char *descri
     Description *kept = g_new(Description, 1);
     *kept = (Description){keep_name(catalogue, system, strlen(system)),
                           keep_name(catalogue, name, (size_t)(id - name)), description};
-    g_hash_table_add(catalogue->names, (char *)kept->name->bytes);
     g_hash_table_insert(catalogue->descriptions,
                         GSIZE_TO_POINTER(strtoul(id + strlen("\nID: "), NULL, 10)), kept);
-}
-
-bool dat_catalogue_has(const DatCatalogue *catalogue, const char *name)
-{
-    return g_hash_table_contains(catalogue->names, name);
 }
 
 /* A description with the sound fields of `text` alone. Sets `whole` if there are no others. */
@@ -212,6 +206,8 @@ bool dat_catalogue_parse(DatCatalogue *catalogue, unsigned id)
     DatKind *kind = catalogue->kinds[id] = g_new0(DatKind, 1);
     kind->fields = g_array_new(FALSE, FALSE, sizeof(DatField));
     g_array_set_clear_func(kind->fields, field_clear);
+    const char *format = description ? strstr(description->text, "\nprint fmt: ") : NULL;
+    kind->print_format = format ? format + strlen("\nprint fmt: ") : "";
     if (!description) {
         kind->system = kind->name = pool_printf(catalogue->pool, "event_%u", id);
         return false;

@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     const Text *system, *name;
     GArray *fields;
+    const char *print_format; /* unparsed; may be empty */
     bool is_bprint;
     bool has_code; /* a field holds the address of kernel code */
 } DatKind;
@@ -47,7 +48,6 @@ typedef struct {
 typedef struct {
     DatKind **kinds;          /* by id, once parsed */
     GHashTable *descriptions; /* by id */
-    GHashTable *names;
     TextPool *pool;
     unsigned long_size; /* the kernel's */
 } DatCatalogue;
@@ -57,7 +57,6 @@ void dat_catalogue_clear(DatCatalogue *catalogue);
 
 /* Takes over `description`. */
 void dat_catalogue_add(DatCatalogue *catalogue, const char *system, char *description);
-bool dat_catalogue_has(const DatCatalogue *catalogue, const char *name);
 
 /* Fills kinds[id] with all that can be made out. Returns whether that was everything. */
 bool dat_catalogue_parse(DatCatalogue *catalogue, unsigned id);

@@ -1,33 +1,76 @@
 /* What a CPU does apart from running threads: interrupts, frequency and idle states. */
 #include <inttypes.h>
 
-#include "read/ftrace/handlers.h"
+#include "read/ftrace/spans.h"
 
-enum { NESTING_MOST = 16 };
+enum { NESTING_MAX = 16 };
 
-/* Ends `value` and what has interrupted it. Returns whether it was open. */
-static bool end_interrupt(LinuxScene *scene, const LinuxEvent *event, ValueId value)
+/* The key of an interrupt's span. */
+enum { HARD, SOFT };
+
+static unsigned exits_of(const LinuxScene *scene, ValueId value)
 {
-    Track *track = linux_cpu_track(scene, event->cpu, LINUX_CPU_INTERRUPT);
-    for (uint32_t depth = track->depth; depth > 0; depth--) {
-        if (value != (depth == track->depth ? track->top : track->below[depth]))
-            continue;
-        while (track->depth >= depth)
-            machine_pop(&scene->machine, track, event->time);
-        return true;
-    }
-    return false;
+    return GPOINTER_TO_UINT(map_get(&scene->interrupt_exits, value));
 }
 
-/* No interrupt nests within itself, so if it is open, its end was not recorded. */
-static bool begin_interrupt(LinuxScene *scene, const LinuxEvent *event, ValueId value)
+static void note_exit(LinuxScene *scene, ValueId value, LinuxExits outcome)
 {
-    end_interrupt(scene, event, value);
-    Track *track = linux_cpu_track(scene, event->cpu, LINUX_CPU_INTERRUPT);
-    if (track->depth == NESTING_MOST)
+    unsigned exits = exits_of(scene, value);
+    if (!(exits & outcome))
+        map_set(&scene->interrupt_exits, value, GUINT_TO_POINTER(exits | outcome));
+}
+
+static void miss_exit(LinuxScene *scene, LinuxSpans *spans, size_t index)
+{
+    note_exit(scene, spans->open[index].value, LINUX_EXIT_MISSED);
+    linux_span_abandon(scene, spans, index);
+}
+
+/* Returns whether the interrupt was open. Those that began after it have missed their exits. */
+static bool end_interrupt(LinuxScene *scene, const LinuxEvent *event, ValueId value)
+{
+    LinuxSpans *spans = event->cpu->interrupts;
+    size_t depth = spans ? spans->depth : 0;
+    while (depth > 0 && spans->open[depth - 1].value != value)
+        depth--;
+    if (depth == 0)
         return false;
-    machine_push(&scene->machine, track, event->time, value);
+    while (spans->depth > depth)
+        miss_exit(scene, spans, spans->depth - 1);
+    note_exit(scene, value, LINUX_EXIT_SEEN);
+    linux_span_close(scene, spans, event->time);
     return true;
+}
+
+/* No interrupt nests within itself, and no softirq within another. If such a one is open, its exit
+ * was not recorded. */
+static bool begin_interrupt(LinuxScene *scene, const LinuxEvent *event, ValueId value, int level)
+{
+    LinuxCpu *cpu = event->cpu;
+    if (!cpu->interrupts)
+        cpu->interrupts = linux_spans_new(linux_cpu_track(scene, cpu, LINUX_CPU_INTERRUPT), NULL);
+    LinuxSpans *spans = cpu->interrupts;
+    for (size_t i = spans->depth; i-- > 0;)
+        if (spans->open[i].value == value || (level == SOFT && spans->open[i].key == SOFT))
+            miss_exit(scene, spans, i);
+    if (spans->depth == NESTING_MAX)
+        miss_exit(scene, spans, 0);
+    linux_span_open(scene, spans, event, level, value);
+    return true;
+}
+
+/* Only a softirq can be running at a switch: PREEMPT_RT kernels preempt them. */
+void linux_cut_interrupts(LinuxScene *scene, LinuxCpu *cpu, int64_t time, bool at_switch)
+{
+    LinuxSpans *spans = cpu->interrupts;
+    for (const LinuxSpan *span; (span = linux_innermost(spans));) {
+        if (at_switch && span->key == HARD)
+            miss_exit(scene, spans, spans->depth - 1);
+        else if (exits_of(scene, span->value) == LINUX_EXIT_SEEN)
+            linux_span_close(scene, spans, time);
+        else
+            linux_span_abandon(scene, spans, spans->depth - 1);
+    }
 }
 
 static uint64_t irq_key(const LinuxEvent *event)
@@ -46,7 +89,7 @@ bool linux_irq_entry(LinuxScene *scene, const LinuxEvent *event)
     text_commit(text, put_bytes(p, name, length));
     ValueId value = linux_value(scene, LINUX_CPU_INTERRUPT, text->str, text->len);
     map_set(&scene->irqs, irq_key(event), GUINT_TO_POINTER(value));
-    return begin_interrupt(scene, event, value);
+    return begin_interrupt(scene, event, value, HARD);
 }
 
 bool linux_irq_exit(LinuxScene *scene, const LinuxEvent *event)
@@ -69,7 +112,7 @@ static ValueId softirq_value(LinuxScene *scene, const LinuxEvent *event)
 
 bool linux_softirq_entry(LinuxScene *scene, const LinuxEvent *event)
 {
-    return begin_interrupt(scene, event, softirq_value(scene, event));
+    return begin_interrupt(scene, event, softirq_value(scene, event), SOFT);
 }
 
 bool linux_softirq_exit(LinuxScene *scene, const LinuxEvent *event)
@@ -89,7 +132,7 @@ static ValueId vector_value(LinuxScene *scene, LinuxRole *role)
 
 bool linux_vector_entry(LinuxScene *scene, const LinuxEvent *event)
 {
-    return begin_interrupt(scene, event, vector_value(scene, event->role));
+    return begin_interrupt(scene, event, vector_value(scene, event->role), HARD);
 }
 
 bool linux_vector_exit(LinuxScene *scene, const LinuxEvent *event)

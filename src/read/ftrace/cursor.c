@@ -10,6 +10,11 @@ enum { OVERLAP_MOST = 10000 };
 /* No stream is silent for so many ticks, which are 52 days of nanoseconds. */
 #define SILENCE_MOST ((int64_t)1 << 52)
 
+/* How far the last page of a stream may be past the end of the recording, since the clocks of CPUs
+ * differ; and, if that end is unknown, past the time before it. The latter is 4.9 hours. */
+#define STOP_TOLERANCE ((int64_t)1000000000)
+#define LAST_JUMP_MAX ((int64_t)1 << 44)
+
 typedef struct {
     const uint8_t *entries;
     size_t size, room; /* of the entries: in use, and in the file */
@@ -38,14 +43,29 @@ uint64_t dat_cursor_offset(const DatCursor *cursor)
     return block->offset + (exact ? (uint64_t)(cursor->next - block->bytes) : 0);
 }
 
+static void lose_page(DatCursor *cursor)
+{
+    cursor->end = cursor->next;
+    cursor->in_gap = cursor->uncounted = true;
+}
+
 static void skip_page(DatCursor *cursor, const char *fault)
 {
     if (cursor->feed.loader && !cursor->partial)
         dat_damage(cursor->feed.file, dat_cursor_offset(cursor),
                    "%s of CPU %u is corrupt; the rest of its page is lost", fault,
                    cursor->event.stream->cpu);
-    cursor->end = cursor->next;
-    cursor->in_gap = cursor->uncounted = true;
+    lose_page(cursor);
+}
+
+/* The kernel writes no page without a time. A file system leaves such pages after a crash. */
+static void skip_zeros(DatCursor *cursor)
+{
+    if (cursor->feed.loader)
+        dat_damage(cursor->feed.file, dat_cursor_offset(cursor),
+                   "pages of CPU %u hold only zeros, as after a crash; their events are lost",
+                   cursor->event.stream->cpu);
+    lose_page(cursor);
 }
 
 static Page page_at(const DatCursor *cursor, size_t offset)
@@ -68,6 +88,20 @@ static Page page_at(const DatCursor *cursor, size_t offset)
                   size <= page_size - head && time <= DAT_TIME_MOST};
 }
 
+/* The latest credible time after `known`, in a page that no later page vouches for. */
+static int64_t last_page_ceiling(const DatCursor *cursor, int64_t known)
+{
+    int64_t first = cursor->event.stream->buffer->first_time;
+    int64_t stop = cursor->feed.file->stop_time;
+    if (first < 0)
+        return DAT_TIME_MOST;
+    /* The stop time says nothing about a buffer that was kept from an earlier boot. */
+    known = MAX(known, first);
+    if (stop > 0 && first <= stop && known <= stop + STOP_TOLERANCE)
+        return stop + STOP_TOLERANCE;
+    return known + MAX(LAST_JUMP_MAX, known - first);
+}
+
 /* Judges the page's time by its neighbours', since one wrong time would misplace all that follow.
  * Sets the ceiling. */
 static bool time_fits(DatCursor *cursor, const Page *page)
@@ -85,6 +119,10 @@ static bool time_fits(DatCursor *cursor, const Page *page)
     cursor->ceiling = MIN(page->time + SILENCE_MOST, DAT_TIME_MOST);
     if (latest >= 0)
         cursor->ceiling = MIN(cursor->ceiling, latest + OVERLAP_MOST);
+    else if (page->time <= last_page_ceiling(cursor, cursor->clock))
+        cursor->ceiling = MIN(cursor->ceiling, last_page_ceiling(cursor, page->time));
+    else
+        return false;
     if (cursor->page_time < 0)
         return latest < 0 || (page->time <= latest && earliest - page->time < SILENCE_MOST);
     return page->time >= cursor->page_time && page->time <= cursor->ceiling &&
@@ -129,6 +167,10 @@ static bool turn_page(DatCursor *cursor)
             skip_page(cursor, "the head of a page");
             continue;
         }
+        if (page.time == 0 && page.flags == 0) {
+            skip_zeros(cursor);
+            continue;
+        }
         if (page.flags & DAT_PAGE_LOST)
             note_loss(cursor, &page);
         if (page.size > 0 && !time_fits(cursor, &page)) {
@@ -144,7 +186,7 @@ static bool turn_page(DatCursor *cursor)
 
 static inline int64_t time_now(const DatCursor *cursor)
 {
-    int64_t time = dat_time(cursor->feed.file, cursor->event.stream->buffer, cursor->clock);
+    int64_t time = dat_time(cursor->feed.file, cursor->event.stream, cursor->clock);
     return MAX(time - cursor->origin, cursor->event.time);
 }
 
@@ -181,10 +223,12 @@ static inline bool take_entry(DatCursor *cursor)
     }
     bool is_event = kind < ENTRY_PADDING;
     if (G_UNLIKELY(size > left || (is_event && size < start + DAT_COMMON_SIZE))) {
+        cursor->clock = cursor->page_time;
         skip_page(cursor, "an event");
         return false;
     }
     if (G_UNLIKELY(cursor->clock > cursor->ceiling)) {
+        cursor->clock = cursor->page_time;
         skip_page(cursor, "a time");
         return false;
     }
@@ -224,18 +268,26 @@ bool dat_cursor_next(DatCursor *cursor)
     return true;
 }
 
-int64_t dat_first_time(const DatFile *file)
+int64_t dat_first_time(DatFile *file)
 {
     int64_t first = DAT_NEVER;
+    g_autofree int64_t *recorded = g_new(int64_t, file->streams->len);
     for (guint i = 0; i < file->streams->len; i++) {
         DatCursor cursor;
         dat_cursor_init(&cursor, file, &g_array_index(file->streams, DatStream, i), NULL,
                         -DAT_TIME_MOST);
         while (dat_cursor_next(&cursor) && !cursor.event.data.bytes)
             continue;
+        recorded[i] = cursor.event.time > 0 ? cursor.clock : -1;
         if (cursor.event.time > 0)
             first = MIN(first, cursor.event.time - DAT_TIME_MOST);
         dat_cursor_clear(&cursor);
+    }
+    /* Only now, because the cursors above must not be judged by the streams before them. */
+    for (guint i = 0; i < file->streams->len; i++) {
+        DatBuffer *buffer = g_array_index(file->streams, DatStream, i).buffer;
+        if (recorded[i] >= 0 && (buffer->first_time < 0 || recorded[i] < buffer->first_time))
+            buffer->first_time = recorded[i];
     }
     return first;
 }

@@ -41,7 +41,7 @@ bool dat_cursor_next(DatCursor *cursor);
 /* Where the cursor is in the file; in compressed data, roughly. */
 uint64_t dat_cursor_offset(const DatCursor *cursor);
 
-/* The time of the file's first event, or DAT_NEVER. */
-int64_t dat_first_time(const DatFile *file);
+/* The time of the file's first event, or DAT_NEVER. Sets the first time of each buffer. */
+int64_t dat_first_time(DatFile *file);
 
 #endif

@@ -3,6 +3,8 @@
 /* What all streams of a file hold at once: as a rule, and at most if their chunks are huge. */
 enum { BLOCK_SIZE = 256 << 10, BLOCKS_SIZE = 4 << 20, CHUNKS_MOST = 1 << 30 };
 
+enum { CHUNK_HEAD_SIZE = 8 };
+
 static uint8_t *block_reserve(DatBlock *block, size_t size)
 {
     if (block->size + size > block->capacity) {
@@ -24,6 +26,16 @@ static void read_pages(DatFeed *feed, DatBlock *block, size_t wanted)
     block->cut = feed->stream->cut;
 }
 
+/* The stream's size and its count of chunks disagree. All chunks within the size have been read. */
+static void miscount(const DatFeed *feed, DatBlock *block)
+{
+    block->cut = feed->chunks > 0;
+    if (feed->loader && !feed->stream->cut)
+        dat_damage(feed->file, feed->stream->offset,
+                   "the count of compressed chunks of CPU %u is corrupt; events may be lost",
+                   feed->stream->cpu);
+}
+
 /* A chunk that does not unpack becomes an empty page that tells of a loss. */
 static void read_chunk(DatFeed *feed, DatBlock *block)
 {
@@ -35,10 +47,13 @@ static void read_chunk(DatFeed *feed, DatBlock *block)
     const uint8_t *packed = dat_scan_bytes(&feed->scan, packed_size);
     block->cut = !packed || size == 0 || size % page_size != 0 ||
                  size > MIN(DAT_PIECE_MOST, CHUNKS_MOST / file->streams->len);
-    block->last = block->cut || --feed->chunks == 0;
+    block->last = block->cut || feed->scan.end - feed->scan.offset < CHUNK_HEAD_SIZE;
+    feed->chunks--;
     uint8_t *pages = block->cut ? NULL : block_reserve(block, size);
     if (pages && file->packing->unpack(pages, size, packed, packed_size)) {
         block->size += size;
+        if (block->last && feed->chunks != 0)
+            miscount(feed, block);
         return;
     }
     if (feed->loader && (packed || !feed->stream->cut))
@@ -81,8 +96,10 @@ void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, 
     *feed = (DatFeed){file, stream, loader, .errand = {.run = load, .data = feed}};
     feed->scan = dat_scan_file(&file->source, stream->offset, stream->end, file->big_endian);
     if (stream->buffer->packed)
-        feed->chunks = dat_scan_number(&feed->scan, 4);
-    feed->block.last = stream->offset == stream->end || (stream->buffer->packed && !feed->chunks);
+        feed->chunks = (int64_t)dat_scan_number(&feed->scan, 4);
+    feed->block.last =
+        stream->offset == stream->end || (stream->buffer->packed && feed->chunks == 0 &&
+                                          feed->scan.end - feed->scan.offset < CHUNK_HEAD_SIZE);
     feed->block.cut = stream->cut;
     if (loader && !feed->block.last)
         errands_add(feed->loader, &feed->errand);

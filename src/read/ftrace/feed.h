@@ -30,7 +30,7 @@ typedef struct {
     DatBlock block, ahead;
     Errand errand; /* loads `ahead` */
     DatScan scan;
-    uint64_t chunks; /* still to come */
+    int64_t chunks; /* still to come, by the count that the stream starts with */
 } DatFeed;
 
 /* A feed without a loader is for a glance: it reads little, and reports no damage. Free a

@@ -53,13 +53,26 @@ static void choose_tick(const DatFile *file, DatBuffer *buffer, double rate)
 {
     if (!buffer->clock)
         buffer->clock = g_strdup(file->clock ? file->clock : "");
-    buffer->scaled = !g_strv_contains(nanosecond_clocks, buffer->clock);
-    if (strcmp(buffer->clock, "uptime") == 0)
+    buffer->scaled =
+        !g_strv_contains(nanosecond_clocks, buffer->clock) || (!*buffer->clock && file->cycle > 0);
+    if (strcmp(buffer->clock, "uptime") == 0) {
         buffer->tick = 1e9L / UPTIME_RATE;
-    else if (file->cycle > 0)
-        buffer->tick = file->cycle;
-    else if (rate > 0)
+    } else if (file->cycle > 0) {
+        buffer->tick = file->cycle; /* exact, and rounded down as trace-cmd does */
+    } else if (rate > 0) {
         buffer->tick = 1e9L / rate;
+        buffer->rounding = 0.5L;
+    }
+}
+
+int64_t dat_convert_time(const DatFile *file, const DatStream *stream, int64_t recorded)
+{
+    long double time = file->time_shift
+                           ? dat_time_shift_apply(file->time_shift, stream->cpu, recorded)
+                           : (long double)recorded;
+    if (stream->buffer->scaled)
+        time = time * stream->buffer->tick + stream->buffer->rounding;
+    return (int64_t)CLAMP(time, -DAT_SCALED_MOST, DAT_SCALED_MOST);
 }
 
 static void check_clocks(const DatFile *file)
@@ -95,6 +108,10 @@ DatFile *dat_file_open(T2pConversion *conversion, const Input *input)
         report_fail(conversion->report, T2P_ERROR_FAILED,
                     "%s: it holds a latency tracer's text and no events; use trace-cmd report",
                     input->path);
+    else if (file->has_latency_text)
+        dat_damage(file, 0,
+                   "one buffer holds a latency tracer's text, which is left out; read it "
+                   "with trace-cmd report");
     bound_streams(file);
     for (guint i = 0; i < file->buffers->len; i++)
         choose_tick(file, file->buffers->pdata[i], conversion->options->clock_rate);
@@ -109,6 +126,7 @@ void dat_file_free(DatFile *file)
         dat_names_clear(&file->names[i]);
     g_ptr_array_unref(file->buffers);
     g_array_unref(file->streams);
+    g_clear_pointer(&file->time_shift, dat_time_shift_free);
     g_free(file->host);
     g_free(file->release);
     g_free(file->machine);

@@ -4,6 +4,7 @@
 
 #include "conversion.h"
 #include "read/ftrace/catalogue.h"
+#include "read/ftrace/clock.h"
 #include "read/ftrace/names.h"
 #include "read/ftrace/unpack.h"
 
@@ -18,13 +19,15 @@ typedef struct {
     char *clock; /* empty if the file does not tell */
     uint32_t page_size;
     bool packed;
-    bool scaled;      /* the clock does not count nanoseconds */
-    long double tick; /* in nanoseconds, if scaled */
+    bool scaled;          /* the clock does not count nanoseconds */
+    long double tick;     /* in nanoseconds, if scaled */
+    long double rounding; /* added before the fraction of a nanosecond is dropped */
+    int64_t first_time;   /* of its first event, as recorded; negative if that is not known */
 } DatBuffer;
 
 /* The pages of one CPU in one buffer. No two streams overlap. */
 typedef struct {
-    const DatBuffer *buffer;
+    DatBuffer *buffer;
     uint32_t cpu;
     uint64_t offset, end;
     bool cut; /* the rest of it is missing, which has been reported */
@@ -39,7 +42,11 @@ typedef struct {
     char *host, *release, *machine; /* clean text from uname, or NULL */
     char *clock;
     int64_t time_offset;
-    long double cycle; /* in nanoseconds, or 0 if the file does not tell */
+    bool has_date, has_user_offset; /* where the offset is from: --date or --ts-offset */
+    DatTimeShift *time_shift;       /* of a guest; else NULL */
+    int64_t stop_time; /* the clock after the recording had stopped, as recorded; 0 if unknown */
+    uint64_t trace_id, statistics_hash; /* these identify the recording; 0 if unknown */
+    long double cycle;                  /* in nanoseconds, or 0 if the file does not tell */
     bool has_latency_text;
     DatCatalogue catalogue;
     DatNames names[DAT_TABLES];
@@ -66,10 +73,14 @@ static inline bool dat_is_page_size(size_t size)
     return size >= 256 && size <= 16 << 20;
 }
 
-static inline int64_t dat_time(const DatFile *file, const DatBuffer *buffer, int64_t recorded)
+/* The slow path of dat_time(). */
+int64_t dat_convert_time(const DatFile *file, const DatStream *stream, int64_t recorded);
+
+/* A recorded time in nanoseconds, with all of the file's corrections. */
+static inline int64_t dat_time(const DatFile *file, const DatStream *stream, int64_t recorded)
 {
-    if (G_UNLIKELY(buffer->scaled))
-        recorded = (int64_t)MIN(recorded * buffer->tick + 0.5L, DAT_SCALED_MOST);
+    if (G_UNLIKELY(stream->buffer->scaled || file->time_shift))
+        recorded = dat_convert_time(file, stream, recorded);
     return CLAMP(recorded + file->time_offset, -DAT_TIME_MOST, DAT_TIME_MOST);
 }
 

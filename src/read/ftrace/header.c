@@ -8,10 +8,13 @@
 enum {
     OPTION_DONE = 0,
     OPTION_DATE = 1,
+    OPTION_STATISTICS = 2,
     OPTION_BUFFER = 3,
     OPTION_CLOCK = 4,
     OPTION_UNAME = 5,
     OPTION_OFFSET = 7,
+    OPTION_TRACE_ID = 11,
+    OPTION_TIME_SHIFT = 12,
     OPTION_CYCLE = 14,
     SECTION_PAGE = 16,
     SECTION_FTRACE = 17,
@@ -92,12 +95,12 @@ static void read_block(DatFile *file, DatScan *scan, unsigned id)
 static DatBuffer *add_buffer(DatFile *file, char *name, char *clock)
 {
     DatBuffer *buffer = g_new(DatBuffer, 1);
-    *buffer = (DatBuffer){name, clock, .page_size = file->page_size};
+    *buffer = (DatBuffer){name, clock, .page_size = file->page_size, .first_time = -1};
     g_ptr_array_add(file->buffers, buffer);
     return buffer;
 }
 
-static void read_stream(DatFile *file, DatScan *scan, const DatBuffer *buffer, uint64_t cpu)
+static void read_stream(DatFile *file, DatScan *scan, DatBuffer *buffer, uint64_t cpu)
 {
     uint64_t offset = dat_scan_number(scan, 8);
     uint64_t size = dat_scan_number(scan, 8);
@@ -179,12 +182,30 @@ static void read_uname(DatFile *file, const char *raw)
     file->machine = g_strdup(words[3]);
 }
 
+/* The kernel's statistics of one CPU, which trace-cmd reads when the recording has stopped. Their
+ * "now ts" is in seconds and microseconds, or in ticks if the clock does not count nanoseconds. */
+static void read_statistics(DatFile *file, const char *text)
+{
+    const char *now = strstr(text, "now ts:");
+    if (!now)
+        return;
+    char *end;
+    long double time = (long double)strtoull(now + strlen("now ts:"), &end, 10);
+    if (*end == '.')
+        time = time * 1e9L + (long double)strtoull(end + 1, NULL, 10) * 1e3L;
+    file->stop_time = MAX(file->stop_time, (int64_t)MIN(time, DAT_SCALED_MOST));
+    if (file->statistics_hash == 0)
+        file->statistics_hash = name_hash(text, strlen(text));
+}
+
 static void read_text_option(DatFile *file, DatScan *scan, unsigned id)
 {
     g_autofree char *text =
         g_strndup((const char *)scan->held, MIN(scan->held_size, DAT_NAME_MOST));
     if (id == OPTION_UNAME) {
         read_uname(file, text);
+    } else if (id == OPTION_STATISTICS) {
+        read_statistics(file, text);
     } else if (id == OPTION_CLOCK) {
         g_free(file->clock);
         file->clock = chosen_clock(text);
@@ -194,6 +215,8 @@ static void read_text_option(DatFile *file, DatScan *scan, unsigned id)
         long double sum =
             file->time_offset + strtoll(text, NULL, 0) * (id == OPTION_DATE ? 1e3L : 1);
         file->time_offset = (int64_t)CLAMP(sum, -DAT_SCALED_MOST, DAT_SCALED_MOST);
+        file->has_date |= id == OPTION_DATE;
+        file->has_user_offset |= id == OPTION_OFFSET;
     }
 }
 
@@ -203,8 +226,13 @@ static void read_option(Header *header, DatScan *scan, unsigned id)
     if (id == OPTION_BUFFER) {
         read_buffer(header, scan);
     } else if (id == OPTION_DATE || id == OPTION_OFFSET || id == OPTION_CLOCK ||
-               id == OPTION_UNAME) {
+               id == OPTION_UNAME || id == OPTION_STATISTICS) {
         read_text_option(file, scan, id);
+    } else if (id == OPTION_TRACE_ID) {
+        file->trace_id = dat_scan_number(scan, 8);
+    } else if (id == OPTION_TIME_SHIFT) {
+        g_clear_pointer(&file->time_shift, dat_time_shift_free);
+        file->time_shift = dat_time_shift_read(scan);
     } else if (id == OPTION_CYCLE) {
         file->cycle = (long double)dat_scan_number(scan, 4);
         file->cycle /= (long double)((uint64_t)1 << dat_scan_number(scan, 4) % 64);

@@ -2,6 +2,7 @@
 
 #include "read/ftrace/describe.h"
 #include "read/ftrace/handlers.h"
+#include "read/ftrace/marker_rows.h"
 #include "read/ftrace/merge.h"
 
 /* The first line counts whose pattern matches SYSTEM/NAME and whose fields the event has. */
@@ -15,6 +16,8 @@ static const struct {
     {"sched/sched_wakeup", "comm pid target_cpu", linux_wakeup},
     {"sched/sched_wakeup_new", "comm pid target_cpu", linux_wakeup},
     {"sched/sched_process_fork", "child_comm child_pid", linux_fork},
+    {"sched/sched_process_exec", "old_pid", linux_exec},
+    {"sched/sched_process_exit", "", linux_process_exit},
     {"task/task_newtask", "comm pid", linux_fork},
     {"task/task_rename", "newcomm", linux_task_rename},
     {"irq/irq_handler_entry", "irq name", linux_irq_entry},
@@ -30,13 +33,18 @@ static const struct {
     {"power/cpu_frequency", "state cpu_id", linux_frequency},
     {"power/cpu_idle", "state cpu_id", linux_idle},
     {"raw_syscalls/sys_enter", "id", linux_sys_enter},
-    {"raw_syscalls/sys_exit", "", linux_sys_exit},
+    {"raw_syscalls/sys_exit", "id", linux_sys_exit},
     {"syscalls/sys_enter_*", "__syscall_nr", linux_named_enter},
     {"syscalls/sys_enter_*", "nr", linux_named_enter},
-    {"syscalls/sys_exit_*", "", linux_named_exit},
+    {"syscalls/sys_exit_*", "__syscall_nr", linux_named_exit},
+    {"syscalls/sys_exit_*", "nr", linux_named_exit},
     {"ftrace/funcgraph_entry", "depth func", linux_function_entry},
-    {"ftrace/funcgraph_exit", "depth", linux_function_exit},
+    {"ftrace/funcgraph_exit", "depth func", linux_function_exit},
     {"ftrace/print", "buf", linux_marker},
+    {"ftrace/bprint", "fmt buf", linux_printk_marker},
+    {"ftrace/bputs", "str", linux_puts_marker},
+    {"*tracing_mark_write", "", linux_driver_marker},
+    {"*_trace_counter", "counter_name", linux_driver_marker},
 };
 
 typedef struct {
@@ -46,15 +54,6 @@ typedef struct {
     Lane *lane;
     int64_t origin;
 } Shard;
-
-/* A file describes the events that were enabled. An entry without its exit would never end. */
-static bool lacks_exit(const DatFile *file, const DatKind *kind)
-{
-    g_autoptr(GString) exit = g_string_new(kind->name->bytes);
-    bool enters = g_string_replace(exit, "sys_enter", "sys_exit", 1) ||
-                  g_string_replace(exit, "_entry", "_exit", 1);
-    return enters && !dat_catalogue_has(&file->catalogue, exit->str);
-}
 
 static bool find_fields(LinuxRole *role, const char *names)
 {
@@ -72,8 +71,6 @@ static LinuxRole *role_new(const DatFile *file, unsigned id)
 {
     LinuxRole *role = g_new0(LinuxRole, 1);
     const DatKind *kind = role->kind = file->catalogue.kinds[id];
-    if (lacks_exit(file, kind))
-        return role;
     g_autofree char *path = g_strconcat(kind->system->bytes, "/", kind->name->bytes, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(meanings) && !role->handler; i++)
         if (g_pattern_match_simple(meanings[i].pattern, path) &&
@@ -91,17 +88,23 @@ static void note_event(LinuxScene *scene, Track *track, int64_t time, ValueId va
     machine_event(&scene->machine, track, time, value, length ? &fields : NULL);
 }
 
-/* What an interrupt or the idle task does belongs to the CPU. */
-static void show_point(LinuxScene *scene, const LinuxEvent *event)
+static bool belongs_to_cpu(const LinuxEvent *event)
+{
+    return event->pid == 0 || dat_event_in_interrupt(&event->data);
+}
+
+void linux_show_point(LinuxScene *scene, const LinuxEvent *event, LinuxThread *thread,
+                      const Text *name)
 {
     LinuxRole *role = event->role;
-    bool of_cpu = event->pid == 0 || dat_event_in_interrupt(&event->data);
+    bool of_cpu = !thread || belongs_to_cpu(event);
     Track *track = of_cpu ? linux_cpu_track(scene, event->cpu, LINUX_CPU_EVENT)
-                          : linux_thread_track(scene, linux_writer(scene, event), LINUX_EVENT);
-    ValueId *value = of_cpu ? &role->on_cpu : &role->on_thread;
+                          : linux_thread_track(scene, thread, LINUX_EVENT);
+    ValueId uncached = 0;
+    ValueId *value = name ? &uncached : of_cpu ? &role->on_cpu : &role->on_thread;
     if (!*value)
-        *value =
-            schema_value(scene->schema, &(Value){track->type, .name = role->kind->name->bytes});
+        *value = schema_value(
+            scene->schema, &(Value){track->type, .name = (name ? name : role->kind->name)->bytes});
     dat_describe(scene->file, &event->data, ' ', g_string_truncate(scene->text, 0));
     note_event(scene, track, event->time, *value);
 }
@@ -149,7 +152,8 @@ static inline void show_event(LinuxScene *scene, const LinuxEvent *event)
     if (cpu->pid == event->pid)
         cpu->confirmed = event->time;
     if (!event->role->handler || !event->role->handler(scene, event))
-        show_point(scene, event);
+        linux_show_point(scene, event, belongs_to_cpu(event) ? NULL : linux_writer(scene, event),
+                         NULL);
 }
 
 static void read_file(void *data, size_t index)
@@ -178,8 +182,8 @@ static void read_file(void *data, size_t index)
     }
     dat_merge_clear(&merge);
     linux_finish_schedule(scene, time);
+    linux_marker_rows_finish(scene);
     machine_finish(&scene->machine, time);
-    linux_markers_clear(scene);
     linux_scene_close(scene);
     dat_names_clear(&shard->file->names[DAT_SYMBOLS]);
 }

@@ -1,26 +1,46 @@
-/* Text written to trace_marker, in the convention of Android's atrace:
+/* Markers in the convention of Android's atrace. Programs write them as text to trace_marker:
  *
- *     B|pid|name    E    C|pid|name|value    S|pid|name|cookie    F|pid|name|cookie
- */
+ *     B|pid|name                E                     a slice of the writing thread
+ *     S|pid|name|cookie         F|pid|name|cookie     an asynchronous slice
+ *     G|pid|row|name|cookie     H|pid|row|cookie      the same, on a named row
+ *     I|pid|name                N|pid|row|name        an instant
+ *     C|pid|name|value                                a counter
+ *
+ * Chrome adds "|arguments|category" to a slice, and "|category" after a number. Drivers print the
+ * same text with trace_printk(), or have a tracing_mark_write event with a field for each part. */
 #include "read/ftrace/handlers.h"
+#include "read/ftrace/marker_rows.h"
+#include "read/ftrace/printk.h"
 
-/* The rows that one name has in one process. Slices that overlap each take a row. */
-typedef struct {
-    Track *counter;
-    Map open;        /* Tracks by cookie */
-    GPtrArray *free; /* Tracks */
-    unsigned rows;
-} Marked;
+enum { NUMBER_LENGTH_MAX = 63 };
 
-typedef struct {
-    int32_t pid;
-    const char *name;
-    size_t length;
-    int64_t number;
-} Marker;
-
-static bool parse_integer(const char *start, const char *end, int64_t *number)
+/* Removes the text up to the first bar, and returns it. Without a bar, that is all of the text. */
+static MarkerText take_first(MarkerText *text)
 {
+    const char *bar = memchr(text->start, '|', text->length);
+    MarkerText first = {text->start, bar ? (size_t)(bar - text->start) : text->length};
+    size_t taken = first.length + (bar != NULL);
+    *text = (MarkerText){text->start + taken, text->length - taken};
+    return first;
+}
+
+/* Moves the text after the last bar to `last`. Returns false if there is no bar. */
+static bool take_last(MarkerText *text, MarkerText *last)
+{
+    size_t start = text->length;
+    while (start > 0 && text->start[start - 1] != '|')
+        start--;
+    if (start == 0)
+        return false;
+    *last = (MarkerText){text->start + start, text->length - start};
+    text->length = start - 1;
+    return true;
+}
+
+static bool parse_integer(MarkerText text, int64_t *number)
+{
+    const char *start = text.start;
+    const char *end = start + text.length;
     while (start < end && *start == ' ')
         start++;
     bool negative = start < end && *start == '-';
@@ -33,80 +53,65 @@ static bool parse_integer(const char *start, const char *end, int64_t *number)
     return start < end;
 }
 
-/* From "pid|name", or from "pid|name|number" if `numbered`. A name can hold bars. */
-static bool parse_marker(const char *start, const char *end, bool numbered, Marker *marker)
+/* A counter's value such as 0.75 or 1e+06. */
+static bool parse_real(MarkerText text, Marker *marker)
 {
-    const char *bar = memchr(start, '|', (size_t)(end - start));
-    int64_t pid;
-    if (!bar || !parse_integer(start, bar, &pid) || pid < 0 || pid > INT32_MAX)
+    char digits[NUMBER_LENGTH_MAX + 1] = "";
+    if (text.length == 0 || text.length > NUMBER_LENGTH_MAX)
         return false;
-    *marker = (Marker){(int32_t)pid, bar + 1, .length = (size_t)(end - bar - 1)};
-    if (!numbered)
+    memcpy(digits, text.start, text.length);
+    char *end;
+    double value = g_ascii_strtod(digits, &end);
+    if (*end || !(ABS(value) < 9e18))
+        return false;
+    marker->is_fraction = ABS(value) < 9e12 && value != (double)(int64_t)value;
+    value *= marker->is_fraction ? 1e6 : 1;
+    marker->number = (int64_t)(value + (value < 0 ? -0.5 : 0.5));
+    return true;
+}
+
+/* Removes "|number" or "|number|category" from the end, since a name can hold bars. */
+static bool take_number(MarkerText *text, Marker *marker)
+{
+    MarkerText field;
+    for (int tries = 0; tries < 2 && take_last(text, &field); tries++)
+        if (parse_integer(field, &marker->number) ||
+            (marker->type == 'C' && parse_real(field, marker)))
+            return true;
+    return false;
+}
+
+/* Chrome's arguments are none, or "key=value;key=value". */
+static MarkerText without_arguments(MarkerText text)
+{
+    MarkerText name = text;
+    MarkerText category;
+    MarkerText arguments;
+    bool is_chrome = take_last(&name, &category) && take_last(&name, &arguments) &&
+                     (arguments.length == 0 || memchr(arguments.start, '=', arguments.length));
+    return is_chrome ? name : text;
+}
+
+static bool parse_marker(MarkerText text, Marker *marker)
+{
+    while (text.length > 0 && g_ascii_isspace(text.start[text.length - 1]))
+        text.length--;
+    MarkerText type = take_first(&text);
+    if (type.length != 1)
+        return false;
+    *marker = (Marker){.type = *type.start};
+    if (marker->type == 'E')
         return true;
-    const char *number = end;
-    while (number[-1] != '|')
-        number--;
-    marker->length = number == marker->name ? 0 : (size_t)(number - 1 - marker->name);
-    return number != marker->name && parse_integer(number, end, &marker->number);
-}
-
-static const Text *name_of(LinuxScene *scene, const Marker *marker)
-{
-    return pool_name(scene->pool, marker->name, MIN(marker->length, DAT_NAME_MOST));
-}
-
-static Marked *find_marked(LinuxScene *scene, const Marker *marker)
-{
-    uint64_t key = (uint64_t)name_of(scene, marker)->index << 32 | (uint32_t)marker->pid;
-    Marked *marked = map_get(&scene->marked, key);
-    if (!marked) {
-        marked = g_new(Marked, 1);
-        *marked = (Marked){.free = g_ptr_array_new()};
-        map_add(&scene->marked, key, marked);
-    }
-    return marked;
-}
-
-/* Under the first thread of the process. The second row of a slice is called "name (2)". */
-static Track *add_row(LinuxScene *scene, const Marker *marker, LinuxType type, unsigned serial)
-{
-    const char *name = name_of(scene, marker)->bytes;
-    g_autofree char *numbered = serial > 1 ? g_strdup_printf("%s (%u)", name, serial) : NULL;
-    Container *row = linux_add_row(scene, LINUX_MARKED, linux_thread(scene, marker->pid)->row,
-                                   numbered ? numbered : name, 0);
-    return linux_add_track(scene, row, type);
-}
-
-static bool count(LinuxScene *scene, int64_t time, const Marker *marker)
-{
-    Marked *marked = find_marked(scene, marker);
-    if (!marked->counter)
-        marked->counter = add_row(scene, marker, LINUX_COUNTER, 1);
-    machine_level(&scene->machine, marked->counter, time, marker->number);
-    return true;
-}
-
-static bool finish_slice(LinuxScene *scene, int64_t time, const Marker *marker)
-{
-    Marked *marked = find_marked(scene, marker);
-    Track *track = map_get(&marked->open, (uint64_t)marker->number);
-    if (!track)
+    int64_t pid;
+    MarkerText digits = take_first(&text);
+    bool has_name = text.start > digits.start + digits.length;
+    if (!has_name || !parse_integer(digits, &pid) || pid < 0 || pid > INT32_MAX)
         return false;
-    machine_clear(&scene->machine, track, time);
-    map_remove(&marked->open, (uint64_t)marker->number);
-    g_ptr_array_add(marked->free, track);
-    return true;
-}
-
-static bool start_slice(LinuxScene *scene, int64_t time, const Marker *marker)
-{
-    finish_slice(scene, time, marker);
-    Marked *marked = find_marked(scene, marker);
-    Track *track = marked->free->len ? g_ptr_array_steal_index(marked->free, marked->free->len - 1)
-                                     : add_row(scene, marker, LINUX_ASYNC, ++marked->rows);
-    map_add(&marked->open, (uint64_t)marker->number, track);
-    machine_set(&scene->machine, track, time,
-                linux_value(scene, LINUX_ASYNC, marker->name, marker->length));
+    marker->pid = (int32_t)pid;
+    if (strchr("CSFGH", marker->type) && !take_number(&text, marker))
+        return false;
+    marker->row = strchr("GHN", marker->type) ? take_first(&text) : text;
+    marker->name = marker->type == 'B' ? without_arguments(text) : text;
     return true;
 }
 
@@ -115,43 +120,129 @@ static Track *slices_of(LinuxScene *scene, const LinuxEvent *event)
     return linux_thread_track(scene, linux_writer(scene, event), LINUX_SLICE);
 }
 
+static bool show_marker(LinuxScene *scene, const LinuxEvent *event, const Marker *marker)
+{
+    const MarkerText *name = &marker->name;
+    switch (marker->type) {
+    case 'B':
+        machine_push(&scene->machine, slices_of(scene, event), event->time,
+                     linux_value(scene, LINUX_SLICE, name->start, name->length));
+        return true;
+    case 'E':
+        if (slices_of(scene, event)->depth == 0)
+            return false;
+        machine_pop(&scene->machine, slices_of(scene, event), event->time);
+        return true;
+    case 'C':
+        return linux_marker_count(scene, event->time, marker);
+    case 'S':
+    case 'G':
+        return linux_marker_start(scene, event->time, marker);
+    case 'F':
+    case 'H':
+        return linux_marker_finish(scene, event->time, marker);
+    case 'I':
+    case 'N':
+        if (name->length == 0)
+            return false;
+        linux_show_point(scene, event, event->pid ? linux_writer(scene, event) : NULL,
+                         pool_name(scene->pool, name->start, MIN(name->length, DAT_NAME_MOST)));
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool show_text(LinuxScene *scene, const LinuxEvent *event, MarkerText text)
+{
+    Marker marker;
+    return parse_marker(text, &marker) && show_marker(scene, event, &marker);
+}
+
+static MarkerText field_text(const DatField *field, const LinuxEvent *event)
+{
+    MarkerText text;
+    text.start = dat_field_text(field, &event->data, &text.length);
+    return text;
+}
+
 bool linux_marker(LinuxScene *scene, const LinuxEvent *event)
 {
-    size_t length;
-    const char *text = linux_text(event, 0, &length);
-    while (length > 0 && g_ascii_isspace(text[length - 1]))
-        length--;
-    if (length == 0 || !strchr("BECSF", *text) || (length > 1 && text[1] != '|'))
-        return false;
-    if (*text == 'E') {
-        Track *track = slices_of(scene, event);
-        if (track->depth == 0)
-            return false;
-        machine_pop(&scene->machine, track, event->time);
-        return true;
-    }
-    Marker marker;
-    if (length == 1 || !parse_marker(text + 2, text + length, *text != 'B', &marker))
-        return false;
-    if (*text == 'B') {
-        machine_push(&scene->machine, slices_of(scene, event), event->time,
-                     linux_value(scene, LINUX_SLICE, marker.name, marker.length));
-        return true;
-    }
-    if (*text == 'C')
-        return count(scene, event->time, &marker);
-    return (*text == 'S' ? start_slice : finish_slice)(scene, event->time, &marker);
+    return show_text(scene, event, field_text(&event->role->fields[0], event));
 }
 
-static void marked_free(void *data)
+/* The constant string whose address is in the first field, or NULL. */
+static const char *constant_string(const LinuxScene *scene, const LinuxEvent *event)
 {
-    Marked *marked = data;
-    map_clear(&marked->open, NULL);
-    g_ptr_array_unref(marked->free);
-    g_free(marked);
+    return dat_name(&scene->file->names[DAT_STRINGS], (uint64_t)linux_number(event, 0));
 }
 
-void linux_markers_clear(LinuxScene *scene)
+bool linux_printk_marker(LinuxScene *scene, const LinuxEvent *event)
 {
-    map_clear(&scene->marked, marked_free);
+    const char *format = constant_string(scene, event);
+    if (!format || !*format || (*format != '%' && *format != 'E' && format[1] != '|'))
+        return false;
+    char text[DAT_PRINTK_ROOM];
+    DatBytes arguments = dat_field_bytes(&event->role->fields[1], &event->data);
+    return show_text(scene, event,
+                     (MarkerText){text, dat_printk(text, scene->file, format, arguments)});
+}
+
+bool linux_puts_marker(LinuxScene *scene, const LinuxEvent *event)
+{
+    const char *text = constant_string(scene, event);
+    return text && show_text(scene, event, (MarkerText){text, strlen(text)});
+}
+
+/* The first field that has one of the names, or NULL. Drivers do not agree on them. */
+static const DatField *any_field(const DatKind *kind, const char *const *names)
+{
+    const DatField *field = NULL;
+    for (; *names && !field; names++)
+        field = dat_field(kind, *names);
+    return field;
+}
+
+#define ANY_FIELD(kind, ...) any_field(kind, (const char *const[]){__VA_ARGS__, NULL})
+
+/* The letter is a character, a string, a labelled number, a flag for B or E, or a constant in the
+ * print format. Returns 0 if it is none of these. */
+static char driver_marker_type(const LinuxEvent *event)
+{
+    const DatKind *kind = event->role->kind;
+    const DatField *begins = dat_field(kind, "trace_begin");
+    const DatField *type = ANY_FIELD(kind, "trace_type", "type", "tag", "flags");
+    int64_t number = type ? dat_field_number(type, &event->data) : 0;
+    const Text *label = type ? dat_label(type, (uint64_t)number) : NULL;
+    if (type && type->shape == DAT_TEXT) {
+        MarkerText text = field_text(type, event);
+        return (char)(text.length == 1 ? *text.start : 0);
+    }
+    if (label)
+        return *label->bytes;
+    if (number >= 'A' && number <= 'Z')
+        return (char)number;
+    if (begins)
+        return dat_field_number(begins, &event->data) ? 'B' : 'E';
+    bool counts = g_str_has_prefix(kind->print_format, "\"C|") || dat_field(kind, "counter_name");
+    return counts ? 'C' : 0;
+}
+
+bool linux_driver_marker(LinuxScene *scene, const LinuxEvent *event)
+{
+    const DatKind *kind = event->role->kind;
+    const DatField *first = (const DatField *)(void *)kind->fields->data;
+    if (kind->fields->len == 1 && first->shape == DAT_TEXT)
+        return show_text(scene, event, field_text(first, event));
+    const DatField *name =
+        ANY_FIELD(kind, "trace_name", "counter_name", "name", "func_name", "str");
+    const DatField *pid = ANY_FIELD(kind, "pid", "tgid");
+    const DatField *value = ANY_FIELD(kind, "value", "data");
+    Marker marker = {.type = driver_marker_type(event),
+                     .pid = pid ? (int32_t)dat_field_number(pid, &event->data) : event->pid,
+                     .number = value ? dat_field_number(value, &event->data) : 0};
+    if (!name || name->shape != DAT_TEXT || marker.pid < 0 || (marker.type == 'C' && !value))
+        return false;
+    marker.row = marker.name = field_text(name, event);
+    return show_marker(scene, event, &marker);
 }

@@ -1,6 +1,7 @@
 #include "read/ftrace/merge.h"
 
 #include "read/ftrace/header.h"
+#include "read/ftrace/task_state.h"
 
 void dat_merge_init(DatMerge *merge, DatFile *file, Crew *crew, int64_t origin)
 {
@@ -40,6 +41,8 @@ static void learn_kind(DatMerge *merge, unsigned id)
                    catalogue->kinds[id]->name->bytes);
     if (catalogue->kinds[id]->has_code)
         dat_read_symbols(merge->file);
+    if (strcmp(catalogue->kinds[id]->name->bytes, "sched_switch") == 0)
+        dat_correct_state_labels(merge->file, id);
 }
 
 const DatEvent *dat_merge_next(DatMerge *merge)

@@ -4,6 +4,7 @@
 #include "read/ftrace/dump.h"
 #include "read/ftrace/interpret.h"
 #include "read/ftrace/merge.h"
+#include "read/ftrace/runs.h"
 
 static bool recognises(const uint8_t *head, size_t length)
 {
@@ -60,6 +61,8 @@ static GPtrArray *open_files(T2pConversion *conversion, const GPtrArray *inputs,
         refuse_empty(conversion, files->pdata[0]);
         return NULL;
     }
+    if (conversion->options->clock != T2P_CLOCK_RAW)
+        dat_check_one_run(files, report);
     if (!conversion_set_origin(conversion, origin))
         return NULL;
     for (guint i = 0; i < files->len; i++)

@@ -21,7 +21,7 @@ static void pass_pages(DatScan *scan, size_t page_size)
     }
 }
 
-void dat_salvage(DatFile *file, const DatBuffer *buffer, uint64_t start, uint64_t end)
+void dat_salvage(DatFile *file, DatBuffer *buffer, uint64_t start, uint64_t end)
 {
     size_t page_size = buffer->page_size;
     if (!dat_is_page_size(page_size))

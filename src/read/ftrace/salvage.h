@@ -6,6 +6,6 @@
 #include "read/ftrace/file.h"
 
 /* Adds the streams between two offsets to the file, numbering their CPUs from 0. */
-void dat_salvage(DatFile *file, const DatBuffer *buffer, uint64_t start, uint64_t end);
+void dat_salvage(DatFile *file, DatBuffer *buffer, uint64_t start, uint64_t end);
 
 #endif

@@ -1,6 +1,7 @@
 #include "read/ftrace/scene.h"
 
 #include "model/colour.h"
+#include "read/ftrace/spans.h"
 
 enum { DETAILS_EVENT = 50, TOP = LINUX_TYPES };
 
@@ -49,6 +50,9 @@ static const struct {
                      {TYPE_STATE, NULL, "La", "Asynchronous marker", .number = 5200}},
     [LINUX_COUNTER] = {LINUX_MARKED,
                        .type = {TYPE_COUNTER, NULL, "Ln", "Marker counter", .number = 5201}},
+    [LINUX_FRACTION] = {LINUX_MARKED,
+                        .type = {TYPE_COUNTER, NULL, "Lo", "Fractional marker counter",
+                                 .number = 5202, .decimals = LINUX_DECIMALS}},
 };
 
 static const Value states[] = {
@@ -76,14 +80,23 @@ void linux_vocabulary_init(LinuxVocabulary *vocabulary, Schema *schema)
 
 static void thread_free(void *data)
 {
-    g_clear_pointer(&((LinuxThread *)data)->depths, g_array_unref);
-    g_free(data);
+    LinuxThread *thread = data;
+    linux_spans_free(thread->syscalls);
+    linux_spans_free(thread->functions);
+    g_free(thread);
+}
+
+static void cpu_free(void *data)
+{
+    LinuxCpu *cpu = data;
+    linux_spans_free(cpu->interrupts);
+    g_free(cpu);
 }
 
 void linux_scene_open(LinuxScene *scene, const char *name)
 {
     scene->cpus = g_new0(LinuxCpu *, DAT_CPUS_MOST);
-    scene->all_cpus = g_ptr_array_new_with_free_func(g_free);
+    scene->all_cpus = g_ptr_array_new_with_free_func(cpu_free);
     scene->all_threads = g_ptr_array_new_with_free_func(thread_free);
     scene->pool = pool_new();
     scene->text = g_string_new(NULL);
@@ -106,10 +119,11 @@ void linux_scene_close(LinuxScene *scene)
         g_autofree char *name = text_clean(thread_name(scene, thread));
         schema_rename(scene->schema, thread->row, name);
     }
-    Map *maps[] = {&scene->threads,  &scene->values,   &scene->irqs,
-                   &scene->softirqs, &scene->syscalls, &scene->functions};
+    Map *maps[] = {&scene->threads,  &scene->values,          &scene->irqs,
+                   &scene->softirqs, &scene->interrupt_exits, &scene->functions};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_clear(maps[i], NULL);
+    map_clear(&scene->syscalls, g_free);
     g_free(scene->cpus);
     g_ptr_array_unref(scene->all_cpus);
     g_ptr_array_unref(scene->all_threads);

@@ -24,6 +24,7 @@ typedef enum {
     LINUX_EVENT,
     LINUX_ASYNC,
     LINUX_COUNTER,
+    LINUX_FRACTION, /* a counter with decimals */
     LINUX_TYPES
 } LinuxType;
 
@@ -38,7 +39,7 @@ typedef enum {
     LINUX_STATES
 } LinuxState;
 
-enum { LINUX_TRACKS = 5, LINUX_COMM_SIZE = 16 };
+enum { LINUX_TRACKS = 5, LINUX_COMM_SIZE = 16, LINUX_DECIMALS = 6 };
 
 #define LINUX_NOBODY INT64_MIN
 
@@ -48,10 +49,15 @@ typedef struct {
 } LinuxVocabulary;
 
 typedef struct LinuxCpu LinuxCpu;
+typedef struct LinuxCall LinuxCall;
+typedef struct LinuxSpans LinuxSpans;
 
 typedef struct {
     int32_t pid;
     bool running, dead;
+    bool exiting;   /* it is known to be on its way to its end */
+    bool undecided; /* it left its CPU either idle or preempted; see task_state.h */
+    int64_t undecided_since;
     Container *row;
     Track *tracks[LINUX_TRACKS]; /* from LINUX_STATE */
     char comm[LINUX_COMM_SIZE];  /* raw, and padded with zeros */
@@ -60,10 +66,10 @@ typedef struct {
     GList link;                  /* among the threads of `cpu` */
     Container *waker;            /* of a wake-up that it has yet to run after, or NULL */
     int64_t woken;
-    bool waking; /* sched_waking has told of it, and sched_wakeup not yet */
-    int64_t syscall;
-    unsigned syscall_events; /* a bit for each family of events that has told of that call */
-    GArray *depths;          /* of the open functions, as the kernel counts; may be NULL */
+    bool waking;                      /* sched_waking has told of it, and sched_wakeup not yet */
+    LinuxSpans *syscalls, *functions; /* NULL until needed */
+    LinuxCall *call;                  /* the latest system call */
+    unsigned syscall_events; /* a bit for each family of events that has reported that call */
 } LinuxThread;
 
 struct LinuxCpu {
@@ -76,6 +82,7 @@ struct LinuxCpu {
     int64_t writer, writing_since; /* whose the latest events are */
     int64_t lost_until;            /* the end of the latest gap */
     bool skips;                    /* switches go unrecorded, as under a filter */
+    LinuxSpans *interrupts;        /* NULL until needed */
     GQueue threads;
     LinuxThread *idle; /* for the calls of its idle task; may be NULL */
     /* To tell an event that several buffers hold: */
@@ -93,6 +100,8 @@ typedef struct {
     Container *interrupts; /* where their wake-ups start; may be NULL */
     Track *wake_ups;
     uint64_t wake_up_count;
+    bool has_wake_ups; /* the trace has had a wake-up event */
+    ValueId do_exit;   /* the kernel function that ends a thread; 0 until it is called */
     unsigned row_count;
     ValueId states[LINUX_STATES];
     LinuxCpu **cpus; /* by number */
@@ -100,10 +109,12 @@ typedef struct {
     Map threads;                /* by pid: the latest to bear it */
     const DatBuffer *scheduler; /* holds the switches; NULL before the first */
     TextPool *pool;
-    Map values;                              /* by type and Text */
-    Map irqs, softirqs, syscalls, functions; /* values by number */
-    Map marked;                              /* see markers.c */
-    GString *text;                           /* scratch space */
+    Map values;                    /* by type and Text */
+    Map irqs, softirqs, functions; /* values by number */
+    Map syscalls;                  /* LinuxCalls by number */
+    Map interrupt_exits;           /* LinuxExits by value */
+    Map marked;                    /* see marker_rows.c */
+    GString *text;                 /* scratch space */
 } LinuxScene;
 
 void linux_vocabulary_init(LinuxVocabulary *vocabulary, Schema *schema);

@@ -1,6 +1,7 @@
 /* Who runs where, and why the others do not. A row shows only what events vouch for: after a gap,
  * or where a filter hid a switch, it is empty until the next event that tells. */
-#include "read/ftrace/handlers.h"
+#include "read/ftrace/spans.h"
+#include "read/ftrace/task_state.h"
 
 enum { PREV_COMM, PREV_PID, PREV_STATE, NEXT_COMM, NEXT_PID };
 enum { COMM, PID, TARGET_CPU };
@@ -34,8 +35,22 @@ static void end_wake_up(LinuxScene *scene, LinuxThread *thread, int64_t ran)
     machine_link(&scene->machine, scene->wake_ups, &link, NULL);
 }
 
+/* Tells from what followed whether a thread was idle or preempted. Only a sleeping thread is woken.
+ * Without a wake-up, the state of a kernel thread that can be idle is known only if it `runs` again
+ * in a trace that records wake-ups. */
+static void decide(LinuxScene *scene, LinuxThread *thread, bool woken, bool runs)
+{
+    bool can_idle =
+        strncmp(thread->comm, "kworker/", 8) == 0 || strncmp(thread->comm, "rcu", 3) == 0;
+    thread->undecided = false;
+    if (woken || !can_idle || (runs && scene->has_wake_ups))
+        show_state(scene, thread, thread->undecided_since, woken ? LINUX_SLEEPING : LINUX_RUNNABLE);
+}
+
 static void forget(LinuxScene *scene, LinuxThread *thread, int64_t time)
 {
+    if (thread->undecided)
+        decide(scene, thread, false, false);
     if (thread->waker && thread->woken < time && !thread->running && scene->scheduler)
         show_state(scene, thread, thread->woken, LINUX_RUNNABLE);
     end_wake_up(scene, thread, 0);
@@ -80,6 +95,8 @@ static inline void run(LinuxScene *scene, const LinuxEvent *event, int64_t time,
         return;
     }
     show(scene, track, time, linux_on_cpu(scene, thread));
+    if (G_UNLIKELY(thread->undecided))
+        decide(scene, thread, false, true);
     if (thread->waker && thread->woken < time)
         show_state(scene, thread, thread->woken, LINUX_RUNNABLE);
     end_wake_up(scene, thread, time);
@@ -98,21 +115,26 @@ static void vacate(LinuxScene *scene, LinuxCpu *cpu, int64_t now)
     cpu->pid = LINUX_NOBODY;
 }
 
-/* The bits differ by kernel, but their letters do not. Returns LINUX_STATES for a dead thread. */
-static inline LinuxState state_after(const DatField *field, uint64_t bits)
+enum { DEAD = LINUX_STATES, UNDECIDED };
+
+/* The values differ by kernel, but their letters do not. Returns a LinuxState, DEAD or UNDECIDED.
+ */
+static inline unsigned state_after(const DatField *field, uint64_t bits)
 {
     if (!field->labels || field->labels->len == 0)
         return bits & 1 ? LINUX_SLEEPING : bits & 2 ? LINUX_BLOCKED : LINUX_RUNNABLE;
-    LinuxState state = LINUX_RUNNABLE;
+    unsigned state = LINUX_RUNNABLE;
     for (guint i = 0; i < field->labels->len && bits; i++) {
         const DatLabel *label = &g_array_index(field->labels, DatLabel, i);
-        if (!(bits & label->number))
+        if (field->has_flags ? !(bits & label->number) : bits != label->number)
             continue;
         char letter = *label->name->bytes;
+        if (letter == 'I' && strcmp(label->name->bytes, DAT_IDLE_OR_PREEMPTED) == 0)
+            return UNDECIDED;
         if (letter == 'S' || letter == 'I' || letter == 'P' || letter == 'N')
             return LINUX_SLEEPING;
         if (letter == 'X' || letter == 'x' || letter == 'Z')
-            return LINUX_STATES;
+            return DEAD;
         if (letter == 'T' || letter == 't')
             return LINUX_STOPPED;
         if (letter == 'D')
@@ -121,23 +143,32 @@ static inline LinuxState state_after(const DatField *field, uint64_t bits)
     return state;
 }
 
+static void end_thread(LinuxScene *scene, LinuxThread *thread, int64_t time)
+{
+    thread->dead = true;
+    forget(scene, thread, time);
+    linux_cut_calls(scene, thread, time);
+}
+
 static inline void leave(LinuxScene *scene, const LinuxEvent *event, LinuxThread *thread)
 {
     take_name(thread, event, PREV_COMM);
     /* With clocks that differ by CPU, it can seem to start on the next before it leaves this. */
     if (thread->running && thread->cpu != event->cpu)
         return;
-    LinuxState state =
+    unsigned state =
         state_after(&event->role->fields[PREV_STATE], (uint64_t)linux_number(event, PREV_STATE));
     if (state == LINUX_RUNNABLE)
         end_wake_up(scene, thread, 0);
-    if (state != LINUX_STATES) {
+    if (state == DEAD) {
+        end_thread(scene, thread, event->time);
+    } else if (state == UNDECIDED) {
+        hide_state(scene, thread, event->time);
+        thread->undecided = true;
+        thread->undecided_since = event->time;
+    } else {
         show_state(scene, thread, event->time, state);
-        return;
     }
-    forget(scene, thread, event->time);
-    linux_forget_calls(scene, thread, event->time);
-    thread->dead = true;
 }
 
 bool linux_switch(LinuxScene *scene, const LinuxEvent *event)
@@ -153,9 +184,8 @@ bool linux_switch(LinuxScene *scene, const LinuxEvent *event)
     if (cpu->thread)
         leave(scene, event, cpu->thread);
     run(scene, event, event->time, NEXT_COMM);
-    Track *interrupts = cpu->tracks[LINUX_CPU_INTERRUPT - LINUX_CPU_THREAD];
-    if (G_UNLIKELY(interrupts && interrupts->depth > 0))
-        machine_clear(&scene->machine, interrupts, event->time);
+    if (G_UNLIKELY(linux_innermost(cpu->interrupts)))
+        linux_cut_interrupts(scene, cpu, event->time, true);
     return true;
 }
 
@@ -171,6 +201,9 @@ static Container *waker_of(LinuxScene *scene, const LinuxEvent *event)
 
 static void wake(LinuxScene *scene, const LinuxEvent *event, LinuxThread *thread)
 {
+    scene->has_wake_ups = true;
+    if (G_UNLIKELY(thread->undecided))
+        decide(scene, thread, true, false);
     /* If it has been woken since it left its CPU, it has also run, unseen. */
     if (thread->waker && !thread->running &&
         thread->woken >= linux_thread_track(scene, thread, LINUX_STATE)->since)
@@ -218,6 +251,31 @@ bool linux_fork(LinuxScene *scene, const LinuxEvent *event)
     return false;
 }
 
+/* A thread that executes a program takes the pid of its process, and its own is gone. */
+bool linux_exec(LinuxScene *scene, const LinuxEvent *event)
+{
+    int32_t old_pid = (int32_t)linux_number(event, 0);
+    LinuxThread *old = old_pid != event->pid ? map_get(&scene->threads, (uint32_t)old_pid) : NULL;
+    if (!old || event->pid == 0)
+        return false;
+    end_thread(scene, old, event->time);
+    LinuxThread *thread = linux_thread(scene, event->pid);
+    if (!thread->dead)
+        linux_cut_calls(scene, thread, event->time);
+    else
+        thread = linux_add_thread(scene, event->pid);
+    LinuxCpu *cpu = event->cpu;
+    if (cpu->thread == old) {
+        cpu->thread = thread;
+        cpu->pid = thread->pid;
+        show(scene, linux_cpu_track(scene, cpu, LINUX_CPU_THREAD), event->time,
+             linux_on_cpu(scene, thread));
+        show_state(scene, thread, event->time, LINUX_RUNNING);
+        linux_place(thread, cpu);
+    }
+    return false;
+}
+
 /* Newer kernels leave out the pid, since a thread mostly renames itself. */
 bool linux_task_rename(LinuxScene *scene, const LinuxEvent *event)
 {
@@ -230,10 +288,10 @@ bool linux_task_rename(LinuxScene *scene, const LinuxEvent *event)
 
 void linux_lose(LinuxScene *scene, LinuxCpu *cpu, const DatEvent *gap)
 {
-    machine_clear(&scene->machine, linux_cpu_track(scene, cpu, LINUX_CPU_INTERRUPT), gap->time);
+    linux_cut_interrupts(scene, cpu, gap->time, false);
     if (scene->scheduler && scene->scheduler != gap->stream->buffer) {
         if (cpu->thread)
-            linux_forget_calls(scene, cpu->thread, gap->time);
+            linux_cut_calls(scene, cpu->thread, gap->time);
         return;
     }
     if (cpu->pid != LINUX_NOBODY && !cpu->skips)
@@ -247,7 +305,7 @@ void linux_lose(LinuxScene *scene, LinuxCpu *cpu, const DatEvent *gap)
     while (cpu->threads.head) {
         LinuxThread *thread = cpu->threads.head->data;
         forget(scene, thread, gap->time);
-        linux_forget_calls(scene, thread, gap->time);
+        linux_cut_calls(scene, thread, gap->time);
         linux_place(thread, NULL);
         thread->waking = false;
     }
@@ -259,7 +317,10 @@ void linux_finish_schedule(LinuxScene *scene, int64_t end)
         LinuxCpu *cpu = scene->all_cpus->pdata[i];
         if (cpu->pid == LINUX_NOBODY || cpu->skips)
             vacate(scene, cpu, end);
+        linux_cut_interrupts(scene, cpu, end, false);
     }
-    for (guint i = 0; i < scene->all_threads->len; i++)
+    for (guint i = 0; i < scene->all_threads->len; i++) {
         forget(scene, scene->all_threads->pdata[i], end);
+        linux_cut_calls(scene, scene->all_threads->pdata[i], end);
+    }
 }

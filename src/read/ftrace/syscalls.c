@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { SHARED_FIRST = 424 };
+enum { RISCV_FIRST = 258, RISCV_LAST = 259, SHARED_FIRST = 424 };
 
 /* In the order of their numbers, each followed by a space. A dash is a number without a call. */
 static const char x86_64[] =
@@ -45,7 +45,7 @@ static const char x86_64[] =
     "setns getcpu process_vm_readv process_vm_writev kcmp finit_module sched_setattr "
     "sched_getattr renameat2 seccomp getrandom memfd_create kexec_file_load bpf execveat "
     "userfaultfd membarrier mlock2 copy_file_range preadv2 pwritev2 pkey_mprotect pkey_alloc "
-    "pkey_free statx io_pgetevents rseq ";
+    "pkey_free statx io_pgetevents rseq uretprobe uprobe ";
 
 static const char generic[] =
     "io_setup io_destroy io_submit io_cancel io_getevents setxattr lsetxattr fsetxattr getxattr "
@@ -87,12 +87,17 @@ static const char shared[] =
     "fsopen fsconfig fsmount fspick pidfd_open clone3 close_range openat2 pidfd_getfd faccessat2 "
     "process_madvise epoll_pwait2 mount_setattr quotactl_fd landlock_create_ruleset "
     "landlock_add_rule landlock_restrict_self memfd_secret process_mrelease futex_waitv "
-    "set_mempolicy_home_node ";
+    "set_mempolicy_home_node cachestat fchmodat2 map_shadow_stack futex_wake futex_wait "
+    "futex_requeue statmount listmount lsm_get_self_attr lsm_set_self_attr lsm_list_modules "
+    "mseal setxattrat getxattrat listxattrat removexattrat open_tree_attr file_getattr "
+    "file_setattr listns rseq_slice_yield fchroot ";
+
+static const char riscv[] = "riscv_hwprobe riscv_flush_icache ";
 
 static const char *const generic_machines[] = {"aarch64", "aarch64_be", "riscv64", "loongarch64",
                                                NULL};
 
-const char *linux_syscall_name(const char *machine, int64_t number, size_t *length)
+char *linux_syscall_name(const char *machine, int64_t number)
 {
     bool is_x86 = g_strcmp0(machine, "x86_64") == 0;
     if (number < 0 || !machine || !(is_x86 || g_strv_contains(generic_machines, machine)))
@@ -101,9 +106,12 @@ const char *linux_syscall_name(const char *machine, int64_t number, size_t *leng
     if (number >= SHARED_FIRST) {
         name = shared;
         number -= SHARED_FIRST;
+    } else if (number >= RISCV_FIRST && number <= RISCV_LAST && strcmp(machine, "riscv64") == 0) {
+        name = riscv;
+        number -= RISCV_FIRST;
     }
     for (; number > 0 && *name; number--)
         name = strchr(name, ' ') + 1;
-    *length = strcspn(name, " ");
-    return *length > 1 ? name : NULL;
+    size_t length = strcspn(name, " ");
+    return length > 1 ? g_strndup(name, length) : NULL;
 }

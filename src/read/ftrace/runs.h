@@ -1,0 +1,10 @@
+/* Tells whether several trace.dat files can be shown on one time axis. */
+#ifndef READ_FTRACE_RUNS_H
+#define READ_FTRACE_RUNS_H
+
+#include "read/ftrace/file.h"
+
+/* Reports a failure if two of the DatFiles are of different runs, or have unrelated clocks. */
+void dat_check_one_run(const GPtrArray *files, Report *report);
+
+#endif
