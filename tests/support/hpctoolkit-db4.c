@@ -7,13 +7,13 @@ enum { SECTIONS = 4, HEADER_SIZE = 16 + 16 * SECTIONS, CONTEXT_SIZE = 32, FUNCTI
 enum { NODE = 1, RANK, THREAD, GPU_CONTEXT = 5, GPU_STREAM };
 
 /* The one section that is read follows the header. */
-static GString *begin_file(const char *tag, unsigned section)
+static GString *begin_file(const char *tag)
 {
     GString *out = g_string_new("HPCTOOLKIT");
     put_little(g_string_append(out, tag), 4, 2);
     for (unsigned i = 0; i < SECTIONS; i++) {
         put_little(out, 0, 8);
-        put_little(out, i == section ? HEADER_SIZE : 0, 8);
+        put_little(out, HEADER_SIZE, 8);
     }
     return out;
 }
@@ -22,6 +22,12 @@ static void set_pointer(GString *out, size_t at, uint64_t value)
 {
     value = GUINT64_TO_LE(value);
     memcpy(out->str + at, &value, sizeof value);
+}
+
+/* Makes a section reach to what has been written so far. */
+static void end_section(GString *out, size_t section)
+{
+    set_pointer(out, 16 + 16 * section, out->len - HEADER_SIZE);
 }
 
 static void put_context(GString *out, uint32_t id, const char flags[4])
@@ -56,11 +62,34 @@ static void put_callees(GString *out, const Call *call, size_t own, size_t funct
         put_callees(out, call->callees->pdata[i], first + i * size, functions);
 }
 
+/* The layout of early 2022 has no entries and smaller contexts, and callees precede their callers.
+ * Returns the offset of the contexts under `call`. */
+static size_t put_early_callees(GString *out, const Call *call, size_t functions)
+{
+    g_autoptr(GString) own = g_string_new(NULL);
+    for (guint i = 0; i < call->callees->len; i++) {
+        const Call *callee = call->callees->pdata[i];
+        size_t children = put_early_callees(out, callee, functions);
+        put_little(own, out->len - children, 8);
+        put_little(own, children, 8);
+        put_little(own, 2 * (uint64_t)callee->number, 4);
+        g_string_append_len(own, "\1\1\0\1", 4);
+        put_little(own, functions + (size_t)callee->function * FUNCTION_SIZE, 8);
+    }
+    if (call->number != 0) {
+        put_little(own, 0, 16);
+        put_little(own, 2 * call->number + 1, 4);
+        g_string_append_len(own, "\0\0\2\0", 4);
+    }
+    g_string_append_len(out, own->str, (gssize)own->len);
+    return out->len - own->len;
+}
+
 /* A function named ? has only its module and offset. */
 static void make_meta(const Run *run)
 {
     const Call *root = run->calls->pdata[0];
-    GString *out = begin_file("meta", 3);
+    GString *out = begin_file("meta");
     put_little(out, 0, 8);
     put_little(out, root->callees->len, 2);
     put_little(out, CONTEXT_SIZE, 6);
@@ -80,7 +109,15 @@ static void make_meta(const Run *run)
             set_pointer(out, functions + (size_t)i * FUNCTION_SIZE, out->len);
         g_string_append_c(g_string_append(out, name), '\0');
     }
-    put_callees(out, root, HEADER_SIZE, functions);
+    if (run->early) {
+        put_little(out, 0, -out->len % 8);
+        size_t roots = put_early_callees(out, root, functions);
+        set_pointer(out, HEADER_SIZE, out->len - roots);
+        set_pointer(out, HEADER_SIZE + 8, roots);
+    } else {
+        put_callees(out, root, HEADER_SIZE, functions);
+    }
+    end_section(out, 3);
     save(run, "meta.db", g_string_append(out, "_meta.db"));
 }
 
@@ -95,11 +132,12 @@ static void put_element(GString *out, unsigned kind, unsigned id)
 static void make_profiles(const Run *run)
 {
     enum { PROFILE_SIZE = 48 };
-    GString *out = begin_file("prof", 0);
+    GString *out = begin_file("prof");
     put_little(out, HEADER_SIZE + 16, 8);
     put_little(out, run->lines->len + 1, 4);
     put_little(out, PROFILE_SIZE, 4);
     put_little(out, 0, PROFILE_SIZE * (run->lines->len + (size_t)1));
+    end_section(out, 0);
     for (guint i = 0; i < run->lines->len; i++) {
         const Line *line = run->lines->pdata[i];
         bool gpu = line->tid >= FIRST_GPU_TID;
@@ -118,12 +156,13 @@ static void make_profiles(const Run *run)
 static void make_traces(const Run *run)
 {
     enum { LINE_SIZE = 24 };
-    GString *out = begin_file("trce", 0);
-    uint64_t earliest = INT64_MAX;
-    uint64_t latest = 0;
+    GString *out = begin_file("trce");
+    uint64_t range[2];
+    time_range(run, (Line **)run->lines->pdata, run->lines->len, range);
     put_little(out, HEADER_SIZE + 32, 8);
     put_little(out, run->lines->len, 4);
     put_little(out, LINE_SIZE, 4 + 16 + LINE_SIZE * (size_t)run->lines->len);
+    end_section(out, 0);
     for (guint i = 0; i < run->lines->len; i++) {
         const GArray *samples = ((const Line *)run->lines->pdata[i])->samples;
         size_t at = HEADER_SIZE + 32 + LINE_SIZE * (size_t)i;
@@ -133,13 +172,11 @@ static void make_traces(const Run *run)
             Sample sample = g_array_index(samples, Sample, j);
             put_little(out, sample.time, 8);
             put_little(out, sample.context == IDLE_CONTEXT ? 0 : sample.context, 4);
-            earliest = MIN(earliest, sample.time);
-            latest = MAX(latest, sample.time);
         }
         set_pointer(out, at + 16, out->len);
     }
-    set_pointer(out, HEADER_SIZE + 16, earliest);
-    set_pointer(out, HEADER_SIZE + 24, latest);
+    set_pointer(out, HEADER_SIZE + 16, range[0]);
+    set_pointer(out, HEADER_SIZE + 24, range[1]);
     save(run, "trace.db", g_string_append(out, "trace.db"));
 }
 

@@ -35,6 +35,19 @@ void put_little(GString *out, uint64_t number, size_t size)
         g_string_append_c(out, i < 8 ? (char)(number >> 8 * i) : '\0');
 }
 
+void time_range(const Run *run, Line *const *lines, guint count, uint64_t range[2])
+{
+    range[0] = range[1] = 0;
+    for (guint i = 0; i < count; i++) {
+        for (guint j = 0; j < lines[i]->samples->len; j++) {
+            uint64_t time = g_array_index(lines[i]->samples, Sample, j).time;
+            time /= run->microseconds ? 1000 : 1;
+            range[0] = range[0] ? MIN(range[0], time) : time;
+            range[1] = MAX(range[1], time);
+        }
+    }
+}
+
 void save(const Run *run, const char *name, GString *content)
 {
     g_autofree char *path = g_build_filename(run->folder, name, NULL);
@@ -134,6 +147,8 @@ int main(int argc, char **argv)
         {"ancestors", 0, 0, G_OPTION_ARG_NONE, &run.ancestors, "Set bits above the time", NULL},
         {"logical", 0, 0, G_OPTION_ARG_NONE, &run.logical, "Nodes of logical unwinding", NULL},
         {"structs", 0, 0, G_OPTION_ARG_NONE, &run.structs, "Add a structure file", NULL},
+        {"early", 0, 0, G_OPTION_ARG_NONE, &run.early, "As before 4.0 was released", NULL},
+        {"job", 0, 0, G_OPTION_ARG_STRING, &run.job, "The id of the batch job", "ID"},
         {"threads", 0, 0, G_OPTION_ARG_INT, &replay.threads, "Replay the lines on N threads", "N"},
         {"samples", 0, 0, G_OPTION_ARG_INT64, &replay.samples, "With N samples in all", "N"},
         {NULL},

@@ -31,13 +31,17 @@ typedef struct {
 
 typedef struct {
     const char *format, *folder;
-    gboolean microseconds, no_flags, data_centric, ancestors, logical, structs;
+    gboolean microseconds, no_flags, data_centric, ancestors, logical, structs, early;
+    const char *job;
     GPtrArray *calls, *functions, *lines;
 } Run;
 
 /* Each appends `size` bytes. */
 void put_big(GString *out, uint64_t number, size_t size);
 void put_little(GString *out, uint64_t number, size_t size);
+
+/* The times of the first and last samples of `count` lines, as they are recorded; or zeros. */
+void time_range(const Run *run, Line *const *lines, guint count, uint64_t range[2]);
 
 /* Writes and frees `content`. */
 void save(const Run *run, const char *name, GString *content);

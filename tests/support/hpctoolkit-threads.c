@@ -71,6 +71,12 @@ void make_old_database(const Run *run)
     const Call *root = run->calls->pdata[0];
     GString *out =
         g_string_new("<?xml version=\"1.0\"?>\n<HPCToolkitExperiment version=\"2.2\">\n");
+    uint64_t range[2];
+    time_range(run, (Line **)run->lines->pdata, run->lines->len, range);
+    g_string_append_printf(out,
+                           "<TraceDB db-min-time=\"%" G_GUINT64_FORMAT
+                           "\" db-max-time=\"%" G_GUINT64_FORMAT "\"/>\n",
+                           range[0], range[1]);
     for (guint i = 0; i < run->functions->len; i++) {
         g_autofree char *name = g_markup_escape_text(run->functions->pdata[i], -1);
         g_string_append_printf(out, "<Procedure i=\"%u\" n=\"%s\"/>\n", i + 7, name);
@@ -106,9 +112,9 @@ static void put_string(GString *out, const char *string)
     g_string_append(out, string);
 }
 
-static void put_pair(GString *out, const char *key, unsigned number)
+static void put_pair(GString *out, const char *key, uint64_t number)
 {
-    g_autofree char *value = g_strdup_printf("%u", number);
+    g_autofree char *value = g_strdup_printf("%" G_GUINT64_FORMAT, number);
     put_string(out, key);
     put_string(out, value);
 }
@@ -160,7 +166,7 @@ static void put_node(GString *out, const Run *run, uint32_t id, uint32_t parent,
     put_big(out, module, 2);
     put_big(out, offset, 8);
     put_big(out, 9, run->logical ? 16 : 0);
-    put_big(out, sections ? 1 : id == 3 ? 7 : 0, sections ? 1 : 8);
+    put_big(out, sections ? 1 : id == 3 ? 7 : 0, sections ? !run->early : 8);
     put_big(out, id == 3 ? QUARTER : 0, sections ? 0 : 8);
 }
 
@@ -208,13 +214,32 @@ static GString *turn_section(GString *out, GString *footer)
     return out;
 }
 
-static GString *make_profile(const Run *run, const Line *line)
+static void put_header_pairs(GString *out, const Run *run, Line *line)
+{
+    uint64_t range[2];
+    time_range(run, &line, 1, range);
+    bool sorted = true;
+    for (guint i = 1; i < line->samples->len; i++)
+        sorted &= g_array_index(line->samples, Sample, i - 1).time <=
+                  g_array_index(line->samples, Sample, i).time;
+    put_big(out, run->format[1] == '2' ? 5 : 6, 4);
+    put_string(out, "job-id");
+    put_string(out, run->job ? run->job : "");
+    put_pair(out, "mpi-rank", (unsigned)MAX(line->rank, 0));
+    put_pair(out, "thread-id", line->tid);
+    put_pair(out, "trace-min-time", range[0]);
+    put_pair(out, "trace-max-time", range[1]);
+    if (run->format[1] == '3')
+        put_pair(out, "trace-time-ordered", sorted);
+    else if (run->format[1] == '4')
+        put_pair(out, "trace-disorder", sorted ? 0 : 5);
+}
+
+static GString *make_profile(const Run *run, Line *line)
 {
     GString *out = g_string_new(NULL);
     g_string_printf(out, "HPCRUN-profile____%.2s.00b", run->format);
-    put_big(out, 2, 4);
-    put_pair(out, "mpi-rank", (unsigned)MAX(line->rank, 0));
-    put_pair(out, "thread-id", line->tid);
+    put_header_pairs(out, run, line);
     if (run->format[1] != '4') {
         put_big(g_string_append(out, "EPOCH___"), run->logical ? 1 : 0, 8);
         put_big(out, 0, 8 + 4 + 4);

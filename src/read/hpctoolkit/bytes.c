@@ -93,3 +93,29 @@ bool hpc_check_ending(HpcBytes *bytes, const char *text)
         hpc_damage(bytes, bytes->source->size, "the file is cut short");
     return whole;
 }
+
+void hpc_check_zeros(HpcBytes *bytes, uint64_t start, uint64_t end)
+{
+    enum { BLOCK_SIZE = 512, MIN_ZEROS = 32 };
+    static const char zeros[BLOCK_SIZE];
+    /* The range may begin within a block, and be shorter than one. */
+    for (uint64_t at = start; at < end && !bytes->damage; at += BLOCK_SIZE - at % BLOCK_SIZE) {
+        size_t size = (size_t)MIN(BLOCK_SIZE - at % BLOCK_SIZE, end - at);
+        hpc_seek(bytes, at);
+        const char *block = hpc_take(bytes, size);
+        if (!block)
+            return;
+        if (size >= MIN_ZEROS && memcmp(block, zeros, size) == 0)
+            hpc_damage(bytes, at, "a part of the file is overwritten with zeros");
+    }
+}
+
+bool hpc_take_version(HpcBytes *bytes, char version[HPC_VERSION_SIZE])
+{
+    const char *text = hpc_take(bytes, HPC_VERSION_SIZE);
+    if (!text || text[HPC_VERSION_SIZE - 1] != 'b')
+        return false;
+    memcpy(version, text, HPC_VERSION_SIZE - 1);
+    version[HPC_VERSION_SIZE - 1] = '\0';
+    return strspn(version, "0123456789.") == HPC_VERSION_SIZE - 1 && version[2] == '.';
+}

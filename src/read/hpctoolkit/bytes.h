@@ -4,7 +4,7 @@
 
 #include "io/source.h"
 
-enum { HPC_SMALL_WINDOW = 4 << 10, HPC_WINDOW = 64 << 10 };
+enum { HPC_SMALL_WINDOW = 4 << 10, HPC_WINDOW = 64 << 10, HPC_VERSION_SIZE = sizeof "01.01" };
 
 typedef struct {
     const Source *source;
@@ -43,6 +43,13 @@ void hpc_damage(HpcBytes *bytes, uint64_t offset, const char *cause);
 
 /* Reports a file that does not end with `text`. */
 bool hpc_check_ending(HpcBytes *bytes, const char *text);
+
+/* Reports a disk block of zeros between `start` and `end`, where the format never has one. */
+void hpc_check_zeros(HpcBytes *bytes, uint64_t start, uint64_t end);
+
+/* Reads the version in the header of an .hpcrun or .hpctrace file, such as "01.01", and the letter
+ * for the byte order. False if these bytes are something else. */
+bool hpc_take_version(HpcBytes *bytes, char version[HPC_VERSION_SIZE]);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HpcBytes, hpc_bytes_clear)
 

@@ -7,6 +7,7 @@ enum {
     LINE_SIZE = 24,
     TUPLE_OFFSET = 32, /* in a profile */
     ELEMENT_SIZE = 16,
+    SUMMARY_KIND = 0,
     TUPLE_MOST = 16
 };
 
@@ -14,7 +15,7 @@ typedef struct {
     uint64_t start, count, stride;
 } Table;
 
-uint64_t hpc_database_section(HpcBytes *bytes, const char *ending, unsigned section)
+HpcSection hpc_database_section(HpcBytes *bytes, const char *ending, unsigned section)
 {
     uint64_t major = hpc_number_at(bytes, VERSION_OFFSET, 1);
     if (major != 4 && !bytes->overrun)
@@ -22,44 +23,56 @@ uint64_t hpc_database_section(HpcBytes *bytes, const char *ending, unsigned sect
                     "%s: an HPCToolkit database of version %u; this program reads version 4",
                     bytes->source->input->path, (unsigned)major);
     hpc_check_ending(bytes, ending);
-    uint64_t offset = hpc_number_at(bytes, SECTIONS_OFFSET + 16 * section + 8, 8);
-    return bytes->overrun ? bytes->source->size : offset;
+    HpcSection found = {.size = hpc_number_at(bytes, SECTIONS_OFFSET + 16 * section, 8)};
+    found.start = hpc_number(bytes, 8);
+    if (bytes->overrun || found.start < SECTIONS_OFFSET) {
+        hpc_damage(bytes, SECTIONS_OFFSET, "the header is corrupt");
+        return (HpcSection){.start = bytes->source->size};
+    }
+    return found;
 }
 
 /* The table that a file's first section describes, as far as the file holds it. */
 static Table read_table(HpcBytes *bytes, const char *ending, uint64_t stride_least)
 {
-    uint64_t section = hpc_database_section(bytes, ending, 0);
-    Table table = {.start = hpc_number_at(bytes, section, 8)};
+    HpcSection section = hpc_database_section(bytes, ending, 0);
+    Table table = {.start = hpc_number_at(bytes, section.start, 8)};
     table.count = hpc_number(bytes, 4);
     table.stride = hpc_number(bytes, 1);
     uint64_t room = bytes->source->size - MIN(table.start, bytes->source->size);
     uint64_t most = table.stride >= stride_least ? room / table.stride : 0;
-    if (bytes->overrun || table.count > most)
-        hpc_damage(bytes, section, "a table does not fit in the file");
+    if (bytes->overrun || table.count > most || most == 0)
+        hpc_damage(bytes, section.start, "a table does not fit in the file");
+    /* The table fills the rest of its section, so a corrupt count need not hide any threads. */
+    uint64_t listed = most ? (section.start + section.size - table.start) / table.stride : 0;
+    if (listed != table.count && listed <= most) {
+        hpc_damage(bytes, section.start, "the number of threads is corrupt");
+        table.count = MAX(table.count, listed);
+    }
     table.count = MIN(table.count, most);
     return table;
 }
 
-static bool identify(HpcLine *line, HpcBytes *bytes, const Table *profiles, uint64_t index)
+static void identify(HpcLine *line, HpcBytes *bytes, const Table *profiles, uint64_t index)
 {
     if (index >= profiles->count)
-        return false;
+        return;
     uint64_t pointer = profiles->start + index * profiles->stride + TUPLE_OFFSET;
     uint64_t tuple = hpc_number_at(bytes, pointer, 8);
     uint64_t count = hpc_number_at(bytes, tuple, 2);
     hpc_skip(bytes, 6);
-    if (count == 0 || count > TUPLE_MOST || count * ELEMENT_SIZE > hpc_left(bytes)) {
+    if (tuple == 0 || count == 0 || count > TUPLE_MOST || count * ELEMENT_SIZE > hpc_left(bytes)) {
         hpc_damage(bytes, pointer, "the identity of a thread is corrupt");
-        return false;
+        return;
     }
     for (uint64_t i = 0; i < count; i++) {
         uint64_t kind = hpc_number(bytes, 1);
+        if (kind == SUMMARY_KIND)
+            hpc_damage(bytes, bytes->at - 1, "the identity of a thread is corrupt");
         hpc_skip(bytes, 3);
         uint64_t logical = hpc_number(bytes, 4);
         hpc_line_identify(line, kind, logical, hpc_number(bytes, 8));
     }
-    return true;
 }
 
 static int start_compare(const void *a, const void *b)
@@ -73,7 +86,8 @@ static int start_compare(const void *a, const void *b)
 static void part_lines(GPtrArray *lines, HpcBytes *bytes)
 {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    g_ptr_array_extend(sorted, lines, NULL, NULL);
+    for (guint i = 0; i < lines->len; i++)
+        g_ptr_array_add(sorted, lines->pdata[i]);
     g_ptr_array_sort(sorted, start_compare);
     uint64_t limit = bytes->source->size;
     for (guint i = sorted->len; i-- > 0;) {
@@ -102,22 +116,40 @@ void hpc_add_database(HpcRun *run)
         identities = hpc_bytes_open(profile_db, G_LITTLE_ENDIAN, HPC_SMALL_WINDOW);
         profiles = read_table(&identities, "_prof.db", TUPLE_OFFSET + 8);
     } else {
-        report_add(source->report, REPORT_WARNING,
-                   &(Place){source->input->path, source->input->order, NO_OFFSET},
-                   "no profile.db lies beside it, so rows are numbered, not named");
+        Place place = input_place(source->input, NO_OFFSET);
+        report_add(source->report,
+                   hpc_folder_source(run->folder, HPC_META_DB) ? REPORT_DAMAGE : REPORT_WARNING,
+                   &place, "profile.db is missing or unreadable, so rows are numbered, not named");
     }
     Table lines = read_table(&bytes, "trace.db", LINE_SIZE);
     hpc_skip(&bytes, 3);
     run->version_4 = true;
     run->stated.earliest = hpc_number(&bytes, 8);
     run->stated.latest = hpc_number(&bytes, 8);
+    /* The first profile is the summary. hpcprof gives every other one a line, even an empty one. */
+    if (profile_db && !identities.damage && !bytes.damage && lines.count + 1 != profiles.count)
+        report_fail(source->report, T2P_ERROR_FAILED,
+                    "%s: its number of threads is not that of %s, so they are files of different "
+                    "runs or databases; keep each run in a folder of its own",
+                    source->input->path, profile_db->input->path);
+    g_autofree bool *seen = g_new0(bool, lines.count + 1); /* by profile */
     for (uint64_t i = 0; i < lines.count; i++) {
         uint64_t at = lines.start + i * lines.stride;
         uint64_t profile = hpc_number_at(&bytes, at, 4);
         uint64_t start = hpc_number_at(&bytes, at + 8, 8);
-        HpcLine *line = hpc_line_add(run, source, start, hpc_number(&bytes, 8));
-        if (!identify(line, &identities, &profiles, profile) && profile_db && !identities.damage)
-            hpc_damage(&bytes, at, "a thread has no profile in profile.db");
+        uint64_t end = hpc_number(&bytes, 8);
+        if (start < lines.start + lines.count * lines.stride) {
+            hpc_damage(&bytes, at,
+                       "the index entry of a thread is corrupt, and its samples are lost");
+            continue;
+        }
+        HpcLine *line = hpc_line_add(run, source, start, end);
+        if (profile == 0 || profile > lines.count || seen[profile]) {
+            hpc_damage(&bytes, at, "the profile number of a thread is corrupt");
+            continue;
+        }
+        seen[profile] = true;
+        identify(line, &identities, &profiles, profile);
     }
     part_lines(run->lines, &bytes);
     run->damage = bytes.damage;

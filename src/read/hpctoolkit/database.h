@@ -5,8 +5,12 @@
 #include "read/hpctoolkit/bytes.h"
 #include "read/hpctoolkit/line.h"
 
-/* Checks the version and the ending of a file, and gives the offset of one of its sections. */
-uint64_t hpc_database_section(HpcBytes *bytes, const char *ending, unsigned section);
+typedef struct {
+    uint64_t start, size;
+} HpcSection;
+
+/* Checks the version and the ending of a file, and locates one of its sections. */
+HpcSection hpc_database_section(HpcBytes *bytes, const char *ending, unsigned section);
 
 /* The lines of trace.db, with their identities from profile.db. */
 void hpc_add_database(HpcRun *run);

@@ -88,8 +88,19 @@ static char *unpacked_path(const char *path)
     return path_plain(absolute);
 }
 
+static void report_unreadable(const HpcFile *file, HpcKind kind)
+{
+    const Source *source = &file->source;
+    Place place = input_place(source->input, NO_OFFSET);
+    if (source->size == 0)
+        report_add(source->report, REPORT_DAMAGE, &place, "the file is empty, and is left out");
+    else
+        report_add(source->report, REPORT_DAMAGE, &place,
+                   "the file does not start as a %s file does, and is left out", kinds[kind].name);
+}
+
 /* Opens `path`, or its compressed form, unless that has been tried. */
-static const HpcFile *find_file(Finder *finder, HpcFolder *folder, const char *path, HpcKind kind)
+static HpcFile *find_file(Finder *finder, HpcFolder *folder, const char *path, HpcKind kind)
 {
     HpcFile *file = NULL;
     if (g_hash_table_lookup_extended(finder->known, path, NULL, (void **)&file))
@@ -104,15 +115,12 @@ static const HpcFile *find_file(Finder *finder, HpcFolder *folder, const char *p
     }
     g_hash_table_insert(finder->known, g_strdup(path), file);
     if (file && file->kind == HPC_NONE)
-        report_add(finder->conversion->report, REPORT_DAMAGE,
-                   &(Place){input->path, input->order, 0},
-                   "the file does not start as a %s file does, and is left out", kinds[kind].name);
+        report_unreadable(file, kind);
     return file && file->kind == kind ? file : NULL;
 }
 
 /* The profile and the trace of a thread differ in their suffixes. */
-static const HpcFile *find_twin(Finder *finder, HpcFolder *folder, const HpcFile *file,
-                                HpcKind kind)
+static HpcFile *find_twin(Finder *finder, HpcFolder *folder, const HpcFile *file, HpcKind kind)
 {
     g_autofree char *stem = unpacked_path(file->source.input->path);
     if (!g_str_has_suffix(stem, kinds[file->kind].name))
@@ -151,11 +159,19 @@ static void find_companions(Finder *finder, HpcFolder *folder, bool trace_profil
         find_single(finder, folder, HPC_MERGED);
         find_all(finder, folder, NULL, HPC_TRACE);
     }
-    for (guint i = 0; trace_profiles && i < files[HPC_PROFILE]->len; i++)
-        find_twin(finder, folder, files[HPC_PROFILE]->pdata[i], HPC_TRACE);
+    for (guint i = 0; (trace_profiles || files[HPC_TRACE]->len) && i < files[HPC_PROFILE]->len;
+         i++) {
+        HpcFile *profile = files[HPC_PROFILE]->pdata[i];
+        guint unreadable = files[HPC_NONE]->len;
+        profile->has_trace_file =
+            find_twin(finder, folder, profile, HPC_TRACE) || files[HPC_NONE]->len > unreadable;
+    }
     for (guint i = 0; i < files[HPC_TRACE]->len; i++) {
         HpcFile *trace = files[HPC_TRACE]->pdata[i];
-        trace->profile = find_twin(finder, folder, trace, HPC_PROFILE);
+        HpcFile *profile = find_twin(finder, folder, trace, HPC_PROFILE);
+        trace->profile = profile;
+        if (profile)
+            profile->has_trace_file = true;
     }
     if (files[HPC_TRACE]->len && files[HPC_PROFILE]->len)
         find_all(finder, folder, "structs", HPC_STRUCTURE);

@@ -26,6 +26,7 @@ struct HpcFile {
     Source source;
     HpcKind kind;
     const HpcFile *profile; /* of a trace, or NULL */
+    bool has_trace_file;    /* of a profile: there is a file of that name, even an unreadable one */
 };
 
 typedef struct {

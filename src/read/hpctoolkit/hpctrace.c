@@ -17,12 +17,16 @@ enum { FLAG_METRIC = 1, FLAG_ANCESTOR = 2, FIRST_GPU_TID = 500, INDEX_ENTRY_SIZE
 static HpcLine *add_line(HpcRun *run, HpcBytes *bytes, uint64_t start, uint64_t end)
 {
     hpc_seek(bytes, start);
-    bool known = hpc_take_text(bytes, TRACE_MAGIC "01.0");
-    uint64_t minor = hpc_number(bytes, 1);
-    known &= hpc_take_text(bytes, "b") && (minor == '0' || minor == '1');
-    uint64_t flags = minor == '1' ? hpc_number(bytes, 8) : 0;
-    if (!known || bytes->overrun || bytes->at > end) {
-        hpc_damage(bytes, start, "no whole header of a trace of version 01.00 or 01.01 is here");
+    char version[HPC_VERSION_SIZE] = "";
+    bool valid = hpc_take_text(bytes, TRACE_MAGIC) && hpc_take_version(bytes, version);
+    bool has_flags = strcmp(version, "01.01") == 0;
+    if (valid && !has_flags && strcmp(version, "01.00") != 0)
+        report_fail(bytes->source->report, T2P_ERROR_FAILED,
+                    "%s: an HPCToolkit trace of version %s; this program reads 01.00 and 01.01",
+                    bytes->source->input->path, version);
+    uint64_t flags = has_flags ? hpc_number(bytes, 8) : 0;
+    if (!valid || bytes->overrun || bytes->at > end) {
+        hpc_damage(bytes, start, "the header of a thread's trace is cut short or corrupt");
         return NULL;
     }
     HpcLine *line = hpc_line_add(run, bytes->source, bytes->at, end);
@@ -38,8 +42,11 @@ static void set_thread(HpcLine *line, uint64_t rank, uint64_t tid)
 {
     line->parts[HPC_RANK] = (uint32_t)rank;
     line->parts[HPC_THREAD] = (uint32_t)tid;
-    if (tid >= FIRST_GPU_TID)
+    if (tid >= FIRST_GPU_TID) {
         line->parts[HPC_GPU_STREAM] = (uint32_t)tid;
+        /* GPU operations are written as they are reported, which is not always in time order. */
+        line->header.sorted = false;
+    }
 }
 
 /* PROGRAM-RANK-TID-HOST-PID-GENERATION.hpctrace, where PROGRAM may hold dashes. */
@@ -58,6 +65,7 @@ static void read_name(HpcLine *line, const char *path)
     set_thread(line, numbers[RANK], numbers[TID]);
     line->parts[HPC_HOST] = (uint32_t)numbers[HOST];
     line->parts[HPC_PID] = (uint32_t)numbers[PID];
+    line->generation = g_ascii_strtoull(pieces[count - 1], NULL, 10);
 }
 
 void hpc_add_trace(HpcRun *run, const HpcFile *file)
@@ -68,6 +76,7 @@ void hpc_add_trace(HpcRun *run, const HpcFile *file)
         read_name(line, file->source.input->path);
         line->profile = file->profile ? &file->profile->source : NULL;
         uint64_t rest = (line->end - line->start) % line->record_size;
+        line->truncated = rest != 0;
         if (rest)
             hpc_damage(&bytes, line->end - rest, "the file is cut short");
     }
@@ -92,13 +101,19 @@ void hpc_add_merged(HpcRun *run, const Source *source)
             hpc_damage(&bytes, index.at - 8, "the index is out of order");
             continue;
         }
+        /* Even if this trace is unreadable, its samples are not those of the thread before. */
+        if (last)
+            last->end = MIN(last->end, start);
         HpcLine *line = add_line(run, &bytes, start, end);
         if (!line)
             continue;
         set_thread(line, rank, tid);
-        if (last)
-            last->end = start;
         last = line;
+    }
+    for (guint i = 0; i < run->lines->len; i++) {
+        const HpcLine *line = run->lines->pdata[i];
+        if (hpc_line_size(line) % line->record_size)
+            hpc_damage(&bytes, line->end, "the trace of a thread is cut short");
     }
     run->damage = bytes.damage;
 }

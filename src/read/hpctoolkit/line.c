@@ -3,7 +3,14 @@
 HpcLine *hpc_line_add(HpcRun *run, const Source *source, uint64_t start, uint64_t end)
 {
     HpcLine *line = g_new(HpcLine, 1);
-    *line = (HpcLine){run, source, start, end, HPC_RECORD_SIZE, .time_mask = UINT64_MAX};
+    *line = (HpcLine){.run = run,
+                      .source = source,
+                      .start = start,
+                      .end = end,
+                      .record_size = HPC_RECORD_SIZE,
+                      .time_mask = UINT64_MAX,
+                      .header.sorted = true,
+                      .probe.first = INT64_MAX};
     for (HpcPart part = 0; part < HPC_PARTS; part++)
         line->parts[part] = HPC_ABSENT;
     g_ptr_array_add(run->lines, line);
@@ -17,6 +24,14 @@ void hpc_line_free(void *data)
     g_free(line->process);
     g_free(line->name);
     g_free(line);
+}
+
+int hpc_line_compare(const HpcLine *a, const HpcLine *b, HpcPart end)
+{
+    for (HpcPart part = 0; part < end; part++)
+        if (a->parts[part] != b->parts[part])
+            return a->parts[part] < b->parts[part] ? -1 : 1;
+    return 0;
 }
 
 void hpc_line_identify(HpcLine *line, uint64_t kind, uint64_t logical, uint64_t physical)

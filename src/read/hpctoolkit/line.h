@@ -1,4 +1,5 @@
-/* A line is the samples of one thread or GPU stream. A run is the lines of one folder. */
+/* A line is the samples of one thread or GPU stream. A run is the lines of one database, or
+ * of one folder of measurements. */
 #ifndef READ_HPCTOOLKIT_LINE_H
 #define READ_HPCTOOLKIT_LINE_H
 
@@ -17,7 +18,9 @@ typedef enum {
     HPC_PARTS
 } HpcPart;
 
-enum { HPC_ABSENT = -1, HPC_RECORD_SIZE = 12 };
+enum { HPC_ABSENT = -1, HPC_RECORD_SIZE = 12, HPC_MAX_RECORD_SIZE = 16 };
+
+#define HPC_SECOND ((uint64_t)1000000000) /* in nanoseconds */
 
 /* Times as they are recorded, both included. */
 typedef struct {
@@ -26,15 +29,29 @@ typedef struct {
 
 typedef struct {
     const HpcFolder *folder;
+    HpcKind kind; /* of the files with its samples: HPC_TRACE_DB, HPC_MERGED or HPC_TRACE */
     GPtrArray *lines;
     const char *damage;    /* of the file that its first lines come from, or NULL */
     bool version_4;        /* little-endian, in nanoseconds, and sorted */
     HpcTree *tree;         /* of a database, or NULL */
     GPtrArray *structures; /* of measurements: see structure.h */
-    HpcSpan stated;        /* by the header of trace.db */
-    HpcSpan span;          /* a time outside it is corrupt */
+    HpcSpan stated;        /* by trace.db or experiment.xml; zeros if it is not */
     uint64_t unit;         /* in nanoseconds */
 } HpcRun;
+
+/* What the profile of a measured thread says of its trace. */
+typedef struct {
+    HpcSpan stated; /* zeros if it is not */
+    uint64_t job;   /* a hash of the batch job's id, or 0 */
+    bool sorted;    /* the samples were written in time order; also set without a profile */
+} HpcTraceHeader;
+
+/* What the first batch of a line's samples shows. */
+typedef struct {
+    int64_t first;    /* the time of the first sample, in nanoseconds; INT64_MAX without any */
+    uint32_t checked; /* samples that were looked up in the run's tree */
+    uint32_t foreign; /* those of them that were not found */
+} HpcProbe;
 
 typedef struct {
     const HpcRun *run;
@@ -44,7 +61,12 @@ typedef struct {
     uint64_t time_mask;
     const Source *profile; /* of measurements, or NULL */
     int64_t parts[HPC_PARTS];
-    int64_t first; /* the time of its first sample, in nanoseconds; INT64_MAX without any */
+    uint64_t generation; /* tells apart measured processes that have the same pid */
+    bool truncated;      /* and that has been reported */
+    HpcTraceHeader header;
+    HpcProbe probe;
+    HpcSpan span; /* a time outside it is corrupt */
+    int64_t last; /* the time of its last sample, in nanoseconds; 0 if that is unknown */
     /* See rows.h: */
     char *node, *process, *name;
 } HpcLine;
@@ -55,6 +77,19 @@ void hpc_line_free(void *data);
 
 /* Sets the part that an element of an identifier tuple gives. */
 void hpc_line_identify(HpcLine *line, uint64_t kind, uint64_t logical, uint64_t physical);
+
+/* Orders lines by their parts before `end`. */
+int hpc_line_compare(const HpcLine *a, const HpcLine *b, HpcPart end);
+
+static inline bool hpc_line_has_samples(const HpcLine *line)
+{
+    return line->probe.first < INT64_MAX;
+}
+
+static inline bool hpc_span_holds(HpcSpan span, uint64_t time)
+{
+    return time >= span.earliest && time <= span.latest;
+}
 
 static inline uint64_t hpc_line_size(const HpcLine *line)
 {

@@ -1,42 +1,11 @@
 #include "read/hpctoolkit/measured.h"
 
+#include "read/hpctoolkit/placeholders.h"
 #include "read/hpctoolkit/profile.h"
 #include "read/hpctoolkit/structure.h"
 
 /* Modules from here on are the bookkeeping of GPU sampling, not code. */
 enum { FIRST_GPU_MODULE = 65531, FIRST_GPU_KIND = 4, LAST_GPU_KIND = 6, THREAD_KIND = 3 };
-
-/* Eight characters stand in for an offset. The names are those that hpcprof gives. */
-static const struct {
-    const char *code, *name;
-} placeholders[] = {
-    {"\0\0\0\0\0\0\0\1", "<partial call paths>"},
-    {"^Partial", "<partial call paths>"},
-    {"*Unnorm ", "<unknown procedure>"},
-    {"| Main  ", "<program root>"},
-    {"| Thread", "<thread root>"},
-    {"NoActvty", "<no activity>"},
-    {"GPUTrace", "<gpu kernel>"},
-    {"GPUKernl", "<gpu kernel>"},
-    {"GPUCpH2D", "<gpu copyin>"},
-    {"GPUCpD2H", "<gpu copyout>"},
-    {"GPUCp?2?", "<gpu copy>"},
-    {"GPUAlloc", "<gpu alloc>"},
-    {"GPUDelte", "<gpu delete>"},
-    {"GPUMemst", "<gpu memset>"},
-    {"GPU Sync", "<gpu sync>"},
-    {"OMP Idle", "<omp idle>"},
-    {"OMPOvrHd", "<omp overhead>"},
-    {"OMPBarrW", "<omp barrier wait>"},
-    {"OMPTaskW", "<omp task wait>"},
-    {"OMPMtexW", "<omp mutex wait>"},
-    {"OMPUresv", "<omp region unresolved>"},
-    {"OMTAlloc", "<omp tgt alloc>"},
-    {"OMTDelte", "<omp tgt delete>"},
-    {"OMTCpIn ", "<omp tgt copyin>"},
-    {"OMTCpOut", "<omp tgt copyout>"},
-    {"OMTKernl", "<omp tgt kernel>"},
-};
 
 typedef struct {
     const HpcModule *structure; /* or NULL */
@@ -51,6 +20,20 @@ typedef struct {
     Map names; /* by the function's string in its structure */
 } Builder;
 
+static void read_trace_header(HpcTraceHeader *header, const char *key, const char *value)
+{
+    if (strcmp(key, "trace-min-time") == 0)
+        header->stated.earliest = g_ascii_strtoull(value, NULL, 10);
+    else if (strcmp(key, "trace-max-time") == 0)
+        header->stated.latest = g_ascii_strtoull(value, NULL, 10);
+    else if (strcmp(key, "trace-time-ordered") == 0)
+        header->sorted = strcmp(value, "0") != 0;
+    else if (strcmp(key, "trace-disorder") == 0)
+        header->sorted = strcmp(value, "0") == 0;
+    else if (strcmp(key, "job-id") == 0 && *value)
+        header->job = name_hash(value, strlen(value));
+}
+
 static void identify_by_pair(void *data, const char *key, const char *value)
 {
     static const char *const keys[HPC_PARTS] = {[HPC_RANK] = "mpi-rank",
@@ -58,6 +41,7 @@ static void identify_by_pair(void *data, const char *key, const char *value)
                                                 [HPC_PID] = "process-id",
                                                 [HPC_THREAD] = "thread-id"};
     HpcLine *line = data;
+    read_trace_header(&line->header, key, value);
     guint64 number;
     for (HpcPart part = 0; part < HPC_PARTS; part++)
         if (g_strcmp0(key, keys[part]) == 0 && line->parts[part] == HPC_ABSENT &&
@@ -82,13 +66,11 @@ void hpc_measured_identify(HpcLine *line)
                      &(HpcProfileVisitor){identify_by_pair, .identity = identify_by_tuple}, line);
 }
 
-const char *hpc_placeholder_name(uint64_t offset)
+bool hpc_measured_was_traced(const Source *profile)
 {
-    uint64_t code = GUINT64_TO_BE(offset);
-    for (size_t i = 0; i < G_N_ELEMENTS(placeholders); i++)
-        if (memcmp(&code, placeholders[i].code, sizeof code) == 0)
-            return placeholders[i].name;
-    return NULL;
+    HpcLine line = {.profile = profile};
+    hpc_measured_identify(&line);
+    return line.header.stated.latest != 0;
 }
 
 static void add_epoch(void *data)
@@ -114,8 +96,8 @@ static void report_node(Builder *builder, const HpcNode *node, const char *fault
     const Source *source = builder->tree->source;
     Place place = input_place(source->input, node->position);
     if (!builder->tree->damaged)
-        report_add(source->report, REPORT_DAMAGE, &place,
-                   "a context %s; the call paths through it are incomplete", fault);
+        report_add(source->report, REPORT_DAMAGE, &place, "%s; some call paths are incomplete",
+                   fault);
     builder->tree->damaged = true;
 }
 
@@ -127,7 +109,7 @@ static const Text *code_name(Builder *builder, const Module *module, uint64_t of
         return hpc_tree_address(builder->tree, module->path, offset);
     const Text *name = map_get(&builder->names, (uintptr_t)function);
     if (!name) {
-        name = hpc_tree_name(builder->tree, function);
+        name = hpc_tree_name(builder->tree, hpc_placeholder_rename(function));
         map_add(&builder->names, (uintptr_t)function, (void *)name);
     }
     return name;
@@ -139,18 +121,17 @@ static uint32_t node_frame(Builder *builder, const HpcNode *node, uint32_t calle
     if (node->module >= FIRST_GPU_MODULE || (node->module == 0 && node->parent == 0))
         return caller;
     if (node->module == 0) {
-        const char *name = hpc_placeholder_name(node->offset);
+        char buffer[HPC_PLACEHOLDER_NAME_SIZE];
         return hpc_tree_call(tree, caller,
-                             name ? hpc_tree_name(tree, name)
-                                  : hpc_tree_address(tree, "<placeholder>", node->offset));
+                             hpc_tree_name(tree, hpc_placeholder_name(node->offset, buffer)));
     }
     const Module *module = map_get(&builder->modules, node->module);
     if (!module) {
-        report_node(builder, node, "is in a module that the profile lacks");
+        report_node(builder, node, "a context is in a module that the profile lacks");
         return hpc_tree_call(tree, caller, hpc_tree_address(tree, "<unknown>", node->offset));
     }
-    /* 03.00 has no placeholders: idleness is the one function of hpcrun that nothing calls. */
-    if (builder->version == 3 && caller == HPC_ROOT && node->leaf &&
+    /* Before 04.00, idleness is a function of hpcrun that nothing calls. */
+    if (builder->version < 4 && caller == HPC_ROOT && node->leaf &&
         strstr(module->path, "libhpcrun"))
         return HPC_IDLE;
     return hpc_tree_call(tree, caller, code_name(builder, module, node->offset));
@@ -160,15 +141,19 @@ static uint32_t node_frame(Builder *builder, const HpcNode *node, uint32_t calle
 static void add_node(void *data, const HpcNode *node)
 {
     Builder *builder = data;
+    if (node->id == 0) {
+        report_node(builder, node, "a context is overwritten with zeros");
+        return;
+    }
     uint32_t caller = node->parent ? hpc_tree_frame(builder->tree, node->parent) : HPC_ROOT;
     if (caller == HPC_NO_FRAME) {
-        report_node(builder, node, "has no parent before it");
+        report_node(builder, node, "a context has no parent before it");
         caller = HPC_UNKNOWN;
     }
     /* A later epoch may repeat contexts. */
     if (!hpc_tree_bind(builder->tree, node->id, node_frame(builder, node, caller)) &&
         builder->epochs <= 1)
-        report_node(builder, node, "is in the tree twice");
+        report_node(builder, node, "a context is in the tree twice");
 }
 
 void hpc_measured_read(HpcTree *tree, const GPtrArray *structures)
@@ -176,6 +161,7 @@ void hpc_measured_read(HpcTree *tree, const GPtrArray *structures)
     static const HpcProfileVisitor visitor = {
         .epoch = add_epoch, .module = add_module, .node = add_node};
     Builder builder = {tree, structures, .version = hpc_profile_version(tree->source)};
+    tree->damaged = !hpc_profile_check_zeros(tree->source);
     if (!hpc_profile_read(tree->source, &visitor, &builder))
         tree->damaged = true;
     map_clear(&builder.modules, g_free);

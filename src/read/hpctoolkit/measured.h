@@ -10,7 +10,7 @@ void hpc_measured_identify(HpcLine *line);
 /* The contexts of the profile that is the tree's source. `structures` name its functions. */
 void hpc_measured_read(HpcTree *tree, const GPtrArray *structures);
 
-/* The name of the placeholder with this offset, or NULL. */
-const char *hpc_placeholder_name(uint64_t offset);
+/* Whether the profile says that its thread has samples in a trace. */
+bool hpc_measured_was_traced(const Source *profile);
 
 #endif

@@ -2,10 +2,11 @@
 #include <limits.h>
 
 #include "read/hpctoolkit/database.h"
+#include "read/hpctoolkit/placeholders.h"
 
 #define META_MOST ((uint64_t)4 << 30)
 
-enum { TREE_SECTION = 3, CONTEXT_SIZE = 32 };
+enum { TREE_SECTION = 3, ENTRY_SIZE = 32, CONTEXT_SIZE = 32, EARLY_CONTEXT_SIZE = 24 };
 enum { HAS_FUNCTION = 1, HAS_LINE = 2, HAS_ADDRESS = 4 };
 enum { NESTED = 0 };
 enum { FUNCTION = 0, INSTRUCTION = 3 };
@@ -19,8 +20,9 @@ typedef struct {
 typedef struct {
     HpcTree *tree;
     HpcBytes bytes;
-    GArray *pending; /* Siblings */
-    Map names;       /* by offset */
+    GArray *pending;       /* Siblings */
+    uint64_t context_size; /* without its variable words */
+    Map names;             /* by offset */
     /* Limits to the bytes read, which only strings and contexts that overlap can reach. */
     uint64_t string_room, context_room;
 } Meta;
@@ -39,7 +41,7 @@ static const char *string_at(Meta *meta, uint64_t offset, uint64_t most)
 
 static const Text *unknown_name(Meta *meta)
 {
-    return hpc_tree_name(meta->tree, "<unknown procedure>");
+    return hpc_tree_name(meta->tree, HPC_UNKNOWN_PROCEDURE);
 }
 
 static const Text *name_at(Meta *meta, uint64_t offset)
@@ -49,7 +51,7 @@ static const Text *name_at(Meta *meta, uint64_t offset)
         return name;
     const char *string = string_at(meta, offset, meta->string_room);
     meta->string_room -= string ? strlen(string) : meta->bytes.at - offset;
-    name = string ? hpc_tree_name(meta->tree, string) : unknown_name(meta);
+    name = string && *string ? hpc_tree_name(meta->tree, string) : unknown_name(meta);
     map_add(&meta->names, offset, (void *)name);
     return name;
 }
@@ -110,28 +112,47 @@ static void read_siblings(Meta *meta, Siblings siblings)
         uint64_t flags = hpc_number_at(bytes, at + 20, 1);
         uint64_t relation = hpc_number(bytes, 1);
         uint64_t type = hpc_number(bytes, 1);
-        size = CONTEXT_SIZE + 8 * hpc_number(bytes, 1);
+        size = meta->context_size + 8 * hpc_number(bytes, 1);
         if (at + size > MIN(siblings.end, bytes->source->size) || size > meta->context_room) {
             hpc_damage(bytes, at, "a context does not fit in its place");
             return;
         }
         meta->context_room -= size;
         uint32_t frame = siblings.caller;
-        if (type == FUNCTION || (type == INSTRUCTION && relation != NESTED))
-            frame = hpc_tree_call(meta->tree, frame, context_name(meta, flags, at + CONTEXT_SIZE));
+        if (frame == HPC_ROOT && type == FUNCTION && flags == 0)
+            frame = hpc_tree_call(meta->tree, frame, hpc_tree_name(meta->tree, HPC_PARTIAL_PATHS));
+        else if (type == FUNCTION || (type == INSTRUCTION && relation != NESTED))
+            frame = hpc_tree_call(meta->tree, frame,
+                                  context_name(meta, flags, at + meta->context_size));
         add_context(meta, at, frame);
     }
 }
 
-static void read_entries(Meta *meta)
+/* Development versions until May 2022 also wrote version 4.0. Their tree has no entries: its
+ * section starts with the size and the offset of the root contexts, and contexts are smaller. In
+ * the released layout, the second word starts with the number of entries, 1 to 3, so it is never an
+ * aligned offset. */
+static bool read_early_roots(Meta *meta, HpcSection section)
+{
+    uint64_t size = hpc_number_at(&meta->bytes, section.start, 8);
+    uint64_t roots = hpc_number(&meta->bytes, 8);
+    if (roots % 8 != 0 || roots <= section.start || roots + size != section.start + section.size)
+        return false;
+    meta->context_size = EARLY_CONTEXT_SIZE;
+    read_siblings(meta, (Siblings){.at = roots, .end = roots + size, .caller = HPC_ROOT});
+    return true;
+}
+
+static void read_entries(Meta *meta, uint64_t section)
 {
     HpcBytes *bytes = &meta->bytes;
-    uint64_t section = hpc_database_section(bytes, "_meta.db", TREE_SECTION);
     uint64_t at = read_pointer(meta, section);
     uint64_t count = hpc_number(bytes, 2);
     uint64_t stride = hpc_number(bytes, 1);
+    if (at == 0)
+        hpc_damage(bytes, section, "the context tree is missing");
     for (; at && count > 0; count--, at += stride) {
-        if (stride < CONTEXT_SIZE || at + stride > bytes->source->size) {
+        if (stride < ENTRY_SIZE || at + stride > bytes->source->size) {
             hpc_damage(bytes, section, "a table does not fit in the file");
             return;
         }
@@ -151,9 +172,16 @@ void hpc_read_meta(HpcTree *tree)
         return;
     }
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Siblings));
-    Meta meta = {tree, hpc_bytes_open(source, G_LITTLE_ENDIAN, (size_t)source->size), pending,
-                 .string_room = 2 * source->size, .context_room = 2 * source->size};
-    read_entries(&meta);
+    Meta meta = {.tree = tree,
+                 .bytes = hpc_bytes_open(source, G_LITTLE_ENDIAN, (size_t)source->size),
+                 .pending = pending,
+                 .context_size = CONTEXT_SIZE,
+                 .string_room = 2 * source->size,
+                 .context_room = 2 * source->size};
+    HpcSection section = hpc_database_section(&meta.bytes, "_meta.db", TREE_SECTION);
+    hpc_check_zeros(&meta.bytes, 0, source->size);
+    if (!read_early_roots(&meta, section))
+        read_entries(&meta, section.start);
     while (pending->len > 0 && !report_failed(source->report)) {
         Siblings siblings = g_array_index(pending, Siblings, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);

@@ -2,20 +2,36 @@
 
 #include "read/hpctoolkit/measured.h"
 
+#define NUMBERED ", so samples show the numbers of their contexts, not call paths"
+
+/* A trace on its own is whole input. It is damage if only some of its companions are there. */
+static void report_nameless(const HpcLine *line)
+{
+    Report *report = line->source->report;
+    const HpcFolder *folder = line->run->folder;
+    Place place = input_place(line->source->input, NO_OFFSET);
+    if (line->run->version_4)
+        report_add(report,
+                   hpc_folder_source(folder, HPC_PROFILE_DB) ? REPORT_DAMAGE : REPORT_WARNING,
+                   &place, "meta.db is missing or unreadable" NUMBERED);
+    else if (hpc_folder_source(folder, HPC_PROFILE))
+        report_add(report, REPORT_DAMAGE, &place,
+                   "its .hpcrun file is missing or empty, unlike those of other threads" NUMBERED);
+    else
+        report_add(report, REPORT_WARNING, &place,
+                   "neither its .hpcrun file, which a run that is killed leaves empty, nor "
+                   "experiment.xml lies beside it" NUMBERED);
+}
+
 HpcPaths hpc_paths_open(const HpcLine *line, unsigned depth)
 {
     if (hpc_paths_are_shared(line))
         return (HpcPaths){.tree = line->run->tree};
     HpcTree *tree = hpc_tree_new(line->profile ? line->profile : line->source, depth);
-    Place place = input_place(line->source->input, NO_OFFSET);
     if (line->profile)
         hpc_measured_read(tree, line->run->structures);
-    else if (line->first < INT64_MAX)
-        report_add(line->source->report, REPORT_WARNING, &place,
-                   "%s, so samples show the numbers of their contexts, not call paths",
-                   line->run->version_4 ? "no meta.db lies beside it"
-                                        : "neither its .hpcrun file, which a run that is killed "
-                                          "leaves empty, nor experiment.xml lies beside it");
+    else if (hpc_line_has_samples(line))
+        report_nameless(line);
     return (HpcPaths){tree, tree, .numbered = !line->profile};
 }
 

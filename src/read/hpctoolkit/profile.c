@@ -257,10 +257,60 @@ static void read_sections(Profile *profile)
 
 unsigned hpc_profile_version(const Source *source)
 {
-    char text[HEADER_SIZE - VERSION_OFFSET + 1] = "";
-    source_read(source, text, sizeof text - 1, VERSION_OFFSET);
-    bool known = text[0] == '0' && text[1] >= '2' && text[1] <= '4' && !strcmp(text + 2, ".00b");
-    return known ? (unsigned)(text[1] - '0') : 0;
+    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HEADER_SIZE);
+    char version[HPC_VERSION_SIZE];
+    hpc_seek(&bytes, VERSION_OFFSET);
+    if (!hpc_take_version(&bytes, version))
+        return 0;
+    if (version[0] == '0' && version[1] >= '2' && version[1] <= '4' && !strcmp(version + 2, ".00"))
+        return (unsigned)(version[1] - '0');
+    report_fail(source->report, T2P_ERROR_FAILED,
+                "%s: an HPCToolkit profile of version %s; this program reads 02.00, 03.00 and "
+                "04.00, and the databases that hpcprof makes",
+                source->input->path, version);
+    return 0;
+}
+
+/* The offset of the footer of an 04.00 file, or 0 if it is damaged. Development versions of 2020
+ * and 2021 also wrote 04.00, with a shorter footer or with nodes that lack their flags. */
+static uint64_t find_footer(HpcBytes *bytes)
+{
+    enum { FOOTER_SIZE_2020 = 56, FOOTER_SIZE_2021 = 96, NODE_SIZE_2021 = 18 };
+    const Source *source = bytes->source;
+    if (!hpc_check_ending(bytes, FOOTER_MAGIC))
+        return 0;
+    uint64_t footer = hpc_number_at(bytes, source->size - 16, 8);
+    uint64_t size = source->size - footer;
+    bool development = size == FOOTER_SIZE_2020 || size == FOOTER_SIZE_2021;
+    if (size == FOOTER_SIZE) {
+        uint64_t start = hpc_number_at(bytes, footer + 16 * (uint64_t)SECTION_NODES, 8);
+        uint64_t end = hpc_number(bytes, 8);
+        uint64_t count = hpc_number_at(bytes, start, 8);
+        development = count > 0 && end - start == 8 + count * NODE_SIZE_2021;
+    }
+    if (development)
+        report_fail(source->report, T2P_ERROR_FAILED,
+                    "%s: an HPCToolkit profile of a development version of 04.00, which this "
+                    "program does not read; record again with a released hpcrun",
+                    source->input->path);
+    else if (size != FOOTER_SIZE)
+        hpc_damage(bytes, source->size - 16, "the footer is corrupt");
+    return size == FOOTER_SIZE && !development ? footer : 0;
+}
+
+bool hpc_profile_check_zeros(const Source *source)
+{
+    if (hpc_profile_version(source) != 4)
+        return true;
+    g_auto(HpcBytes) index = hpc_bytes_open(source, G_BIG_ENDIAN, FOOTER_SIZE);
+    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_WINDOW);
+    index.quiet = true;
+    uint64_t footer = find_footer(&index);
+    for (uint64_t section = 0; footer && section <= SECTION_VALUES; section++) {
+        uint64_t start = hpc_number_at(&index, footer + 16 * section, 8);
+        hpc_check_zeros(&bytes, start, hpc_number(&index, 8));
+    }
+    return !bytes.damage;
 }
 
 bool hpc_profile_read(const Source *source, const HpcProfileVisitor *visitor, void *data)
@@ -271,11 +321,11 @@ bool hpc_profile_read(const Source *source, const HpcProfileVisitor *visitor, vo
                        .variant.long_metrics = true, .reals = reals};
     HpcBytes *bytes = &profile.bytes;
     bytes->quiet = !visitor->node;
-    if (version == 4 && hpc_check_ending(bytes, FOOTER_MAGIC) && source->size > FOOTER_SIZE)
-        profile.footer = source->size - FOOTER_SIZE;
+    if (version == 4)
+        profile.footer = find_footer(bytes);
     hpc_seek(bytes, HEADER_SIZE);
     if (version == 0)
-        hpc_damage(bytes, VERSION_OFFSET, "the profile is not of version 02.00, 03.00 or 04.00");
+        hpc_damage(bytes, VERSION_OFFSET, "the header is cut short or corrupt");
     else
         read_pairs(&profile);
     if (version == 4) {

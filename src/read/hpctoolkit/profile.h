@@ -24,8 +24,11 @@ typedef struct {
     void (*value)(void *data, uint32_t node, uint32_t metric, const char *text);
 } HpcProfileVisitor;
 
-/* 2, 3 or 4; or 0. */
+/* 2, 3 or 4; or 0 if the header is corrupt. Fails for any other version. */
 unsigned hpc_profile_version(const Source *source);
+
+/* Reports blocks of zeros in the sections of an 04.00 file, and returns whether there are none. */
+bool hpc_profile_check_zeros(const Source *source);
 
 /* A visitor without `node` gets only the header and the identity, and damage is not reported. The
  * result is false if the file is damaged. */

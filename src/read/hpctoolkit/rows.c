@@ -4,17 +4,9 @@
 
 enum { FUNCTION_NUMBER = 6000 };
 
-static int parts_compare(const HpcLine *a, const HpcLine *b, HpcPart end)
-{
-    for (HpcPart part = 0; part < end; part++)
-        if (a->parts[part] != b->parts[part])
-            return a->parts[part] < b->parts[part] ? -1 : 1;
-    return 0;
-}
-
 static int line_compare(const void *a, const void *b)
 {
-    return parts_compare(*(const HpcLine *const *)a, *(const HpcLine *const *)b, HPC_PARTS);
+    return hpc_line_compare(*(const HpcLine *const *)a, *(const HpcLine *const *)b, HPC_PARTS);
 }
 
 /* Returns whether the line has the part. */
@@ -112,7 +104,7 @@ Container **hpc_rows_create(Schema *schema, const GPtrArray *lines)
             map_add(&nodes, (uint64_t)line->parts[HPC_HOST], node);
         }
         alias[1] = 'p';
-        if (!before || before->run != line->run || parts_compare(before, line, HPC_PID + 1) != 0)
+        if (!before || before->run != line->run || hpc_line_compare(before, line, HPC_PID + 1) != 0)
             process = schema_container(
                 schema, &(Container){process_type, node, alias, line->process, .host = line->node});
         alias[1] = 't';

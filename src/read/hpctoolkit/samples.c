@@ -4,45 +4,14 @@
 
 enum {
     DISORDER_MOST = 1024, /* how many records late a sample may be written */
-    READ_RECORDS = 2048,
-    RECORD_MOST = 16,
-    EDGE = 8
+    READ_RECORDS = 2048
 };
-
-#define NS_PER_SECOND ((uint64_t)1000000000)
-#define RUN_REACH (NS_PER_SECOND * 86400 * 100)
-
-/* Times count from 1970, so they are about 10^15 in microseconds and 10^18 in nanoseconds. */
-#define NANOSECONDS_LEAST 100000000000000000U
-
-/* The first and last recorded times of a line. */
-typedef struct {
-    uint64_t times[2][EDGE];
-    size_t count;
-} Edges;
-
-typedef struct {
-    HpcRun *run;
-    Edges *edges; /* by line */
-} Survey;
-
-static inline uint64_t record_time(const uint8_t *record, bool little)
-{
-    uint64_t time;
-    memcpy(&time, record, sizeof time);
-    return little ? GUINT64_FROM_LE(time) : GUINT64_FROM_BE(time);
-}
 
 static inline uint32_t record_word(const uint8_t *word, bool little)
 {
     uint32_t number;
     memcpy(&number, word, sizeof number);
     return little ? GUINT32_FROM_LE(number) : GUINT32_FROM_BE(number);
-}
-
-static bool span_holds(HpcSpan span, uint64_t time)
-{
-    return time >= span.earliest && time <= span.latest;
 }
 
 void hpc_samples_open(HpcSamples *samples, const HpcLine *line, int64_t origin)
@@ -65,13 +34,48 @@ void hpc_samples_close(HpcSamples *samples)
     g_free(samples->window);
 }
 
-static G_GNUC_NO_INLINE void report_time(HpcSamples *samples, size_t index, const char *fate)
+/* `index` counts from the first of the records that were read last. */
+static void report_lost(HpcSamples *samples, int64_t index, bool zeroed)
 {
+    Report *report = samples->line->source->report;
     Place place = samples->place;
-    place.offset += (int64_t)(index * samples->line->record_size);
-    if (!samples->quiet)
-        report_add(samples->line->source->report, REPORT_DAMAGE, &place,
-                   "the time of a sample is corrupt; it is %s", fate);
+    place.offset += index * samples->line->record_size;
+    samples->damaged = true;
+    if (samples->quiet)
+        return;
+    if (zeroed)
+        report_add(report, REPORT_DAMAGE, &place,
+                   "a sample is overwritten with zeros, and is left out");
+    else
+        report_add(report, REPORT_DAMAGE, &place,
+                   "the time of a sample is corrupt; it is left out");
+}
+
+/* Decides on a sample that is irregular, or that follows lost ones. Returns whether to append it to
+ * the window, from which this may remove the sample before it. */
+static G_GNUC_NO_INLINE bool admit(HpcSamples *samples, HpcSample sample, uint64_t recorded,
+                                   size_t index)
+{
+    const HpcLine *line = samples->line;
+    HpcSample *window = samples->window;
+    size_t count = samples->count;
+    /* Zeros may begin or end within a record. Only version 4 has a context 0. */
+    bool zeroed = recorded == 0 || (sample.context == 0 && !line->run->version_4) ||
+                  (samples->lost > 0 && ((uint32_t)recorded == 0 || recorded >> 32 == 0));
+    int64_t earliest = line->header.sorted && count > 1 ? window[count - 2].time : samples->latest;
+    if (zeroed || !hpc_span_holds(line->span, recorded) || sample.time < earliest) {
+        report_lost(samples, (int64_t)index, zeroed);
+        if (++samples->lost == 2 && count > 0)
+            window[count - 1].context = HPC_LOST_CONTEXT;
+        return false;
+    }
+    samples->lost = 0;
+    /* The sample fits after the one before last, so it is the last one that is out of place. */
+    if (line->header.sorted && count > 0 && sample.time < window[count - 1].time) {
+        report_lost(samples, (int64_t)index - 1, false);
+        samples->count--;
+    }
+    return true;
 }
 
 static int sample_compare(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -88,36 +92,52 @@ static void decode(HpcSamples *samples, const uint8_t *record, size_t count)
     const HpcRun run = *line.run;
     const int64_t origin = samples->origin;
     HpcSample *out = samples->window + samples->count;
-    int64_t previous = samples->count ? out[-1].time : samples->latest;
+    /* A sample before this time needs a closer look, as does any that follows lost ones. */
+    int64_t previous = samples->lost ? INT64_MAX : samples->count ? out[-1].time : samples->latest;
     bool sorted = true;
     for (size_t i = 0; i < count; i++, record += line.record_size) {
-        uint64_t recorded = record_time(record, run.version_4) & line.time_mask;
-        int64_t time = (int64_t)(recorded * run.unit - (uint64_t)origin);
-        if (G_UNLIKELY(!span_holds(run.span, recorded) || time < previous)) {
-            if (!span_holds(run.span, recorded) || time < samples->latest) {
-                report_time(samples, i, "left out");
+        uint64_t recorded = hpc_record_time(record, run.version_4) & line.time_mask;
+        HpcSample sample = {
+            .time = (int64_t)(recorded * run.unit - (uint64_t)origin),
+            .context = record_word(record + 8, run.version_4),
+            .metric = line.record_size > HPC_RECORD_SIZE ? record_word(record + 12, false) : 0};
+        if (G_UNLIKELY(!hpc_span_holds(line.span, recorded) || sample.time < previous ||
+                       (!run.version_4 && sample.context == 0))) {
+            samples->count = (size_t)(out - samples->window);
+            previous = INT64_MAX;
+            if (!admit(samples, sample, recorded, i))
                 continue;
-            }
-            /* hpcrun may write out of order, but hpcprof sorts. */
-            if (run.version_4)
-                report_time(samples, i, "shown where its time puts it");
-            sorted = false;
+            out = samples->window + samples->count;
+            sorted = line.header.sorted;
         }
-        previous = time;
-        *out++ =
-            (HpcSample){time, record_word(record + 8, run.version_4),
-                        line.record_size > HPC_RECORD_SIZE ? record_word(record + 12, false) : 0};
+        previous = sample.time;
+        *out++ = sample;
     }
     samples->count = (size_t)(out - samples->window);
     if (!sorted)
         g_qsort_with_data(samples->window, (int)samples->count, sizeof *out, sample_compare, NULL);
 }
 
+/* A file that is cut between two records looks whole, but for the end time in its profile. */
+static void check_end(HpcSamples *samples)
+{
+    const HpcLine *line = samples->line;
+    uint64_t stated = line->header.stated.latest;
+    if (stated == 0 || samples->quiet || samples->damaged || line->truncated ||
+        samples->latest >= (int64_t)(stated * line->run->unit - (uint64_t)samples->origin))
+        return;
+    Place place = input_place(line->source->input, (int64_t)line->end);
+    report_add(
+        line->source->report, REPORT_DAMAGE, &place,
+        "the file is cut short: the thread's profile gives a later time for its last sample");
+    samples->damaged = true;
+}
+
 bool hpc_samples_read(HpcSamples *samples)
 {
     const HpcLine *line = samples->line;
     Report *report = line->source->report;
-    uint8_t records[READ_RECORDS * RECORD_MOST];
+    uint8_t records[READ_RECORDS * HPC_MAX_RECORD_SIZE];
     samples->count -= (size_t)(samples->end - samples->window);
     memmove(samples->window, samples->end, samples->count * sizeof(HpcSample));
     size_t count = 1;
@@ -140,106 +160,38 @@ bool hpc_samples_read(HpcSamples *samples)
     samples->end = samples->window + samples->count - (count > 0 ? DISORDER_MOST : 0);
     if (samples->count > 0)
         samples->latest = samples->end[-1].time;
+    else
+        check_end(samples);
     return samples->count > 0;
 }
 
-static void read_edges(void *data, size_t index)
+static void probe_line(void *data, size_t index)
 {
-    const Survey *survey = data;
-    const HpcLine *line = survey->run->lines->pdata[index];
-    Edges *edges = &survey->edges[index];
-    uint64_t total = (line->end - line->start) / line->record_size;
-    edges->count = (size_t)MIN(total, EDGE);
-    for (size_t side = 0; side < 2 && total > 0; side++) {
-        uint8_t records[EDGE * RECORD_MOST] = {0};
-        source_read(line->source, records, edges->count * line->record_size,
-                    line->start + side * (total - edges->count) * line->record_size);
-        for (size_t i = 0; i < edges->count; i++)
-            edges->times[side][i] =
-                record_time(records + i * line->record_size, line->run->version_4) &
-                line->time_mask;
-    }
-}
-
-static void convey_edges(void *data, size_t index, Parcel *parcel)
-{
-    PARCEL(parcel, ((const Survey *)data)->edges[index]);
-}
-
-static int time_compare(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-/* A time of the run, even if many are corrupt. */
-static uint64_t typical_time(const Survey *survey)
-{
-    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (guint i = 0; i < survey->run->lines->len; i++)
-        for (size_t j = 0; j < 2 * survey->edges[i].count; j++)
-            if (survey->edges[i].times[j % 2][j / 2] != 0)
-                g_array_append_val(times, survey->edges[i].times[j % 2][j / 2]);
-    g_array_sort(times, time_compare);
-    return times->len ? g_array_index(times, uint64_t, (times->len - 1) / 2) : 0;
-}
-
-static HpcSpan span_widen(HpcSpan span, uint64_t margin, HpcSpan limit)
-{
-    return (HpcSpan){MAX(span.earliest - MIN(span.earliest, margin), limit.earliest),
-                     MIN(MIN(span.latest, limit.latest) + margin, limit.latest)};
-}
-
-/* Lines are nearly sorted, so the run lasts from the earliest of their first times to the latest of
- * their last ones. Where an edge is all corrupt, only `reach` bounds that side. */
-static HpcSpan find_span(const Survey *survey, HpcSpan credible, HpcSpan reach)
-{
-    HpcSpan span = {UINT64_MAX, 0};
-    for (guint i = 0; i < survey->run->lines->len; i++) {
-        const Edges *edges = &survey->edges[i];
-        bool found[2] = {edges->count == 0, edges->count == 0};
-        for (size_t j = 0; j < 2 * edges->count; j++) {
-            uint64_t time = edges->times[j % 2][j / 2];
-            if (!span_holds(credible, time))
-                continue;
-            found[j % 2] = true;
-            span = (HpcSpan){MIN(span.earliest, time), MAX(span.latest, time)};
-        }
-        span = (HpcSpan){found[0] ? span.earliest : reach.earliest,
-                         found[1] ? span.latest : reach.latest};
-    }
-    return span;
-}
-
-static void find_first(void *data, size_t index)
-{
-    HpcLine *line = ((const HpcRun *)data)->lines->pdata[index];
+    const HpcRun *run = data;
+    HpcLine *line = run->lines->pdata[index];
     HpcSamples samples;
     hpc_samples_open(&samples, line, 0);
     samples.quiet = true;
-    line->first = hpc_samples_read(&samples) ? samples.next->time : INT64_MAX;
+    if (hpc_samples_read(&samples))
+        line->probe.first = samples.next->time;
+    bool has_tree = run->tree && !run->tree->damaged && !line->profile;
+    for (const HpcSample *sample = samples.next; has_tree && sample < samples.end; sample++) {
+        uint32_t frame = hpc_tree_frame(run->tree, sample->context);
+        line->probe.checked += frame != HPC_IDLE;
+        line->probe.foreign += frame == HPC_NO_FRAME;
+    }
     hpc_samples_close(&samples);
 }
 
-static void convey_first(void *data, size_t index, Parcel *parcel)
+static void convey_probe(void *data, size_t index, Parcel *parcel)
 {
-    PARCEL(parcel, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->first);
+    PARCEL(parcel, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->probe);
 }
 
-void hpc_samples_survey(HpcRun *run, T2pConversion *conversion)
+void hpc_samples_probe(HpcRun *run, T2pConversion *conversion)
 {
-    g_autofree Edges *edges = g_new0(Edges, run->lines->len);
-    Survey survey = {run, edges};
-    shards_run(conversion,
-               &(Shards){run->lines->len, &survey, .run = read_edges, .convey = convey_edges});
-    uint64_t typical = typical_time(&survey);
-    run->unit = run->version_4 || typical >= NANOSECONDS_LEAST ? 1 : 1000;
-    uint64_t second = NS_PER_SECOND / run->unit;
-    HpcSpan reach = span_widen((HpcSpan){typical, typical}, RUN_REACH / run->unit,
-                               (HpcSpan){0, (INT64_MAX - 1) / run->unit});
-    HpcSpan credible =
-        span_holds(run->stated, typical) ? span_widen(run->stated, second, reach) : reach;
-    run->span = span_widen(find_span(&survey, credible, reach), second, reach);
-    shards_run(conversion,
-               &(Shards){run->lines->len, run, .run = find_first, .convey = convey_first});
+    shards_run(conversion, &(Shards){.count = run->lines->len,
+                                     .data = run,
+                                     .run = probe_line,
+                                     .convey = convey_probe});
 }

@@ -1,6 +1,10 @@
-/* Reads the samples of a line in time order, a batch at a time. Corrupt times are left out. */
+/* Reads the samples of a line in time order, a batch at a time. Corrupt samples are left out.
+ * Where several in a row are lost, so is the length of the sample before them, which then gets
+ * HPC_LOST_CONTEXT. */
 #ifndef READ_HPCTOOLKIT_SAMPLES_H
 #define READ_HPCTOOLKIT_SAMPLES_H
+
+#include <string.h>
 
 #include "read/hpctoolkit/line.h"
 
@@ -20,10 +24,19 @@ typedef struct {
     HpcSample *window;
     size_t count;   /* in the window: the batch, and those held back in case earlier ones follow */
     int64_t latest; /* of the batches so far */
+    uint64_t lost;  /* records left out since the last good one */
+    bool damaged;   /* some damage has been found */
 } HpcSamples;
 
-/* Sets the unit and the span of a run, and the first time of its lines. */
-void hpc_samples_survey(HpcRun *run, T2pConversion *conversion);
+static inline uint64_t hpc_record_time(const uint8_t *record, bool little_endian)
+{
+    uint64_t time;
+    memcpy(&time, record, sizeof time);
+    return little_endian ? GUINT64_FROM_LE(time) : GUINT64_FROM_BE(time);
+}
+
+/* Sets the `probe` of each line, whose `span` must be known. Collective. */
+void hpc_samples_probe(HpcRun *run, T2pConversion *conversion);
 
 void hpc_samples_open(HpcSamples *samples, const HpcLine *line, int64_t origin);
 void hpc_samples_close(HpcSamples *samples);

@@ -1,5 +1,6 @@
 #include "read/hpctoolkit/survey.h"
 
+#include "read/hpctoolkit/consistency.h"
 #include "read/hpctoolkit/database.h"
 #include "read/hpctoolkit/experiment.h"
 #include "read/hpctoolkit/hpctrace.h"
@@ -8,6 +9,7 @@
 #include "read/hpctoolkit/rows.h"
 #include "read/hpctoolkit/samples.h"
 #include "read/hpctoolkit/structure.h"
+#include "read/hpctoolkit/times.h"
 #include "read/shards.h"
 
 #define RECORD_ONE "; record a trace with `hpcrun -t`"
@@ -53,25 +55,53 @@ static void identify_line(void *data, size_t index)
 
 static void convey_identity(void *data, size_t index, Parcel *parcel)
 {
-    PARCEL(parcel, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->parts);
+    HpcLine *line = ((const HpcRun *)data)->lines->pdata[index];
+    PARCEL(parcel, line->parts);
+    PARCEL(parcel, line->header);
 }
 
-static HpcRun *run_new(const HpcFolder *folder, T2pConversion *conversion)
+static void read_tree(HpcRun *run, unsigned depth)
+{
+    const Source *source =
+        hpc_folder_source(run->folder, run->version_4 ? HPC_META_DB : HPC_EXPERIMENT);
+    if (!source || run->lines->len == 0)
+        return;
+    run->tree = hpc_tree_new(source, depth);
+    if (run->version_4)
+        hpc_read_meta(run->tree);
+    else
+        hpc_read_experiment(run->tree, &run->stated);
+}
+
+static HpcRun *run_new(const HpcFolder *folder, HpcKind kind, T2pConversion *conversion)
 {
     HpcRun *run = g_new(HpcRun, 1);
-    *run = (HpcRun){folder, g_ptr_array_new_with_free_func(hpc_line_free),
+    *run = (HpcRun){.folder = folder,
+                    .kind = kind,
+                    .lines = g_ptr_array_new_with_free_func(hpc_line_free),
                     .structures = g_ptr_array_new()};
-    const GPtrArray *traces = folder->files[HPC_TRACE];
-    if (hpc_folder_source(folder, HPC_TRACE_DB))
+    const GPtrArray *files = folder->files[kind];
+    if (kind != HPC_TRACE && files->len > 1)
+        report_fail(conversion->report, T2P_ERROR_FAILED,
+                    "%s: %s is a second trace in the same database; remove one, or keep each run "
+                    "in a folder of its own",
+                    hpc_folder_source(folder, kind)->input->path,
+                    ((const HpcFile *)files->pdata[1])->source.input->path);
+    if (kind == HPC_TRACE_DB)
         hpc_add_database(run);
-    else if (hpc_folder_source(folder, HPC_MERGED))
+    else if (kind == HPC_MERGED)
         hpc_add_merged(run, hpc_folder_source(folder, HPC_MERGED));
     else
-        for (guint i = 0; i < traces->len; i++)
-            hpc_add_trace(run, traces->pdata[i]);
-    shards_run(conversion,
-               &(Shards){run->lines->len, run, .run = identify_line, .convey = convey_identity});
-    hpc_samples_survey(run, conversion);
+        for (guint i = 0; i < files->len; i++)
+            hpc_add_trace(run, files->pdata[i]);
+    shards_run(conversion, &(Shards){.count = run->lines->len,
+                                     .data = run,
+                                     .run = identify_line,
+                                     .convey = convey_identity});
+    read_tree(run, conversion->options->depth);
+    hpc_times_survey(run, conversion);
+    hpc_samples_probe(run, conversion);
+    hpc_check_single_run(run, conversion->report);
     return run;
 }
 
@@ -79,7 +109,7 @@ static int64_t run_start(const HpcRun *run)
 {
     int64_t start = INT64_MAX;
     for (guint i = 0; i < run->lines->len; i++)
-        start = MIN(start, ((const HpcLine *)run->lines->pdata[i])->first);
+        start = MIN(start, ((const HpcLine *)run->lines->pdata[i])->probe.first);
     return start;
 }
 
@@ -88,37 +118,47 @@ static bool has_metrics(const HpcRun *run)
     return run->folder->files[HPC_PROFILE]->len > 0 || run->folder->files[HPC_METRICS]->len > 0;
 }
 
+/* Whether a profile says that the run had samples, which are then lost. */
+static bool was_traced(const HpcRun *run)
+{
+    const GPtrArray *profiles = run->folder->files[HPC_PROFILE];
+    for (guint i = 0; i < profiles->len; i++)
+        if (hpc_measured_was_traced(&((const HpcFile *)profiles->pdata[i])->source))
+            return true;
+    return false;
+}
+
+/* Why a run has no samples although it was recorded with some, or NULL. */
+static const char *find_damage(const HpcRun *run)
+{
+    if (run->damage)
+        return run->damage;
+    for (guint i = 0; i < run->lines->len; i++)
+        if (hpc_line_size(run->lines->pdata[i]) > 0)
+            return "all samples are corrupt or overwritten with zeros";
+    return was_traced(run) ? "the run was traced, but its .hpctrace files are missing or cut short"
+                           : NULL;
+}
+
 static void report_traceless(Report *report, const HpcRun *run, bool fatal)
 {
+    const char *damage = find_damage(run);
     for (size_t i = 0; i < G_N_ELEMENTS(traceless); i++) {
         const Source *source = hpc_folder_source(run->folder, traceless[i].kind);
         if (!source)
             continue;
         Place place = input_place(source->input, NO_OFFSET);
-        if (fatal && run->damage)
+        if (fatal && damage)
             report_fail(report, T2P_ERROR_FAILED, "%s: no sample can be read: %s", place.path,
-                        run->damage);
+                        damage);
         else if (fatal)
             report_fail(report, T2P_ERROR_FAILED, "%s: %s", place.path, traceless[i].what);
-        else if (traceless[i].kind != HPC_STRUCTURE && !run->damage)
+        else if (damage && !run->damage)
+            report_add(report, REPORT_DAMAGE, &place, "no sample can be read: %s", damage);
+        else if (traceless[i].kind != HPC_STRUCTURE && !damage)
             report_add(report, REPORT_WARNING, &place, "left out: %s", traceless[i].what);
         return;
     }
-}
-
-static void read_tree(void *data, size_t index)
-{
-    const HpcSurvey *survey = data;
-    HpcRun *run = survey->runs->pdata[index];
-    const Source *source =
-        hpc_folder_source(run->folder, run->version_4 ? HPC_META_DB : HPC_EXPERIMENT);
-    if (!source)
-        return;
-    run->tree = hpc_tree_new(source, survey->conversion->options->depth);
-    if (run->version_4)
-        hpc_read_meta(run->tree);
-    else
-        hpc_read_experiment(run->tree);
 }
 
 /* Replaces an HpcFile. */
@@ -169,7 +209,6 @@ static void report_format(const HpcSurvey *survey, const HpcRun *run)
 void hpc_survey_names(HpcSurvey *survey)
 {
     GPtrArray *runs = survey->runs;
-    crew_for(survey->conversion->crew, runs->len, read_tree, survey);
     for (guint i = 0; i < runs->len; i++) {
         const HpcRun *run = runs->pdata[i];
         read_structures(survey, run->folder, i, i + 1);
@@ -185,6 +224,20 @@ void hpc_survey_names(HpcSurvey *survey)
     }
 }
 
+/* Adds a run for each kind of trace in the folder, or one without lines if there is none. */
+static void add_runs(HpcSurvey *survey, const HpcFolder *folder)
+{
+    static const HpcKind kinds[] = {HPC_TRACE_DB, HPC_MERGED, HPC_TRACE};
+    bool found = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (folder->files[kinds[i]]->len == 0 && (found || kinds[i] != HPC_TRACE))
+            continue;
+        HpcRun *run = run_new(folder, kinds[i], survey->conversion);
+        g_ptr_array_add(run_start(run) < INT64_MAX ? survey->runs : survey->empty, run);
+        found = true;
+    }
+}
+
 HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool dumping)
 {
     HpcSurvey *survey = g_new(HpcSurvey, 1);
@@ -195,14 +248,16 @@ HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool d
                           .structures = g_ptr_array_new_with_free_func(hpc_structure_free),
                           .lines = g_ptr_array_new(),
                           .origin = INT64_MAX};
-    bool wanted = conversion->mixed;
-    for (guint i = 0; i < survey->folders->len; i++) {
-        HpcRun *run = run_new(survey->folders->pdata[i], conversion);
-        int64_t start = run_start(run);
-        survey->origin = MIN(survey->origin, start);
-        g_ptr_array_add(start < INT64_MAX ? survey->runs : survey->empty, run);
-        wanted |= start < INT64_MAX || (dumping && has_metrics(run));
+    for (guint i = 0; i < survey->folders->len; i++)
+        add_runs(survey, survey->folders->pdata[i]);
+    hpc_remove_duplicate_runs(survey->runs, conversion->report);
+    for (guint i = 0; i < survey->runs->len; i++) {
+        survey->origin = MIN(survey->origin, run_start(survey->runs->pdata[i]));
+        hpc_check_complete(survey->runs->pdata[i], conversion->report);
     }
+    bool wanted = conversion->mixed || survey->runs->len > 0;
+    for (guint i = 0; i < survey->empty->len; i++)
+        wanted |= dumping && has_metrics(survey->empty->pdata[i]);
     for (guint i = 0; i < survey->empty->len; i++)
         if (!dumping || !has_metrics(survey->empty->pdata[i]))
             report_traceless(conversion->report, survey->empty->pdata[i], !wanted);

@@ -19,7 +19,7 @@ typedef struct {
 HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool dumping);
 void hpc_survey_free(HpcSurvey *survey);
 
-/* Names the lines, and reads the trees and structures that they share. */
+/* Names the lines, and reads the structure files that they share. */
 void hpc_survey_names(HpcSurvey *survey);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HpcSurvey, hpc_survey_free)

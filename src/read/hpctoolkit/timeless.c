@@ -2,7 +2,7 @@
  * record keeps the text of its line as its data, and the length as its number. */
 #include "read/hpctoolkit/bytes.h"
 #include "read/hpctoolkit/dump.h"
-#include "read/hpctoolkit/measured.h"
+#include "read/hpctoolkit/placeholders.h"
 #include "read/hpctoolkit/profile.h"
 
 enum { METRICS_HEADER_SIZE = 24, FIELD_MOST = 1500 };
@@ -87,7 +87,9 @@ static void list_module(void *listing, uint16_t id, const char *path)
 static void list_node(void *data, const HpcNode *node)
 {
     Listing *listing = data;
-    const char *placeholder = node->module ? NULL : hpc_placeholder_name(node->offset);
+    char buffer[HPC_PLACEHOLDER_NAME_SIZE];
+    const char *placeholder =
+        node->module || !node->parent ? NULL : hpc_placeholder_name(node->offset, buffer);
     begin(listing, "context");
     add_number(listing, "id", node->id);
     add_number(listing, "parent", node->parent);
@@ -141,10 +143,12 @@ static void list_file(T2pConversion *conversion, const HpcFile *file, Dump *dump
     g_autofree char *name = text_clean(base);
     Listing listing = {file, dump_add_stream(dump, name, format_line, NULL),
                        .lane = sorter_add_lane(conversion->records)};
-    if (file->kind == HPC_PROFILE)
+    if (file->kind == HPC_PROFILE) {
+        hpc_profile_check_zeros(&file->source);
         hpc_profile_read(&file->source, &visitor, &listing);
-    else
+    } else {
         list_metrics(&listing);
+    }
     lane_close(listing.lane);
 }
 

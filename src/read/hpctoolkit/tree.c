@@ -3,24 +3,9 @@
 #include <limits.h>
 
 #include "model/colour.h"
+#include "read/hpctoolkit/placeholders.h"
 
 enum { IDLE_COLOUR = 0xe61a00, BYTES_PER_ID = 8 };
-
-/* By the start of their names; all other frames are useful work. */
-static const struct {
-    const char *start;
-    Activity activity;
-} activities[] = {
-    {"<idle>", ACTIVITY_IDLE},
-    {"<omp idle>", ACTIVITY_IDLE},
-    {"<omp overhead>", ACTIVITY_RUNTIME},
-    {"<omp barrier wait>", ACTIVITY_SYNCHRONISING},
-    {"<omp mutex wait>", ACTIVITY_SYNCHRONISING},
-    {"<omp task wait>", ACTIVITY_WAITING},
-    {"<gpu sync>", ACTIVITY_WAITING},
-    {"<gpu copy", ACTIVITY_MOVING_DATA},
-    {"<omp tgt copy", ACTIVITY_MOVING_DATA},
-};
 
 HpcTree *hpc_tree_new(const Source *source, unsigned depth)
 {
@@ -35,7 +20,8 @@ HpcTree *hpc_tree_new(const Source *source, unsigned depth)
                       .dense_count = dense_count};
     g_array_set_size(tree->frames, 1);
     hpc_tree_bind(tree, 0, hpc_tree_call(tree, HPC_ROOT, hpc_tree_name(tree, "<idle>")));
-    hpc_tree_call(tree, HPC_ROOT, hpc_tree_name(tree, "<unknown>"));
+    hpc_tree_bind(tree, HPC_LOST_CONTEXT,
+                  hpc_tree_call(tree, HPC_ROOT, hpc_tree_name(tree, "<unknown>")));
     return tree;
 }
 
@@ -81,8 +67,7 @@ uint32_t hpc_tree_call(HpcTree *tree, uint32_t caller, const Text *name)
     uint32_t frame = GPOINTER_TO_UINT(map_get(&tree->callees, key));
     if (frame)
         return frame;
-    /* What old databases and hpcrun itself call idleness. */
-    if (strcmp(name->bytes, "<no activity>") == 0 || strcmp(name->bytes, "hpcrun_no_activity") == 0)
+    if (strcmp(name->bytes, HPC_NO_ACTIVITY) == 0)
         return HPC_IDLE;
     frame = tree->frames->len;
     g_array_append_vals(tree->frames, &(HpcFrame){caller, depth + 1, name->index}, 1);
@@ -105,10 +90,8 @@ bool hpc_tree_bind(HpcTree *tree, uint32_t context, uint32_t frame)
 
 ValueId hpc_tree_define(HpcTree *tree, uint32_t name, Schema *schema, const Type *type)
 {
-    Value wanted = {type, .name = pool_at(tree->names, name)->bytes, .activity = ACTIVITY_TASK};
-    for (size_t i = 0; i < G_N_ELEMENTS(activities); i++)
-        if (g_str_has_prefix(wanted.name, activities[i].start))
-            wanted.activity = activities[i].activity;
+    Value wanted = {.type = type, .name = pool_at(tree->names, name)->bytes};
+    wanted.activity = hpc_frame_activity(wanted.name);
     wanted.colour = wanted.activity == ACTIVITY_IDLE ? IDLE_COLOUR : colour_of_name(wanted.name);
     ValueId value = schema_value(schema, &wanted);
     __atomic_store_n(&g_array_index(tree->values, ValueId, name), value, __ATOMIC_RELAXED);

@@ -18,6 +18,9 @@ enum {
     HPC_DEPTH_MOST = 10000
 };
 
+/* The context of a sample that stands for lost ones. Its frame is HPC_UNKNOWN. */
+#define HPC_LOST_CONTEXT UINT32_MAX
+
 typedef struct {
     uint32_t parent, depth;
     uint32_t name; /* its index in the pool */

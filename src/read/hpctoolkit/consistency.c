@@ -1,0 +1,232 @@
+#include "read/hpctoolkit/consistency.h"
+
+#include "read/hpctoolkit/measured.h"
+
+#define SEPARATE_THEM "; keep each run in a folder of its own"
+
+/* The longest time in which no process of a run exists, going by its samples. The clocks of
+ * different hosts may differ, so more is allowed between those. */
+#define MAX_GAP_ON_ONE_HOST ((int64_t)HPC_SECOND)
+#define MAX_GAP ((int64_t)HPC_SECOND * 3600)
+
+/* Damage that leaves the time of a sample intact but not its context is rare. So a tree is another
+ * run's if it lacks the contexts of several samples, and of at least this share of them. */
+enum { MIN_FOREIGN_SAMPLES = 2, MIN_FOREIGN_PERCENT = 10 };
+
+typedef struct {
+    const HpcLine *line; /* one of its lines */
+    int64_t first, last; /* INT64_MAX and 0 without samples */
+} ProcessSpan;
+
+static const char *path_of(const HpcLine *line)
+{
+    return line->source->input->path;
+}
+
+static void check_contexts(const HpcRun *run, Report *report)
+{
+    uint64_t checked = 0;
+    uint64_t foreign = 0;
+    for (guint i = 0; i < run->lines->len; i++) {
+        const HpcLine *line = run->lines->pdata[i];
+        checked += line->probe.checked;
+        foreign += line->probe.foreign;
+    }
+    if (foreign >= MIN_FOREIGN_SAMPLES && 100 * foreign >= MIN_FOREIGN_PERCENT * checked)
+        report_fail(report, T2P_ERROR_FAILED,
+                    "%s: it lacks the call paths of many samples in %s, so they are files of "
+                    "different runs or databases" SEPARATE_THEM,
+                    run->tree->source->input->path, path_of(run->lines->pdata[0]));
+}
+
+static void check_jobs(const HpcRun *run, Report *report)
+{
+    const HpcLine *known = NULL;
+    for (guint i = 0; i < run->lines->len; i++) {
+        const HpcLine *line = run->lines->pdata[i];
+        if (line->header.job == 0)
+            continue;
+        if (known && known->header.job != line->header.job)
+            report_fail(report, T2P_ERROR_FAILED,
+                        "%s: its job id is not that of %s, so they are files of different "
+                        "runs" SEPARATE_THEM,
+                        line->profile->input->path, known->profile->input->path);
+        known = line;
+    }
+}
+
+static int process_compare(const HpcLine *a, const HpcLine *b)
+{
+    int order = hpc_line_compare(a, b, HPC_PID + 1);
+    return order ? order : (a->generation > b->generation) - (a->generation < b->generation);
+}
+
+static int thread_compare(const void *a, const void *b)
+{
+    const HpcLine *left = *(const HpcLine *const *)a;
+    const HpcLine *right = *(const HpcLine *const *)b;
+    int order = process_compare(left, right);
+    return order ? order : hpc_line_compare(left, right, HPC_PARTS);
+}
+
+static int start_compare(const void *a, const void *b)
+{
+    int64_t left = ((const ProcessSpan *)a)->first;
+    int64_t right = ((const ProcessSpan *)b)->first;
+    return (left > right) - (left < right);
+}
+
+/* The ProcessSpans in the order of their starts. Fails if a thread has two traces. */
+static GArray *list_processes(const HpcRun *run, Report *report)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    for (guint i = 0; i < run->lines->len; i++)
+        g_ptr_array_add(lines, run->lines->pdata[i]);
+    g_ptr_array_sort(lines, thread_compare);
+    GArray *processes = g_array_new(FALSE, FALSE, sizeof(ProcessSpan));
+    for (guint i = 0; i < lines->len; i++) {
+        const HpcLine *line = lines->pdata[i];
+        const HpcLine *before = i > 0 ? lines->pdata[i - 1] : NULL;
+        if (!before || process_compare(before, line) != 0)
+            g_array_append_vals(processes, &(ProcessSpan){.line = line, .first = INT64_MAX}, 1);
+        else if (thread_compare(&before, &line) == 0 && hpc_line_has_samples(line) &&
+                 line->parts[HPC_THREAD] != HPC_ABSENT && before->probe.first == line->probe.first)
+            report_fail(report, T2P_ERROR_FAILED,
+                        "%s: it and %s are differing copies of one thread's trace; remove one",
+                        path_of(line), path_of(before));
+        ProcessSpan *process = &g_array_index(processes, ProcessSpan, processes->len - 1);
+        process->first = MIN(process->first, line->probe.first);
+        /* If the end of the line is corrupt, the process may have lasted any time. */
+        if (hpc_line_has_samples(line))
+            process->last = MAX(process->last, line->last ? line->last : INT64_MAX);
+    }
+    g_array_sort(processes, start_compare);
+    return processes;
+}
+
+/* The processes of one run overlap in time, since a parent outlives the start of its children. */
+static void check_overlap(const HpcRun *run, Report *report)
+{
+    g_autoptr(GArray) array = list_processes(run, report);
+    const ProcessSpan *processes = (const ProcessSpan *)array->data;
+    /* A process without samples may be a script that started the others one after another. */
+    bool has_launcher = processes[array->len - 1].first == INT64_MAX;
+    const ProcessSpan *latest = &processes[0];
+    for (guint i = 1; i < array->len && processes[i].first < INT64_MAX; i++) {
+        const HpcLine *line = processes[i].line;
+        int64_t gap = processes[i].first - latest->last;
+        bool related = false;
+        for (guint j = 0; gap > MAX_GAP_ON_ONE_HOST && !has_launcher && j < i; j++)
+            related |= processes[j].line->parts[HPC_HOST] == line->parts[HPC_HOST] ||
+                       processes[j].line->parts[HPC_RANK] == line->parts[HPC_RANK];
+        if (related || gap > MAX_GAP) {
+            report_fail(report, T2P_ERROR_FAILED,
+                        "%s: it starts %" G_GINT64_FORMAT " s after the process of %s has ended, "
+                        "so they are files of different runs" SEPARATE_THEM,
+                        path_of(line), gap / (int64_t)HPC_SECOND, path_of(latest->line));
+            return;
+        }
+        if (processes[i].last > latest->last)
+            latest = &processes[i];
+    }
+}
+
+void hpc_check_single_run(const HpcRun *run, Report *report)
+{
+    if (run->tree) {
+        check_contexts(run, report);
+    } else if (run->kind == HPC_TRACE && run->lines->len > 0) {
+        check_jobs(run, report);
+        check_overlap(run, report);
+    }
+}
+
+void hpc_check_complete(const HpcRun *run, Report *report)
+{
+    const GPtrArray *profiles = run->folder->files[HPC_PROFILE];
+    for (guint i = 0; run->kind == HPC_TRACE && i < profiles->len; i++) {
+        const HpcFile *profile = profiles->pdata[i];
+        Place place = input_place(profile->source.input, NO_OFFSET);
+        if (!profile->has_trace_file && hpc_measured_was_traced(&profile->source))
+            report_add(report, REPORT_DAMAGE, &place,
+                       "the thread was traced, but its .hpctrace file is missing");
+    }
+}
+
+/* Whether two lines of different runs record one thread. A database numbers its GPU streams anew,
+ * and may lack the host or the rank. */
+static bool is_same_thread(const HpcLine *a, const HpcLine *b)
+{
+    static const HpcPart parts[] = {HPC_RANK, HPC_HOST, HPC_PID, HPC_THREAD};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        int64_t left = a->parts[parts[i]];
+        int64_t right = b->parts[parts[i]];
+        if (left != right && left != HPC_ABSENT && right != HPC_ABSENT)
+            return false;
+    }
+    return true;
+}
+
+/* hpcprof may drop a line's first or last sample, so either one counts. */
+static bool is_same_recording(const HpcRun *a, const HpcRun *b)
+{
+    Map lines = {0}; /* of `a`, by the times of their first and last samples */
+    bool same = false;
+    for (guint i = 0; i < a->lines->len + b->lines->len && !same; i++) {
+        bool in_a = i < a->lines->len;
+        HpcLine *line = in_a ? a->lines->pdata[i] : b->lines->pdata[i - a->lines->len];
+        const int64_t times[] = {line->probe.first, line->last};
+        for (size_t j = 0; j < G_N_ELEMENTS(times) && hpc_line_has_samples(line) && times[j]; j++) {
+            const HpcLine *known = map_get(&lines, (uint64_t)times[j]);
+            if (in_a && !known)
+                map_add(&lines, (uint64_t)times[j], line);
+            same |= !in_a && known && is_same_thread(known, line);
+        }
+    }
+    map_clear(&lines, NULL);
+    return same;
+}
+
+/* The better run has more threads with samples or, failing that, is a database, which has names. */
+static uint64_t quality(const HpcRun *run)
+{
+    uint64_t threads = 0;
+    for (guint i = 0; i < run->lines->len; i++)
+        threads += hpc_line_has_samples(run->lines->pdata[i]);
+    return 2 * threads + (run->tree != NULL);
+}
+
+static const char *run_path(const HpcRun *run)
+{
+    return run->kind == HPC_TRACE ? run->folder->path : path_of(run->lines->pdata[0]);
+}
+
+static bool is_superseded(const GPtrArray *runs, guint index, Report *report)
+{
+    const HpcRun *run = runs->pdata[index];
+    for (guint i = 0; i < runs->len; i++) {
+        const HpcRun *other = runs->pdata[i];
+        if (i == index)
+            continue;
+        if (!is_same_recording(run, other)) {
+            if (run->folder == other->folder)
+                report_fail(report, T2P_ERROR_FAILED,
+                            "%s: it and %s are files of different runs" SEPARATE_THEM,
+                            path_of(run->lines->pdata[0]), path_of(other->lines->pdata[0]));
+        } else if (quality(other) >= quality(run)) {
+            Place place = input_place(hpc_folder_source(run->folder, run->kind)->input, NO_OFFSET);
+            place.path = run_path(run);
+            report_add(report, REPORT_NOTICE, &place, "left out: %s holds the same recording",
+                       run_path(other));
+            return true;
+        }
+    }
+    return false;
+}
+
+void hpc_remove_duplicate_runs(GPtrArray *runs, Report *report)
+{
+    for (guint i = runs->len; i-- > 0;)
+        if (is_superseded(runs, i, report))
+            g_ptr_array_remove_index(runs, i);
+}

@@ -1,0 +1,197 @@
+#include "read/hpctoolkit/times.h"
+
+#include "read/hpctoolkit/samples.h"
+#include "read/shards.h"
+
+enum { EDGE = 8, START = 0, END = 1 };
+
+#define MAX_DISTANCE_FROM_MEDIAN (HPC_SECOND * 86400 * 100)
+
+/* In an estimated range, the first or last sample of a line may lie this far from all other samples
+ * of the run: a minute, or ten times their range if that is more. */
+#define MIN_EDGE_MARGIN (HPC_SECOND * 60)
+enum { EDGE_MARGIN_FACTOR = 10 };
+
+/* Times count from 1970, so they are about 10^15 in microseconds and 10^18 in nanoseconds. */
+#define MIN_NANOSECONDS 100000000000000000U
+
+#define EMPTY_SPAN ((HpcSpan){.earliest = UINT64_MAX, .latest = 0})
+
+/* The first and last recorded times of a line. */
+typedef struct {
+    uint64_t times[2][EDGE];
+    size_t count; /* on each side */
+} Edges;
+
+typedef struct {
+    HpcRun *run;
+    Edges *edges;   /* by line */
+    HpcSpan limits; /* no time of the run lies outside */
+} TimeSurvey;
+
+static void read_edges(void *data, size_t index)
+{
+    const TimeSurvey *survey = data;
+    const HpcLine *line = survey->run->lines->pdata[index];
+    Edges *edges = &survey->edges[index];
+    uint64_t total = hpc_line_size(line) / line->record_size;
+    edges->count = (size_t)MIN(total, EDGE);
+    for (size_t side = START; side <= END && total > 0; side++) {
+        uint8_t records[EDGE * HPC_MAX_RECORD_SIZE] = {0};
+        source_read(line->source, records, edges->count * line->record_size,
+                    line->start + side * (total - edges->count) * line->record_size);
+        for (size_t i = 0; i < edges->count; i++)
+            edges->times[side][i] =
+                hpc_record_time(records + i * line->record_size, line->run->version_4) &
+                line->time_mask;
+    }
+}
+
+static void convey_edges(void *data, size_t index, Parcel *parcel)
+{
+    PARCEL(parcel, ((const TimeSurvey *)data)->edges[index]);
+}
+
+static int time_compare(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* A time of the run, even if many are corrupt. */
+static uint64_t median_time(const TimeSurvey *survey)
+{
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (guint i = 0; i < survey->run->lines->len; i++)
+        for (size_t j = 0; j < 2 * survey->edges[i].count; j++)
+            if (survey->edges[i].times[j % 2][j / 2] != 0)
+                g_array_append_val(times, survey->edges[i].times[j % 2][j / 2]);
+    g_array_sort(times, time_compare);
+    return times->len ? g_array_index(times, uint64_t, (times->len - 1) / 2) : 0;
+}
+
+static HpcSpan span_widen(HpcSpan span, uint64_t margin, HpcSpan limit)
+{
+    return (HpcSpan){.earliest = MAX(span.earliest - MIN(span.earliest, margin), limit.earliest),
+                     .latest = MIN(MIN(span.latest, limit.latest) + margin, limit.latest)};
+}
+
+/* Extends `span` to those of the times that are within `bounds`, and returns their number. */
+static size_t span_add(HpcSpan *span, const uint64_t *times, size_t count, HpcSpan bounds)
+{
+    size_t added = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!hpc_span_holds(bounds, times[i]))
+            continue;
+        span->earliest = MIN(span->earliest, times[i]);
+        span->latest = MAX(span->latest, times[i]);
+        added++;
+    }
+    return added;
+}
+
+static size_t count_within(const Edges *edges, size_t side, HpcSpan bounds)
+{
+    return span_add(&EMPTY_SPAN, edges->times[side], edges->count, bounds);
+}
+
+/* The bounds on the outermost samples, from the samples next to them. */
+static HpcSpan estimate_edge_bounds(const TimeSurvey *survey)
+{
+    HpcSpan inner = EMPTY_SPAN;
+    for (guint i = 0; i < survey->run->lines->len; i++) {
+        const Edges *edges = &survey->edges[i];
+        for (size_t side = START; side <= END && edges->count > 2; side++)
+            span_add(&inner, edges->times[side] + 1, edges->count - 2, survey->limits);
+    }
+    if (inner.earliest > inner.latest)
+        return survey->limits;
+    uint64_t margin = EDGE_MARGIN_FACTOR * (inner.latest - inner.earliest);
+    return span_widen(inner, MAX(margin, MIN_EDGE_MARGIN / survey->run->unit), survey->limits);
+}
+
+/* Lines are nearly sorted, so the run lasts from the earliest of their first times to the latest of
+ * their last ones. Where an edge is all corrupt, only the limits bound that side. */
+static HpcSpan estimate_span(const TimeSurvey *survey)
+{
+    HpcSpan bounds = estimate_edge_bounds(survey);
+    HpcSpan span = EMPTY_SPAN;
+    for (guint i = 0; i < survey->run->lines->len; i++) {
+        const Edges *edges = &survey->edges[i];
+        if (edges->count == 0)
+            continue;
+        if (!span_add(&span, edges->times[START], edges->count, bounds))
+            span.earliest = survey->limits.earliest;
+        if (!span_add(&span, edges->times[END], edges->count, bounds))
+            span.latest = survey->limits.latest;
+    }
+    return span_widen(span, HPC_SECOND / survey->run->unit, survey->limits);
+}
+
+/* Whether the line looks intact, but was recorded wholly before or after `span`. */
+static bool is_from_other_time(const Edges *edges, HpcSpan span)
+{
+    if (edges->count < 2)
+        return false;
+    uint64_t first = edges->times[START][0];
+    uint64_t last = edges->times[END][edges->count - 1];
+    HpcSpan own = {.earliest = first, .latest = last};
+    return first > 0 && first < last && last - first < MAX_DISTANCE_FROM_MEDIAN &&
+           count_within(edges, START, own) + count_within(edges, END, own) > edges->count &&
+           (last < span.earliest || first > span.latest);
+}
+
+static void refuse_line(const HpcLine *line, const Source *other)
+{
+    report_fail(line->source->report, T2P_ERROR_FAILED,
+                "%s: it was not recorded at the time of %s, so they are files of different runs; "
+                "keep each run in a folder of its own",
+                line->source->input->path, other ? other->input->path : "the other traces");
+}
+
+/* Replaces the estimated ends of the line's span with the stated ones. */
+static void apply_stated_span(const TimeSurvey *survey, HpcLine *line, const Edges *edges)
+{
+    const HpcRun *run = survey->run;
+    HpcSpan stated = line->profile ? line->header.stated : run->stated;
+    if (stated.latest == 0 || stated.earliest > stated.latest)
+        return;
+    if (!run->version_4 && is_from_other_time(edges, stated))
+        refuse_line(line, line->profile ? line->profile : run->tree->source);
+    /* The stated start is that of the first sample written, which need not be the earliest. */
+    if (line->header.sorted)
+        line->span.earliest = MAX(stated.earliest, survey->limits.earliest);
+    /* When hpcrun is short of memory, it writes the profile's header early and carries on. */
+    HpcSpan after = {.earliest = stated.latest + 1, .latest = survey->limits.latest};
+    if (run->version_4 || count_within(edges, END, after) < EDGE)
+        line->span.latest = MIN(stated.latest, survey->limits.latest);
+}
+
+void hpc_times_survey(HpcRun *run, T2pConversion *conversion)
+{
+    g_autofree Edges *edges = g_new0(Edges, run->lines->len);
+    TimeSurvey survey = {.run = run, .edges = edges};
+    shards_run(conversion, &(Shards){.count = run->lines->len,
+                                     .data = &survey,
+                                     .run = read_edges,
+                                     .convey = convey_edges});
+    uint64_t median = median_time(&survey);
+    run->unit = run->version_4 || median >= MIN_NANOSECONDS ? 1 : 1000;
+    survey.limits = span_widen((HpcSpan){.earliest = median, .latest = median},
+                               MAX_DISTANCE_FROM_MEDIAN / run->unit,
+                               (HpcSpan){.earliest = 1, .latest = (INT64_MAX - 1) / run->unit});
+    /* Here it is the header of trace.db that is corrupt, and not most of the samples. */
+    if (run->version_4 && !hpc_span_holds(run->stated, median))
+        run->stated = (HpcSpan){0};
+    HpcSpan estimate = estimate_span(&survey);
+    for (guint i = 0; i < run->lines->len; i++) {
+        HpcLine *line = run->lines->pdata[i];
+        line->span = estimate;
+        apply_stated_span(&survey, line, &edges[i]);
+        if (run->kind == HPC_TRACE && is_from_other_time(&edges[i], survey.limits))
+            refuse_line(line, NULL);
+        HpcSpan end = EMPTY_SPAN;
+        span_add(&end, edges[i].times[END], edges[i].count, line->span);
+        line->last = (int64_t)(end.latest * run->unit);
+    }
+}
