@@ -15,7 +15,7 @@ enum { NS_PER_SECOND = 1000000000 };
 static struct {
     char *from, *host;
     gboolean big_endian, narrow;
-    gint64 boot, shift, wobble;
+    gint64 boot, shift, wobble, ticks;
     double skew;
 } settings = {.boot = 1000000000};
 
@@ -101,11 +101,11 @@ static int64_t read_trace(GString *out)
         g_error("%s: %s", settings.from, fault);
     const FxtEvent *event = &cursor.event;
     for (; fxt_next(&cursor); recording.file.last = event->time)
-        recording_read_signs(&recording, event);
+        layouts_observe(&recording.layouts, event);
     fxt_close(&cursor);
 
     g_autofree Dialect *dialect = g_new(Dialect, 1);
-    dialect_init(dialect, recording.version);
+    dialect_init(dialect, &recording.layouts);
     for (fxt_open(&cursor, &recording.file, report); fxt_next(&cursor);) {
         const EventDef *def = dialect_event(dialect, event->code);
         Made made = {distort(&recording.file, event->time), event->thread, .code = event->code};
@@ -128,8 +128,11 @@ static void append_header(GString *out, int64_t first)
     static const uint32_t start[] = {1, 1, 2000, 1, 0}; /* space, CPUs, MHz and two pids */
     for (size_t i = 0; i < G_N_ELEMENTS(start); i++)
         append_number(general, start[i], 4);
-    for (int i = 0; i < 4; i++)
-        append_number(general, (uint64_t)(settings.boot + first / NS_PER_SECOND), 8);
+    int64_t started = settings.boot + first / NS_PER_SECOND;
+    const int64_t times[] = {started, started + settings.ticks / 100, settings.ticks > 0,
+                             settings.ticks + 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+        append_number(general, (uint64_t)times[i], 8);
     append_number(general, 4096, 4);
 
     g_autofree char *system =
@@ -154,6 +157,8 @@ int main(int argc, char **argv)
         {"wobble", 0, 0, G_OPTION_ARG_INT64, &settings.wobble, "Add this in mid-run", "NS"},
         {"host", 0, 0, G_OPTION_ARG_FILENAME, &settings.host, "The host's name", "NAME"},
         {"boot", 0, 0, G_OPTION_ARG_INT64, &settings.boot, "When its clock was 0", "SECONDS"},
+        {"ticks", 0, 0, G_OPTION_ARG_INT64, &settings.ticks, "The run's length in the header",
+         "CENTISECONDS"},
         {"big-endian", 0, 0, G_OPTION_ARG_NONE, &settings.big_endian, "Swap the bytes", NULL},
         {"narrow", 0, 0, G_OPTION_ARG_NONE, &settings.narrow, "Use 32-bit words", NULL},
         {0},

@@ -9,7 +9,8 @@ enum {
     RECORD_MOST = FXT_HEAD_SIZE + FXT_WORDS_MOST * 8,
     RESYNC_RECORDS = 4,        /* plausible heads in a row that are taken for real records */
     LOOKAHEAD_SIZE = 32 << 10, /* the bytes in which a step in time must be borne out */
-    CODE_FLUSH_STOP = 0xfff4,
+    SECTOR_SIZE = 512,         /* storage loses data in multiples of this */
+    TICKS_PER_SECOND = 100,    /* of times(), on Linux and macOS */
 
     ARCHITECTURE_SIZE = 4,
     BLOCK_HEAD_SIZE = 16,
@@ -32,6 +33,12 @@ enum {
  * follow a longer step than these must bear it out. */
 #define STEP_MOST ((int64_t)2000000000)
 #define FLUSH_MOST ((int64_t)3600 * 1000000000)
+
+#define SECOND ((int64_t)1000000000)
+
+/* The last record has none after it to bear out its time. Unless the header dates it, it may be as
+ * late as the run before it is long, and in any case this much. */
+#define LAST_STEP_MIN (60 * SECOND)
 
 static const char cut_header[] = "the file ends inside its FxT header";
 
@@ -94,17 +101,61 @@ bool fxt_recognises(const uint8_t *head, size_t length)
            (starts_like_fxt(head, false) || starts_like_fxt(head, true));
 }
 
+/* `times` has the start and the stop in seconds, and then both in clock ticks. */
+static int64_t header_span(const uint8_t *times, bool swapped)
+{
+    uint64_t seconds = load(times + 8, 8, swapped) - load(times, 8, swapped);
+    uint64_t ticks = load(times + 24, 8, swapped) - load(times + 16, 8, swapped);
+    if (seconds > LATE_MOST / SECOND)
+        return 0;
+    uint64_t tick_seconds = ticks / TICKS_PER_SECOND;
+    bool agree =
+        load(times + 16, 8, swapped) != 0 && tick_seconds <= seconds && seconds <= tick_seconds + 1;
+    return agree ? (int64_t)(ticks + 1) * (SECOND / TICKS_PER_SECOND) : 0;
+}
+
 static void note_block(FxtFile *file, uint64_t type, const uint8_t *body, size_t size, bool swapped)
 {
     if (type == BLOCK_GENERAL && size >= 8) {
         uint64_t start = 16 + 4 * load(body + 4, 4, swapped); /* past a speed for each CPU */
         if (start + 8 <= size)
             file->started = (int64_t)(load(body + start, 8, swapped) % FIRST_TIME_MOST);
+        if (start + 32 <= size)
+            file->header_span = header_span(body + start, swapped);
     } else if (type == BLOCK_UNAME && size >= 4 && !file->system) {
         g_autofree char *raw = g_strndup((const char *)body + 4, size - 4);
         file->system = text_clean(raw);
         g_auto(GStrv) words = g_strsplit(file->system, " ", 3);
         file->host = g_strdup(words[0] ? words[1] : NULL);
+    }
+}
+
+/* For a file whose header has lost its word size; 0 if the architecture does not tell. */
+static unsigned architecture_word_size(const uint8_t *head)
+{
+    enum {
+        I386 = 0,
+        X86_64 = 2,
+        ARM = 4,
+        ARM64 = 5,
+        PPC64EL = 8,
+        RISCV64 = 9,
+        PPC64 = 0x20000,
+        S390X = 0x80000
+    };
+    switch (load(head, ARCHITECTURE_SIZE, G_BYTE_ORDER == G_LITTLE_ENDIAN)) {
+    case I386:
+    case ARM:
+        return 4;
+    case X86_64:
+    case ARM64:
+    case PPC64EL:
+    case RISCV64:
+    case PPC64:
+    case S390X:
+        return 8;
+    default:
+        return 0;
     }
 }
 
@@ -116,11 +167,13 @@ static const char *read_info(FxtCursor *cursor, FxtFile *file)
         return "not an FxT file";
     bool swapped = cursor->encoding.swapped = !starts_like_fxt(cursor->at, false);
     uint64_t left = load(cursor->at + ARCHITECTURE_SIZE, 8, swapped);
+    cursor->encoding.word_size = architecture_word_size(cursor->at);
     cursor->at += ARCHITECTURE_SIZE;
     for (uint64_t size = BLOCK_HEAD_SIZE;; size = load(cursor->at, 8, swapped)) {
-        if (size < BLOCK_HEAD_SIZE || size > left)
-            return "the FxT header is corrupt";
-        if (file && size <= BUFFER_SIZE && need(cursor, (size_t)size))
+        if (size < BLOCK_HEAD_SIZE || size > left) {
+            cursor->header_damaged = true;
+            size = left;
+        } else if (file && size <= BUFFER_SIZE && need(cursor, (size_t)size))
             note_block(file, load(cursor->at + 8, 4, swapped), cursor->at + BLOCK_HEAD_SIZE,
                        (size_t)size - BLOCK_HEAD_SIZE, swapped);
         if (!skip(cursor, size) || !need(cursor, BLOCK_HEAD_SIZE))
@@ -140,9 +193,14 @@ static const char *read_header(FxtCursor *cursor, FxtFile *file)
     uint64_t type = load(cursor->at + 8, 4, swapped);
     if (type == BLOCK_KERNEL_32 || type == BLOCK_KERNEL_64)
         return "an FxT kernel trace, whereas only those of user programs can be read";
-    if (type != BLOCK_USER_32 && type != BLOCK_USER_64)
+    if (type == BLOCK_USER_32 || type == BLOCK_USER_64)
+        cursor->encoding.word_size = type == BLOCK_USER_32 ? 4 : 8;
+    else if (cursor->encoding.word_size == 0)
         return "the FxT header is corrupt";
-    cursor->event.word_size = cursor->encoding.word_size = type == BLOCK_USER_32 ? 4 : 8;
+    else
+        cursor->header_damaged = true;
+    cursor->damaged = cursor->header_damaged;
+    cursor->event.word_size = cursor->encoding.word_size;
     cursor->declared_end =
         position(cursor) + (int64_t)(load(cursor->at, 8, swapped) % FIRST_TIME_MOST);
     cursor->at += BLOCK_HEAD_SIZE;
@@ -167,11 +225,19 @@ static const char *cursor_open(FxtCursor *cursor, const FxtFile *known, FxtFile 
         cursor->at = cursor->end;
         cursor->exhausted = true;
     }
-    return fault;
+    return fault && cursor->stream && stream_damage(cursor->stream)
+               ? g_intern_string(stream_damage(cursor->stream))
+               : fault;
 }
 
-static void expect_times_near(FxtCursor *cursor, int64_t first)
+static void expect_times_near(FxtCursor *cursor, const FxtFile *file)
 {
+    int64_t first = cursor->first = file->first;
+    cursor->wild_next = file->first_is_wild;
+    /* The margin is for slewed clocks. A simulated clock starts at 0, and the header does not bound
+     * it. */
+    if (file->header_span > 0 && first > SECOND)
+        cursor->deadline = first + file->header_span + file->header_span / 1000 + SECOND / 10;
     cursor->earliest = (uint64_t)first - MIN((uint64_t)first, EARLY_MOST);
     cursor->range = LATE_MOST;
     cursor->event.time = cursor->latest = first;
@@ -255,18 +321,40 @@ static Sequel look_ahead(FxtCursor *cursor, Head own)
     return sequel;
 }
 
+/* The slow path has asked for more than a record, so the buffer ends here only if the file does. */
+static bool is_last(const FxtCursor *cursor, Head head)
+{
+    return cursor->exhausted && available(cursor) == head.size;
+}
+
+/* The header is written once, at the first flush or else at the end of the run. */
+static bool header_bounds(const FxtCursor *cursor, Head head)
+{
+    return !cursor->flushed && cursor->deadline >= cursor->event.time && cursor->deadline > 0 &&
+           head.tag >> 8 != FXT_FLUSH_START;
+}
+
+/* The same as is_wild(), for a record that no other follows. */
+static bool is_wild_at_end(const FxtCursor *cursor, Head head, int64_t ahead)
+{
+    if (header_bounds(cursor, head))
+        return (int64_t)head.time > cursor->deadline;
+    return ahead > CLAMP(cursor->event.time - cursor->first, LAST_STEP_MIN, FLUSH_MOST);
+}
+
 /* Whether the record at the cursor has a time far from those both before and after it. */
 static bool is_wild(FxtCursor *cursor, Head head)
 {
     int64_t previous = cursor->event.time;
     int64_t ahead = (int64_t)head.time - MAX(previous, cursor->latest);
-    bool behind =
-        previous - (int64_t)head.time > STEP_MOST && cursor->event.code != CODE_FLUSH_STOP;
-    if (!behind && ahead <= (head.tag >> 8 == CODE_FLUSH_STOP ? FLUSH_MOST : STEP_MOST))
+    bool behind = previous - (int64_t)head.time > STEP_MOST && cursor->event.code != FXT_FLUSH_STOP;
+    if (!behind && is_last(cursor, head) && header_bounds(cursor, head))
+        return is_wild_at_end(cursor, head, ahead);
+    if (!behind && ahead <= (head.tag >> 8 == FXT_FLUSH_STOP ? FLUSH_MOST : STEP_MOST))
         return false;
     Sequel sequel = look_ahead(cursor, head);
     if (sequel.count == 0)
-        return !behind && ahead > FLUSH_MOST;
+        return behind || is_wild_at_end(cursor, head, ahead);
     return !sequel.borne_out && (behind ? sequel.forward : sequel.back);
 }
 
@@ -274,14 +362,18 @@ static bool is_wild(FxtCursor *cursor, Head head)
  * here only because a block ends must change nothing, since blocks depend on threads. */
 static uint64_t settle_time(FxtCursor *cursor, Head head)
 {
-    if (head.time - cursor->steady < cursor->steady_range)
+    if (!is_last(cursor, head) && head.time - cursor->steady < cursor->steady_range)
         return head.time;
-    uint64_t time = is_wild(cursor, head) ? (uint64_t)cursor->event.time : head.time;
-    if (time != head.time && cursor->report)
+    bool wild = cursor->wild_next || is_wild(cursor, head);
+    uint64_t time = wild ? (uint64_t)cursor->event.time : head.time;
+    cursor->wild_next = false;
+    cursor->damaged |= wild;
+    if (wild && cursor->report)
         report_add(cursor->report, REPORT_DAMAGE,
                    &(Place){cursor->place.path, cursor->place.order, position(cursor)},
-                   "a corrupt time, %.0f s from its neighbours; the record is given that of the "
-                   "one before it",
+                   "a corrupt time, %.*f s from its neighbours; the record is given that of "
+                   "its neighbour",
+                   ABS((int64_t)(head.time - time)) < STEP_MOST ? 3 : 0,
                    (double)ABS((int64_t)(head.time - time)) / 1e9);
     cursor->latest = MAX(cursor->latest, (int64_t)time);
     cursor->steady = time - MIN(time - cursor->earliest, (uint64_t)STEP_MOST / 2);
@@ -290,21 +382,30 @@ static uint64_t settle_time(FxtCursor *cursor, Head head)
     return time;
 }
 
-/* The first record has none before it, so it is outvoted if the next two agree with each other. */
-static int64_t first_time(FxtCursor *cursor)
+/* The first record has none before it, so it is outvoted if the next two agree with each other.
+ * libfxt writes its own first records in one go and from one thread, so they allow less. */
+static void find_first_time(FxtCursor *cursor, FxtFile *file)
 {
     need(cursor, (size_t)3 * RECORD_MOST);
-    int64_t times[3];
+    file->first = file->last = (int64_t)head_at(cursor, cursor->at).time;
+    Head heads[3];
     const uint8_t *at = cursor->at;
-    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
-        Head head = head_at(cursor, at);
-        if (!is_record(cursor, at, head))
-            return (int64_t)head_at(cursor, cursor->at).time;
-        times[i] = (int64_t)head.time;
-        at += head.size;
+    for (size_t i = 0; i < G_N_ELEMENTS(heads); i++) {
+        heads[i] = head_at(cursor, at);
+        if (!is_record(cursor, at, heads[i]))
+            return;
+        at += heads[i].size;
     }
-    bool outvoted = ABS(times[1] - times[0]) > STEP_MOST && ABS(times[2] - times[1]) <= STEP_MOST;
-    return times[outvoted];
+    bool setup = heads[0].tag >> 8 == FXT_SETUP || heads[1].tag >> 8 == FXT_SETUP;
+    int64_t step_max = setup ? SECOND / 2 : STEP_MOST;
+    int64_t second = (int64_t)heads[1].time;
+    int64_t third = (int64_t)heads[2].time;
+    bool early = second - file->first > step_max;
+    bool late =
+        file->first - MAX(second, third) > (setup ? SECOND / 1000 : (int64_t)EARLY_MOST / 2);
+    file->first_is_wild = (early || late) && ABS(third - second) <= step_max;
+    if (file->first_is_wild)
+        file->first = file->last = second;
 }
 
 const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report)
@@ -315,10 +416,13 @@ const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report)
     file->encoding = cursor->encoding;
     cursor->range = FIRST_TIME_MOST;
     need(cursor, RECORD_MOST);
-    if (!is_record(cursor, cursor->at, head_at(cursor, cursor->at)) && !resynchronise(cursor))
-        return "the FxT file has no whole record";
-    file->first = file->last = first_time(cursor);
-    expect_times_near(cursor, file->first);
+    if (!is_record(cursor, cursor->at, head_at(cursor, cursor->at))) {
+        cursor->damaged = true;
+        if (!resynchronise(cursor))
+            return "the FxT file has no whole and intact record";
+    }
+    find_first_time(cursor, file);
+    expect_times_near(cursor, file);
     return NULL;
 }
 
@@ -327,8 +431,12 @@ void fxt_open(FxtCursor *cursor, const FxtFile *file, Report *report)
     if (cursor_open(cursor, file, NULL, report))
         report_fail(report, T2P_ERROR_FAILED, "%s: the file changed while it was being read",
                     file->input->path);
-    expect_times_near(cursor, file->first);
+    expect_times_near(cursor, file);
     cursor->report = report;
+    if (cursor->header_damaged)
+        report_add(report, REPORT_DAMAGE,
+                   &(Place){cursor->place.path, cursor->place.order, NO_OFFSET},
+                   "part of the FxT header is corrupt; the records after it are converted");
 }
 
 void fxt_close(FxtCursor *cursor)
@@ -356,53 +464,88 @@ void fxt_widen(FxtEvent *event, FxtEncoding encoding, uint64_t space[FXT_WORDS_M
     event->words = (const uint8_t *)space;
 }
 
-/* At the end of the file. The records stopped at `cursor->place`. */
-static void report_ending(FxtCursor *cursor, bool corrupt)
+static bool is_zero(const uint8_t *bytes, size_t size)
 {
+    while (size > 0 && bytes[size - 1] == 0)
+        size--;
+    return size == 0;
+}
+
+/* Whether zeros have replaced the end of the record at the cursor, and the head after it. */
+static bool ends_in_hole(const FxtCursor *cursor, Head head)
+{
+    const uint8_t *next = cursor->at + head.size;
+    int64_t end = position(cursor) + (int64_t)head.size;
+    size_t tail = (size_t)(end % SECTOR_SIZE); /* its bytes in the last sector */
+    return end != cursor->declared_end && tail > 0 && tail < head.size &&
+           cursor->end - next >= FXT_HEAD_SIZE && is_zero(next - tail, tail + FXT_HEAD_SIZE);
+}
+
+/* At the end of the file. The records stopped at `cursor->place`, for `cause` if that is not NULL.
+ */
+static void report_ending(FxtCursor *cursor, const char *cause)
+{
+    const Place *place = &cursor->place;
+    int64_t size = position(cursor);
+    bool cut = size < cursor->declared_end || size > place->offset;
+    cursor->damaged |= cut || (cursor->stream && stream_damage(cursor->stream));
     Report *report = g_steal_pointer(&cursor->report);
     if (!report || report_failed(report))
         return;
-    const Place *place = &cursor->place;
-    int64_t size = position(cursor);
-    cursor->cut =
-        stream_damage(cursor->stream) || size < cursor->declared_end || size > place->offset;
     if (stream_damage(cursor->stream))
         report_add(report, REPORT_DAMAGE, place, "%s; converted up to here",
                    stream_damage(cursor->stream));
-    else if (corrupt)
-        report_add(report, REPORT_DAMAGE, place, "corrupt from here on; converted up to here");
-    else if (cursor->cut)
+    else if (cause)
+        report_add(report, REPORT_DAMAGE, place, "%s from here on; converted up to here", cause);
+    else if (cut)
         report_add(report, REPORT_DAMAGE, place,
                    "the file is cut short; converted up to here (was the disk full, or a copy "
                    "interrupted?)");
-    else if (size > cursor->declared_end)
+    else if (size > cursor->declared_end && !cursor->header_damaged)
         report_add(report, REPORT_WARNING,
                    &(Place){place->path, place->order, cursor->declared_end},
                    "more records follow than the header counts, as when a run is killed while "
                    "writing; they are converted");
 }
 
+/* Moves past what is no record. Returns false at the end of the file. */
+static bool skip_damage(FxtCursor *cursor, Head head, bool torn)
+{
+    cursor->place.offset = position(cursor);
+    const char *cause = NULL;
+    if (torn || (head.size > 0 && !is_plausible(cursor, head)))
+        cause = torn || head.tag == 0 ? "corrupt (overwritten with zeros)" : "corrupt";
+    if (!resynchronise(cursor)) {
+        report_ending(cursor, cause);
+        return false;
+    }
+    cursor->damaged = true;
+    cursor->wild_next = false;
+    if (cursor->report)
+        report_add(cursor->report, REPORT_DAMAGE, &cursor->place,
+                   "corrupt; skipped %" PRId64 " bytes to the next records%s",
+                   position(cursor) - cursor->place.offset,
+                   torn || head.tag == 0 ? " (they were overwritten with zeros)" : "");
+    if (cursor->on_gap)
+        cursor->on_gap(cursor->gap_data);
+    return true;
+}
+
 bool fxt_next_slow(FxtCursor *cursor)
 {
     need(cursor, (size_t)2 * RECORD_MOST);
     Head head = head_at(cursor, cursor->at);
-    if (!is_record(cursor, cursor->at, head)) {
-        cursor->place.offset = position(cursor);
-        bool corrupt = head.size > 0 && !is_plausible(cursor, head);
-        if (!resynchronise(cursor)) {
-            report_ending(cursor, corrupt);
+    bool whole = is_record(cursor, cursor->at, head);
+    if (!whole || ends_in_hole(cursor, head)) {
+        if (!skip_damage(cursor, head, whole))
             return false;
-        }
-        if (cursor->report)
-            report_add(cursor->report, REPORT_DAMAGE, &cursor->place,
-                       "corrupt; skipped %" PRId64 " bytes to the next records",
-                       position(cursor) - cursor->place.offset);
         head = head_at(cursor, cursor->at);
     }
     uint64_t time = settle_time(cursor, head);
+    cursor->flushed |= head.tag >> 8 == FXT_FLUSH_START;
     bool native = cursor->encoding.word_size == 8 && !cursor->encoding.swapped;
-    if (native && available(cursor) >= RECORD_MOST)
-        cursor->fast_end = cursor->end - RECORD_MOST;
+    if (native && available(cursor) >= RECORD_MOST + FXT_HEAD_SIZE)
+        cursor->fast_end = cursor->end - (RECORD_MOST + FXT_HEAD_SIZE);
     fxt_take(cursor, time, head.thread, head.tag, cursor->encoding.word_size);
     fxt_widen(&cursor->event, cursor->encoding, cursor->widened);
     return true;

@@ -9,6 +9,8 @@
 
 #include "io/ahead.h"
 #include "model/clock.h"
+#include "read/fxt/codes.h"
+#include "read/stalls.h"
 
 enum { FXT_WORDS_MOST = 254, FXT_CODE_MOST = 0xffffff, FXT_HEAD_SIZE = 24 };
 
@@ -24,11 +26,15 @@ typedef struct {
     FxtEncoding encoding;
     char *system; /* the output of uname, cleaned */
     char *host;
-    int64_t started;     /* seconds since 1970 */
+    int64_t started; /* seconds since 1970 */
+    int64_t
+        header_span; /* nanoseconds from the start to the first write of the file; 0 if unknown */
     int64_t first, last; /* recorded times */
+    bool first_is_wild;  /* the first record's own time is corrupt */
     int number;          /* its MPI rank, or else its place among the files */
     char prefix[16];     /* "NUMBER_" before its names, or nothing if it is the only file */
     Clock clock;
+    Stalls flushes; /* once it has been read */
 } FxtFile;
 
 typedef struct {
@@ -56,7 +62,13 @@ typedef struct {
     int64_t latest; /* of the times that had one */
     int64_t declared_end;
     bool exhausted;
-    bool cut; /* the file ended early, and that has been reported */
+    bool damaged; /* something read so far was cut short or corrupt */
+    bool header_damaged;
+    bool wild_next;             /* the next record's time is known to be corrupt */
+    bool flushed;               /* a flush has been read */
+    int64_t first, deadline;    /* the first time, and the latest that the header allows or 0 */
+    void (*on_gap)(void *data); /* called where records are lost and others follow; may be NULL */
+    void *gap_data;
     FxtEncoding encoding;
     Stream *stream;
     Ahead *ahead;
@@ -106,13 +118,21 @@ static inline void fxt_take(FxtCursor *cursor, uint64_t time, uint64_t thread, u
     cursor->at = event->payload + event->count * word_size;
 }
 
+/* Whether a native record may take the fast path: it starts no flush, and the tag of the record
+ * after it is not zero. */
+static inline bool fxt_is_ordinary(const uint8_t *record)
+{
+    uint64_t tag = fxt_load(record + 16);
+    const uint8_t *next = record + 16 + (tag & 0xff) * sizeof tag;
+    return fxt_tag_plausible(tag) && tag >> 8 != FXT_FLUSH_START && fxt_load(next + 16) != 0;
+}
+
 /* Moves `cursor->event` to the next record, in file order. */
 static inline bool fxt_next(FxtCursor *cursor)
 {
     const uint8_t *at = cursor->at;
     if (G_UNLIKELY(at >= cursor->fast_end ||
-                   fxt_load(at) - cursor->steady >= cursor->steady_range ||
-                   !fxt_tag_plausible(fxt_load(at + 16))))
+                   fxt_load(at) - cursor->steady >= cursor->steady_range || !fxt_is_ordinary(at)))
         return fxt_next_slow(cursor);
     fxt_take(cursor, fxt_load(at), fxt_load(at + 8), fxt_load(at + 16), sizeof(uint64_t));
     return true;

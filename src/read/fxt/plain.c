@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "model/machine.h"
 #include "read/fxt/codes.h"
-#include "read/fxt/cursor.h"
+#include "read/fxt/flushes.h"
 #include "read/shards.h"
 
 static const Field payload_fields[] = {
@@ -60,7 +60,8 @@ static uint64_t weigh_file(void *data, size_t index)
 static void read_file(void *data, size_t index)
 {
     const Plain *plain = data;
-    const FxtFile *file = plain->files->pdata[index];
+    FxtFile *file = plain->files->pdata[index];
+    FlushLog flushes = {.file = file, .process = plain->processes[index]};
     FxtCursor cursor;
     Machine machine;
     Map threads = {0};
@@ -75,12 +76,19 @@ static void read_file(void *data, size_t index)
             map_add(&codes, event->code, GUINT_TO_POINTER(add_code(plain, event->code)));
         show_event(plain, &machine, map_get(&threads, event->thread), fxt_time(file, event->time),
                    GPOINTER_TO_UINT(map_get(&codes, event->code)), event);
+        if (event->code == FXT_FLUSH_START || event->code == FXT_FLUSH_STOP)
+            flush_log_add(&flushes, &machine, event);
     }
     report_count_events(plain->schema->report, count);
     machine_finish(&machine, 0);
     fxt_close(&cursor);
     map_clear(&threads, NULL);
     map_clear(&codes, NULL);
+}
+
+static void convey_file(void *data, size_t index, Parcel *parcel)
+{
+    flushes_convey(((const Plain *)data)->files->pdata[index], parcel);
 }
 
 void plain_read(T2pConversion *conversion, const GPtrArray *files)
@@ -109,5 +117,6 @@ void plain_read(T2pConversion *conversion, const GPtrArray *files)
         processes,
         lanes,
     };
-    shards_run(conversion, &(Shards){files->len, &plain, weigh_file, .run = read_file});
+    shards_run(conversion,
+               &(Shards){files->len, &plain, weigh_file, .run = read_file, .convey = convey_file});
 }

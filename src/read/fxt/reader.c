@@ -2,6 +2,7 @@
 #include "read/reader.h"
 
 #include "read/fxt/dump.h"
+#include "read/fxt/flushes.h"
 #include "read/fxt/plain.h"
 #include "read/starpu/starpu.h"
 
@@ -14,7 +15,7 @@ static void tell_facts(const Survey *survey, Report *report)
             g_hash_table_add(hosts, ((const FxtFile *)files->pdata[i])->host);
     const FxtFile *first = files->pdata[0];
     report_fact(report, "Format", "FxT%s%s", survey->is_starpu ? ", " : "",
-                survey->is_starpu ? survey->dialect->name : "");
+                survey->is_starpu ? survey->dialect.revision.name : "");
     report_fact(report, survey->is_starpu ? "Ranks" : "Files", "%u", files->len);
     if (first->host && g_hash_table_size(hosts) == 1)
         report_fact(report, "Host", "%s", first->host);
@@ -25,7 +26,7 @@ static void tell_facts(const Survey *survey, Report *report)
 static void fxt_read(T2pConversion *conversion, const GPtrArray *inputs)
 {
     g_autoptr(SideFiles) side_files = side_files_open(conversion);
-    g_autoptr(Survey) survey = side_files ? survey_new(conversion, inputs) : NULL;
+    g_autoptr(Survey) survey = side_files ? survey_new(conversion, inputs, false) : NULL;
     if (!survey)
         return;
     if (!survey->is_starpu && !conversion->options->starpu.stand_in)
@@ -36,19 +37,23 @@ static void fxt_read(T2pConversion *conversion, const GPtrArray *inputs)
         starpu_read(conversion, survey, side_files);
     else
         plain_read(conversion, survey->recordings);
+    flushes_report(survey->recordings,
+                   survey->is_starpu ? "record with a larger STARPU_TRACE_BUFFER_SIZE (in MiB)"
+                                     : "give fut_setup() a larger buffer",
+                   conversion->report);
     side_files_finish(side_files);
 }
 
 static void fxt_dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
 {
-    Survey *survey = survey_new(conversion, inputs);
+    Survey *survey = survey_new(conversion, inputs, true);
     if (!survey)
         return;
     dump_keep(dump, survey, (GDestroyNotify)survey_free);
     report_step(conversion->report, "reading", inputs_size(inputs));
     FxtProducer producer = {"FxT", NULL, NULL};
     if (survey->is_starpu)
-        producer = (FxtProducer){survey->dialect->name, dialect_meaning, survey->dialect};
+        producer = (FxtProducer){survey->dialect.revision.name, dialect_meaning, &survey->dialect};
     fxt_dump(conversion, survey->recordings, &producer, dump);
 }
 

@@ -3,11 +3,6 @@
 #include "read/starpu/messages.h"
 #include "read/starpu/survey.h"
 
-enum {
-    NS_PER_SECOND = 1000000000,
-    BOOT_SLACK = 3 /* seconds: the header has whole ones, and is written after the first record */
-};
-
 /* No clock drifts this fast. Barriers that suggest so were left late by a busy rank. */
 #define DRIFT_MOST 1e-3
 
@@ -47,12 +42,9 @@ static void align_on_barriers(const GPtrArray *recordings)
     }
 }
 
-/* A host name is not enough: containers and cloned machines share theirs. */
 static bool share_clock(const Recording *a, const Recording *b)
 {
-    int64_t boot_a = a->file.started - a->file.first / NS_PER_SECOND;
-    int64_t boot_b = b->file.started - b->file.first / NS_PER_SECOND;
-    if (g_strcmp0(a->file.system, b->file.system) != 0 || ABS(boot_a - boot_b) > BOOT_SLACK)
+    if (!recordings_share_boot(a, b))
         return false;
     /* No rank can leave a barrier before another has started. */
     return a->barrier_count == 0 || b->barrier_count == 0 ||

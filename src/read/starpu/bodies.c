@@ -190,7 +190,7 @@ static void show_details(Rank *rank, Worker *worker, const Execution *execution)
     const int64_t *iterations = task_iterations(rank, task);
     DatumLabel datum = written_datum(rank, execution);
     char numa[FIELD_TEXT_MOST + NUMA_ROOM];
-    bool old = rank->run->dialect->version == STARPU_1_3;
+    bool old = rank->run->dialect->revision.version == STARPU_1_3;
 
     FieldValue values[FIELDS_MOST];
     FieldValue *next = values;

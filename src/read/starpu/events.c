@@ -13,7 +13,7 @@ typedef struct {
     TypeId type;
 } Entry;
 
-/* As in 1.4. */
+/* As in 1.4. A word that other versions add at the end of a record is named here too. */
 static const Entry common[] = {
     {0x5100, "worker_init_start", "@kind -worker device node -binding sync tid",
      on_worker_init_start, 0, 0},
@@ -38,7 +38,7 @@ static const Entry common[] = {
     {0x5119, "worker_sleep_end", "tid", on_sleep_end, 0, 0},
     {0x511a, "task_submit", "job -iteration -subiteration order -priority type tid", on_task_submit,
      0, 0},
-    {0x511b, "codelet_data_handle", "job @handle size mode", on_buffer, 0, 0},
+    {0x511b, "codelet_data_handle", "job @handle size mode -nodes", on_buffer, 0, 0},
     {0x511c, "model_name", "job tid $name", on_model_name, 0, 0},
     {0x511d, "data_name", "@handle $name", on_data_name, 0, 0},
     {0x511e, "data_coordinates", "@handle count x y z", on_data_coordinates, 0, 0},
@@ -57,7 +57,7 @@ static const Entry common[] = {
     {0x512a, "used_mem", "node bytes tid", on_memory_used, 0, 0},
     {0x512b, "task_name", "job tid $name", on_task_name, 0, 0},
     {0x512c, "data_wont_use", "@handle order job tid", on_wont_use, 0, 0},
-    {0x512d, "task_color", "job @colour", on_task_colour, 0, 0},
+    {0x512d, "task_color", "job @colour tid", on_task_colour, 0, 0},
     {0x512e, "data_doing_wont_use", "@handle", on_data_state, 0, EVENT_WONT_USE},
     {0x512f, "task_line", "job line $file", on_task_line, 0, 0},
     {0x5130, "end_alloc_reuse", "node tid @handle -result", on_memory_end, 0, EVENT_REUSE_END},
@@ -76,7 +76,7 @@ static const Entry common[] = {
     {0x513b, "task_wait_for_all", "", on_wait_for_all, 0, 0},
     {0x513c, "event", "$text", on_text_event, 0, 0},
     {0x513d, "thread_event", "tid $text", on_thread_event, 0, 0},
-    {0x513e, "codelet_details", "context size @footprint kiloflops @tag -worker job",
+    {0x513e, "codelet_details", "context size @footprint kiloflops @tag -worker job tid",
      on_body_details, 0, 0},
     {0x513f, "codelet_data", "-worker $description", on_buffer_description, 0, 0},
     {0x5140, "locking_mutex", LOCK_FIELDS, NULL, 0, 0},
@@ -98,7 +98,7 @@ static const Entry common[] = {
     {0x5150, "cond_wait_begin", LOCK_FIELDS, NULL, 0, 0},
     {0x5151, "cond_wait_end", LOCK_FIELDS, NULL, 0, 0},
     {0x5152, "memory_full", "size tid", NULL, 0, 0},
-    {0x5153, "data_load", "-worker size", NULL, 0, 0},
+    {0x5153, "data_load", "-worker size tid", NULL, 0, 0},
     {0x5154, "start_unpartition_on_tid", "node tid @handle", on_driver_set, STATE_UNPARTITIONING,
      0},
     {0x5155, "end_unpartition_on_tid", "node tid @handle", on_driver_set, STATE_OVERHEAD, 0},
@@ -187,7 +187,7 @@ static const Entry common[] = {
     {0x5219, "mpi_irecv_numa_node", "-peer -job -nodes tid", on_mpi_message, 0, 0},
     {0x521a, "mpi_data_set_rank", "@handle -rank tid", on_data_owner, 0, 0},
     {0x521b, "mpi_irecv_terminated", "-peer -tag -job_after tid @handle", on_mpi_message, 0, 0},
-    {0x521c, "mpi_isend_terminated", "-peer -tag tid", NULL, 0, 0},
+    {0x521c, "mpi_isend_terminated", "-peer -tag tid @handle", NULL, 0, 0},
     {0x521d, "mpi_testing_detached_begin", "tid", on_mpi_nest, STATE_TESTING_DETACHED, 0},
     {0x521e, "mpi_testing_detached_end", "tid", on_mpi_nest, 0, 0},
     {0x521f, "mpi_test_begin", "-peer -tag tid", on_mpi_nest, STATE_MPI_TEST, 0},
@@ -199,41 +199,46 @@ static const Entry common[] = {
 };
 
 static const Entry changes_1_3[] = {
-    {0x5102, "start_codelet_body", "job context -worker -node has_name $name", on_body_start, 0, 0},
-    {0x511c, "model_name", "job $name", on_model_name, 0, 0},
     {0x5120, "user_defined_start", "tid", NULL, 0, 0},
     {0x5121, "user_defined_end", "tid", NULL, 0, 0},
     {0x5123, "start_callback", "@job tid", on_callback_1_3, STATE_CALLBACK, 0},
     {0x5124, "end_callback", "@job tid", on_callback_1_3, 0, 0},
-    {0x512b, "task_name", "job $name", on_task_name, 0, 0},
-    {0x512d, "task_color", "job @colour tid", on_task_colour, 0, 0},
     {0x5160, "hypervisor_begin", "tid", on_callback_1_3, STATE_HYPERVISOR, 0},
     {0x5161, "hypervisor_end", "tid", on_callback_1_3, 0, 0},
     {0x5166, "worker_scheduling_push", "tid", on_scheduling_1_3, STATE_SCHEDULING, 0},
     {0x5167, "worker_scheduling_pop", "tid", on_scheduling_1_3, 0, 0},
-    {0x517c, "handle_data_register", "@handle size -home $description", on_data_register, 0, 0},
-    {0x5185, "data_request_created", "-source -destination -priority @handle prefetch",
-     on_data_request, 0, 0},
-    {0x5203, "mpi_barrier", "rank size key tid", on_mpi_barrier, 0, 0},
-    {0x5205, "mpi_isend_submit_end", "-peer -tag size -job_before tid", on_mpi_message,
-     STATE_PROCESSING, 0},
 };
 
 static const Entry changes_master[] = {
-    {0x5102, "start_codelet_body", "job context -worker -node tid no_body", on_body_start, 0, 0},
-    {0x5103, "end_codelet_body", "job size @footprint -worker tid no_body $arch", on_body_end, 0,
-     0},
-    {0x513e, "codelet_details", "context size @footprint kiloflops @tag -worker job tid",
-     on_body_details, 0, 0},
-    {0x513f, "codelet_data", "-worker tid $description", on_buffer_description, 0, 0},
-    {0x517c, "handle_data_register", "@handle size -max_size -home @parent $description",
-     on_data_register, 0, 0},
     {0x5189, "recursive_task", "job is_recursive parent", on_task_recursive, 0, 0},
-    {0x5205, "mpi_isend_submit_end",
-     "@type -peer -tag size -job_before -job_after @handle -priority tid", on_mpi_message,
-     STATE_PROCESSING, 0},
-    {0x521b, "mpi_irecv_terminated", "-peer -tag -job_before -job_after @handle tid",
-     on_mpi_message, 0, 0},
+};
+
+/* The words of the records whose layout is not that of 1.4. */
+static const struct {
+    ProbeLayout layout;
+    uint32_t code;
+    const char *fields;
+} other_layouts[] = {
+    {BODY_WITH_NAME, 0x5102, "job context -worker -node has_name $name"},
+    {BODY_WITH_TID, 0x5102, "job context -worker -node tid no_body"},
+    {BODY_WITH_TID, 0x5103, "job size @footprint -worker tid no_body $arch"},
+    {BODY_WITH_TID, 0x513f, "-worker tid $description"},
+    {NAME_WITH_FLAGS, 0x512b, "job tid excluded has_name $name"},
+    {NAME_WITH_FLAGS, 0x511c, "job $name"},
+    {NAME_PLAIN, 0x512b, "job $name"},
+    {NAME_PLAIN, 0x511c, "job $name"},
+    {REGISTER_PLAIN, 0x517c, "@handle size -home $description"},
+    {REGISTER_WITH_PARENT, 0x517c, "@handle size -max_size -home @parent $description"},
+    {BARRIER_PLAIN, 0x5203, "rank size key tid"},
+    {SEND_PLAIN, 0x5205, "-peer -tag size -job_before tid"},
+    {SEND_HANDLE_LAST, 0x5205, "-peer -tag size -job_before tid @handle"},
+    {SEND_TID_LAST, 0x5205, "-peer -tag size -job_before @handle tid"},
+    {SEND_WITH_NUMA, 0x5205, "@type -peer -tag size -job_before @handle -priority -nodes tid"},
+    {SEND_WITH_TWO_JOBS, 0x5205,
+     "@type -peer -tag size -job_before -job_after @handle -priority tid"},
+    {RECEIVE_PLAIN, 0x521b, "-peer -tag -job_after tid"},
+    {RECEIVE_WITH_NUMA, 0x521b, "-peer -tag -job_after tid @handle -nodes"},
+    {RECEIVE_WITH_TWO_JOBS, 0x521b, "-peer -tag -job_before -job_after @handle tid"},
 };
 
 static uint8_t word_place(const char *fields, const char *name)
@@ -248,17 +253,31 @@ static uint8_t word_place(const char *fields, const char *name)
     return ABSENT;
 }
 
+static void set_fields(EventDef *def, const char *fields)
+{
+    def->meaning.fields = fields;
+    def->tid = word_place(fields, "tid");
+    def->string = word_place(fields, "$");
+}
+
 static void dialect_add(Dialect *dialect, const Entry *entries, size_t count)
 {
-    for (const Entry *entry = entries; entry < entries + count; entry++)
-        dialect->events[entry->code - CODE_FIRST] = (EventDef){
-            {entry->name, entry->fields},
-            entry->handle,
-            (uint8_t)entry->state,
-            (uint8_t)entry->type,
-            word_place(entry->fields, "tid"),
-            word_place(entry->fields, "$"),
-        };
+    for (const Entry *entry = entries; entry < entries + count; entry++) {
+        EventDef *def = &dialect->events[entry->code - CODE_FIRST];
+        *def = (EventDef){.meaning.name = entry->name,
+                          .handle = entry->handle,
+                          .state = (uint8_t)entry->state,
+                          .type = (uint8_t)entry->type};
+        set_fields(def, entry->fields);
+    }
+}
+
+static void dialect_add_layout(Dialect *dialect, ProbeLayout layout)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(other_layouts); i++)
+        if (other_layouts[i].layout == layout)
+            set_fields(&dialect->events[other_layouts[i].code - CODE_FIRST],
+                       other_layouts[i].fields);
 }
 
 static uint8_t dialect_place(const Dialect *dialect, uint32_t code, const char *name)
@@ -276,19 +295,23 @@ static MessageWords message_words(const Dialect *dialect, uint32_t code)
     };
 }
 
-void dialect_init(Dialect *dialect, StarpuVersion version)
+void dialect_init(Dialect *dialect, const Layouts *layouts)
 {
-    static const char *const names[] = {"StarPU 1.3", "StarPU 1.4", "StarPU master"};
-    *dialect = (Dialect){.version = version, .name = names[version]};
+    *dialect = (Dialect){.revision = layouts_resolve(layouts)};
+    StarpuVersion version = dialect->revision.version;
     dialect_add(dialect, common, G_N_ELEMENTS(common));
     if (version == STARPU_1_3)
         dialect_add(dialect, changes_1_3, G_N_ELEMENTS(changes_1_3));
     if (version == STARPU_MASTER)
         dialect_add(dialect, changes_master, G_N_ELEMENTS(changes_master));
+    for (Probe probe = 0; probe < PROBE_COUNT; probe++)
+        dialect_add_layout(dialect, dialect->revision.of[probe]);
 
     dialect->start_has_name = dialect_place(dialect, CODE_BODY_START, "has_name");
     dialect->start_no_body = dialect_place(dialect, CODE_BODY_START, "no_body");
     dialect->end_no_body = dialect_place(dialect, CODE_BODY_END, "no_body");
+    dialect->name_excluded = dialect_place(dialect, CODE_TASK_NAME, "excluded");
+    dialect->name_has_name = dialect_place(dialect, CODE_TASK_NAME, "has_name");
     dialect->data_max_size = dialect_place(dialect, CODE_DATA_REGISTER, "-max_size");
     dialect->data_home = dialect_place(dialect, CODE_DATA_REGISTER, "-home");
     dialect->data_parent = dialect_place(dialect, CODE_DATA_REGISTER, "@parent");
@@ -297,17 +320,8 @@ void dialect_init(Dialect *dialect, StarpuVersion version)
     dialect->receive = message_words(dialect, CODE_RECEIVE);
 }
 
-bool is_early_task_name(const Dialect *dialect, const FxtEvent *event)
-{
-    return dialect->version == STARPU_1_3 && event->code == CODE_TASK_NAME && event->count >= 4 &&
-           fxt_word(event, 2) <= 1 && fxt_word(event, 3) <= 1;
-}
-
 const FxtMeaning *dialect_meaning(const void *dialect, const FxtEvent *event)
 {
-    static const FxtMeaning early_name = {"task_name", "job tid excluded has_name $name"};
-    if (is_early_task_name(dialect, event))
-        return &early_name;
     const EventDef *def = dialect_event(dialect, event->code);
     return def ? &def->meaning : NULL;
 }

@@ -4,9 +4,7 @@
 #define READ_STARPU_EVENTS_H
 
 #include "read/fxt/codes.h"
-#include "read/fxt/cursor.h"
-
-typedef enum { STARPU_1_3, STARPU_1_4, STARPU_MASTER, STARPU_VERSIONS } StarpuVersion;
+#include "read/starpu/layouts.h"
 
 /* Those needed outside the table. */
 enum {
@@ -14,13 +12,19 @@ enum {
     CODE_WORKER_INIT_START = 0x5100,
     CODE_BODY_START = 0x5102,
     CODE_BODY_END = 0x5103,
+    CODE_TASK_SUBMIT = 0x511a,
     CODE_NEW_MEMORY_NODE = 0x5122,
+    CODE_ALLOCATE_START = 0x5127,
     CODE_TASK_NAME = 0x512b,
+    CODE_COPY_START = 0x5133,
+    CODE_FREE_START = 0x5156,
     CODE_DATA_REGISTER = 0x517c,
+    CODE_1_2_DATA_INVALIDATE = 0x517d,
     CODE_MPI_START = 0x5201,
     CODE_MPI_BARRIER = 0x5203,
     CODE_SEND_BEGIN = 0x5204,
     CODE_SEND = 0x5205,
+    CODE_MPI_WAIT_BEGIN = 0x5212,
     CODE_RECEIVE_NUMA = 0x5219,
     CODE_RECEIVE = 0x521b,
     CODE_SEND_NUMA = 0x5221,
@@ -44,17 +48,17 @@ typedef struct {
 } MessageWords;
 
 typedef struct {
-    StarpuVersion version;
-    const char *name;
+    Revision revision;
     EventDef events[CODE_COUNT];
     /* The places of the other words that move: */
     uint8_t start_has_name, start_no_body, end_no_body;
+    uint8_t name_excluded, name_has_name;
     uint8_t data_max_size, data_home, data_parent;
     uint8_t barrier_time;
     MessageWords send, receive;
 } Dialect;
 
-void dialect_init(Dialect *dialect, StarpuVersion version);
+void dialect_init(Dialect *dialect, const Layouts *layouts);
 
 /* NULL for a code that is not StarPU's. */
 static inline const EventDef *dialect_event(const Dialect *dialect, uint32_t code)
@@ -66,8 +70,5 @@ static inline const EventDef *dialect_event(const Dialect *dialect, uint32_t cod
 
 /* For an FxtProducer. */
 const FxtMeaning *dialect_meaning(const void *dialect, const FxtEvent *event);
-
-/* Up to 1.3.5, a task's name came after a thread and two flags. */
-bool is_early_task_name(const Dialect *dialect, const FxtEvent *event);
 
 #endif

@@ -59,7 +59,8 @@ void on_text_event(Rank *rank)
     if (!rank->options->no_events)
         program_event(rank, text);
     /* 1.3 logs no change of mask when it stops. */
-    if (rank->run->dialect->version == STARPU_1_3 && strcmp(text->bytes, "stop_profiling") == 0)
+    if (rank->run->dialect->revision.version == STARPU_1_3 &&
+        strcmp(text->bytes, "stop_profiling") == 0)
         switch_recording(rank, true);
 }
 
@@ -78,9 +79,10 @@ void on_other_event(Rank *rank)
     } else if (code == FXT_FLUSH_START || code == FXT_FLUSH_STOP) {
         const char *name = code == FXT_FLUSH_START ? "fxt_start_flush" : "fxt_stop_flush";
         program_event(rank, pool_name(rank->names, name, strlen(name)));
+        flush_log_add(&rank->flushes, &rank->machine, &rank->cursor.event);
     } else if (!fxt_own_meaning(code)) {
         RANK_WARN(rank, "event code 0x%x is not one of %s; it is shown as a point event", code,
-                  rank->run->dialect->name);
+                  rank->run->dialect->revision.name);
         rank_event(rank, &rank->program, EVENT_UNKNOWN, code);
     }
 }

@@ -136,8 +136,13 @@ void on_data_request(Rank *rank)
 
 static TypeId transfer_type(const Rank *rank, uint64_t prefetch)
 {
-    /* 1.3 has no task prefetch. */
-    prefetch += prefetch > 0 && rank->run->dialect->version == STARPU_1_3;
+    const Revision *revision = &rank->run->dialect->revision;
+    if (prefetch > 0 && revision->prefetch_is_ambiguous)
+        report_add(rank->run->schema->report, REPORT_NOTICE, &rank->cursor.place,
+                   "this build of StarPU may be from before or after it renumbered the kinds of "
+                   "prefetch in July 2020; the transfer's kind is shown as before that");
+    /* The task prefetch was inserted as kind 1. */
+    prefetch += prefetch > 0 && revision->of[PROBE_PREFETCH] == PREFETCH_THREE_KINDS;
     return prefetch <= LINK_IDLE_FETCH - LINK_FETCH ? (TypeId)(LINK_FETCH + prefetch) : LINK_FETCH;
 }
 

@@ -51,7 +51,7 @@ void on_mpi_barrier(Rank *rank)
     const char *barrier =
         word(rank, dialect->barrier_time) ? "mpi_sync_clocks_barrier" : "MPI_Barrier";
     int number = int_word(rank, 0);
-    const Text *text = dialect->version == STARPU_1_3
+    const Text *text = dialect->revision.version == STARPU_1_3
                            ? pool_printf(rank->names, "%d", number)
                            : pool_printf(rank->names, "end of %s, rank %d", barrier, number);
     Track *track = holder_track(rank->run, &rank->program, EVENT_PROGRAM);

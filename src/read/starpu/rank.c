@@ -25,6 +25,17 @@ ValueId rank_value(Rank *rank, const Type *type, const Text *name, uint32_t colo
     return value;
 }
 
+/* Records were lost here, so what any thread does next is unknown. */
+static void on_gap(void *data)
+{
+    Rank *rank = data;
+    settler_flush(rank->settler);
+    machine_clear_all(&rank->machine, rank->now);
+    rank->machine.lossy = true;
+    for (guint i = 0; i < rank->worker_list->len; i++)
+        ((Worker *)rank->worker_list->pdata[i])->task = NULL;
+}
+
 static void rank_begin(Rank *rank, Lane *lane)
 {
     const T2pStarpuOptions *options = rank->options = rank->run->options;
@@ -36,6 +47,11 @@ static void rank_begin(Rank *rank, Lane *lane)
     fxt_open(&rank->cursor, &rank->recording->file, rank->run->schema->report);
     machine_init(&rank->machine, rank->run->schema, lane, &rank->cursor.place);
     rank->settler = settler_new(&rank->machine);
+    rank->cursor.on_gap = on_gap;
+    rank->cursor.gap_data = rank;
+    /* Scripts that read starpu_fxt_tool's output expect no other rows than its own. */
+    rank->flushes = (FlushLog){.file = &rank->recording->file,
+                               .process = options->stand_in ? NULL : rank->program.container};
 
     if (!options->no_counter || !options->no_flops)
         rank->scheduler.container = rank_add_container(
@@ -71,7 +87,7 @@ static void rank_finish(Rank *rank)
 void rank_read(Rank *rank, Lane *lane)
 {
     rank_begin(rank, lane);
-    const FxtFile *file = &rank->recording->file;
+    FxtFile *file = &rank->recording->file;
     const Dialect *dialect = rank->run->dialect;
     bool counting = rank->side->counts != NULL;
     int64_t end = 0;
@@ -87,6 +103,7 @@ void rank_read(Rank *rank, Lane *lane)
         else if (def->handle)
             def->handle(rank);
     }
+    file->last = MAX(file->last, rank->cursor.event.time);
     report_count_events(rank->run->schema->report, count);
     /* The last record gets a nanosecond, so that a state that it began is not lost. */
     rank->now = end + 1;

@@ -4,6 +4,7 @@
 #define READ_STARPU_RANK_H
 
 #include "model/settler.h"
+#include "read/fxt/flushes.h"
 #include "read/starpu/handlers.h"
 #include "read/starpu/messages.h"
 #include "read/starpu/side/side.h"
@@ -61,6 +62,7 @@ struct Thread {
     Worker *worker;          /* the first that it drives */
     bool collapsed;          /* it has one worker, on whose track its states go */
     bool running;            /* as a driver */
+    int64_t latest;          /* the recorded time of its latest record */
 };
 
 typedef struct {
@@ -92,7 +94,7 @@ struct Rank {
 
     const Run *run;
     const T2pStarpuOptions *options;
-    const Recording *recording;
+    Recording *recording;
     const char *prefix;
     TextPool *names;
     Map values;     /* by type and name */
@@ -115,6 +117,7 @@ struct Rank {
     uint32_t component_count;
     int64_t submitted, ready;
     uint64_t steals, clusters;
+    FlushLog flushes;
     MessageLog messages;
     Map sent_names; /* of the data that it sends, by their address in the process that read it */
 };
@@ -136,6 +139,7 @@ ValueId rank_value(Rank *rank, const Type *type, const Text *name, uint32_t colo
 
 /* threads.c */
 Thread *thread_add(Rank *rank, uint64_t id);
+void thread_report_time(Rank *rank, const Thread *thread);
 void thread_show_as_user(Rank *rank, Thread *thread);
 Worker *worker_add(Rank *rank, int id);
 void worker_account(Rank *rank, Worker *worker, int64_t worked, int64_t slept);
@@ -218,7 +222,12 @@ static inline Thread *event_thread(Rank *rank)
 {
     uint64_t id = word(rank, rank->def->tid);
     Thread *thread = map_get(&rank->threads, id);
-    return G_LIKELY(thread) ? thread : thread_add(rank, id);
+    if (G_UNLIKELY(!thread))
+        thread = thread_add(rank, id);
+    if (G_UNLIKELY(rank->cursor.event.time < thread->latest))
+        thread_report_time(rank, thread);
+    thread->latest = rank->cursor.event.time;
+    return thread;
 }
 
 /* The worker that a word names; NULL if that is negative. */

@@ -33,7 +33,7 @@ void on_task_count(Rank *rank)
 void on_job_push(Rank *rank)
 {
     count_ready(rank, 1);
-    if (rank->run->dialect->version == STARPU_MASTER)
+    if (rank->run->dialect->revision.version == STARPU_MASTER)
         side_fact(rank->side, FACT_READY, word(rank, 0), rank->now, 0);
 }
 

@@ -32,7 +32,9 @@ static uint64_t weigh_rank(void *data, size_t index)
 
 static void convey_rank(void *data, size_t index, Parcel *parcel)
 {
-    mpi_convey(&((Reading *)data)->ranks[index], parcel);
+    Rank *rank = &((Reading *)data)->ranks[index];
+    mpi_convey(rank, parcel);
+    flushes_convey(&rank->recording->file, parcel);
 }
 
 static Place message_place(const Reading *reading, const Message *message)
@@ -127,7 +129,7 @@ static void show_message(void *data, const Message *send, const Message *receive
     note_message(reading, &link, send, receive);
 }
 
-static void add_rank(Reading *reading, const Recording *recording, Side *side, Lane *halves)
+static void add_rank(Reading *reading, Recording *recording, Side *side, Lane *halves)
 {
     const FxtFile *file = &recording->file;
     Rank *rank = &reading->ranks[recording->shard];
@@ -154,20 +156,20 @@ void starpu_read(T2pConversion *conversion, Survey *survey, SideFiles *side_file
     g_autofree Lane **lanes = g_new(Lane *, recordings->len);
     g_autoptr(Sorter) halves = sorter_new(conversion->crew, conversion->store, conversion->report);
     sorter_share(halves, conversion->team);
-    Reading reading = {{conversion->schema, options, .dialect = survey->dialect,
+    Reading reading = {{conversion->schema, options, .dialect = &survey->dialect,
                         .shows_messages = team_is_first(conversion->team)},
                        ranks,
                        lanes,
                        .clock = conversion->options->clock};
-    vocabulary_init(&reading.run.vocabulary, conversion->schema, pool, survey->dialect->version,
-                    options);
+    vocabulary_init(&reading.run.vocabulary, conversion->schema, pool,
+                    survey->dialect.revision.version, options);
     reading.root.container =
         schema_container(conversion->schema, &(Container){reading.run.vocabulary.types[HOLDER_ROOT],
                                                           NULL, "MPIroot", "root", .order = 0});
 
-    SideContext context = {.version = survey->dialect->version, .options = options};
+    SideContext context = {.version = survey->dialect.revision.version, .options = options};
     for (guint i = 0; i < recordings->len; i++) {
-        const Recording *recording = recordings->pdata[i];
+        Recording *recording = recordings->pdata[i];
         context.prefix = pool_printf(pool, "%s", recording->file.prefix);
         context.rank = recordings->len > 1 ? recording->file.number : -1;
         add_rank(&reading, recording, side_files_add(side_files, &context),

@@ -9,7 +9,8 @@
 typedef struct {
     Survey *survey;
     Report *report;
-    Lane **lanes; /* for messages, or NULL if they are not needed */
+    Lane **lanes;    /* for messages, or NULL if they are not needed */
+    bool stop_early; /* once the usual layouts are known */
 } Scan;
 
 static void recording_free(void *data)
@@ -34,7 +35,7 @@ int64_t barrier_time(const Dialect *dialect, const FxtEvent *event)
     return usable ? exact : event->time;
 }
 
-static void recording_read_rank(Recording *recording, const Survey *survey, const FxtEvent *event)
+static void recording_read_rank(Recording *recording, const Dialect *dialect, const FxtEvent *event)
 {
     if (!recording->has_rank && fxt_int(event, 0) >= 0) {
         recording->has_rank = true;
@@ -46,33 +47,37 @@ static void recording_read_rank(Recording *recording, const Survey *survey, cons
     if (!recording->has_key)
         recording->key = fxt_word(event, 2);
     recording->has_key = true;
-    const Dialect *dialect = &survey->dialects[event->count > 4 ? STARPU_1_4 : STARPU_1_3];
     recording->barriers[recording->barrier_count++] = barrier_time(dialect, event);
 }
 
-static void scan_records(const Survey *survey, Recording *recording, FxtCursor *cursor,
-                         MessageLog *log)
+static void scan_records(const Scan *scan, Recording *recording, FxtCursor *cursor, MessageLog *log)
 {
-    bool alone = survey->recordings->len == 1;
+    Layouts *layouts = &recording->layouts;
+    Dialect dialect;
+    dialect_init(&dialect, layouts);
+    bool suffice = false;
     int64_t last = recording->file.last;
     for (const FxtEvent *event = &cursor->event; fxt_next(cursor);) {
         last = MAX(last, event->time);
-        if (G_UNLIKELY(recording->sign != SIGN_SURE || !recording->is_starpu)) {
-            recording->file.first = MIN(recording->file.first, event->time);
-            recording_read_signs(recording, event);
-        } else if (alone) {
-            break;
-        }
-        if (G_LIKELY(event->code < CODE_MPI_START))
+        if (G_LIKELY(suffice && event->code < CODE_MPI_START && event->code != CODE_COPY_START))
             continue;
+        recording->file.first = MIN(recording->file.first, event->time);
+        if (layouts_observe(layouts, event))
+            dialect_init(&dialect, layouts);
         recording->windowed |= event->code == FXT_KEY_CHANGE;
         if (event->code == CODE_MPI_START || event->code == CODE_MPI_BARRIER)
-            recording_read_rank(recording, survey, event);
+            recording_read_rank(recording, &dialect, event);
         log->rank = recording->file.number;
         if (log->lane && recording->has_rank)
-            message_log_add(log, &survey->dialects[recording->version], cursor, event->time);
+            message_log_add(log, &dialect, cursor, event->time);
+        if (suffice || !layouts_suffice(layouts))
+            continue;
+        suffice = true;
+        if (scan->stop_early && !dialect.revision.prefetch_is_ambiguous)
+            break;
     }
     recording->file.last = last;
+    recording->damaged = cursor->damaged;
 }
 
 static void scan_file(void *data, size_t index)
@@ -85,7 +90,7 @@ static void scan_file(void *data, size_t index)
     message_log_init(&log, scan->lanes ? scan->lanes[index] : NULL, MESSAGE_BRIEF, (uint32_t)index,
                      recording->file.first);
     if (!recording->fault)
-        scan_records(scan->survey, recording, &cursor, &log);
+        scan_records(scan, recording, &cursor, &log);
     if (log.lane)
         message_log_close(&log);
     fxt_close(&cursor);
@@ -131,29 +136,6 @@ static void drop_faulty(Survey *survey, Report *report)
         report_add(report, REPORT_DAMAGE, &place, "%s; it is left out", recording->fault);
         g_ptr_array_remove_index(recordings, i);
     }
-}
-
-static void check_one_run(Survey *survey, Report *report)
-{
-    const Recording *best = survey->recordings->pdata[0];
-    const Recording *keyed = NULL;
-    for (guint i = 0; i < survey->recordings->len; i++) {
-        const Recording *recording = survey->recordings->pdata[i];
-        const Recording *rival = NULL;
-        if (recording->sign == SIGN_SURE && best->sign == SIGN_SURE &&
-            recording->version != best->version && recording->is_starpu && best->is_starpu)
-            rival = best;
-        if (recording->has_key && keyed && recording->key != keyed->key)
-            rival = keyed;
-        if (rival)
-            report_fail(report, T2P_ERROR_FAILED,
-                        "%s and %s come from different runs; convert one run at a time",
-                        rival->file.input->path, recording->file.input->path);
-        best = recording->sign > best->sign ? recording : best;
-        keyed = recording->has_key && !keyed ? recording : keyed;
-        survey->is_starpu |= recording->is_starpu;
-    }
-    survey->dialect = &survey->dialects[best->version];
 }
 
 static int rank_compare(const void *a, const void *b)
@@ -214,12 +196,10 @@ static void check_all_ranks(const Survey *survey, Report *report)
                first->world_size, recordings->len, recordings->len == 1 ? "is" : "are", missing);
 }
 
-Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs)
+Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs, bool every_layout)
 {
     Report *report = conversion->report;
     g_autoptr(Survey) survey = g_new0(Survey, 1);
-    for (StarpuVersion version = 0; version < STARPU_VERSIONS; version++)
-        dialect_init(&survey->dialects[version], version);
     survey->recordings = g_ptr_array_new_with_free_func(recording_free);
     g_autoptr(Sorter) halves = sorter_new(conversion->crew, conversion->store, report);
     sorter_share(halves, conversion->team);
@@ -228,7 +208,6 @@ Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs)
     for (guint i = 0; i < inputs->len; i++) {
         by_shard[i] = g_new(Recording, 1);
         *by_shard[i] = (Recording){.file = {.input = inputs->pdata[i], .crew = conversion->crew},
-                                   .version = STARPU_1_4,
                                    .names = pool_new()};
         g_ptr_array_add(survey->recordings, by_shard[i]);
         lanes[i] = sorter_add_lane(halves);
@@ -236,11 +215,16 @@ Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs)
 
     T2pClock mode = conversion->options->clock;
     report_step(report, "scanning", inputs_size(inputs));
-    Scan scan = {survey, report, mode == T2P_CLOCK_AUTO && inputs->len > 1 ? lanes : NULL};
+    Scan scan = {.survey = survey,
+                 .report = report,
+                 .lanes = mode == T2P_CLOCK_AUTO && inputs->len > 1 ? lanes : NULL,
+                 .stop_early = inputs->len == 1 && !every_layout};
     shards_run(conversion,
                &(Shards){inputs->len, &scan, weigh_file, scan_file, .convey = convey_scan});
     drop_faulty(survey, report);
-    check_one_run(survey, report);
+    Layouts layouts = recordings_check_one_run(survey->recordings, report);
+    survey->is_starpu = layouts.is_starpu;
+    dialect_init(&survey->dialect, &layouts);
     number_recordings(survey, report);
     check_all_ranks(survey, report);
     if (!report_check(report))

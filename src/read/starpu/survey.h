@@ -1,6 +1,6 @@
 /* What must be known before any record can be interpreted: whether the files are StarPU's, of which
- * version and which ranks, and how their clocks relate. One file is read only until its version
- * shows. Several are read to their ends, where the last barrier is. */
+ * version and which ranks, and how their clocks relate. One file is read only until its layouts
+ * show. Several are read to their ends, where the last barrier is. */
 #ifndef READ_STARPU_SURVEY_H
 #define READ_STARPU_SURVEY_H
 
@@ -8,16 +8,12 @@
 #include "conversion.h"
 #include "read/starpu/events.h"
 
-/* How well a record tells the version. */
-typedef enum { SIGN_NONE, SIGN_NOT_1_3, SIGN_LIKELY, SIGN_SURE } Sign;
-
 typedef struct {
     FxtFile file; /* first: the FxT code takes Recordings for FxtFiles */
     unsigned shard;
     const char *fault; /* why it has no records, or NULL */
-    bool is_starpu;
-    StarpuVersion version;
-    Sign sign;
+    bool damaged;
+    Layouts layouts;
     bool has_rank, has_key;
     int world_size;
     uint64_t key; /* the same in all ranks of a run */
@@ -31,16 +27,19 @@ typedef struct {
     GPtrArray *recordings; /* by rank */
     bool is_starpu;
     bool one_clock; /* their times can be compared exactly */
-    const Dialect *dialect;
-    Dialect dialects[STARPU_VERSIONS];
+    Dialect dialect;
 } Survey;
 
-/* NULL if the reader is to return at once. */
-Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs);
+/* NULL if the reader is to return at once. With `every_layout`, one file is read to its end too. */
+Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs, bool every_layout);
 void survey_free(Survey *survey);
 
-/* Takes what the event says of the version into `recording`. */
-void recording_read_signs(Recording *recording, const FxtEvent *event);
+/* runs.c: fails if the recordings are of different runs, or of a version that cannot be read.
+ * Returns what they show together. */
+Layouts recordings_check_one_run(const GPtrArray *recordings, Report *report);
+
+/* Whether two were recorded on one machine, without a restart in between. */
+bool recordings_share_boot(const Recording *a, const Recording *b);
 
 /* When the rank left the barrier, as recorded. */
 int64_t barrier_time(const Dialect *dialect, const FxtEvent *event);

@@ -121,16 +121,15 @@ static void task_exclude(Rank *rank, uint64_t job, bool excluded)
     side_fact(rank->side, FACT_EXCLUDE, job, excluded, 0);
 }
 
-enum { EARLY_TID = 1, EARLY_EXCLUDED = 2, EARLY_HAS_NAME = 3, EARLY_NAME = 4 };
-
-static const Text *logged_name(Rank *rank, bool early)
+static const Text *logged_name(Rank *rank)
 {
-    if (early)
-        return word(rank, EARLY_HAS_NAME) ? name_at(rank, EARLY_NAME) : unknown_name(rank);
+    const Dialect *dialect = rank->run->dialect;
+    if (dialect->name_has_name != ABSENT && !word(rank, dialect->name_has_name))
+        return unknown_name(rank);
     const Text *name = event_name(rank);
     /* For a task without a name, 1.3 logs the address of the string "unknown" instead of its text.
      * An address has bytes that cleaning must escape. */
-    bool address = rank->run->dialect->version == STARPU_1_3 && rank->cursor.event.count == 2 &&
+    bool address = dialect->revision.version == STARPU_1_3 && rank->cursor.event.count == 2 &&
                    strstr(name->bytes, "\\x");
     return address ? unknown_name(rank) : name;
 }
@@ -139,10 +138,9 @@ void on_task_name(Rank *rank)
 {
     uint64_t job = word(rank, 0);
     Task *task = task_get(rank, job);
-    bool early = is_early_task_name(rank->run->dialect, &rank->cursor.event);
-    const Text *name = logged_name(rank, early);
-    if (early)
-        task_exclude(rank, job, word(rank, EARLY_EXCLUDED));
+    const Text *name = logged_name(rank);
+    if (rank->run->dialect->name_excluded != ABSENT)
+        task_exclude(rank, job, word(rank, rank->run->dialect->name_excluded));
     if (task->name)
         name = pool_at(rank->names, task->name);
     task_set_name(rank, job, task, name);
@@ -154,7 +152,7 @@ void on_task_name(Rank *rank)
     bool clustered = rank->options->iter_clusters && iterations[0] != -1;
     uint32_t colour = task->colour && !rank->options->show_workers
                           ? task->colour
-                          : node_colour(rank, name, early ? EARLY_TID : rank->def->tid);
+                          : node_colour(rank, name, rank->def->tid);
     if (clustered)
         JOURNAL(graph, DagEntry, DAG_ITERATION, .a = (uint64_t)iterations[0],
                 (uint64_t)iterations[1]);

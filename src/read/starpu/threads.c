@@ -6,16 +6,22 @@
 
 enum { KIND_FIRST = 0x100, CPUS_MOST = 65535, ACTIVITY_PERIOD = 75 * NS_PER_MS };
 
+/* The clocks of two cores may disagree slightly, and threads migrate. */
+enum { CLOCK_JITTER_MAX = NS_PER_MS };
+
 /* Among the children of a program, these come after the memory nodes. */
 #define USER_THREAD_ORDER ((int64_t)1 << 32)
 
-static const char *kind_name(StarpuVersion version, uint64_t kind)
+static const char *kind_name(const Revision *revision, uint64_t kind)
 {
     static const char *const names[STARPU_VERSIONS][9] = {
         {"APPS", "CPU", "CUDA", "OPENCL", "mic", "scc", "mpi_ms"},
-        {"CPU", "CUDA", "OpenCL", NULL, "FPGA", "MPI_MS", "TCPIP_MS", "HIP"},
+        {"CPU", "CUDA", "OpenCL", "MIC", "FPGA", "MPI_MS", "TCPIP_MS", "HIP"},
         {"CPU", "CUDA", "OpenCL", NULL, "FPGA", "MPI_SC", "TCPIP_SC", "HIP", "SYCL"},
     };
+    StarpuVersion version = revision->of[PROBE_KIND] == KIND_CPU_IS_0X101
+                                ? STARPU_1_3
+                                : MAX(revision->version, STARPU_1_4);
     uint64_t index = kind - KIND_FIRST;
     return index < G_N_ELEMENTS(*names) && names[version][index] ? names[version][index]
                                                                  : "unknown";
@@ -47,6 +53,17 @@ Thread *thread_add(Rank *rank, uint64_t id)
     thread->id = id;
     map_add(&rank->threads, id, thread);
     return thread;
+}
+
+/* Records of different threads may be out of order, but those of one thread cannot. */
+void thread_report_time(Rank *rank, const Thread *thread)
+{
+    int64_t step = thread->latest - rank->cursor.event.time;
+    if (step > CLOCK_JITTER_MAX && !rank->cursor.damaged)
+        report_add(rank->run->schema->report, REPORT_DAMAGE, &rank->cursor.place,
+                   "a corrupt time: this record is %" PRId64 " ms earlier than the previous one of "
+                   "thread %" PRIu64 ", so the states between them are wrong",
+                   step / NS_PER_MS, thread->id);
 }
 
 void thread_show_as_user(Rank *rank, Thread *thread)
@@ -118,7 +135,7 @@ static void thread_start_driving(Rank *rank, Thread *thread, Worker *worker, boo
 void on_worker_init_start(Rank *rank)
 {
     Thread *thread = event_thread(rank);
-    const char *kind = kind_name(rank->run->dialect->version, word(rank, 0));
+    const char *kind = kind_name(&rank->run->dialect->revision, word(rank, 0));
     int id = int_word(rank, 1);
     int device = int_word(rank, 2);
     int binding = int_word(rank, 4);
@@ -308,8 +325,8 @@ void threads_finish(Rank *rank)
         g_string_free(worker->descriptions, TRUE);
     }
     /* 1.3 does not log its shutdown while recording is off. */
-    bool unlogged = rank->paused && rank->run->dialect->version == STARPU_1_3;
-    if (running && !unlogged && !rank->cursor.cut) {
+    bool unlogged = rank->paused && rank->run->dialect->revision.version == STARPU_1_3;
+    if (running && !unlogged && !rank->cursor.damaged) {
         rank->cursor.place.offset = NO_OFFSET;
         RANK_WARN(rank,
                   "the run ended before StarPU shut down (killed or crashed?); what it had not "

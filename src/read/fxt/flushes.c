@@ -1,0 +1,72 @@
+#include "read/fxt/flushes.h"
+
+#include "read/fxt/codes.h"
+
+enum { TRACER_ROW_ORDER = 10, TRACER_STATE_NUMBER = 1006, FLUSH_COLOUR = 0xff0000 };
+
+static Track *add_track(const FlushLog *log, Schema *schema)
+{
+    const Type *row_type = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                       .parent = log->process->type,
+                                                       .alias = "FxtTr",
+                                                       .name = "FxT Tracer",
+                                                       .number = TRACER_ROW_ORDER});
+    const Type *state_type = schema_type(schema, &(Type){.kind = TYPE_STATE,
+                                                         .parent = row_type,
+                                                         .alias = "FxtTrS",
+                                                         .name = "Tracer",
+                                                         .number = TRACER_STATE_NUMBER});
+    g_autofree char *name = g_strconcat(log->file->prefix, "tracer", NULL);
+    Container *row = schema_container(schema, &(Container){.type = row_type,
+                                                           .parent = log->process,
+                                                           .alias = name,
+                                                           .name = name,
+                                                           .order = INT64_MAX});
+    return schema_track(schema, row, state_type);
+}
+
+static void show_flush(FlushLog *log, Machine *machine, int64_t end)
+{
+    if (!log->track)
+        log->track = add_track(log, machine->schema);
+    ValueId value = schema_value(machine->schema, &(Value){.type = log->track->type,
+                                                           .name = "Flushing",
+                                                           .colour = FLUSH_COLOUR,
+                                                           .activity = ACTIVITY_RUNTIME});
+    machine_begin(machine, log->track, log->start, value, NULL);
+    machine_clear(machine, log->track, end);
+}
+
+void flush_log_add(FlushLog *log, Machine *machine, const FxtEvent *event)
+{
+    int64_t time = MAX(fxt_time(log->file, event->time), log->previous_end);
+    if (event->code == FXT_FLUSH_START) {
+        log->start = time;
+    } else if (log->started) {
+        log->previous_end = MAX(time, log->start);
+        stalls_add(&log->file->flushes, log->previous_end - log->start);
+        if (log->process)
+            show_flush(log, machine, log->previous_end);
+    }
+    log->started = event->code == FXT_FLUSH_START;
+}
+
+void flushes_convey(FxtFile *file, Parcel *parcel)
+{
+    PARCEL(parcel, file->flushes);
+    PARCEL(parcel, file->last);
+}
+
+void flushes_report(const GPtrArray *files, const char *advice, Report *report)
+{
+    Stalls all = {0};
+    StalledRun run = {.buffers = files->len, .advice = advice};
+    for (guint i = 0; i < files->len; i++) {
+        const FxtFile *file = files->pdata[i];
+        if (i == 0 || file->flushes.longest > all.longest)
+            run.place = input_place(file->input, NO_OFFSET);
+        stalls_merge(&all, &file->flushes);
+        run.duration = MAX(run.duration, file->last - file->first);
+    }
+    stalls_report(&all, &run, report);
+}

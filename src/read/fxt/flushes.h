@@ -1,0 +1,28 @@
+/* libfxt's buffer flushes, during which the thread that filled the buffer stands still. Each
+ * process that flushed gets a row that shows them. */
+#ifndef READ_FXT_FLUSHES_H
+#define READ_FXT_FLUSHES_H
+
+#include "model/machine.h"
+#include "read/fxt/cursor.h"
+#include "read/stalls.h"
+
+/* The flushes of one file. Set the first two members; the others start as zeros. */
+typedef struct {
+    FxtFile *file;      /* whose `flushes` are counted */
+    Container *process; /* NULL to count flushes without showing them */
+    Track *track;
+    bool started;
+    int64_t start, previous_end;
+} FlushLog;
+
+/* For a record with the code FXT_FLUSH_START or FXT_FLUSH_STOP. */
+void flush_log_add(FlushLog *log, Machine *machine, const FxtEvent *event);
+
+/* Gives the other MPI processes what reading the file has found. */
+void flushes_convey(FxtFile *file, Parcel *parcel);
+
+/* Reports the flushes of all FxtFiles, once they are read. */
+void flushes_report(const GPtrArray *files, const char *advice, Report *report);
+
+#endif
