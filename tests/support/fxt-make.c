@@ -7,6 +7,7 @@
  * (time, code, words, and perhaps a string with C escapes), or from a StarPU file. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "read/starpu/survey.h"
 
@@ -94,7 +95,11 @@ static int64_t read_trace(GString *out)
 {
     Report *report = report_new(false);
     Crew *crew = crew_new(1);
-    Recording recording = {.file = {&(Input){settings.from, .spool = -1}, .crew = crew}};
+    struct stat status;
+    if (stat(settings.from, &status) != 0)
+        g_error("%s: cannot be found", settings.from);
+    Input input = {.path = settings.from, .size = (uint64_t)status.st_size, .spool = -1};
+    Recording recording = {.file = {.input = &input, .crew = crew}};
     FxtCursor cursor;
     const char *fault = fxt_open_first(&cursor, &recording.file, report);
     if (fault)

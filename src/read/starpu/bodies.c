@@ -108,6 +108,8 @@ void on_body_start(Rank *rank)
     Worker *worker = word(rank, dialect->start_no_body) ? NULL : event_worker(rank, 2);
     if (!worker)
         return;
+    if (worker->thread)
+        thread_note_time(rank, worker->thread);
     datum_prefetch(rank);
     Task *task = task_get(rank, job);
     if (dialect->start_has_name != ABSENT)

@@ -50,7 +50,7 @@ void datum_fields(const DatumLabel *datum, FieldValue values[4])
 static void datum_retire(Rank *rank, Datum *datum)
 {
     JournalPart *part = rank->side->parts[SIDE_DATA];
-    if (part)
+    if (part && (datum->description || !rank->false_handles))
         memcpy(journal_entry(part, sizeof *datum), datum, sizeof *datum);
     map_remove(&rank->data, datum->handle);
     g_free(datum);
@@ -88,7 +88,18 @@ void on_data_unregister(Rank *rank)
 {
     if (!rank->options->no_events)
         rank_event(rank, &rank->program, EVENT_UNREGISTER, (int64_t)word(rank, 0));
-    datum_retire(rank, datum_get(rank, word(rank, 0)));
+    Datum *datum = datum_get(rank, word(rank, 0));
+    /* For a year, master logged the address of a local variable as the handle in all records about
+     * data but the registration and a task's buffers. */
+    if (!datum->description && !rank->false_handles && !rank->machine.lossy &&
+        rank->run->dialect->revision.version == STARPU_MASTER) {
+        rank->false_handles = true;
+        report_add(rank->run->schema->report, REPORT_NOTICE, &rank->cursor.place,
+                   "an unknown handle is unregistered, as happens in StarPU's master from February "
+                   "2025 to January 2026, which records false handles; the names and coordinates "
+                   "of data, and the data of transfers, are then unknown");
+    }
+    datum_retire(rank, datum);
 }
 
 void on_data_name(Rank *rank)

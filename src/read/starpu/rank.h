@@ -111,7 +111,8 @@ struct Rank {
     GPtrArray *spare_executions;
     Map data;
     uint64_t data_count;
-    uint64_t expected; /* see datum_expect() */
+    bool false_handles; /* see on_data_unregister() */
+    uint64_t expected;  /* see datum_expect() */
     Memory *memory;
     Map components;
     uint32_t component_count;
@@ -217,6 +218,14 @@ static inline void rank_add(Rank *rank, Holder *holder, TypeId type, int64_t cha
     machine_add(&rank->machine, holder_track(rank->run, holder, type), rank->now, change);
 }
 
+/* For the thread that logged the event. */
+static inline void thread_note_time(Rank *rank, Thread *thread)
+{
+    if (G_UNLIKELY(rank->cursor.event.time < thread->latest))
+        thread_report_time(rank, thread);
+    thread->latest = rank->cursor.event.time;
+}
+
 /* The thread that logged the event. */
 static inline Thread *event_thread(Rank *rank)
 {
@@ -224,9 +233,7 @@ static inline Thread *event_thread(Rank *rank)
     Thread *thread = map_get(&rank->threads, id);
     if (G_UNLIKELY(!thread))
         thread = thread_add(rank, id);
-    if (G_UNLIKELY(rank->cursor.event.time < thread->latest))
-        thread_report_time(rank, thread);
-    thread->latest = rank->cursor.event.time;
+    thread_note_time(rank, thread);
     return thread;
 }
 
