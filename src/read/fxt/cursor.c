@@ -269,14 +269,17 @@ static bool is_record(const FxtCursor *cursor, const uint8_t *at, Head head)
     return head.size > 0 && is_plausible(cursor, head) && head.size <= (size_t)(cursor->end - at);
 }
 
-/* Whether several records in a row, or all up to the end of the file, start at the cursor. */
+/* Whether several records in a row, or all up to the end of the file, start at the cursor. The
+ * words of a payload can pass for a head, but seldom with a code and with the time of the next. */
 static bool looks_like_records(FxtCursor *cursor)
 {
     need(cursor, (size_t)RESYNC_RECORDS * RECORD_MOST);
     const uint8_t *at = cursor->at;
+    uint64_t time = head_at(cursor, at).time;
     for (int i = 0; i < RESYNC_RECORDS && at < cursor->end; i++) {
         Head head = head_at(cursor, at);
-        if (!is_record(cursor, at, head))
+        if (!is_record(cursor, at, head) || head.tag >> 8 == 0 ||
+            ABS((int64_t)(head.time - time)) > FLUSH_MOST)
             return false;
         at += head.size;
     }
