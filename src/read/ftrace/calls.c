@@ -57,11 +57,30 @@ static ValueId numbered_value(LinuxScene *scene, int64_t number)
                 : linux_value_printf(scene, LINUX_SYSCALL, "syscall %" PRId64, number);
 }
 
+/* The exit can be in a gap of any CPU, since threads move. */
+static bool overlaps_gap(const LinuxScene *scene, const LinuxSpan *span)
+{
+    return span->entry.time < scene->lost_until;
+}
+
+/* Unless a gap explains it, a missing exit shows that such exits are not all recorded. */
+static void note_missing_exit(const LinuxScene *scene, const LinuxSpan *span)
+{
+    if (!overlaps_gap(scene, span))
+        span->entry.role->exits |= LINUX_EXIT_MISSED;
+}
+
+/* Whether the trace would have the span's exit if there had been one. */
+static bool is_exit_recorded(const LinuxScene *scene, const LinuxSpan *span)
+{
+    return span->entry.role->exits == LINUX_EXIT_SEEN && !overlaps_gap(scene, span);
+}
+
 /* The thread has left its system call, and the trace has no exit for it. */
 static void miss_exit(LinuxScene *scene, LinuxThread *thread)
 {
     if (thread->call->kind == CALL_RETURNS)
-        thread->syscalls->open->entry.role->exits |= LINUX_EXIT_MISSED;
+        note_missing_exit(scene, thread->syscalls->open);
     linux_span_abandon(scene, thread->syscalls, 0);
     thread->syscall_events = 0;
 }
@@ -153,7 +172,7 @@ bool linux_named_exit(LinuxScene *scene, const LinuxEvent *event)
 static void miss_returns(LinuxScene *scene, LinuxSpans *spans, int64_t depth)
 {
     for (const LinuxSpan *span; (span = linux_innermost(spans)) && span->key >= depth;) {
-        span->entry.role->exits |= LINUX_EXIT_MISSED;
+        note_missing_exit(scene, span);
         linux_span_abandon(scene, spans, spans->depth - 1);
     }
 }
@@ -204,20 +223,22 @@ bool linux_function_exit(LinuxScene *scene, const LinuxEvent *event)
 }
 
 /* Whether the thread is known to be in its system call still, for lack of an exit. */
-static bool is_in_syscall(const LinuxThread *thread)
+static bool is_in_syscall(const LinuxScene *scene, const LinuxThread *thread)
 {
     CallKind kind = thread->call->kind;
-    bool exits_recorded = thread->syscalls->open->entry.role->exits == LINUX_EXIT_SEEN;
+    bool recorded = is_exit_recorded(scene, thread->syscalls->open);
     if (thread->dead)
-        return kind == CALL_EXITS || (kind == CALL_UNNAMED && exits_recorded);
-    return kind == CALL_RETURNS && exits_recorded && !thread->exiting;
+        return kind == CALL_EXITS || (kind == CALL_UNNAMED && recorded);
+    /* If an unnamed call had ended the thread, a switch would show it. */
+    bool returns = kind == CALL_RETURNS || (kind == CALL_UNNAMED && scene->scheduler);
+    return returns && recorded && !thread->exiting;
 }
 
 void linux_cut_calls(LinuxScene *scene, LinuxThread *thread, int64_t time)
 {
     LinuxSpans *functions = thread->functions;
     for (const LinuxSpan *span; (span = linux_innermost(functions));) {
-        if (span->entry.role->exits == LINUX_EXIT_SEEN && (thread->dead || !thread->exiting)) {
+        if (is_exit_recorded(scene, span) && (thread->dead || !thread->exiting)) {
             linux_spans_confirm(scene, functions);
             linux_span_close(scene, functions, time);
         } else {
@@ -225,7 +246,7 @@ void linux_cut_calls(LinuxScene *scene, LinuxThread *thread, int64_t time)
         }
     }
     if (linux_innermost(thread->syscalls)) {
-        if (is_in_syscall(thread))
+        if (is_in_syscall(scene, thread))
             linux_span_close(scene, thread->syscalls, time);
         else
             linux_span_abandon(scene, thread->syscalls, 0);

@@ -112,6 +112,7 @@ void linux_show_point(LinuxScene *scene, const LinuxEvent *event, LinuxThread *t
 static void show_gap(LinuxScene *scene, LinuxCpu *cpu, const DatEvent *gap)
 {
     linux_lose(scene, cpu, gap);
+    scene->lost_until = MAX(scene->lost_until, gap->resumed);
     GString *text = g_string_truncate(scene->text, 0);
     if (gap->lost)
         text_commit(

@@ -100,8 +100,9 @@ typedef struct {
     Container *interrupts; /* where their wake-ups start; may be NULL */
     Track *wake_ups;
     uint64_t wake_up_count;
-    bool has_wake_ups; /* the trace has had a wake-up event */
-    ValueId do_exit;   /* the kernel function that ends a thread; 0 until it is called */
+    int64_t lost_until; /* the end of the latest gap of any CPU */
+    bool has_wake_ups;  /* the trace has had a wake-up event */
+    ValueId do_exit;    /* the kernel function that ends a thread; 0 until it is called */
     unsigned row_count;
     ValueId states[LINUX_STATES];
     LinuxCpu **cpus; /* by number */

@@ -75,6 +75,12 @@ void linux_span_open(LinuxScene *scene, LinuxSpans *spans, const LinuxEvent *ent
 void linux_span_close(LinuxScene *scene, LinuxSpans *spans, int64_t time)
 {
     const LinuxSpan *span = &spans->open[--spans->depth];
+    if (G_LIKELY(spans->change_count == 1)) { /* only its own push is held back */
+        spans->change_count = 0;
+        machine_push(&scene->machine, spans->track, span->entry.time, span->value);
+        machine_pop(&scene->machine, spans->track, time);
+        return;
+    }
     if (spans->depth < spans->confirmed)
         spans->confirmed = spans->depth;
     else
