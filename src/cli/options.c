@@ -43,16 +43,16 @@ static const struct {
     FLAG("iter-clusters", iter_clusters, "dag.dot: group tasks by iteration"),
 };
 
-/* `names` gathers those of all options. */
-static void add_entries(GOptionGroup *group, const GOptionEntry *entries, GPtrArray *names)
+/* `all` gathers the entries of all named options. */
+static void add_entries(GOptionGroup *group, const GOptionEntry *entries, GArray *all)
 {
     g_option_group_add_entries(group, entries);
     for (; entries->long_name; entries++)
         if (*entries->long_name)
-            g_ptr_array_add(names, (char *)entries->long_name);
+            g_array_append_vals(all, entries, 1);
 }
 
-static GOptionGroup *starpu_group(T2pStarpuOptions *options, GPtrArray *names)
+static GOptionGroup *starpu_group(T2pStarpuOptions *options, GArray *all)
 {
     GOptionGroup *group = g_option_group_new(
         "starpu", "StarPU options, which also work with one dash as in " STAND_IN ":",
@@ -68,7 +68,7 @@ static GOptionGroup *starpu_group(T2pStarpuOptions *options, GPtrArray *names)
                                         (char *)options + starpu_flags[i].offset,
                                         starpu_flags[i].help,
                                         NULL};
-    add_entries(group, entries, names);
+    add_entries(group, entries, all);
     return group;
 }
 
@@ -86,7 +86,7 @@ static GOptionGroup *starpu_group(T2pStarpuOptions *options, GPtrArray *names)
         name, letter, 0, G_OPTION_ARG_NONE, place, help, NULL \
     }
 
-static GOptionGroup *main_group(Command *command, Typed *typed, GPtrArray *names)
+static GOptionGroup *main_group(Command *command, Typed *typed, GArray *all)
 {
     T2pOptions *options = &command->conversion;
     const GOptionEntry entries[] = {
@@ -125,7 +125,8 @@ static GOptionGroup *main_group(Command *command, Typed *typed, GPtrArray *names
         SWITCH("dump", 0, &options->dump, "List every raw event on standard output"),
         SWITCH("each", 0, &command->each, "Convert each input on its own, under its own name"),
         TEXT("jobs", 'j', &typed->jobs, "Threads to use (one for each CPU)", "N"),
-        TEXT("memory", 0, &typed->memory, "Memory to use before spilling to disk (256M)", "SIZE"),
+        TEXT("memory", 0, &typed->memory,
+             "Memory to use before spilling to disk (256M, plus 5M for each thread)", "SIZE"),
         TEXT("tmpdir", 0, &options->tmpdir, "Where to spill ($TMPDIR or /tmp)", "DIR"),
         SWITCH("strict", 0, &options->strict, "Fail on any damage or inconsistency"),
         SWITCH("quiet", 'q', &command->quiet, "Print only errors"),
@@ -134,11 +135,11 @@ static GOptionGroup *main_group(Command *command, Typed *typed, GPtrArray *names
         {0},
     };
     GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
-    add_entries(group, entries, names);
+    add_entries(group, entries, all);
     return group;
 }
 
-static GOptionContext *context_new(Command *command, Typed *typed, GPtrArray *names)
+static GOptionContext *context_new(Command *command, Typed *typed, GArray *all)
 {
     GOptionContext *context = g_option_context_new("[-i] TRACE...");
     g_option_context_set_summary(
@@ -147,9 +148,9 @@ static GOptionContext *context_new(Command *command, Typed *typed, GPtrArray *na
     g_option_context_set_description(
         context, "Exit status: 0 converted, 1 failed, 2 wrong usage, 3 converted as far as the "
                  "damaged input goes.\nSee trace2paje(1) for more.");
-    g_option_context_set_main_group(context, main_group(command, typed, names));
-    g_ptr_array_add(names, "help");
-    g_option_context_add_group(context, starpu_group(&command->conversion.starpu, names));
+    g_option_context_set_main_group(context, main_group(command, typed, all));
+    g_array_append_vals(all, &(GOptionEntry){.long_name = "help"}, 1);
+    g_option_context_add_group(context, starpu_group(&command->conversion.starpu, all));
     return context;
 }
 
@@ -227,10 +228,10 @@ static gboolean apply(T2pOptions *options, const Typed *typed, const char *progr
 }
 
 /* GOption names an unknown option only in its message, at the end. */
-static void suggest(GError *error, const GPtrArray *names)
+static void suggest(GError *error, const GArray *all)
 {
     const char *typed = strstr(error->message, " -");
-    const char *name = typed ? nearest_option(typed + 1, names) : NULL;
+    const char *name = typed ? nearest_option(typed + 1, all) : NULL;
     if (!name || !g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
         return;
     g_autofree char *message = error->message;
@@ -240,14 +241,14 @@ static void suggest(GError *error, const GPtrArray *names)
 gboolean command_parse(Command *command, char **argv, GError **error)
 {
     Typed typed = {0};
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(GOptionContext) context = context_new(command, &typed, names);
-    g_auto(GStrv) own = ovniemu_is_called(argv) ? ovniemu_respell(argv) : g_strdupv(argv);
-    g_auto(GStrv) words = respell(own);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(GOptionEntry));
+    g_autoptr(GOptionContext) context = context_new(command, &typed, all);
+    g_auto(GStrv) words =
+        respell(argv, all, ovniemu_is_called(argv) ? ovniemu_respell_option : respell_option);
     gboolean parsed = g_option_context_parse_strv(context, &words, error) &&
                       apply(&command->conversion, &typed, argv[0], error);
     if (!parsed)
-        suggest(*error, names);
+        suggest(*error, all);
     g_strfreev(typed.bare);
     g_strfreev(typed.tids);
     g_free(typed.rate);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cli/spelling.h"
+
 gboolean ovniemu_is_called(char **argv)
 {
     g_autofree char *name = g_path_get_basename(argv[0]);
@@ -29,22 +31,13 @@ static void add_letters(GPtrArray *words, const char *letters)
     }
 }
 
-char **ovniemu_respell(char **argv)
+void ovniemu_respell_option(GPtrArray *words, const char *option)
 {
-    GPtrArray *words = g_ptr_array_new();
-    gboolean ended = FALSE;
-    for (char **word = argv; *word; word++) {
-        const char *text = *word;
-        ended |= strcmp(text, "--") == 0;
-        gboolean option = word > argv && !ended && text[0] == '-' && text[1];
-        const char *rest = option ? text + 1 + strspn(text + 1, "abdl") : "-";
-        if (*rest == 'c' || !*rest)
-            add_letters(words, text + 1);
-        else
-            g_ptr_array_add(words, g_strdup(text));
-    }
-    g_ptr_array_add(words, NULL);
-    return (char **)g_ptr_array_free(words, FALSE);
+    const char *rest = option + 1 + strspn(option + 1, "abdl");
+    if (*rest == 'c' || !*rest)
+        add_letters(words, option + 1);
+    else
+        respell_option(words, option);
 }
 
 gboolean ovniemu_apply(T2pOptions *options, GError **error)

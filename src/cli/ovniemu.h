@@ -9,8 +9,8 @@
 /* Whether the program was called by that name, or with --like ovniemu. */
 gboolean ovniemu_is_called(char **argv);
 
-/* Turns that tool's letters into our options, and leaves the other words as they are. */
-char **ovniemu_respell(char **argv);
+/* A Respeller that also turns that tool's letters into our options. */
+void ovniemu_respell_option(GPtrArray *words, const char *option);
 
 /* Sends the outputs into the folder of the trace. */
 gboolean ovniemu_apply(T2pOptions *options, GError **error);

@@ -12,23 +12,44 @@ static bool is_long_with_one_dash(const char *option)
     return letters[0] != '-' && letters[1] && letters[strspn(letters, "chqv")];
 }
 
-char **respell(char **argv)
+void respell_option(GPtrArray *words, const char *option)
+{
+    if (strcmp(option, "--side-files") == 0 || strcmp(option, "-side-files") == 0)
+        g_ptr_array_add(words, g_strdup("--side-files=all"));
+    else if (option[1] == 'j' && g_ascii_isdigit(option[2]))
+        g_ptr_array_add(words, g_strconcat("--jobs=", option + 2, NULL));
+    else
+        g_ptr_array_add(words, g_strconcat(is_long_with_one_dash(option) ? "-" : "", option, NULL));
+}
+
+/* Whether `option`, as GOption spells it, takes the next word for its value. */
+static bool takes_value(const char *option, const GArray *entries)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        const GOptionEntry *entry = &g_array_index(entries, GOptionEntry, i);
+        if (option[1] == '-' ? strcmp(option + 2, entry->long_name) == 0
+                             : option[1] == entry->short_name && !option[2])
+            return entry->arg != G_OPTION_ARG_NONE;
+    }
+    return false;
+}
+
+char **respell(char **argv, const GArray *entries, Respeller respeller)
 {
     GPtrArray *words = g_ptr_array_new();
     bool ended = false;
+    bool is_value = false;
     for (char **word = argv; *word; word++) {
         const char *text = *word;
-        bool option = word > argv && !ended && text[0] == '-' && text[1];
-        ended |= strcmp(text, "--") == 0;
-        if (option && strcmp(text, "--side-files") == 0) {
-            g_ptr_array_add(words, g_strdup("--side-files=all"));
-        } else if (option && text[1] == 'j' && g_ascii_isdigit(text[2])) {
-            g_ptr_array_add(words, g_strconcat("--jobs=", text + 2, NULL));
-        } else if (option && is_long_with_one_dash(text)) {
-            g_ptr_array_add(words, g_strconcat("-", text, NULL));
-        } else {
+        ended |= !is_value && strcmp(text, "--") == 0;
+        if (word == argv || ended || is_value || text[0] != '-' || !text[1]) {
             g_ptr_array_add(words, g_strdup(text));
+            is_value = false;
+            continue;
         }
+        guint before = words->len;
+        respeller(words, text);
+        is_value = words->len > before && takes_value(words->pdata[words->len - 1], entries);
     }
     g_ptr_array_add(words, NULL);
     return (char **)g_ptr_array_free(words, FALSE);
@@ -52,7 +73,7 @@ static size_t distance(const char *a, size_t a_length, const char *b, size_t b_l
     return table[a_length][b_length];
 }
 
-const char *nearest_option(const char *typed, const GPtrArray *names)
+const char *nearest_option(const char *typed, const GArray *entries)
 {
     typed += strspn(typed, "-");
     size_t length = strcspn(typed, "=");
@@ -61,8 +82,8 @@ const char *nearest_option(const char *typed, const GPtrArray *names)
     g_autofree char *wanted = g_ascii_strdown(typed, (gssize)length);
     const char *nearest = NULL;
     size_t least = 2 * MIN(length / 3 + 2, length); /* in half slips */
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
+    for (guint i = 0; i < entries->len; i++) {
+        const char *name = g_array_index(entries, GOptionEntry, i).long_name;
         size_t edits = 2 * distance(wanted, length, name, strlen(name));
         /* A name that is cut short or runs on is nearly as close as one slip. */
         if (g_str_has_prefix(name, wanted) || (strlen(name) > 3 && g_str_has_prefix(wanted, name)))

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "base/crew.h"
+
 enum { BAR_WIDTH = 30, BAR_DELAY = G_USEC_PER_SEC, BAR_PERIOD_NS = 100000000 };
 
 /* Wakes the watcher to stop. By default it is ignored, so a stray one does no harm. */
@@ -79,7 +81,12 @@ Watcher *watcher_start(T2pConversion *conversion, gboolean show_progress)
             sigaddset(&watcher->signals, fatal[i]);
     }
     pthread_sigmask(SIG_BLOCK, &watcher->signals, NULL);
-    watcher->started = pthread_create(&watcher->thread, NULL, watch, watcher) == 0;
+    /* The default size follows `ulimit -s`, which can exceed `ulimit -v`. */
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, CREW_STACK_SIZE);
+    watcher->started = pthread_create(&watcher->thread, &attributes, watch, watcher) == 0;
+    pthread_attr_destroy(&attributes);
     if (!watcher->started)
         pthread_sigmask(SIG_UNBLOCK, &watcher->signals, NULL);
     return watcher;
