@@ -31,10 +31,10 @@ T2pConversion *t2p_conversion_new(const T2pOptions *options)
     conversion->crew = crew_new(budget.threads);
     conversion->store = store_new(report, budget.store, conversion->tmpdir);
     conversion->stage = g_memdup2(&(Stage){.mutex = PTHREAD_MUTEX_INITIALIZER}, sizeof(Stage));
-    conversion->outputs = outputs_new(report, options->directory, formats_recognise);
-    conversion->second_table = outputs_new(report, NULL, formats_recognise);
-    conversion->trial = trial_new(report, conversion->tmpdir, formats_recognise);
     conversion->files = file_tree_new(conversion->tmpdir);
+    conversion->outputs = outputs_new(report, options->directory, conversion->files);
+    conversion->second_table = outputs_new(report, NULL, conversion->files);
+    conversion->trial = trial_new(report, conversion->tmpdir);
     conversion->schema = schema_new(report);
     conversion->records = sorter_new(conversion->crew, conversion->store, report);
     return conversion;

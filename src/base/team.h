@@ -17,7 +17,7 @@ typedef struct {
     void (*exchange)(GString *const *out, GString *const *in); /* by rank, with all the others */
     /* A file that all write. These concern only the caller, and set errno if they fail. */
     void *(*open)(const char *path);
-    bool (*write)(void *file, const GString *bytes, int64_t offset);
+    bool (*write)(void *file, const char *bytes, size_t size, int64_t offset);
     bool (*close)(void *file);
 } Network;
 

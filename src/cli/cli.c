@@ -10,6 +10,7 @@
 
 #include "cli/batch.h"
 #include "cli/watcher.h"
+#include "conversion.h"
 
 static void print_version(void)
 {
@@ -55,6 +56,8 @@ static T2pStatus convert(const Command *command)
     g_autoptr(T2pConversion) conversion = t2p_conversion_new(&command->conversion);
     if (host->attach)
         host->attach(conversion);
+    if (command->batch_files)
+        outputs_set_protected_files(conversion->outputs, command->batch_files);
     Watcher *watcher =
         watcher_start(conversion, !command->quiet && !host->silent && isatty(STDERR_FILENO));
     T2pStatus status = t2p_conversion_run(conversion, &error);

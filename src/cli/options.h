@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "cli/cli.h"
+#include "io/overwrite.h"
 
 typedef struct {
     CliHost host;
@@ -10,6 +11,7 @@ typedef struct {
     gboolean each;
     gboolean quiet;
     gboolean version;
+    ProtectedFiles *batch_files; /* with --each: the inputs and outputs of the whole batch */
 } Command;
 
 /* Prints the help and exits if that is asked for. Clear the command whatever the result.

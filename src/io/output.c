@@ -8,35 +8,31 @@
 #include "io/gzip.h"
 #include "io/output_private.h"
 
-/* After the first few, an output is parked in a file that all share, until it grows large. */
-enum { UNPARKED_FIRST = 32, PARKED_MOST = 1 << 20 };
-
-typedef struct {
-    int64_t offset;
-    size_t size;
-} Piece;
-
 static void output_free(void *data)
 {
     Output *output = data;
-    file_close(&output->draft.fd);
-    g_clear_pointer(&output->parked, g_array_unref);
+    file_close(&output->file.fd);
+    if (output->header)
+        g_string_free(output->header, TRUE);
     g_free(output->path);
     g_free(output->target);
     g_free(output);
 }
 
-Outputs *outputs_new(Report *report, const char *folder, Recogniser recognise)
+Outputs *outputs_new(Report *report, const char *folder, FileTree *inputs)
 {
     Outputs *outputs = g_new(Outputs, 1);
-    *outputs = (Outputs){PTHREAD_MUTEX_INITIALIZER,
-                         report,
-                         folder,
-                         recognise,
-                         g_ptr_array_new_with_free_func(output_free),
-                         g_hash_table_new(g_str_hash, g_str_equal),
-                         g_ptr_array_new_with_free_func(g_free),
-                         .parking = -1};
+    *outputs = (Outputs){
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .report = report,
+        .folder = folder,
+        .inputs = inputs,
+        .files = g_ptr_array_new_with_free_func(output_free),
+        .targets = g_hash_table_new(g_str_hash, g_str_equal),
+        .protected_files = protected_files_new(),
+        .folders = g_ptr_array_new_with_free_func(g_free),
+        .obsolete = g_ptr_array_new_with_free_func(g_free),
+    };
     return outputs;
 }
 
@@ -44,10 +40,17 @@ void outputs_free(Outputs *outputs)
 {
     outputs_abandon(outputs);
     g_hash_table_unref(outputs->targets);
+    g_hash_table_unref(outputs->protected_files);
     g_ptr_array_unref(outputs->files);
     g_ptr_array_unref(outputs->folders);
-    file_close(&outputs->parking);
+    g_ptr_array_unref(outputs->obsolete);
     g_free(outputs);
+}
+
+void outputs_set_protected_files(Outputs *outputs, ProtectedFiles *files)
+{
+    g_hash_table_unref(outputs->protected_files);
+    outputs->protected_files = g_hash_table_ref(files);
 }
 
 void output_fail(const Output *output, int code)
@@ -56,14 +59,14 @@ void output_fail(const Output *output, int code)
                 "%s: cannot write: %s", output->path, g_strerror(code));
 }
 
-static char *outputs_locate(const Outputs *outputs, const char *path)
+char *outputs_locate(const Outputs *outputs, const char *path)
 {
     if (!outputs->folder || g_path_is_absolute(path) || path_is_descriptor(path))
         return g_strdup(path);
     return g_build_filename(outputs->folder, path, NULL);
 }
 
-/* Whether `folder`, or the nearest that exists above it, is one in which files can be made. */
+/* Whether files can be created in `folder` or, if it is missing, in its nearest ancestor. */
 static bool is_writable(const char *folder)
 {
     g_autofree char *existing = path_existing(folder);
@@ -78,7 +81,7 @@ static bool outputs_will_make(const Outputs *outputs, const char *folder)
 
 bool outputs_make_folder(Outputs *outputs, const char *path)
 {
-    if (outputs->following)
+    if (!outputs_are_owned(outputs))
         return true;
     g_autofree char *located = outputs_locate(outputs, path);
     g_autofree char *folder = path_resolve(located);
@@ -92,69 +95,91 @@ bool outputs_make_folder(Outputs *outputs, const char *path)
     return !report_failed(outputs->report);
 }
 
-/* All outputs are text, so what is not cannot be an older one. It may well be a trace that is
- * damaged or that this program does not read, as after -o trace_*. */
-static bool outputs_may_write(const Outputs *outputs, const Output *output)
+void outputs_delete(Outputs *outputs, const char *path)
 {
-    Report *report = outputs->report;
-    if (g_hash_table_contains(outputs->targets, output->target))
+    g_ptr_array_add(outputs->obsolete, g_strdup(path));
+}
+
+/* Why no output may be written to `path`, or NULL. */
+static const char *outputs_protection(const Outputs *outputs, const char *path)
+{
+    struct stat status;
+    if (outputs->inputs && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        file_tree_is_input(outputs->inputs, &status))
+        return "an input";
+    return protected_files_find(outputs->protected_files, path);
+}
+
+bool output_check_target(Output *output)
+{
+    Report *report = output->outputs->report;
+    const char *reason = outputs_protection(output->outputs, output->target);
+    if (reason)
+        report_fail(report, T2P_ERROR_FAILED,
+                    "%s: this is %s, and is not replaced; give the output another name",
+                    output->path, reason);
+    output->replaces = !output->direct && g_file_test(output->target, G_FILE_TEST_EXISTS);
+    if (!output->replaces)
+        return !report_failed(report);
+    if (g_file_test(output->target, G_FILE_TEST_IS_DIR))
+        output_fail(output, EISDIR);
+    else if (access(output->target, R_OK | W_OK) != 0)
+        output_fail(output, errno);
+    else if (!signature_matches(output->signature, output->target, output->compressed))
+        report_fail(report, T2P_ERROR_FAILED,
+                    "%s: this file is not %s, and is not replaced; remove it, or give the output "
+                    "another name",
+                    output->path, output->signature->description);
+    return !report_failed(report);
+}
+
+static bool output_check(Output *output)
+{
+    Report *report = output->outputs->report;
+    if (g_hash_table_contains(output->outputs->targets, output->target))
         report_fail(report, T2P_ERROR_USAGE, "%s: two outputs have this name", output->path);
     if (output->compressed && !gzip_available())
         report_fail(report, T2P_ERROR_FAILED,
                     "%s: this build lacks libdeflate; write to a pipe into gzip instead",
                     output->path);
-    Content content = input_content(output->target, outputs->recognise);
-    if (content == CONTENT_TRACE)
-        report_fail(report, T2P_ERROR_FAILED,
-                    "%s: this is a trace, and is not replaced; give -o another name", output->path);
-    if (!output->direct &&
-        (content == CONTENT_BINARY || (content == CONTENT_UNREADABLE && !output->compressed)))
-        report_fail(report, T2P_ERROR_FAILED,
-                    "%s: this is no older output, and is not replaced; remove it, or give -o "
-                    "another name",
-                    output->path);
-    return !report_failed(report);
+    return output_check_target(output);
 }
 
-/* With the mutex held, so that nothing is created once the outputs are abandoned. */
-static bool output_start_draft(Output *output, const char *path)
+/* Call with the mutex held, so that nothing is created once the outputs are abandoned. */
+static bool output_create(Output *output, const char *path)
 {
     Outputs *outputs = output->outputs;
     g_autofree char *folder = g_path_get_dirname(output->target);
-    if (report_failed(outputs->report) || (access(path, W_OK) != 0 && errno != ENOENT) ||
-        (!outputs_will_make(outputs, folder) && access(folder, F_OK) != 0))
-        return false;
-    if (outputs->files->len < UNPARKED_FIRST)
-        return draft_create(&output->draft);
-    output->parked = g_array_new(FALSE, FALSE, sizeof(Piece));
-    g_autofree char *existing = path_existing(folder);
-    if (outputs->parking < 0)
-        outputs->parking = file_scratch(existing);
-    return outputs->parking >= 0 && is_writable(existing);
+    return !report_failed(outputs->report) && (access(path, F_OK) == 0 || errno == ENOENT) &&
+           (outputs_will_make(outputs, folder) || access(folder, F_OK) == 0) &&
+           temp_file_create(&output->file);
 }
 
 static bool outputs_add(Outputs *outputs, Output *output, const char *path)
 {
-    /* Opening a FIFO waits for its reader. */
+    /* Outside the mutex, since opening a FIFO waits for its reader. */
     if (output->direct)
-        output->draft.fd =
+        output->file.fd =
             path_is_stdout(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     LOCK(&outputs->mutex);
-    if (output->direct ? output->draft.fd < 0 : !output_start_draft(output, path))
+    if (output->direct ? output->file.fd < 0 : !output_create(output, path))
         return false;
+    if (outputs->network && !output->direct)
+        output->header = g_string_new(NULL);
     g_ptr_array_add(outputs->files, output);
     g_hash_table_add(outputs->targets, output->target);
     return true;
 }
 
+/* A block device holds someone's data, so it is refused like any other existing file. */
 static bool is_direct(const char *path)
 {
     struct stat status;
     return path_is_descriptor(path) || g_str_has_suffix(path, "/") ||
-           (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode));
 }
 
-Output *outputs_open(Outputs *outputs, const char *path)
+Output *outputs_open(Outputs *outputs, const char *path, const Signature *signature)
 {
     g_autofree char *located = outputs_locate(outputs, path);
     if (strcmp(located, path) != 0 && !outputs_make_folder(outputs, "."))
@@ -165,93 +190,100 @@ Output *outputs_open(Outputs *outputs, const char *path)
         .outputs = outputs,
         .path = g_strdup(path_is_stdout(path) ? "standard output" : located),
         .target = target,
+        .signature = signature,
         .direct = is_direct(located),
         .compressed = path_has_suffix(path, ".gz"),
-        .draft = {target, .fd = -1},
+        .file = {.target = target, .fd = -1},
         .turnstile = TURNSTILE_INIT,
     };
-    if (outputs->following) {
+    if (!outputs_are_owned(outputs)) {
         LOCK(&outputs->mutex);
         g_ptr_array_add(outputs->files, output);
         return output;
     }
-    if (outputs_may_write(outputs, output) && outputs_add(outputs, output, located))
+    if (output_check(output) && outputs_add(outputs, output, located))
         return output;
     output_fail(output, errno);
     output_free(output);
     return NULL;
 }
 
-void outputs_spare(Outputs *outputs, const char *path)
+static void output_store(Output *output, const char *bytes, size_t size)
 {
-    g_autofree char *target = path_resolve(path);
-    if (g_hash_table_contains(outputs->targets, target))
-        report_fail(outputs->report, T2P_ERROR_FAILED,
-                    "%s: this is an input, and is not replaced; give -o another name", path);
-}
-
-bool output_unpark(Output *output)
-{
-    if (report_failed(output->outputs->report) || !draft_create(&output->draft))
-        return false;
-    g_autoptr(GArray) pieces = g_steal_pointer(&output->parked);
-    for (guint i = 0; i < pieces->len; i++) {
-        Piece piece = g_array_index(pieces, Piece, i);
-        g_autofree char *bytes = g_malloc(piece.size);
-        if (file_read(output->outputs->parking, bytes, piece.size, piece.offset) < 0 ||
-            !draft_write(&output->draft, bytes, piece.size))
-            return false;
-    }
-    return true;
-}
-
-static bool output_park(Output *output, const char *bytes, size_t size)
-{
-    Outputs *outputs = output->outputs;
-    LOCK(&outputs->mutex);
-    output->parked_size += size;
-    if (output->parked_size > PARKED_MOST)
-        return output_unpark(output) && draft_write(&output->draft, bytes, size);
-    Piece piece = {outputs->parking_size, size};
-    outputs->parking_size += (int64_t)size;
-    g_array_append_val(output->parked, piece);
-    return file_write(outputs->parking, bytes, size, piece.offset);
-}
-
-/* Compresses before it enters the turnstile, so that only the writing is done one thread at a time.
- */
-static void output_put(Output *output, const GString *text, Turnstile *turnstile, size_t ticket)
-{
-    size_t size = report_failed(output->outputs->report) ? 0 : text->len;
-    g_autofree char *packed = NULL;
-    if (output->compressed && size > 0)
-        packed = gzip_member(text->str, &size);
-    const char *bytes = packed ? packed : text->str;
-    if (turnstile)
-        turnstile_enter(turnstile, ticket);
-    if (output->batch)
-        g_string_append_len(output->batch, bytes, (gssize)size);
-    else if (size > 0 &&
-             !(output->parked   ? output_park(output, bytes, size)
-               : output->direct ? file_write(output->draft.fd, bytes, size, FILE_POSITION)
-                                : draft_write(&output->draft, bytes, size)))
+    bool stored =
+        size == 0 || (output->direct   ? file_write(output->file.fd, bytes, size, FILE_POSITION)
+                      : output->shared ? shared_output_append(output, bytes, size)
+                                       : temp_file_write(&output->file, bytes, size));
+    if (!stored)
         output_fail(output, errno);
+}
+
+void output_flush_header(Output *output)
+{
+    g_autoptr(GString) header = g_steal_pointer(&output->header);
+    if (header && !report_failed(output->outputs->report))
+        output_store(output, header->str, header->len);
+}
+
+/* The bytes to store for `text`: none after a failure. The caller frees `*allocated`. */
+static const char *output_encode(const Output *output, const GString *text, size_t *size,
+                                 char **allocated)
+{
+    *size = report_failed(output->outputs->report) ? 0 : text->len;
+    if (output->compressed && *size > 0)
+        return *allocated = gzip_member(text->str, size);
+    return text->str;
+}
+
+/* Compresses before it waits for its turn, so that only the writing is serialized. */
+static void output_write_in_turn(Output *output, size_t ticket, const GString *text)
+{
+    size_t size;
+    g_autofree char *allocated = NULL;
+    const char *bytes = output_encode(output, text, &size, &allocated);
+    turnstile_enter(&output->turnstile, ticket);
+    if (output->batch) {
+        g_string_append_len(output->batch, bytes, (gssize)size);
+        return;
+    }
+    output_flush_header(output);
+    output_store(output, bytes, size);
 }
 
 void output_write_part(Output *output, size_t ticket, GString *text)
 {
-    output_put(output, text, &output->turnstile, ticket);
+    output_write_in_turn(output, ticket, text);
     g_string_truncate(text, 0);
 }
 
 void output_write(Output *output, size_t ticket, const GString *text)
 {
-    output_put(output, text, &output->turnstile, ticket);
+    output_write_in_turn(output, ticket, text);
     turnstile_leave(&output->turnstile);
 }
 
 void output_append(Output *output, const GString *text)
 {
-    if (!output->outputs->following)
-        output_put(output, text, NULL, 0);
+    if (!outputs_are_owned(output->outputs))
+        return;
+    size_t size;
+    g_autofree char *allocated = NULL;
+    const char *bytes = output_encode(output, text, &size, &allocated);
+    if (output->header)
+        g_string_append_len(output->header, bytes, (gssize)size);
+    else
+        output_store(output, bytes, size);
+}
+
+void outputs_save(Outputs *outputs, const char *path, const Signature *signature,
+                  const GString *text)
+{
+    Output *output = outputs_are_owned(outputs) ? outputs_open(outputs, path, signature) : NULL;
+    if (!output)
+        return;
+    output_append(output, text);
+    output_flush_header(output);
+    LOCK(&outputs->mutex);
+    if (!output->direct && !report_failed(outputs->report) && !temp_file_close(&output->file))
+        output_fail(output, errno);
 }

@@ -1,47 +1,55 @@
-/* What output.c, which opens and fills the files, shares with commit.c, which names them, and
- * with joint.c. */
+/* What output.c, which opens and writes the files, shares with commit.c, which renames them, and
+ * with shared_output.c, which lets several processes write them. */
 #ifndef IO_OUTPUT_PRIVATE_H
 #define IO_OUTPUT_PRIVATE_H
 
 #include "base/lock.h"
-#include "io/draft.h"
 #include "io/output.h"
+#include "io/temp_file.h"
 
 struct Output {
     Outputs *outputs;
     char *path;   /* as shown in messages */
-    char *target; /* the file that it names, past any links */
-    bool direct;  /* a pipe or a device, of whose draft only the descriptor is used */
+    char *target; /* absolute, with symbolic links resolved */
+    const Signature *signature;
+    bool direct; /* a pipe or a device; of `file`, only the descriptor is used */
     bool compressed;
-    Draft draft;
-    GArray *parked; /* its pieces in the shared file, until the draft is created; else NULL */
-    size_t parked_size;
+    bool replaces; /* the target existed when it was last checked */
+    TempFile file;
     Turnstile turnstile;
-    /* While the outputs are joined: */
-    GString *batch;  /* this process's pieces of this round */
-    GString *placed; /* those of the last, until they are written at `offset` */
+
+    /* With MPI: */
+    GString *header; /* held back until it is known whether the file is shared; then NULL */
+    bool shared;     /* all ranks know the temporary file, and write it only through MPI-IO */
+    void *handle;    /* MPI-IO's, or NULL */
+    GString *batch;  /* while joined: this process's pieces of this round */
+    GString *placed; /* those of the previous round, until they are written at `offset` */
     int64_t offset;
-    bool announced; /* all know the draft */
-    void *joint;    /* the network's handle of it, or NULL */
 };
 
 struct Outputs {
-    pthread_mutex_t mutex;
+    pthread_mutex_t mutex; /* against outputs_abandon() */
     Report *report;
     const char *folder;
-    Recogniser recognise;
+    FileTree *inputs;
     GPtrArray *files;
     GHashTable *targets;
-    GPtrArray *folders; /* to make when committing, resolved */
-    int parking;        /* the shared file, or -1 */
-    int64_t parking_size;
-    bool launched, following; /* by a network; on a process after its first */
-    Team *team;               /* once joined */
+    ProtectedFiles *protected_files;
+    GPtrArray *folders;  /* to create, resolved */
+    GPtrArray *obsolete; /* to delete */
+    const Network *network;
+    Team *team; /* once joined */
 };
 
 void output_fail(const Output *output, int code);
 
-/* With the mutex held: creates the draft of a parked output, and moves its pieces there. */
-bool output_unpark(Output *output);
+/* Whether the output may replace what is now at its target. Fails the report if not. */
+bool output_check_target(Output *output);
+
+/* Writes the header that was held back, if there is one. */
+void output_flush_header(Output *output);
+
+/* On rank 0, while no other rank has data to place: appends to a shared file. */
+bool shared_output_append(Output *output, const char *bytes, size_t size);
 
 #endif

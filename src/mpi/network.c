@@ -2,9 +2,11 @@
 #include "mpi/network.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "io/file.h"
 
@@ -68,7 +70,9 @@ static void exchange(GString *const *out, GString *const *in)
             MPI_Isend(out[peer]->str + done, piece(out[peer]->len, done), MPI_BYTE, (int)peer, 0,
                       MPI_COMM_WORLD, new_request(requests));
     }
-    MPI_Waitall((int)requests->len, (MPI_Request *)requests->data, MPI_STATUSES_IGNORE);
+    /* Not MPI_Waitall(): GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short. */
+    for (guint i = 0; i < requests->len; i++)
+        MPI_Wait(&g_array_index(requests, MPI_Request, i), MPI_STATUS_IGNORE);
 }
 
 /* MPI's classes of errors are coarse, and a failed system call under it has usually left its own.
@@ -80,23 +84,47 @@ static bool succeeded(bool success)
     return success;
 }
 
-/* Each opens the file for itself, so that one that fails leaves none waiting. */
-static void *file_open(const char *path)
+typedef struct {
+    MPI_File handle;
+    int directory; /* a descriptor, or -1 */
+} SharedFile;
+
+/* MPI libraries do not take every path. ROMIO, which MPICH and its relatives use, reads what
+ * precedes a colon as the type of the file system, and Open MPI copies paths into buffers of 256
+ * bytes. So the directory is named by a descriptor where /proc allows. Naming the type instead
+ * ("ufs:") would turn off the driver for NFS or Lustre. The file's own name is ours, and harmless.
+ */
+static char *path_for_mpi(const char *path, int *directory)
 {
-    MPI_File file;
-    errno = 0;
-    int result = MPI_File_open(MPI_COMM_SELF, path, MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-    return succeeded(result == MPI_SUCCESS) ? g_memdup2(&file, sizeof(MPI_File)) : NULL;
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    *directory = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    g_autofree char *alias = g_strdup_printf("/proc/self/fd/%d/%s", *directory, name);
+    return g_strdup(access(alias, F_OK) == 0 ? alias : path);
 }
 
-static bool file_write_at(void *file, const GString *bytes, int64_t offset)
+/* Each process opens the file on its own, so that one that fails leaves none waiting. */
+static void *shared_file_open(const char *path)
 {
+    SharedFile file;
+    g_autofree char *alias = path_for_mpi(path, &file.directory);
+    errno = 0;
+    int result = MPI_File_open(MPI_COMM_SELF, alias, MPI_MODE_WRONLY, MPI_INFO_NULL, &file.handle);
+    if (succeeded(result == MPI_SUCCESS))
+        return g_memdup2(&file, sizeof file);
+    file_close(&file.directory);
+    return NULL;
+}
+
+static bool shared_file_write(void *data, const char *bytes, size_t size, int64_t offset)
+{
+    const SharedFile *file = data;
     int count = 0;
-    for (size_t done = 0; done < bytes->len; done += (size_t)count) {
+    for (size_t done = 0; done < size; done += (size_t)count) {
         MPI_Status status;
         errno = 0;
-        int result = MPI_File_write_at(*(MPI_File *)file, offset + (int64_t)done, bytes->str + done,
-                                       (int)MIN(bytes->len - done, WRITE_MOST), MPI_BYTE, &status);
+        int result = MPI_File_write_at(file->handle, offset + (int64_t)done, bytes + done,
+                                       (int)MIN(size - done, WRITE_MOST), MPI_BYTE, &status);
         if (!succeeded(result == MPI_SUCCESS &&
                        MPI_Get_count(&status, MPI_BYTE, &count) == MPI_SUCCESS && count > 0))
             return false;
@@ -104,11 +132,13 @@ static bool file_write_at(void *file, const GString *bytes, int64_t offset)
     return true;
 }
 
-static bool file_end(void *data)
+static bool shared_file_close(void *data)
 {
-    g_autofree MPI_File *file = data;
+    g_autofree SharedFile *file = data;
     errno = 0;
-    return succeeded(MPI_File_close(file) == MPI_SUCCESS);
+    bool closed = succeeded(MPI_File_close(&file->handle) == MPI_SUCCESS);
+    file_close(&file->directory);
+    return closed;
 }
 
 static void network_stop(void)
@@ -129,7 +159,15 @@ const Network *network_start(void)
 
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    network = (Network){(unsigned)rank, (unsigned)size, least,         broadcast,
-                        exchange,       file_open,      file_write_at, file_end};
+    network = (Network){
+        .rank = (unsigned)rank,
+        .size = (unsigned)size,
+        .least = least,
+        .broadcast = broadcast,
+        .exchange = exchange,
+        .open = shared_file_open,
+        .write = shared_file_write,
+        .close = shared_file_close,
+    };
     return &network;
 }

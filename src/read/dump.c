@@ -59,7 +59,7 @@ Dump *dump_new(T2pConversion *conversion)
 {
     Dump *dump = g_new(Dump, 1);
     *dump = (Dump){conversion,
-                   outputs_open(conversion->outputs, "-"),
+                   outputs_open(conversion->outputs, "-", NULL),
                    pool_new(),
                    g_array_new(FALSE, FALSE, sizeof(DumpStream)),
                    g_array_new(FALSE, FALSE, sizeof(Kept)),

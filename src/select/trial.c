@@ -10,17 +10,16 @@ struct Trial {
     pthread_mutex_t mutex;
     Report *report;
     const char *tmpdir;
-    Recogniser recognise;
     /* From its beginning to its end: */
     char *folder;
     Report *own; /* since outputs fail theirs as they are freed */
     Outputs *outputs;
 };
 
-Trial *trial_new(Report *report, const char *tmpdir, Recogniser recognise)
+Trial *trial_new(Report *report, const char *tmpdir)
 {
     Trial *trial = g_new(Trial, 1);
-    *trial = (Trial){PTHREAD_MUTEX_INITIALIZER, report, tmpdir, recognise, .folder = NULL};
+    *trial = (Trial){PTHREAD_MUTEX_INITIALIZER, report, tmpdir, .folder = NULL};
     return trial;
 }
 
@@ -41,7 +40,7 @@ Outputs *trial_begin(Trial *trial)
     }
     trial->folder = g_steal_pointer(&folder);
     trial->own = report_new(false);
-    return trial->outputs = outputs_new(trial->own, trial->folder, trial->recognise);
+    return trial->outputs = outputs_new(trial->own, trial->folder, NULL);
 }
 
 Report *trial_report(const Trial *trial)

@@ -6,7 +6,7 @@
 
 typedef struct Trial Trial;
 
-Trial *trial_new(Report *report, const char *tmpdir, Recogniser recognise);
+Trial *trial_new(Report *report, const char *tmpdir);
 void trial_free(Trial *trial);
 
 /* NULL after a failure. Those of its writers go to trial_report() until trial_end(). */

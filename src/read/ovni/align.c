@@ -134,10 +134,8 @@ void system_align(System *system)
         return;
     g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree char *path = table_find(system);
-    if (path) {
-        outputs_spare(conversion->outputs, path);
+    if (path)
         table_read(conversion, path, hosts);
-    }
 
     g_autoptr(GPtrArray) unlisted = g_ptr_array_new();
     const Loom *reference = NULL;

@@ -41,9 +41,12 @@ typedef struct {
     size_t longest;                   /* of all Texts */
 } Csv;
 
+static const Signature signature = {.description = "a CSV table that trace2paje wrote",
+                                    .pattern = HEADINGS};
+
 static void *csv_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
 {
-    Output *output = outputs_open(outputs, path);
+    Output *output = outputs_open(outputs, path, &signature);
     return output ? g_memdup2(&(Csv){output, .pool = pool_new()}, sizeof(Csv)) : NULL;
 }
 

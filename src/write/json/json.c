@@ -38,9 +38,15 @@ typedef struct {
     guint count;
 } Header;
 
+#define OPENING "{\"displayTimeUnit\":\"ns\",\"traceEvents\":["
+
+/* Narrower than the format, since a profiler's own Trace Event file is a recording. */
+static const Signature signature = {.description = "a JSON trace that trace2paje wrote",
+                                    .pattern = "\\Q" OPENING};
+
 static void *json_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
 {
-    Output *output = outputs_open(outputs, path);
+    Output *output = outputs_open(outputs, path, &signature);
     return output ? g_memdup2(&(Json){output, .pool = pool_new()}, sizeof(Json)) : NULL;
 }
 
@@ -159,7 +165,7 @@ static void json_begin(void *self, const Schema *schema)
         json->longest = MAX(json->longest, json->values[value->index]->length);
     }
 
-    g_autoptr(GString) out = g_string_new("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    g_autoptr(GString) out = g_string_new(OPENING);
     g_autoptr(GPtrArray) labels = labels_new(schema);
     g_autofree guint *pids = g_new0(guint, schema->containers->len);
     Header header = {json, out, labels, pids, 0};

@@ -4,9 +4,13 @@
 /* What the fields still to come need at least, each: a number with a rank's prefix. */
 enum { FIELD_ROOM = 2 * NUMBER_ROOM };
 
+/* Other tools put comments before the first definition. */
+static const Signature signature = {.description = "a Paje trace",
+                                    .pattern = "(?:\\s|#.*)*+%\\s*EventDef\\s"};
+
 static void *paje_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
 {
-    Output *output = outputs_open(outputs, path);
+    Output *output = outputs_open(outputs, path, &signature);
     if (!output)
         return NULL;
     Paje *paje = g_new(Paje, 1);

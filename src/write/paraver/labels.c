@@ -43,7 +43,8 @@ static bool look_alike(const Value *a, const Value *b)
 /* Lines of a .pcf that all sheets share. */
 typedef struct {
     GString *colours, *tasks;
-    GString **values; /* by type id */
+    GString **values;          /* by type id */
+    GString **negative_values; /* the same, for the magnitudes of negative values */
 } Labels;
 
 static void append_line(GString **lines, const char *line)
@@ -51,26 +52,40 @@ static void append_line(GString **lines, const char *line)
     *lines = g_string_append(*lines ? *lines : g_string_new(NULL), line);
 }
 
-/* Gives one label to values that look alike. Those of channels bring their own numbers. */
-static void number_values(Paraver *paraver, Labels *labels)
+/* Values that look alike share a label. */
+void paraver_number_values(Paraver *paraver)
 {
     const GPtrArray *values = paraver->schema->sorted_values;
+    paraver->values = g_new0(PrvValue, paraver->schema->values->len);
     uint32_t label = FIRST_LABEL - 1;
     for (guint i = 0; i < values->len; i++) {
         const Value *value = values->pdata[i];
-        bool is_new = i == 0 || !look_alike(value, values->pdata[i - 1]);
-        bool is_state = value->type->kind == TYPE_STATE;
-        label += is_new;
+        label += i == 0 || !look_alike(value, values->pdata[i - 1]);
         paraver->values[value->index] = (PrvValue){label, paraver_states[value->activity].number};
-        g_autofree char *line = g_strdup_printf(
-            "%" PRId64 " %s\n", value->type->format == EVENT_NAMED ? label : value->number,
-            *value->name ? value->name : EMPTY_NAME);
-        append_line(&labels->values[value->type->id], line);
-        if (is_new && is_state) {
-            append_colour(labels->colours, label, value->colour);
+        if (value->type->kind == TYPE_STATE)
             paraver->last_state_label = label;
-        }
-        if (is_new && is_state && value->activity == ACTIVITY_TASK)
+    }
+}
+
+/* The values of channels bring their own numbers. */
+static void list_values(const Paraver *paraver, Labels *labels)
+{
+    const GPtrArray *values = paraver->schema->sorted_values;
+    uint32_t previous = 0;
+    for (guint i = 0; i < values->len; i++) {
+        const Value *value = values->pdata[i];
+        uint32_t label = paraver->values[value->index].label;
+        bool is_new_state = label != previous && value->type->kind == TYPE_STATE;
+        previous = label;
+        int64_t number =
+            value->type->format == EVENT_NAMED ? label : MAX(value->number, -INT64_MAX);
+        g_autofree char *line = g_strdup_printf("%" PRId64 " %s\n", ABS(number),
+                                                *value->name ? value->name : EMPTY_NAME);
+        append_line(&(number < 0 ? labels->negative_values : labels->values)[value->type->id],
+                    line);
+        if (is_new_state)
+            append_colour(labels->colours, label, value->colour);
+        if (is_new_state && value->activity == ACTIVITY_TASK)
             g_string_append(labels->tasks, line);
     }
 }
@@ -78,6 +93,11 @@ static void number_values(Paraver *paraver, Labels *labels)
 static char *type_line(uint32_t number, const char *name)
 {
     return g_strdup_printf("0 %u %s\n", number, name);
+}
+
+static char *negative_type_line(uint32_t number, const char *name)
+{
+    return g_strdup_printf("0 %u %s (negative)\n", number + NEGATIVE_TYPE_OFFSET, name);
 }
 
 /* `lines` are those of one or more types. */
@@ -91,16 +111,25 @@ static void append_block(GString *out, const char *lines, unsigned decimals, con
         g_string_append_printf(out, "VALUES\n%s%s", has_none ? "0 None\n" : "", values->str);
 }
 
-static void append_fields(GString *out, const Schema *schema)
+/* Several layouts may have one field; `seen` holds the event types that are already listed. */
+static void append_field(GString *out, const Field *field, bool negative, GHashTable *seen)
+{
+    uint32_t type = field->number + (negative ? NEGATIVE_TYPE_OFFSET : 0);
+    if (!field->number || !g_hash_table_add(seen, GUINT_TO_POINTER(type)))
+        return;
+    g_autofree char *line = (negative ? negative_type_line : type_line)(field->number, field->name);
+    append_block(out, line, field->format == FIELD_SIGNED ? field->digits : 0, NULL, false);
+}
+
+static void append_fields(GString *out, const Paraver *paraver)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < schema->layouts->len; i++) {
-        const Layout *layout = schema->layouts->pdata[i];
-        for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-            if (!field->number || !g_hash_table_add(seen, GUINT_TO_POINTER(field->number)))
-                continue;
-            g_autofree char *line = type_line(field->number, field->name);
-            append_block(out, line, field->format == FIELD_SIGNED ? field->digits : 0, NULL, false);
+    for (guint i = 0; i < paraver->schema->layouts->len; i++) {
+        const Layout *layout = paraver->schema->layouts->pdata[i];
+        for (size_t j = 0; j < layout->count; j++) {
+            append_field(out, &layout->fields[j], false, seen);
+            if (paraver->negative[negatives_field_flag(paraver, layout, j)])
+                append_field(out, &layout->fields[j], true, seen);
         }
     }
 }
@@ -122,29 +151,41 @@ static void append_types(GString *out, const Schema *schema, const Sheet *sheet,
         if (own)
             append_block(out, own->str, type->decimals, labels->values[type->id],
                          type->format == EVENT_NAMED);
+        g_autofree char *negative = negative_type_line(type->number, type->name);
+        if (sheet->negative[type->id])
+            append_block(out, negative, type->decimals,
+                         labels->negative_values[type_labels(type)->id], false);
     }
 }
 
-void paraver_label(Paraver *paraver)
+static void free_lines(GString **lines, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        if (lines[i])
+            g_string_free(lines[i], TRUE);
+    g_free(lines);
+}
+
+void paraver_write_labels(const Paraver *paraver)
 {
     const Schema *schema = paraver->schema;
     g_autoptr(GString) head = g_string_new(NULL);
     g_autoptr(GString) tasks = g_string_new(NULL);
-    g_autofree GString **values = g_new0(GString *, schema->types->len);
     g_autofree char *task_line = type_line(TASK_TYPE, "Task");
-    Labels labels = {head, tasks, values};
-    paraver->values = g_new0(PrvValue, schema->values->len);
+    Labels labels = {.colours = head,
+                     .tasks = tasks,
+                     .values = g_new0(GString *, schema->types->len),
+                     .negative_values = g_new0(GString *, schema->types->len)};
     append_states(head);
-    number_values(paraver, &labels);
+    list_values(paraver, &labels);
     if (tasks->len > 0)
         append_block(head, task_line, 0, tasks, true);
     for (unsigned i = 0; i < paraver->sheet_count; i++) {
         g_autoptr(GString) out = g_string_new(head->str);
         append_types(out, schema, &paraver->sheets[i], &labels);
-        append_fields(out, schema);
-        output_append(paraver->sheets[i].pcf, out);
+        append_fields(out, paraver);
+        sheet_write_labels(paraver, &paraver->sheets[i], out);
     }
-    for (guint i = 0; i < schema->types->len; i++)
-        if (values[i])
-            g_string_free(values[i], TRUE);
+    free_lines(labels.values, schema->types->len);
+    free_lines(labels.negative_values, schema->types->len);
 }

@@ -1,4 +1,4 @@
-/* The sheets of a Paraver output, and their files. */
+/* The Paraver writer, and the sheets of its output. */
 #include <inttypes.h>
 
 #include "write/paraver/paraver.h"
@@ -6,35 +6,20 @@
 static void paraver_free(void *self)
 {
     Paraver *paraver = self;
-    for (unsigned i = 0; i < paraver->sheet_count; i++) {
+    for (unsigned i = 0; i < paraver->sheet_count; i++)
         rows_clear(&paraver->sheets[i].rows);
-        g_free(paraver->sheets[i].used);
+    for (const Sheet *sheet = paraver->sheets; sheet < paraver->sheets + SHEETS_MOST; sheet++) {
+        g_free(sheet->path);
+        g_free(sheet->stem);
+        g_free(sheet->used);
+        g_free(sheet->negative);
     }
+    g_free(paraver->negative);
     pool_free(paraver->pool);
     g_free(paraver->stem);
     g_free(paraver->tracks);
     g_free(paraver->values);
     g_free(paraver);
-}
-
-static char *stem_of(const char *path)
-{
-    char *stem = g_strdup(path);
-    if (path_has_suffix(stem, ".gz"))
-        stem[strlen(stem) - strlen(".gz")] = '\0';
-    if (path_has_suffix(stem, ".prv"))
-        stem[strlen(stem) - strlen(".prv")] = '\0';
-    return stem;
-}
-
-static void sheet_open(Sheet *sheet, Outputs *outputs, const char *path)
-{
-    g_autofree char *stem = stem_of(path);
-    g_autofree char *pcf = g_strconcat(stem, ".pcf", NULL);
-    g_autofree char *row = g_strconcat(stem, ".row", NULL);
-    sheet->prv = outputs_open(outputs, path);
-    sheet->pcf = outputs_open(outputs, pcf);
-    sheet->row = outputs_open(outputs, row);
 }
 
 static void *paraver_open(Outputs *outputs, const char *path, Report *report)
@@ -46,10 +31,10 @@ static void *paraver_open(Outputs *outputs, const char *path, Report *report)
         return NULL;
     }
     Paraver *paraver = g_new(Paraver, 1);
-    *paraver = (Paraver){outputs, report, stem_of(path), .compressed = path_has_suffix(path, ".gz"),
-                         .pool = pool_new()};
+    *paraver = (Paraver){outputs, report, paraver_stem(path),
+                         .compressed = path_has_suffix(path, ".gz"), .pool = pool_new()};
     g_autofree char *views = g_strconcat(paraver->stem, ".cfg", NULL);
-    sheet_open(&paraver->sheets[0], outputs, path);
+    sheet_open(paraver, &paraver->sheets[0], path);
     if (outputs_make_folder(outputs, views))
         return paraver;
     paraver_free(paraver);
@@ -104,13 +89,14 @@ static void paraver_add_sheet(Paraver *paraver, const char *name)
     g_autofree char *path =
         g_strconcat(paraver->stem, paraver->in_folder ? "/" : ".", name ? name : "thread",
                     paraver->compressed ? ".prv.gz" : ".prv", NULL);
-    if (!sheet->prv)
-        sheet_open(sheet, paraver->outputs, path);
+    if (!sheet->path)
+        sheet_open(paraver, sheet, path);
     if (sheet->rows.count > OBJECTS_MOST)
         report_fail(paraver->report, T2P_ERROR_FAILED,
                     "%s: the trace has %u rows, and Paraver takes %d; choose some with --rows",
                     paraver->stem, sheet->rows.count, OBJECTS_MOST);
     sheet->used = g_new0(bool, schema->types->len);
+    sheet->negative = g_new0(bool, schema->types->len);
     for (guint i = 0; i < schema->sorted_containers->len; i++)
         paraver_render_tracks(paraver, paraver->sheet_count, schema->sorted_containers->pdata[i]);
     paraver->sheet_count++;
@@ -130,18 +116,29 @@ static void paraver_begin(void *self, const Schema *schema)
     if (report_failed(paraver->report))
         return;
 
-    paraver_label(paraver);
+    paraver_number_values(paraver);
+    negatives_init(paraver);
     g_autoptr(GString) out = g_string_new(NULL);
-    for (const Sheet *sheet = paraver->sheets; sheet < paraver->sheets + paraver->sheet_count;
-         sheet++) {
-        rows_name(&sheet->rows, g_string_truncate(out, 0));
-        output_append(sheet->row, out);
-        paraver_write_views(paraver, sheet);
-        /* The date is fixed, so that one input always gives the same bytes. */
-        g_string_printf(out, "#Paraver (01/01/2000 at 00:00):%" PRId64 "_ns", schema->duration);
-        rows_describe(&sheet->rows, out);
-        output_append(sheet->prv, out);
+    for (unsigned i = 0; i < paraver->sheet_count; i++) {
+        g_string_printf(out, PRV_HEADER_START "%" PRId64 "_ns", schema->duration);
+        rows_describe(&paraver->sheets[i].rows, out);
+        output_append(paraver->sheets[i].prv, out);
     }
+}
+
+/* Labels and views come last, since they depend on which types had negative values. */
+static void paraver_end(void *self)
+{
+    Paraver *paraver = self;
+    if (report_failed(paraver->report))
+        return;
+    negatives_gather(paraver);
+    if (!outputs_are_owned(paraver->outputs))
+        return;
+    paraver_write_labels(paraver);
+    for (unsigned i = 0; i < paraver->sheet_count; i++)
+        paraver_write_views(paraver, &paraver->sheets[i]);
+    paraver_delete_old_views(paraver);
 }
 
 const Writer paraver_writer = {.name = "paraver",
@@ -149,6 +146,7 @@ const Writer paraver_writer = {.name = "paraver",
                                .open = paraver_open,
                                .begin = paraver_begin,
                                .write = paraver_write_records,
+                               .end = paraver_end,
                                .free = paraver_free,
                                .channels = true,
                                .spreads = true};
@@ -157,6 +155,7 @@ const Writer paraver_folder_writer = {.name = "paraver-folder",
                                       .open = paraver_open_folder,
                                       .begin = paraver_begin,
                                       .write = paraver_write_records,
+                                      .end = paraver_end,
                                       .free = paraver_free,
                                       .channels = true,
                                       .spreads = true};

@@ -13,6 +13,12 @@ enum {
     SHEETS_MOST = 8       /* more than all readers together define */
 };
 
+/* Added to an event type for the magnitudes of its negative values; see negative.c. */
+enum { NEGATIVE_TYPE_OFFSET = 1000000000 };
+
+/* The date is fixed, so that one input always gives the same bytes. */
+#define PRV_HEADER_START "#Paraver (01/01/2000 at 00:00):"
+
 /* A Paraver thread. */
 typedef struct {
     const Container *container;
@@ -41,9 +47,11 @@ typedef struct {
 } Rows;
 
 typedef struct {
+    char *path, *stem; /* of the .prv, with and without its suffixes */
     Output *prv, *pcf, *row;
     Rows rows;
-    bool *used; /* by type id */
+    bool *used;     /* by type id */
+    bool *negative; /* by type id: it had a negative value. Set by negatives_gather() */
 } Sheet;
 
 /* Its text is held in place, since every record needs it. */
@@ -74,6 +82,7 @@ typedef struct {
     PrvTrack *tracks; /* by id */
     PrvValue *values; /* by index */
     uint32_t last_state_label;
+    atomic_bool *negative; /* flags: by track id, then by negatives_field_flag() */
 } Paraver;
 
 typedef struct {
@@ -93,9 +102,37 @@ void rows_describe(const Rows *rows, GString *out);
 /* The .row file. */
 void rows_name(const Rows *rows, GString *out);
 
-/* Numbers the values, and writes the .pcf files. */
-void paraver_label(Paraver *paraver);
+/* `path` without .gz and .prv. */
+char *paraver_stem(const char *path);
 
+/* Opens the .prv at `path`, and the .pcf and .row beside it. */
+void sheet_open(const Paraver *paraver, Sheet *sheet, const char *path);
+
+/* Writes the .pcf, whose text is given, and the .row. */
+void sheet_write_labels(const Paraver *paraver, const Sheet *sheet, const GString *pcf);
+
+/* Writes the view named `file`, unless the user has edited an older one. Appends to `text`. */
+void paraver_save_view(const Paraver *paraver, const char *file, GString *text);
+
+/* Has the commit delete the unedited views of an earlier conversion that this one does not replace.
+ * Their event types and rows would not match the new trace. */
+void paraver_delete_old_views(const Paraver *paraver);
+
+void negatives_init(Paraver *paraver);
+size_t negatives_field_flag(const Paraver *paraver, const Layout *layout, size_t field);
+
+/* Writes ":TYPE:VALUE" for a negative value of an event type, and raises `flag`. */
+char *put_negative(char *p, const Paraver *paraver, size_t flag, uint32_t type, int64_t value);
+
+/* Collective, after the records: merges the flags of all processes, and sets those of the sheets.
+ */
+void negatives_gather(Paraver *paraver);
+
+/* Gives each value its label and state, before the records. */
+void paraver_number_values(Paraver *paraver);
+
+/* These two come after negatives_gather(). */
+void paraver_write_labels(const Paraver *paraver);
 void paraver_write_views(const Paraver *paraver, const Sheet *sheet);
 
 /* A Writer's `write`. */

@@ -17,15 +17,26 @@ static inline char *put_head(char *p, const PrvTrack *track, Stamp *stamp, int64
     return p + track->type_length;
 }
 
+/* A negative value is 0 under the track's own type, so that no earlier level stays on show. */
+static inline char *put_value(char *p, const Paraver *paraver, uint32_t track_id, int64_t value)
+{
+    if (G_LIKELY(value >= 0))
+        return put_unsigned(p, (uint64_t)value);
+    const Track *track = paraver->schema->tracks->pdata[track_id];
+    return put_negative(put_char(p, '0'), paraver, track_id, track->type->number, value);
+}
+
 static char *put_fields(char *p, const Paraver *paraver, const Record *record)
 {
     FieldValue values[FIELDS_MOST];
     const Layout *layout = record_fields(paraver->schema, record, values);
     for (size_t i = 0; layout && i < layout->count; i++) {
-        if (layout->fields[i].number == 0)
-            continue;
-        p = put_unsigned(put_char(p, ':'), layout->fields[i].number);
-        p = put_signed(put_char(p, ':'), values[i].number);
+        uint32_t type = layout->fields[i].number;
+        int64_t value = values[i].number;
+        if (type != 0 && value < 0)
+            p = put_negative(p, paraver, negatives_field_flag(paraver, layout, i), type, value);
+        else if (type != 0)
+            p = put_signed(put_char(put_unsigned(put_char(p, ':'), type), ':'), value);
     }
     return p;
 }
@@ -49,7 +60,7 @@ static char *put_event(char *p, const Paraver *paraver, Stamp *stamps, const Rec
     if (is_state)
         p = put_state(p, track, stamps, record, value->state);
     p = put_head(p, track, &stamps[0], record->key);
-    p = put_signed(p, track->named ? value->label : record->number);
+    p = put_value(p, paraver, record->track, track->named ? value->label : record->number);
     if (track->leads && (record->value & VALUE_TASK || record->ends_task)) {
         p = put_char(put_unsigned(put_char(p, ':'), TASK_TYPE), ':');
         p = put_unsigned(p, record->value & VALUE_TASK ? value->label : 0);
@@ -83,24 +94,25 @@ static void append_link(GString **outs, const Paraver *paraver, Stamp *stamps, c
     }
 }
 
-static inline void append_channel(GString *out, const PrvTrack *track, Stamp *stamp, int64_t time,
-                                  int64_t value)
+static inline void append_channel(GString **outs, const Paraver *paraver, uint32_t track_id,
+                                  Stamp *stamp, int64_t time, int64_t value)
 {
+    const PrvTrack *track = &paraver->tracks[track_id];
+    GString *out = outs[track->sheet];
     char *p = put_head(text_reserve(out, RECORD_ROOM), track, stamp, time);
-    text_commit(out, put_char(put_signed(p, value), '\n'));
+    text_commit(out, put_char(put_value(p, paraver, track_id, value), '\n'));
 }
 
+/* The record's value, less one, is the id of a second track that changes with it. */
 static inline void append_channels(GString **outs, const Paraver *paraver, Stamp *stamp,
                                    const Record *record)
 {
-    const PrvTrack *track = &paraver->tracks[record->track];
-    const PrvTrack *twin = record->value ? &paraver->tracks[record->value - 1] : NULL;
-    int64_t time = record->key;
-    int64_t value =
-        track->named ? paraver->values[record->number & VALUE_INDEX].label : record->number;
-    append_channel(outs[track->sheet], track, stamp, time, value);
-    if (twin)
-        append_channel(outs[twin->sheet], twin, stamp, time, value);
+    int64_t value = paraver->tracks[record->track].named
+                        ? paraver->values[record->number & VALUE_INDEX].label
+                        : record->number;
+    append_channel(outs, paraver, record->track, stamp, record->key, value);
+    if (record->value)
+        append_channel(outs, paraver, record->value - 1, stamp, record->key, value);
 }
 
 /* A call path changes by many pushes and pops at one instant, of which Paraver shows the last. */

@@ -86,7 +86,14 @@ static void append_filter(GString *out, const Paraver *paraver, const View *view
     g_string_append_c(out, '\n');
 }
 
-static void append_window(GString *out, const Schema *schema, const View *view, guint rows)
+static void append_window_start(GString *out, const char *name, const char *type, int id)
+{
+    g_string_append_printf(
+        out, "\n< NEW DISPLAYING WINDOW %s >\nwindow_name %s\nwindow_type %s\nwindow_id %d\n", name,
+        name, type, id);
+}
+
+static void append_look(GString *out, const Schema *schema, const View *view, guint rows, bool open)
 {
     char start[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_dtostr(start, sizeof start, (double)schema->start / (double)MAX(schema->duration, 1));
@@ -94,19 +101,41 @@ static void append_window(GString *out, const Schema *schema, const View *view, 
     const char *draw = counter ? "draw_maximum" : "draw_mode";
     g_string_append_printf(
         out,
-        "#ParaverCFG\nConfigFile.Version: 3.4\nConfigFile.NumWindows: 1\n\n"
-        "< NEW DISPLAYING WINDOW %s >\nwindow_name %s\nwindow_type single\nwindow_id 1\n"
         "window_width 1000\nwindow_height %u\nwindow_level thread\nwindow_units Milliseconds\n"
         "window_compute_y_max true\nwindow_begin_time_relative %s\nwindow_end_time_relative 1\n"
         "window_comm_lines_enabled %s\nwindow_flags_enabled %s\nwindow_noncolor_mode %s\n"
         "window_drawmode %s\nwindow_drawmode_rows %s\nwindow_open %s\n",
-        view->name, view->name,
         MIN(FRAME_PIXELS + ROW_PIXELS * rows * (counter ? 4 : 1), HEIGHT_MOST), start,
         view->look == LOOK_NAMES && !view->tasks ? "true" : "false",
         view->look == LOOK_EVENTS ? "true" : "false", counter ? "false" : "true", draw, draw,
-        view->table ? "false" : "true");
+        open ? "true" : "false");
     if (counter)
         g_string_append(out, "window_color_mode window_in_null_gradient_mode\n");
+}
+
+/* The level of a type that has negative values (see negative.c), from two hidden windows. The first
+ * follows the type alone, and so shows max(v, 0). The second also follows the type of the negative
+ * values, and shows |v|. Twice the first less the second is v. */
+static void append_signed_windows(GString *out, const Schema *schema, const View *view, guint rows)
+{
+    static const char *const parts[] = {"positive part", "magnitude"};
+    for (int i = 0; i < 2; i++) {
+        g_autofree char *name = g_strdup_printf("%s (%s)", view->name, parts[i]);
+        append_window_start(out, name, "single", i + 1);
+        append_look(out, schema, view, rows, false);
+        g_string_append_printf(out,
+                               "window_selected_functions { 2, { {thread, Last Evt Val}, "
+                               "{evt_type, =} } }\nwindow_filter_module evt_type %d %u",
+                               i + 1, view->type->number);
+        if (i > 0)
+            g_string_append_printf(out, " %u", view->type->number + NEGATIVE_TYPE_OFFSET);
+        g_string_append_c(out, '\n');
+    }
+    append_window_start(out, view->name, "composed", 3);
+    /* The spelling is Paraver's. */
+    g_string_append(out,
+                    "window_factors 2 1\nwindow_operation substract\nwindow_identifiers 1 2\n");
+    append_look(out, schema, view, rows, true);
 }
 
 static void append_table(GString *out, const Paraver *paraver, const View *view)
@@ -131,7 +160,7 @@ static void append_palette(GString *out, const Schema *schema, const Type *type)
     size_t start = out->len;
     for (guint i = 0; i < schema->sorted_values->len; i++) {
         const Value *value = schema->sorted_values->pdata[i];
-        if (value->type == type)
+        if (value->type == type && value->number >= 0)
             g_string_append_printf(out, "%s{%" PRId64 ":%u,%u,%u}", out->len > start ? "," : lead,
                                    value->number, value->colour >> 16, value->colour >> 8 & 0xff,
                                    value->colour & 0xff);
@@ -140,20 +169,26 @@ static void append_palette(GString *out, const Schema *schema, const Type *type)
         g_string_append_c(out, '\n');
 }
 
-/* In a folder that is not ours alone, a view that exists may be the user's own. */
-static void save_view(const Paraver *paraver, const char *file, const GString *text)
+/* Starts a view of one timeline. `rows` is NULL to show all. */
+static void append_timeline(GString *out, const Paraver *paraver, const Sheet *sheet,
+                            const View *view, GHashTable *rows, GHashTable *types)
 {
-    g_autofree char *flat = g_strdelimit(g_strdup(file), "/", '-');
-    g_autofree char *path = paraver->in_folder
-                                ? g_strdup_printf("%s/cfg/%s.cfg", paraver->stem, file)
-                                : g_strdup_printf("%s.cfg/%s.cfg", paraver->stem, flat);
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (paraver->in_folder &&
-        (g_file_test(path, G_FILE_TEST_EXISTS) || !outputs_make_folder(paraver->outputs, folder)))
-        return;
-    Output *output = outputs_open(paraver->outputs, path);
-    if (output)
-        output_append(output, text);
+    guint height = rows ? g_hash_table_size(rows) : sheet->rows.count;
+    bool is_signed = view->type && view->look != LOOK_AMOUNTS && sheet->negative[view->type->id];
+    g_string_append_printf(out, "#ParaverCFG\nConfigFile.Version: 3.4\nConfigFile.NumWindows: %d\n",
+                           is_signed ? 3 : 1);
+    if (is_signed) {
+        append_signed_windows(out, paraver->schema, view, height);
+    } else {
+        append_window_start(out, view->name, "single", 1);
+        append_look(out, paraver->schema, view, height, !view->table);
+    }
+    if (rows)
+        append_rows(out, &sheet->rows, rows);
+    if (view->type && view->type->kind == TYPE_CHANNEL && view->type->format != EVENT_NAMED)
+        append_palette(out, paraver->schema, type_labels(view->type));
+    if (!is_signed)
+        append_filter(out, paraver, view, types);
 }
 
 static void write_view(const Paraver *paraver, const Sheet *sheet, const char *name,
@@ -165,14 +200,12 @@ static void write_view(const Paraver *paraver, const Sheet *sheet, const char *n
     if (g_hash_table_size(rows) == 0)
         return;
     g_autoptr(GString) out = g_string_new(NULL);
-    append_window(out, paraver->schema, view, g_hash_table_size(rows));
-    append_rows(out, &sheet->rows, rows);
-    append_filter(out, paraver, view, types);
+    append_timeline(out, paraver, sheet, view, rows, types);
     if (view->table)
         append_table(out, paraver, view);
     g_autofree char *file =
         sheet == paraver->sheets ? g_strdup(name) : g_strconcat(sheet->rows.sheet, "/", name, NULL);
-    save_view(paraver, file, out);
+    paraver_save_view(paraver, file, out);
 }
 
 /* It shows all rows, so it also serves for other runs. */
@@ -182,11 +215,8 @@ static void write_channel_view(const Paraver *paraver, const Sheet *sheet, const
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     g_hash_table_add(types, (void *)type);
-    append_window(out, paraver->schema, &view, sheet->rows.count);
-    if (type->format != EVENT_NAMED)
-        append_palette(out, paraver->schema, type_labels(type));
-    append_filter(out, paraver, &view, types);
-    save_view(paraver, type->view ? type->view : type->alias, out);
+    append_timeline(out, paraver, sheet, &view, NULL, types);
+    paraver_save_view(paraver, type->view ? type->view : type->alias, out);
 }
 
 void paraver_write_views(const Paraver *paraver, const Sheet *sheet)

@@ -18,9 +18,15 @@ typedef struct {
     Raster *raster;
 } Svg;
 
+/* Narrower than SVG, so that a drawing, or a chart that an editor has saved, is not replaced. */
+static const Signature signature = {
+    .description = "a chart that trace2paje wrote",
+    .pattern = "<\\?xml [^>]*>\n<svg xmlns=[^>\n]* font-family=\"Helvetica,Arial,sans-serif\" "
+               "font-size=\"\\d+\" fill=\"#222\">\n"};
+
 static void *svg_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
 {
-    Output *output = outputs_open(outputs, path);
+    Output *output = outputs_open(outputs, path, &signature);
     return output ? g_memdup2(&(Svg){output, NULL}, sizeof(Svg)) : NULL;
 }
 

@@ -16,11 +16,14 @@ static void info_free(void *self)
     g_free(info);
 }
 
+static const Signature signature = {.description = "the description of a trace",
+                                    .pattern = "Format\t"};
+
 static void *info_open(Outputs *outputs, const char *path, Report *report)
 {
     Info *info = g_new0(Info, 1);
     info->report = report;
-    if (table_open(&info->table, outputs, path))
+    if (table_open(&info->table, outputs, path, &signature))
         return info;
     info_free(info);
     return NULL;

@@ -25,10 +25,13 @@ static void stats_free(void *self)
     g_free(stats);
 }
 
+static const Signature signature = {.description = "a table of statistics",
+                                    .pattern = "type\tstate\t"};
+
 static void *stats_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
 {
     Stats *stats = g_new0(Stats, 1);
-    if (table_open(&stats->table, outputs, path))
+    if (table_open(&stats->table, outputs, path, &signature))
         return stats;
     stats_free(stats);
     return NULL;

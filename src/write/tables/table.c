@@ -7,9 +7,9 @@ enum {
     WIDTH_MOST = 60 /* a longer cell shifts the rest of its line, rather than all the others */
 };
 
-bool table_open(Table *table, Outputs *outputs, const char *path)
+bool table_open(Table *table, Outputs *outputs, const char *path, const Signature *signature)
 {
-    *table = (Table){.output = outputs_open(outputs, path),
+    *table = (Table){.output = outputs_open(outputs, path, signature),
                      .readable = strcmp(path, "-") == 0 && outputs_reach_screen(outputs),
                      .text = g_string_new(NULL)};
     return table->output != NULL;

@@ -24,7 +24,7 @@ typedef struct {
 } Table;
 
 /* False after a failure. */
-bool table_open(Table *table, Outputs *outputs, const char *path);
+bool table_open(Table *table, Outputs *outputs, const char *path, const Signature *signature);
 void table_close(Table *table);
 
 /* An empty line parts a table from the one before it. */

@@ -21,6 +21,28 @@ static const SideFormat *const formats[SIDE_FILES] = {
     [SIDE_COUNTS] = &counts_file,
 };
 
+#define SIGNATURE(start) \
+    { \
+        .description = "a StarPU side file", .pattern = (start) \
+    }
+#define REC_COMMENTS "(?:\\s|[#%].*)*+"
+
+/* How each file begins, whether this program or starpu_fxt_tool wrote it. */
+static const Signature signatures[SIDE_FILES] = {
+    [SIDE_STATES] = SIGNATURE("# Changes of state|#\n# E: |" REC_COMMENTS "E: "),
+    [SIDE_DAG] = SIGNATURE("digraph G \\{\\s+color=white"),
+    [SIDE_DATA] = SIGNATURE(REC_COMMENTS "Handle: "),
+    [SIDE_MESSAGES] = SIGNATURE(REC_COMMENTS "Src: "),
+    [SIDE_QUEUE] = SIGNATURE(REC_COMMENTS "Type: (push|pop)"),
+    [SIDE_PAPI] = SIGNATURE(REC_COMMENTS "JobId: "),
+    [SIDE_ACTIVITY] = SIGNATURE("(name|cnt_\\w+|set_profiling|-?\\d+)\t-?\\d"),
+    [SIDE_DISTRIBUTION] = SIGNATURE("[^\t\n]*\t[-\\d_]+\t\\d+\t[[:xdigit:]]+\t"),
+    [SIDE_PAGE] = SIGNATURE(
+        "<!DOCTYPE html>\n<html lang=(.*<title>StarPU run<|'fr'>\n\t<head>\n.*\n.*jquery-ui)"),
+    [SIDE_TASKS] = SIGNATURE(REC_COMMENTS "(?:(?!JobId)\\w+: .*\n)*+JobId: "),
+    [SIDE_COUNTS] = SIGNATURE("#.*number_events|(?:#.*\n)*+0x[[:xdigit:]]+\t"),
+};
+
 typedef struct {
     uint32_t code;
     uint64_t count;
@@ -82,7 +104,8 @@ SideFiles *side_files_open(T2pConversion *conversion)
     for (int i = 0; i < SIDE_FILES; i++) {
         if (!wanted[i])
             continue;
-        Output *output = files->outputs[i] = outputs_open(conversion->outputs, formats[i]->name);
+        Output *output = files->outputs[i] =
+            outputs_open(conversion->outputs, formats[i]->name, &signatures[i]);
         if (!output)
             return NULL;
         append_string(output, formats[i]->header);

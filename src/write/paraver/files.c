@@ -1,0 +1,165 @@
+/* The files of a Paraver output, and the rules that keep it from overwriting the user's work. Most
+ * of their names are derived, so the user has not asked for them by name. */
+#include <unistd.h>
+
+#include "write/paraver/paraver.h"
+
+static const Signature prv_signature = {.description = "a Paraver trace", .pattern = "#Paraver "};
+static const Signature pcf_signature = {
+    .description = "a Paraver .pcf file",
+    .pattern = "(?:\\s|#.*)*+(DEFAULT_OPTIONS|DEFAULT_SEMANTIC|STATES|STATES_COLOR|EVENT_TYPE)\\s"};
+static const Signature row_signature = {.description = "a Paraver .row file",
+                                        .pattern = "\\s*LEVEL\\s+\\w+\\s+SIZE\\s"};
+static const Signature view_signature = {.description = "a Paraver view", .pattern = "#ParaverCFG"};
+
+/* Only this program writes that date. */
+static const Signature derived_prv_signature = {.description = "a part of an earlier conversion",
+                                                .pattern = "\\Q" PRV_HEADER_START};
+
+char *paraver_stem(const char *path)
+{
+    char *stem = g_strdup(path);
+    if (path_has_suffix(stem, ".gz"))
+        stem[strlen(stem) - strlen(".gz")] = '\0';
+    if (path_has_suffix(stem, ".prv"))
+        stem[strlen(stem) - strlen(".prv")] = '\0';
+    return stem;
+}
+
+/* The location of STEM + SUFFIX if that file exists, or else NULL. */
+static char *find_existing(const Paraver *paraver, const char *stem, const char *suffix)
+{
+    g_autofree char *path = g_strconcat(stem, suffix, NULL);
+    g_autofree char *located = outputs_locate(paraver->outputs, path);
+    bool exists = outputs_are_owned(paraver->outputs) && g_file_test(located, G_FILE_TEST_EXISTS);
+    return exists ? g_steal_pointer(&located) : NULL;
+}
+
+/* An existing NAME.cpu.prv belongs to an earlier conversion to NAME.prv if that one's labels are
+ * there, and if it has no directory of views of its own. */
+static void check_derived_sheet(const Paraver *paraver, const Sheet *sheet)
+{
+    g_autofree char *existing = find_existing(paraver, sheet->path, "");
+    g_autofree char *main_labels = find_existing(paraver, paraver->stem, ".pcf");
+    g_autofree char *own_views = find_existing(paraver, sheet->stem, ".cfg");
+    if (existing && (own_views || !main_labels))
+        report_fail(paraver->report, T2P_ERROR_FAILED,
+                    "%s: this is a trace of its own, and is not replaced by the \"%s\" rows of "
+                    "%s; remove it, or give the output another name",
+                    existing, sheet->rows.sheet, paraver->sheets[0].path);
+}
+
+void sheet_open(const Paraver *paraver, Sheet *sheet, const char *path)
+{
+    bool derived = sheet != paraver->sheets && !paraver->in_folder;
+    sheet->path = g_strdup(path);
+    sheet->stem = paraver_stem(path);
+    if (derived)
+        check_derived_sheet(paraver, sheet);
+    g_autofree char *pcf = g_strconcat(sheet->stem, ".pcf", NULL);
+    g_autofree char *row = g_strconcat(sheet->stem, ".row", NULL);
+    sheet->prv =
+        outputs_open(paraver->outputs, path, derived ? &derived_prv_signature : &prv_signature);
+    sheet->pcf = outputs_open(paraver->outputs, pcf, &pcf_signature);
+    sheet->row = outputs_open(paraver->outputs, row, &row_signature);
+}
+
+/* NULL unless `path` is a regular file that can be read. */
+static char *read_text(const char *path)
+{
+    char *text = NULL;
+    if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        g_file_get_contents(path, &text, NULL, NULL);
+    return text;
+}
+
+/* NAME.prv and NAME.prv.gz share NAME.pcf and NAME.row, so writing one must not relabel the other.
+ */
+static void check_shared_labels(const Paraver *paraver, const Sheet *sheet, const char *suffix,
+                                const GString *text)
+{
+    static const char *const trace_suffixes[] = {".prv", ".prv.gz"};
+    for (size_t i = 0; i < G_N_ELEMENTS(trace_suffixes); i++) {
+        if (g_ascii_strcasecmp(sheet->path + strlen(sheet->stem), trace_suffixes[i]) == 0)
+            continue;
+        g_autofree char *other = find_existing(paraver, sheet->stem, trace_suffixes[i]);
+        g_autofree char *labels = other ? find_existing(paraver, sheet->stem, suffix) : NULL;
+        g_autofree char *older = read_text(labels);
+        if (older && strcmp(older, text->str) != 0)
+            report_fail(paraver->report, T2P_ERROR_FAILED,
+                        "%s: this file labels %s, and is not replaced; remove that trace, or give "
+                        "the output another name",
+                        labels, other);
+    }
+}
+
+void sheet_write_labels(const Paraver *paraver, const Sheet *sheet, const GString *pcf)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    rows_name(&sheet->rows, names);
+    check_shared_labels(paraver, sheet, ".pcf", pcf);
+    check_shared_labels(paraver, sheet, ".row", names);
+    output_append(sheet->pcf, pcf);
+    output_append(sheet->row, names);
+}
+
+/* The last line of a view, a comment to Paraver. Its checksum covers the text and the file's name,
+ * so it no longer matches once the user has edited, copied or renamed the view. */
+static char *checksum_line(const char *path, const char *text, size_t length)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *checksum = g_compute_hmac_for_string(G_CHECKSUM_SHA1, (const guchar *)name,
+                                                          strlen(name), text, (gssize)length);
+    return g_strdup_printf("# Written by trace2paje, and replaced unless edited: %s\n", checksum);
+}
+
+static bool is_unedited_view(const char *path, const char *text)
+{
+    const char *last = text ? g_strrstr(text, "\n# ") : NULL;
+    g_autofree char *line = last ? checksum_line(path, text, (size_t)(last + 1 - text)) : NULL;
+    return line && strcmp(last + 1, line) == 0;
+}
+
+/* Linking a view or making it read-only also shows that the user wants to keep it. */
+static char *read_replaceable(const char *path)
+{
+    bool fixed = g_file_test(path, G_FILE_TEST_IS_SYMLINK) || access(path, W_OK) != 0;
+    return fixed ? NULL : read_text(path);
+}
+
+void paraver_save_view(const Paraver *paraver, const char *file, GString *text)
+{
+    g_autofree char *flat = g_strdelimit(g_strdup(file), "/", '-');
+    g_autofree char *path = paraver->in_folder
+                                ? g_strdup_printf("%s/cfg/%s.cfg", paraver->stem, file)
+                                : g_strdup_printf("%s.cfg/%s.cfg", paraver->stem, flat);
+    g_autofree char *existing = find_existing(paraver, path, "");
+    g_autofree char *older = existing ? read_replaceable(existing) : NULL;
+    bool nothing_to_lose = older && g_str_has_prefix(text->str, older);
+    if (existing && !nothing_to_lose && !is_unedited_view(existing, older)) {
+        /* ovniemu's views, like ours in its layout, suit any trace. */
+        if (!paraver->in_folder)
+            report_add(paraver->report, REPORT_NOTICE,
+                       &(Place){.path = existing, .offset = NO_OFFSET},
+                       "this view was edited or comes from elsewhere, so it is kept; remove it to "
+                       "get one that is made for this trace");
+        return;
+    }
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *checksum = checksum_line(path, text->str, text->len);
+    if (outputs_make_folder(paraver->outputs, folder))
+        outputs_save(paraver->outputs, path, &view_signature, g_string_append(text, checksum));
+}
+
+void paraver_delete_old_views(const Paraver *paraver)
+{
+    g_autofree char *folder =
+        paraver->in_folder ? NULL : find_existing(paraver, paraver->stem, ".cfg");
+    g_autoptr(GDir) entries = folder ? g_dir_open(folder, 0, NULL) : NULL;
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *text = g_str_has_suffix(name, ".cfg") ? read_replaceable(path) : NULL;
+        if (is_unedited_view(path, text))
+            outputs_delete(paraver->outputs, path);
+    }
+}

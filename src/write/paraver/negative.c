@@ -1,0 +1,51 @@
+/* Paraver's cutter never ends on a negative event value. So the magnitude of such a value is
+ * written under a second event type, NEGATIVE_TYPE_OFFSET above its own. Whether a track or a field
+ * has negative values is known only once its records are formatted; this file keeps that account.
+ */
+#include "write/paraver/paraver.h"
+
+static size_t flag_count(const Paraver *paraver)
+{
+    return paraver->schema->tracks->len + (size_t)paraver->schema->layouts->len * FIELDS_MOST;
+}
+
+void negatives_init(Paraver *paraver)
+{
+    paraver->negative = g_new0(atomic_bool, flag_count(paraver));
+}
+
+size_t negatives_field_flag(const Paraver *paraver, const Layout *layout, size_t field)
+{
+    return paraver->schema->tracks->len + (size_t)layout->id * FIELDS_MOST + field;
+}
+
+char *put_negative(char *p, const Paraver *paraver, size_t flag, uint32_t type, int64_t value)
+{
+    /* Testing first keeps threads from contending for the cache line. */
+    if (!paraver->negative[flag])
+        paraver->negative[flag] = true;
+    p = put_unsigned(put_char(p, ':'), (uint64_t)type + NEGATIVE_TYPE_OFFSET);
+    return put_signed(put_char(p, ':'), -MAX(value, -INT64_MAX));
+}
+
+static void convey_flags(void *data, Parcel *parcel)
+{
+    const Paraver *paraver = data;
+    g_autoptr(GArray) raised = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t i = 0; !parcel->arriving && i < flag_count(paraver); i++)
+        if (paraver->negative[i])
+            g_array_append_val(raised, i);
+    parcel_array(parcel, raised);
+    for (guint i = 0; i < raised->len; i++)
+        paraver->negative[g_array_index(raised, size_t, i)] = true;
+}
+
+void negatives_gather(Paraver *paraver)
+{
+    outputs_all_gather(paraver->outputs, convey_flags, paraver);
+    for (guint i = 0; i < paraver->schema->tracks->len; i++) {
+        const Track *track = paraver->schema->tracks->pdata[i];
+        if (paraver->negative[i])
+            paraver->sheets[paraver->tracks[i].sheet].negative[track->type->id] = true;
+    }
+}
