@@ -7,6 +7,8 @@
 enum {
     FXT_FLUSH_STOP = 0xfff4,
     FXT_FLUSH_START = 0xfff5,
+    FXT_CALIBRATE_FIRST = 0xfffa,
+    FXT_CALIBRATE_LAST = 0xfffc,
     FXT_KEY_CHANGE = 0xfffe,
     FXT_SETUP = 0xffff
 };

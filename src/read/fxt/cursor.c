@@ -36,9 +36,13 @@ enum {
 
 #define SECOND ((int64_t)1000000000)
 
-/* The last record has none after it to bear out its time. Unless the header dates it, it may be as
- * late as the run before it is long, and in any case this much. */
-#define LAST_STEP_MIN (60 * SECOND)
+/* The last record has none after it to bear out its time. Unless the header dates it, its step may
+ * be as long as the run before it. A run that never filled its buffer may be sparse, so there the
+ * step may always be this long. */
+#define SPARSE_STEP_MAX (60 * SECOND)
+
+/* The clocks of two cores may disagree by this much. */
+#define JITTER_MAX (SECOND / 1000)
 
 static const char cut_header[] = "the file ends inside its FxT header";
 
@@ -342,7 +346,9 @@ static bool is_wild_at_end(const FxtCursor *cursor, Head head, int64_t ahead)
 {
     if (header_bounds(cursor, head))
         return (int64_t)head.time > cursor->deadline;
-    return ahead > CLAMP(cursor->event.time - cursor->first, LAST_STEP_MIN, FLUSH_MOST);
+    bool dense = cursor->flushed && head.tag >> 8 != FXT_FLUSH_STOP;
+    return ahead > CLAMP(cursor->event.time - cursor->first, dense ? STEP_MOST : SPARSE_STEP_MAX,
+                         FLUSH_MOST);
 }
 
 /* Whether the record at the cursor has a time far from those both before and after it. */
@@ -351,7 +357,7 @@ static bool is_wild(FxtCursor *cursor, Head head)
     int64_t previous = cursor->event.time;
     int64_t ahead = (int64_t)head.time - MAX(previous, cursor->latest);
     bool behind = previous - (int64_t)head.time > STEP_MOST && cursor->event.code != FXT_FLUSH_STOP;
-    if (!behind && is_last(cursor, head) && header_bounds(cursor, head))
+    if (!behind && is_last(cursor, head))
         return is_wild_at_end(cursor, head, ahead);
     if (!behind && ahead <= (head.tag >> 8 == FXT_FLUSH_STOP ? FLUSH_MOST : STEP_MOST))
         return false;
@@ -361,13 +367,26 @@ static bool is_wild(FxtCursor *cursor, Head head)
     return !sequel.borne_out && (behind ? sequel.forward : sequel.back);
 }
 
+/* libfxt writes its setup and calibration records from one thread, so they are in time order. */
+static bool is_late_setup(const FxtCursor *cursor, Head head)
+{
+    uint64_t code = head.tag >> 8;
+    if (code != FXT_SETUP && (code < FXT_CALIBRATE_FIRST || code > FXT_CALIBRATE_LAST))
+        return false;
+    Head next = head_at(cursor, cursor->at + head.size);
+    return next.size > 0 && is_plausible(cursor, next) &&
+           (int64_t)next.time >= cursor->event.time &&
+           (int64_t)(head.time - next.time) > JITTER_MAX;
+}
+
 /* Sets the time of the record at the cursor, and lets the fast path take those near it. One that is
  * here only because a block ends must change nothing, since blocks depend on threads. */
 static uint64_t settle_time(FxtCursor *cursor, Head head)
 {
-    if (!is_last(cursor, head) && head.time - cursor->steady < cursor->steady_range)
+    bool wild = cursor->wild_next || is_late_setup(cursor, head);
+    if (!wild && !is_last(cursor, head) && head.time - cursor->steady < cursor->steady_range)
         return head.time;
-    bool wild = cursor->wild_next || is_wild(cursor, head);
+    wild = wild || is_wild(cursor, head);
     uint64_t time = wild ? (uint64_t)cursor->event.time : head.time;
     cursor->wild_next = false;
     cursor->damaged |= wild;
@@ -404,8 +423,7 @@ static void find_first_time(FxtCursor *cursor, FxtFile *file)
     int64_t second = (int64_t)heads[1].time;
     int64_t third = (int64_t)heads[2].time;
     bool early = second - file->first > step_max;
-    bool late =
-        file->first - MAX(second, third) > (setup ? SECOND / 1000 : (int64_t)EARLY_MOST / 2);
+    bool late = file->first - MAX(second, third) > (setup ? JITTER_MAX : (int64_t)EARLY_MOST / 2);
     file->first_is_wild = (early || late) && ABS(third - second) <= step_max;
     if (file->first_is_wild)
         file->first = file->last = second;

@@ -118,13 +118,13 @@ static inline void fxt_take(FxtCursor *cursor, uint64_t time, uint64_t thread, u
     cursor->at = event->payload + event->count * word_size;
 }
 
-/* Whether a native record may take the fast path: it starts no flush, and the tag of the record
- * after it is not zero. */
+/* Whether a native record may take the fast path: its code is not among libfxt's own, which are
+ * 0xfff0 to 0xffff, and the tag of the record after it is not zero. */
 static inline bool fxt_is_ordinary(const uint8_t *record)
 {
     uint64_t tag = fxt_load(record + 16);
     const uint8_t *next = record + 16 + (tag & 0xff) * sizeof tag;
-    return fxt_tag_plausible(tag) && tag >> 8 != FXT_FLUSH_START && fxt_load(next + 16) != 0;
+    return fxt_tag_plausible(tag) && tag >> 12 != FXT_SETUP >> 4 && fxt_load(next + 16) != 0;
 }
 
 /* Moves `cursor->event` to the next record, in file order. */
