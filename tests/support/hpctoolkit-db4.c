@@ -180,9 +180,19 @@ static void make_traces(const Run *run)
     save(run, "trace.db", g_string_append(out, "trace.db"));
 }
 
+/* Only the number of context ids. */
+static void make_cct(const Run *run)
+{
+    GString *out = begin_file("ctxt");
+    put_little(out, 0, 8);
+    put_little(out, 2 * (uint64_t)run->calls->len, 8);
+    save(run, "cct.db", g_string_append(out, "__ctx.db"));
+}
+
 void make_version_4(const Run *run)
 {
     make_meta(run);
     make_profiles(run);
     make_traces(run);
+    make_cct(run);
 }

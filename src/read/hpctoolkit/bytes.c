@@ -90,13 +90,13 @@ bool hpc_check_ending(HpcBytes *bytes, const char *text)
     hpc_seek(bytes, bytes->source->size - strlen(text));
     bool whole = hpc_take_text(bytes, text);
     if (!whole)
-        hpc_damage(bytes, bytes->source->size, "the file is cut short");
+        hpc_damage(bytes, bytes->source->size, "the file is cut short, or its end is overwritten");
     return whole;
 }
 
 void hpc_check_zeros(HpcBytes *bytes, uint64_t start, uint64_t end)
 {
-    enum { BLOCK_SIZE = 512, MIN_ZEROS = 32 };
+    enum { BLOCK_SIZE = 512, MIN_ZEROS = 64 };
     static const char zeros[BLOCK_SIZE];
     /* The range may begin within a block, and be shorter than one. */
     for (uint64_t at = start; at < end && !bytes->damage; at += BLOCK_SIZE - at % BLOCK_SIZE) {

@@ -2,8 +2,6 @@
 
 #include "read/hpctoolkit/measured.h"
 
-#define SEPARATE_THEM "; keep each run in a folder of its own"
-
 /* The longest time in which no process of a run exists, going by its samples. The clocks of
  * different hosts may differ, so more is allowed between those. */
 #define MAX_GAP_ON_ONE_HOST ((int64_t)HPC_SECOND)
@@ -34,8 +32,7 @@ static void check_contexts(const HpcRun *run, Report *report)
     }
     if (foreign >= MIN_FOREIGN_SAMPLES && 100 * foreign >= MIN_FOREIGN_PERCENT * checked)
         report_fail(report, T2P_ERROR_FAILED,
-                    "%s: it lacks the call paths of many samples in %s, so they are files of "
-                    "different runs or databases" SEPARATE_THEM,
+                    "%s: it lacks the call paths of many samples in %s" HPC_DIFFERENT_RUNS,
                     run->tree->source->input->path, path_of(run->lines->pdata[0]));
 }
 
@@ -48,8 +45,7 @@ static void check_jobs(const HpcRun *run, Report *report)
             continue;
         if (known && known->header.job != line->header.job)
             report_fail(report, T2P_ERROR_FAILED,
-                        "%s: its job id is not that of %s, so they are files of different "
-                        "runs" SEPARATE_THEM,
+                        "%s: its job id is not that of %s" HPC_DIFFERENT_RUNS,
                         line->profile->input->path, known->profile->input->path);
         known = line;
     }
@@ -121,8 +117,8 @@ static void check_overlap(const HpcRun *run, Report *report)
                        processes[j].line->parts[HPC_RANK] == line->parts[HPC_RANK];
         if (related || gap > MAX_GAP) {
             report_fail(report, T2P_ERROR_FAILED,
-                        "%s: it starts %" G_GINT64_FORMAT " s after the process of %s has ended, "
-                        "so they are files of different runs" SEPARATE_THEM,
+                        "%s: it starts %" G_GINT64_FORMAT
+                        " s after the process of %s has ended" HPC_DIFFERENT_RUNS,
                         path_of(line), gap / (int64_t)HPC_SECOND, path_of(latest->line));
             return;
         }
@@ -211,7 +207,7 @@ static bool is_superseded(const GPtrArray *runs, guint index, Report *report)
         if (!is_same_recording(run, other)) {
             if (run->folder == other->folder)
                 report_fail(report, T2P_ERROR_FAILED,
-                            "%s: it and %s are files of different runs" SEPARATE_THEM,
+                            "%s: it has no sample in common with %s" HPC_DIFFERENT_RUNS,
                             path_of(run->lines->pdata[0]), path_of(other->lines->pdata[0]));
         } else if (quality(other) >= quality(run)) {
             Place place = input_place(hpc_folder_source(run->folder, run->kind)->input, NO_OFFSET);

@@ -129,8 +129,7 @@ void hpc_add_database(HpcRun *run)
     /* The first profile is the summary. hpcprof gives every other one a line, even an empty one. */
     if (profile_db && !identities.damage && !bytes.damage && lines.count + 1 != profiles.count)
         report_fail(source->report, T2P_ERROR_FAILED,
-                    "%s: its number of threads is not that of %s, so they are files of different "
-                    "runs or databases; keep each run in a folder of its own",
+                    "%s: its number of threads is not that of %s" HPC_DIFFERENT_RUNS,
                     source->input->path, profile_db->input->path);
     g_autofree bool *seen = g_new0(bool, lines.count + 1); /* by profile */
     for (uint64_t i = 0; i < lines.count; i++) {

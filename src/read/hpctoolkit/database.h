@@ -15,7 +15,8 @@ HpcSection hpc_database_section(HpcBytes *bytes, const char *ending, unsigned se
 /* The lines of trace.db, with their identities from profile.db. */
 void hpc_add_database(HpcRun *run);
 
-/* The contexts of meta.db, which is the tree's source. */
-void hpc_read_meta(HpcTree *tree);
+/* The contexts of meta.db, which is the tree's source. Fails if they do not fit `cct_db`, which may
+ * be NULL. */
+void hpc_read_meta(HpcTree *tree, const Source *cct_db);
 
 #endif

@@ -152,7 +152,7 @@ static void find_companions(Finder *finder, HpcFolder *folder, bool trace_profil
     GPtrArray *const *files = folder->files;
     if (files[HPC_META_DB]->len || files[HPC_PROFILE_DB]->len || files[HPC_TRACE_DB]->len ||
         files[HPC_CCT_DB]->len)
-        for (HpcKind kind = HPC_META_DB; kind <= HPC_TRACE_DB; kind++)
+        for (HpcKind kind = HPC_META_DB; kind <= HPC_CCT_DB; kind++)
             find_single(finder, folder, kind);
     if (files[HPC_EXPERIMENT]->len && !files[HPC_TRACE]->len && !files[HPC_MERGED]->len) {
         find_single(finder, folder, HPC_INTERIM_DB);

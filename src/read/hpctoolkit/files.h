@@ -5,6 +5,10 @@
 
 #include "conversion.h"
 
+/* Ends a message about two files that do not belong together. */
+#define HPC_DIFFERENT_RUNS \
+    ", so they are files of different runs; keep each run in a folder of its own"
+
 typedef enum {
     HPC_NONE,
     HPC_PROFILE,    /* .hpcrun */

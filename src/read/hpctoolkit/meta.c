@@ -22,6 +22,8 @@ typedef struct {
     HpcBytes bytes;
     GArray *pending;       /* Siblings */
     uint64_t context_size; /* without its variable words */
+    uint64_t id_count;     /* of the database, by cct.db */
+    uint64_t foreign;      /* contexts whose ids are beyond that */
     Map names;             /* by offset */
     /* Limits to the bytes read, which only strings and contexts that overlap can reach. */
     uint64_t string_room, context_room;
@@ -95,7 +97,9 @@ static void add_context(Meta *meta, uint64_t at, uint32_t frame)
     HpcBytes *bytes = &meta->bytes;
     uint64_t size = hpc_number_at(bytes, at, 8);
     uint64_t children = size ? read_pointer(meta, at + 8) : 0;
-    if (!hpc_tree_bind(meta->tree, (uint32_t)hpc_number_at(bytes, at + 16, 4), frame)) {
+    uint32_t id = (uint32_t)hpc_number_at(bytes, at + 16, 4);
+    meta->foreign += id >= meta->id_count;
+    if (!hpc_tree_bind(meta->tree, id, frame)) {
         hpc_damage(bytes, at, "a context is in the tree twice");
         return;
     }
@@ -163,7 +167,18 @@ static void read_entries(Meta *meta, uint64_t section)
     }
 }
 
-void hpc_read_meta(HpcTree *tree)
+/* cct.db has an entry for each context id. UINT64_MAX if that number is unknown. */
+static uint64_t count_context_ids(const Source *cct_db)
+{
+    if (!cct_db)
+        return UINT64_MAX;
+    g_auto(HpcBytes) bytes = hpc_bytes_open(cct_db, G_LITTLE_ENDIAN, HPC_SMALL_WINDOW);
+    HpcSection section = hpc_database_section(&bytes, "__ctx.db", 0);
+    uint64_t count = hpc_number_at(&bytes, section.start + 8, 4);
+    return bytes.damage || count == 0 ? UINT64_MAX : count;
+}
+
+void hpc_read_meta(HpcTree *tree, const Source *cct_db)
 {
     const Source *source = tree->source;
     if (source->size >= MIN(META_MOST, SIZE_MAX / 2)) {
@@ -176,6 +191,7 @@ void hpc_read_meta(HpcTree *tree)
                  .bytes = hpc_bytes_open(source, G_LITTLE_ENDIAN, (size_t)source->size),
                  .pending = pending,
                  .context_size = CONTEXT_SIZE,
+                 .id_count = count_context_ids(cct_db),
                  .string_room = 2 * source->size,
                  .context_room = 2 * source->size};
     HpcSection section = hpc_database_section(&meta.bytes, "_meta.db", TREE_SECTION);
@@ -187,6 +203,11 @@ void hpc_read_meta(HpcTree *tree)
         g_array_set_size(pending, pending->len - 1);
         read_siblings(&meta, siblings);
     }
+    /* A single wrong id is more likely to be corrupt. */
+    if (meta.foreign > 1 && !meta.bytes.damage)
+        report_fail(source->report, T2P_ERROR_FAILED,
+                    "%s: it has contexts that %s lacks" HPC_DIFFERENT_RUNS, source->input->path,
+                    cct_db->input->path);
     tree->damaged = meta.bytes.damage != NULL;
     hpc_bytes_clear(&meta.bytes);
     map_clear(&meta.names, NULL);

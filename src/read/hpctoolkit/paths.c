@@ -15,9 +15,10 @@ static void report_nameless(const HpcLine *line)
                    hpc_folder_source(folder, HPC_PROFILE_DB) ? REPORT_DAMAGE : REPORT_WARNING,
                    &place, "meta.db is missing or unreadable" NUMBERED);
     else if (hpc_folder_source(folder, HPC_PROFILE))
-        report_add(report, REPORT_DAMAGE, &place,
-                   "its .hpcrun file is missing or empty, unlike those of other threads" NUMBERED);
-    else
+        report_add(
+            report, REPORT_DAMAGE, &place,
+            "its .hpcrun file is missing or unreadable, unlike those of other threads" NUMBERED);
+    else if (!hpc_folder_source(folder, HPC_NONE)) /* an unreadable file has been reported */
         report_add(report, REPORT_WARNING, &place,
                    "neither its .hpcrun file, which a run that is killed leaves empty, nor "
                    "experiment.xml lies beside it" NUMBERED);

@@ -68,7 +68,7 @@ static void read_tree(HpcRun *run, unsigned depth)
         return;
     run->tree = hpc_tree_new(source, depth);
     if (run->version_4)
-        hpc_read_meta(run->tree);
+        hpc_read_meta(run->tree, hpc_folder_source(run->folder, HPC_CCT_DB));
     else
         hpc_read_experiment(run->tree, &run->stated);
 }

@@ -144,8 +144,7 @@ static bool is_from_other_time(const Edges *edges, HpcSpan span)
 static void refuse_line(const HpcLine *line, const Source *other)
 {
     report_fail(line->source->report, T2P_ERROR_FAILED,
-                "%s: it was not recorded at the time of %s, so they are files of different runs; "
-                "keep each run in a folder of its own",
+                "%s: it was not recorded at the time of %s" HPC_DIFFERENT_RUNS,
                 line->source->input->path, other ? other->input->path : "the other traces");
 }
 
