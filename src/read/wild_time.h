@@ -7,15 +7,15 @@
 #include <stdint.h>
 
 /* Whether the step from one timestamp to the next looks like a short step plus a change to one high
- * bit or one high byte. The change must be at least 2^30 ticks, and 4,096 times the short step, so
- * about one in 2,000 real pauses of that length looks the same. */
-static inline bool time_step_is_wild(int64_t step)
+ * bit or one high byte. The change must be at least 2^30 ticks, and 2^`margin` times the short
+ * step. About two in 2^`margin` real pauses of that length look the same. */
+static inline bool time_step_is_wild(int64_t step, unsigned margin)
 {
-    enum { LOWEST_BIT = 30, MARGIN_BITS = 12 };
+    enum { LOWEST_BIT = 30 };
     for (unsigned bit = LOWEST_BIT; bit < 63; bit++) {
         uint64_t rest = (uint64_t)step & ((UINT64_C(1) << bit) - 1);
         uint64_t change = (step < 0 ? rest - (uint64_t)step : (uint64_t)step) >> bit;
-        if (rest >> (bit - MARGIN_BITS) == 0 && change > 0 && change <= (bit % 8 ? 1 : UINT8_MAX))
+        if (rest >> (bit - margin) == 0 && change > 0 && change <= (bit % 8 ? 1 : UINT8_MAX))
             return true;
     }
     return false;

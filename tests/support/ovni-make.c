@@ -18,6 +18,7 @@
 enum { TYPES = 6 };
 
 static gboolean swapped;
+static unsigned loom_count;
 
 static void put(GString *out, uint64_t number, unsigned size)
 {
@@ -122,11 +123,11 @@ static void save(const char *folder, unsigned loom, unsigned tid, unsigned cpus,
         json,
         "{\"version\": 3, \"nosv\": {\"can_breakdown\": true}, \"ovni\": {\"lib\": "
         "{\"version\": \"1.14.0\", \"commit\": \"\"}, \"part\": \"thread\", \"tid\": %u, "
-        "\"pid\": 1, \"loom\": \"node%u\", \"app_id\": 1, \"rank\": %u, \"nranks\": 9999, "
+        "\"pid\": 1, \"loom\": \"node%u\", \"app_id\": 1, \"rank\": %u, \"nranks\": %u, "
         "\"finished\": 1, \"require\": {\"ovni\": \"1.1.0\", \"nosv\": \"2.7.0\", \"mpi\": "
         "\"1.0.0\"}, \"mark\": {\"1\": {\"title\": \"Phase\", \"chan_type\": \"stack\", "
         "\"labels\": {\"1\": \"even\", \"2\": \"odd\"}}}",
-        tid, loom, loom);
+        tid, loom, loom, loom_count);
     for (unsigned i = 0; i < cpus; i++)
         g_string_append_printf(json, "%s{\"index\": %u, \"phyid\": %u}%s",
                                i ? "" : ", \"loom_cpus\": [", i, i, i + 1 < cpus ? ", " : "]");
@@ -195,7 +196,8 @@ int main(int argc, char **argv)
     for (int i = 2; i < MIN(argc, 7); i++)
         numbers[i - 2] = (unsigned)strtoul(argv[i], NULL, 10);
     g_autoptr(GRand) random = g_rand_new_with_seed(numbers[4]);
-    for (unsigned loom = 0; loom < numbers[0]; loom++)
+    loom_count = numbers[0];
+    for (unsigned loom = 0; loom < loom_count; loom++)
         make_loom(argv[1], loom, numbers + 1, random);
     return 0;
 }

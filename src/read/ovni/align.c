@@ -12,6 +12,11 @@ typedef struct {
     bool listed;
 } Host;
 
+static GHashTable *hosts_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
 /* A name ends at its first dot, whether it is a loom's or a host's. */
 static Host *host_of(GHashTable *hosts, const char *name)
 {
@@ -24,27 +29,29 @@ static Host *host_of(GHashTable *hosts, const char *name)
     return host;
 }
 
-static char *table_in(const T2pConversion *conversion, const char *folder)
+static void tables_add(GPtrArray *tables, const T2pConversion *conversion, const char *directory)
 {
-    g_autofree char *path = g_build_filename(folder, TABLE_NAME, NULL);
+    g_autofree char *path = g_build_filename(directory, TABLE_NAME, NULL);
     const Input *table = file_tree_find(conversion->files, path, conversion->report);
-    return table ? g_strdup(table->path) : NULL;
+    if (table && !g_ptr_array_find(tables, table, NULL))
+        g_ptr_array_add(tables, (void *)table);
 }
 
-/* It is in a folder that was named, or beside the looms' folders. */
-static char *table_find(const System *system)
+/* The Inputs of the tables in the directories that were named, or else beside the looms. */
+static GPtrArray *tables_find(const System *system)
 {
-    const T2pOptions *options = system->conversion->options;
-    char *path = g_strdup(options->clock_offsets);
-    for (char **input = options->inputs; !path && *input; input++)
-        path = table_in(system->conversion, *input);
-    const Loom *loom = system->looms->pdata[0];
-    g_autofree char *stream = g_canonicalize_filename(loom->input->path, NULL);
-    char *loom_folder = g_strrstr(stream, "/loom.");
-    if (path || !loom_folder)
-        return path;
-    loom_folder[1] = '\0';
-    return table_in(system->conversion, stream);
+    GPtrArray *tables = g_ptr_array_new();
+    for (char **input = system->conversion->options->inputs; *input; input++)
+        tables_add(tables, system->conversion, *input);
+    const char *searched = "";
+    bool named = tables->len > 0;
+    for (guint i = 0; i < system->files->len && !named; i++) {
+        const char *directory = ((const ThreadFile *)system->files->pdata[i])->process->directory;
+        if (*directory && strcmp(directory, searched) != 0)
+            tables_add(tables, system->conversion, directory);
+        searched = directory;
+    }
+    return tables;
 }
 
 /* Returns why the line is no row, or NULL. */
@@ -72,7 +79,16 @@ static void table_read(T2pConversion *conversion, const char *path, GHashTable *
     size_t length;
     g_autofree char *text =
         source_load(path, TABLE_MOST, &length, conversion->files, conversion->report);
-    if (!text || strlen(text) != length) {
+    /* ovnisync always writes a heading. A table in UTF-16 has zero bytes, but never two in a row.
+     */
+    if (text && !conversion->options->clock_offsets &&
+        (length == 0 || memmem(text, length, "\0\0", 2))) {
+        report_add(conversion->report, REPORT_DAMAGE, &(Place){.path = path, .offset = NO_OFFSET},
+                   "%s; the clock offsets are lost",
+                   length ? "the file holds zero bytes instead of text" : "the file is empty");
+        return;
+    }
+    if (!text || length == 0 || strlen(text) != length) {
         report_fail(conversion->report, T2P_ERROR_FAILED, "%s: %s", path,
                     text ? "not a table of clock offsets in ASCII or UTF-8"
                          : "no such file of clock offsets");
@@ -127,30 +143,47 @@ static int loom_compare(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-void system_align(System *system)
+void system_apply_offsets(System *system)
 {
     T2pConversion *conversion = system->conversion;
-    if (conversion->options->clock == T2P_CLOCK_RAW || system->looms->len == 0)
+    if (conversion->options->clock == T2P_CLOCK_RAW)
         return;
-    g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autofree char *path = table_find(system);
+    g_autoptr(GHashTable) hosts = hosts_new();
+    const char *path = conversion->options->clock_offsets;
     if (path)
         table_read(conversion, path, hosts);
-
-    g_autoptr(GPtrArray) unlisted = g_ptr_array_new();
-    const Loom *reference = NULL;
+    g_autoptr(GPtrArray) tables = path ? NULL : tables_find(system);
+    for (guint i = 0; tables && i < tables->len; i++) {
+        path = ((const Input *)tables->pdata[i])->path;
+        table_read(conversion, path, hosts);
+    }
     for (guint i = 0; i < system->looms->len; i++) {
         Loom *loom = system->looms->pdata[i];
         const Host *host = host_of(hosts, loom->name);
         loom->shift = host->offset;
-        if (loom->first <= loom->last && !host->listed)
+        loom->has_offset = host->listed;
+        if (path && !host->listed && loom->first <= loom->last)
+            report_add(conversion->report, REPORT_NOTICE,
+                       &(Place){.path = path, .offset = NO_OFFSET},
+                       "it has no row for the host of loom %s", loom->name);
+    }
+}
+
+void system_align(System *system)
+{
+    T2pConversion *conversion = system->conversion;
+    if (conversion->options->clock == T2P_CLOCK_RAW)
+        return;
+    g_autoptr(GHashTable) hosts = hosts_new();
+    g_autoptr(GPtrArray) unlisted = g_ptr_array_new();
+    const Loom *reference = NULL;
+    for (guint i = 0; i < system->looms->len; i++) {
+        Loom *loom = system->looms->pdata[i];
+        if (loom->first <= loom->last && !loom->has_offset)
             g_ptr_array_add(unlisted, loom);
         else if (loom->first <= loom->last && !reference)
             reference = loom;
     }
-    if (path && unlisted->len > 0)
-        report_add(conversion->report, REPORT_NOTICE, &(Place){path, 0, NO_OFFSET},
-                   "it has no row for the host of loom %s", ((Loom *)unlisted->pdata[0])->name);
     g_ptr_array_sort(unlisted, loom_compare);
     for (guint i = 0; i < unlisted->len; i++)
         loom_approach(unlisted->pdata[i], reference ? reference : unlisted->pdata[0], hosts,

@@ -231,6 +231,8 @@ static void add_looks(Catalogue *catalogue)
                 add_look(catalogue, states[state].label, states[state].activity);
     catalogue->runtime = add_state(catalogue, catalogue->cpu_states, "Runtime", ACTIVITY_RUNTIME);
     catalogue->idle = add_state(catalogue, catalogue->cpu_states, "Idle", ACTIVITY_IDLE);
+    if (system->damaged)
+        catalogue->lost = add_look(catalogue, "Unknown (events lost)", ACTIVITY_IDLE);
     catalogue->paused_task =
         (Look){add_state(catalogue, catalogue->thread_states, "Task: Paused", ACTIVITY_RUNTIME),
                catalogue->runtime};
@@ -242,8 +244,8 @@ static void add_flushes(Catalogue *catalogue)
     const Channel *channel = &fixed_channels[CHANNEL_FLUSH];
     if (!catalogue->timeline || catalogue->system->flushes.count == 0)
         return;
-    catalogue->flushes =
-        add_drawn_type(catalogue, TYPE_STATE, &(Channel){.number = channel->number, .title = "Tracer"});
+    catalogue->flushes = add_drawn_type(catalogue, TYPE_STATE,
+                                        &(Channel){.number = channel->number, .title = "Tracer"});
     catalogue->flushing = add_state(catalogue, catalogue->flushes, channel->meanings->label,
                                     channel->meanings->activity);
 }

@@ -46,8 +46,9 @@ typedef struct {
         *in_use; /* the channels of the models that are on, and whose rows depend on the thread */
 
     Look rules[RULES_MOST], states[THREAD_STATES], paused_task;
+    Look lost;             /* only if a stream is damaged */
     ValueId runtime, idle; /* of a CPU */
-    ValueId flushing; /* on the track of `flushes` */
+    ValueId flushing;      /* on the track of `flushes` */
     BreakdownTypes breakdowns[TASK_MODELS];
 
     pthread_mutex_t mutex;

@@ -78,6 +78,8 @@ static inline bool cursor_step(ObsCursor *cursor)
         if (cursor->extent == extents->len)
             return false;
         Extent extent = g_array_index(extents, Extent, cursor->extent++);
+        cursor->after_gap |= cursor->part == PART_IN_ORDER && cursor->extent > 1 &&
+                             extent.start - cursor->limit > PLAIN_MOST;
         cursor->limit = extent.end;
         cursor_load(cursor, extent.start, 0);
     }

@@ -9,6 +9,9 @@
 /* Another stream confirms a clock if it comes within this fraction of the pause. */
 enum { CONFIRMING_FRACTION = 8 };
 
+/* Threads often pause for long, so the evidence must be strong. See time_step_is_wild(). */
+enum { WILD_MARGIN = 12 };
+
 /* Negating the clocks of the heads lets both edges share the code. */
 static int64_t edge_clock(const Obs *obs, bool head)
 {
@@ -34,7 +37,8 @@ static bool drop_outermost(const GPtrArray *streams, bool head)
     const Edge *edge = head ? &outermost->head : &outermost->tail;
     int64_t clock = edge_clock(outermost, head);
     int64_t pause = clock - (head ? -edge->neighbour : edge->neighbour);
-    if (others >= clock - pause / CONFIRMING_FRACTION || (pause <= DAY && !time_step_is_wild(pause)))
+    if (others >= clock - pause / CONFIRMING_FRACTION ||
+        (pause <= DAY && !time_step_is_wild(pause, WILD_MARGIN)))
         return false;
     obs_drop_edge(outermost, edge);
     return true;

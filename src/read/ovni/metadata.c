@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "read/ovni/system.h"
 
-enum { JSON_MOST = 64 << 20 };
+enum { JSON_MOST = 64 << 20, VERSION_LATEST = 3 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
@@ -32,29 +32,6 @@ static json_object *parse(const char *text, size_t length, const char **fault)
     return root;
 }
 
-/* NULL if there is no such file, or after reporting it as damaged. */
-static json_object *load(const Loader *loader, const char *folder, const char *name, bool needed)
-{
-    T2pConversion *conversion = loader->system->conversion;
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    size_t length;
-    g_autofree char *text =
-        source_load(path, JSON_MOST, &length, conversion->files, conversion->report);
-    if (text) {
-        const char *fault;
-        json_object *root = parse(text, length, &fault);
-        if (!root)
-            report_add(conversion->report, REPORT_DAMAGE,
-                       &(Place){path, loader->place.order, NO_OFFSET},
-                       "not valid JSON (%s); the stream is read without it", fault);
-        return root;
-    }
-    if (needed)
-        report_add(conversion->report, REPORT_WARNING, &loader->place,
-                   "there is no %s beside it; the stream is read without", name);
-    return NULL;
-}
-
 /* NULL unless `object` has such a member, and of this type. */
 static json_object *member(const json_object *object, const char *name, json_type type)
 {
@@ -73,6 +50,37 @@ static int number(const json_object *object, const char *name, int otherwise)
 static const char *string(const json_object *object, const char *name)
 {
     return json_object_get_string(member(object, name, json_type_string));
+}
+
+/* NULL unless `*state` becomes METADATA_READ. A corrupt file is reported here. Every valid one has
+ * the member `key`. */
+static json_object *load(const Loader *loader, const char *name, const char *key,
+                         MetadataState *state)
+{
+    T2pConversion *conversion = loader->system->conversion;
+    g_autofree char *directory = g_path_get_dirname(loader->place.path);
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    size_t length;
+    g_autofree char *text =
+        source_load(path, JSON_MOST, &length, conversion->files, conversion->report);
+    *state = text ? METADATA_CORRUPT : METADATA_MISSING;
+    if (!text)
+        return NULL;
+    const char *fault;
+    g_autoptr(json_object) root = parse(text, length, &fault);
+    if (json_object_object_get_ex(root, key, NULL)) {
+        *state = METADATA_READ;
+        return g_steal_pointer(&root);
+    }
+    g_autofree char *cause = root          ? g_strdup_printf("it has no member \"%s\"", key)
+                             : length == 0 ? g_strdup("the file is empty")
+                             : strlen(text) < length
+                                 ? g_strdup("the file holds zero bytes instead of text")
+                                 : g_strdup_printf("not valid JSON (%s)", fault);
+    report_add(conversion->report, REPORT_DAMAGE,
+               &(Place){.path = path, .order = loader->place.order, .offset = NO_OFFSET},
+               "%s; the stream is read without this metadata", cause);
+    return NULL;
 }
 
 static void load_cpus(const Loader *loader, const json_object *list)
@@ -105,6 +113,7 @@ static void load_process(const Loader *loader, const json_object *facts, const c
     int rank = number(facts, "rank", process->rank);
     process->app = process->app ? process->app : app;
     process->rank = process->rank != NO_RANK ? process->rank : rank;
+    process->rank_count = number(facts, "nranks", process->rank_count);
     if (app != process->app || rank != process->rank)
         DISAGREE(loader, "the application or rank");
     load_cpus(loader, member(facts, cpus, json_type_array));
@@ -210,24 +219,48 @@ static int path_number(char **parts, const char *prefix)
     return (int)MIN(g_ascii_strtoull(path_tells(parts, prefix), NULL, 10), G_MAXINT);
 }
 
+/* For a stream whose name starts with "thread.", as before 1.11. */
+static Era era_by_name(const ThreadFile *file, const char *name)
+{
+    if (strstr(name, ".obs"))
+        return file->metadata == METADATA_MISSING ? ERA_1_1 : ERA_1_5;
+    return file->obs.has_header ? ERA_1_0 : file->obs.headless ? ERA_2021 : ERA_UNKNOWN;
+}
+
+/* The first stream of a process loads its metadata.json. */
+static void load_old_process(const Loader *loader)
+{
+    ThreadFile *file = loader->file;
+    Process *process = file->process;
+    if (process->files->len == 0) {
+        g_autoptr(json_object) root = load(loader, "metadata.json", "app_id", &process->metadata);
+        process->version = number(root, "version", 0);
+        load_process(loader, root, "cpus");
+    }
+    if (file->era == ERA_1_1 && process->version > 1)
+        file->era = ERA_1_5;
+}
+
 bool metadata_load(System *system, ThreadFile *file)
 {
     const Input *input = file->obs.source.input;
     Loader loader = {system, file, input_place(input, NO_OFFSET)};
     g_autofree char *whole = g_canonicalize_filename(input->path, NULL);
     g_auto(GStrv) parts = g_strsplit(whole, "/", 0);
-    g_autofree char *folder = g_path_get_dirname(input->path);
     const char *name = strrchr(whole, '/') + 1;
     file->tid = path_number(parts, "thread.");
     bool old = g_str_has_prefix(name, "thread.");
     g_autofree char *own =
         old ? g_strdup_printf("thread.%d.json", file->tid) : g_strdup("stream.json");
-    g_autoptr(json_object) root = load(&loader, folder, own, !old);
-    file->era = !file->obs.has_header   ? ERA_2021
-                : !old                  ? ERA_1_11
-                : !strstr(name, ".obs") ? ERA_1_0
-                : root                  ? ERA_1_5
-                                        : ERA_1_1;
+    g_autoptr(json_object) root = load(&loader, own, "ovni", &file->metadata);
+    file->era = old                                            ? era_by_name(file, name)
+                : root || g_str_has_prefix(name, "stream.obs") ? ERA_1_11
+                : file->obs.headless                           ? ERA_2021
+                                                               : ERA_UNKNOWN;
+    if (number(root, "version", 0) > VERSION_LATEST)
+        report_add(system->conversion->report, REPORT_WARNING, &loader.place,
+                   "its metadata has version %d, and is read as version %d",
+                   number(root, "version", 0), VERSION_LATEST);
 
     const json_object *ovni = member(root, "ovni", json_type_object);
     if (string(ovni, "part") && strcmp(string(ovni, "part"), "thread") != 0)
@@ -238,11 +271,7 @@ bool metadata_load(System *system, ThreadFile *file)
                                    number(ovni, "pid", path_number(parts, "proc.")), input);
     load_thread(&loader, root);
     load_process(&loader, ovni, "loom_cpus");
-    if (old && file->process->files->len == 0) {
-        g_autoptr(json_object) process = load(&loader, folder, "metadata.json", true);
-        load_process(&loader, process, "cpus");
-        if (file->era == ERA_1_1 && number(process, "version", 1) > 1)
-            file->era = ERA_1_5;
-    }
+    if (old)
+        load_old_process(&loader);
     return true;
 }

@@ -7,7 +7,7 @@
 #include "model/schema.h"
 
 /* The releases from which the layout, or the meaning of an event, is new. */
-typedef enum { ERA_2021 = 1, ERA_1_0, ERA_1_1, ERA_1_5, ERA_1_7, ERA_1_11 } Era;
+typedef enum { ERA_UNKNOWN, ERA_2021, ERA_1_0, ERA_1_1, ERA_1_5, ERA_1_7, ERA_1_11 } Era;
 
 typedef enum {
     THREAD_UNKNOWN,

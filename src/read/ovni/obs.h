@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     Source source;
     bool has_header, swapped;
+    bool headless; /* it begins with the start of its thread, as streams did before 1.0 */
 
     /* From the scan: */
     GArray *extents;
@@ -47,6 +48,7 @@ typedef struct {
     int64_t first, last;
     Edge head, tail;
     Stalls flushes;
+    bool damaged; /* some of its bytes are left out */
     bool has_late, late_unsorted;
     bool starts, ends; /* it has the events with which a thread does so */
     unsigned models;   /* a bit for each */
@@ -69,6 +71,7 @@ typedef struct {
     uint64_t limit;  /* of the current extent; 0 if the buffer holds sorted copies */
     guint extent;    /* the next */
     int64_t latest;
+    bool after_gap; /* several events are lost before this one; the user clears it */
     Part part;
     const Obs *obs;
 } ObsCursor;
@@ -88,9 +91,6 @@ void obs_clear(Obs *obs);
 
 /* Leaves out the event of `obs->head` or `obs->tail`, and reports its clock as corrupt. */
 void obs_drop_edge(Obs *obs, const Edge *edge);
-
-/* Whether the scan has left out any of the stream. */
-bool obs_is_damaged(const Obs *obs);
 
 /* The events of PART_IN_ORDER and of PART_LATE come in time order. */
 void obs_cursor_init(ObsCursor *cursor, const Obs *obs, Part part, size_t capacity);
@@ -123,6 +123,11 @@ static inline bool obs_has_header(const uint8_t *head, size_t length, bool swapp
 {
     return length >= OBS_HEADER && memcmp(head, "ovni", 4) == 0 &&
            obs_load32(head + 4, swapped) == 1;
+}
+
+static inline bool obs_is_headless(const uint8_t *head, size_t length)
+{
+    return length >= PLAIN_MOST && head[0] < JUMBO && memcmp(head + 1, "OHx", 3) == 0;
 }
 
 static inline size_t event_plain_size(const uint8_t *event)

@@ -13,26 +13,33 @@ static bool is_in(const uint8_t *head, size_t length, const char *text)
     return memmem(head, length, text, strlen(text)) != NULL;
 }
 
-/* The earliest streams have no header, but begin with the start of their thread. */
 static bool is_stream(const uint8_t *head, size_t length)
 {
     return obs_has_header(head, length, false) || obs_has_header(head, length, true) ||
-           (length >= PLAIN_MOST && head[0] < JUMBO && memcmp(head + 1, "OHx", 3) == 0);
+           obs_is_headless(head, length);
+}
+
+/* The earliest metadata has no version. */
+static bool is_metadata(const uint8_t *head, size_t length)
+{
+    if (is_in(head, MIN(length, 32), "\"version\""))
+        return is_in(head, length, "\"ovni\"") || is_in(head, length, "\"app_id\"");
+    return is_in(head, MIN(length, 32), "\"app_id\"") &&
+           (is_in(head, length, "\"nranks\"") || is_in(head, length, "\"phyid\""));
 }
 
 /* Metadata is found by its place beside a stream. It is recognised so that a missing stream shows,
  * and so that no output replaces it. */
 static bool recognises(const uint8_t *head, size_t length)
 {
-    return is_stream(head, length) ||
-           (length > 0 && *head == '{' && is_in(head, MIN(length, 32), "\"version\"") &&
-            (is_in(head, length, "\"ovni\"") || is_in(head, length, "\"app_id\"")));
+    return is_stream(head, length) || (length > 0 && *head == '{' && is_metadata(head, length));
 }
 
 #ifdef HAVE_JSON_C
 static void describe(const System *system)
 {
-    static const char *const eras[] = {[ERA_2021] = "from before its first release",
+    static const char *const eras[] = {[ERA_UNKNOWN] = "of an unknown release, read as 1.14",
+                                       [ERA_2021] = "from before its first release",
                                        [ERA_1_0] = "1.0",
                                        [ERA_1_1] = "1.1 to 1.4",
                                        [ERA_1_5] = "1.5 to 1.10",
@@ -43,14 +50,16 @@ static void describe(const System *system)
     for (ModelId id = 0; id < MODELS; id++)
         if (system->models & 1U << id)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", models[id].name);
-    report_fact(report, "Format", "ovni %s", system->library ? system->library : eras[system->era]);
+    Era era = system->era_known ? system->era : ERA_UNKNOWN;
+    report_fact(report, "Format", "ovni %s", system->library ? system->library : eras[era]);
     report_fact(report, "Models", "%s", names->str);
     report_fact(report, "Looms", "%u", system->looms->len);
     report_fact(report, "Streams", "%u", system->files->len);
-    StalledRun run = {.place = input_place(((const Loom *)system->looms->pdata[0])->input, NO_OFFSET),
-                      .duration = system->duration,
-                      .buffers = system->files->len,
-                      .advice = "record fewer events, or set OVNI_TMPDIR to a fast local directory"};
+    StalledRun run = {
+        .place = input_place(((const Loom *)system->looms->pdata[0])->input, NO_OFFSET),
+        .duration = system->duration,
+        .buffers = system->files->len,
+        .advice = "record fewer events, or set OVNI_TMPDIR to a fast local directory"};
     stalls_report(&system->flushes, &run, report);
 }
 

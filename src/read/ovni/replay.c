@@ -164,6 +164,11 @@ static bool feed_play(Replay *replay, Feed *feed, int64_t limit, uint64_t *playe
         thread_begin(replay, thread);
         return true;
     }
+    if (G_UNLIKELY(cursor->after_gap)) {
+        replay->now = cursor->clock + shift;
+        cursor->after_gap = false;
+        thread_leave_gap(replay, thread);
+    }
     do {
         replay->now = cursor->clock + shift;
         apply(replay, thread, rules, cursor->at);
@@ -172,7 +177,9 @@ static bool feed_play(Replay *replay, Feed *feed, int64_t limit, uint64_t *playe
             thread_retire(replay, thread);
         if (!obs_cursor_next(cursor))
             return false;
-    } while (cursor->clock < limit);
+    } while (cursor->clock < limit && !cursor->after_gap);
+    if (G_UNLIKELY(cursor->after_gap))
+        thread_enter_gap(replay, thread);
     return true;
 }
 

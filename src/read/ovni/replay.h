@@ -72,6 +72,7 @@ struct Thread {
     const ThreadFile *file;
     Container *container;
     uint64_t events_left;
+    bool outer_lost; /* a gap in its stream has hidden which subsystem it returns to */
 };
 
 typedef struct {
@@ -104,10 +105,12 @@ void replay_clear(Replay *replay);
 /* The place of the current event. */
 const Place *replay_place(Replay *replay);
 
-/* Reports that the current event breaks a rule. */
+/* Reports that the current event breaks a rule, unless damage to its stream may be the cause. */
 #define BREACH(replay, format, ...) \
-    report_add((replay)->machine.schema->report, REPORT_WARNING, replay_place(replay), \
-               "event %.3s: " format, (replay)->cursor->at + 1, ##__VA_ARGS__)
+    ((replay)->cursor->obs->damaged \
+         ? (void)0 \
+         : report_add((replay)->machine.schema->report, REPORT_WARNING, replay_place(replay), \
+                      "event %.3s: " format, (replay)->cursor->at + 1, ##__VA_ARGS__))
 
 /* The same for a rule that lost events of another thread would also break. */
 #define JOINT_BREACH(replay, ...) ((replay)->loom->lossy ? (void)0 : BREACH(replay, __VA_ARGS__))
@@ -122,6 +125,10 @@ void thread_repair(Replay *replay, Thread *thread, const Rule *rule);
 /* Before its first event, and after its last. */
 void thread_begin(Replay *replay, Thread *thread);
 void thread_retire(Replay *replay, Thread *thread);
+/* At the events before and after a gap in its stream. Its tasks and subsystems end at the gap,
+ * since their own ends may be in it. */
+void thread_enter_gap(Replay *replay, Thread *thread);
+void thread_leave_gap(Replay *replay, Thread *thread);
 
 static inline uint64_t thread_key(const Process *process, uint32_t tid)
 {
@@ -130,6 +137,7 @@ static inline uint64_t thread_key(const Process *process, uint32_t tid)
 
 /* tasks.c */
 void task_apply(Replay *replay, Thread *thread, const Rule *rule, Payload payload);
+void tasks_end_bodies(Replay *replay, Thread *thread);
 void tasks_clear(Tasks *tasks);
 
 /* timeline.c; for use only if the timeline is on */
@@ -138,6 +146,7 @@ void timeline_pop(Replay *replay, Thread *thread, unsigned channel);
 void timeline_become(Replay *replay, Thread *thread, ThreadState state);
 void timeline_show_cpu(Replay *replay, Cpu *cpu);
 void timeline_show_flush(Replay *replay, Thread *thread);
+void timeline_show_lost(Replay *replay, Thread *thread, bool lost);
 void timeline_show_mark(Replay *replay, Thread *thread, unsigned channel);
 void timeline_show_count(Replay *replay, Thread *thread, unsigned channel);
 

@@ -13,20 +13,21 @@ typedef struct {
     Obs *obs;
     const Rules *rules;
     ObsCursor cursor;
-    bool in_region;  /* where events may be late */
-    bool lost;       /* it is looking for the next sound event */
-    uint64_t since;  /* where the current extent, or the search, began */
+    bool in_region; /* where events may be late */
+    bool lost;      /* it is looking for the next sound event */
+    uint64_t since; /* where the current extent, or the search, began */
     int64_t last_late;
     int64_t flush_start; /* of the flush in progress, or NO_FLUSH */
 } Scan;
 
 void obs_open(Obs *obs, Source source)
 {
-    uint8_t head[OBS_HEADER];
+    uint8_t head[PLAIN_MOST];
     size_t length = source_read(&source, head, sizeof head, 0);
     *obs = (Obs){source, .swapped = obs_has_header(head, length, true),
                  .extents = g_array_new(FALSE, FALSE, sizeof(Extent))};
     obs->has_header = obs->swapped || obs_has_header(head, length, false);
+    obs->headless = obs_is_headless(head, length);
 }
 
 void obs_clear(Obs *obs)
@@ -57,6 +58,7 @@ static void scan_find(Scan *scan, uint64_t offset)
     Place place = scan_place(scan, scan->since);
     report_add(scan->obs->source.report, REPORT_DAMAGE, &place,
                "corrupt data; %" PRIu64 " bytes are left out", offset - scan->since);
+    scan->obs->damaged = true;
     scan->lost = false;
     scan->since = offset;
 }
@@ -79,7 +81,7 @@ static bool scan_disown_previous(Scan *scan, int64_t clock, uint64_t offset)
 static bool scan_believes(Scan *scan, int64_t clock, uint64_t offset, bool known)
 {
     const Obs *obs = scan->obs;
-    if (clock < 0 || clock > CLOCK_MOST || (scan->lost && !known))
+    if (clock < 0 || (clock == 0 && obs->last > 0) || clock > CLOCK_MOST || (scan->lost && !known))
         return false;
     int64_t earliest = obs->last - (scan->in_region ? GAP_MOST : SECOND);
     return obs->count == 0 || (clock >= earliest && clock <= obs->last + GAP_MOST) ||
@@ -152,7 +154,8 @@ static void scan_carefully(Scan *scan)
     if (!printable || !(cursor->size = obs_cursor_measure(cursor)) ||
         !scan_believes(scan, clock, offset, rule->action != ACTION_UNKNOWN)) {
         scan_lose(scan, offset);
-        cursor->at++;
+        /* A failed read leaves the buffer empty. */
+        cursor->at += cursor->at < cursor->end;
         return;
     }
     scan_find(scan, offset);
@@ -210,6 +213,7 @@ void obs_scan(Obs *obs, const Rules *rules)
     }
     scan_lose(&scan, cursor->buffer ? obs_cursor_offset(cursor) : cursor->offset);
     Place place = scan_place(&scan, scan.since);
+    obs->damaged |= scan.since < size;
     if (scan.since < size)
         report_add(obs->source.report, REPORT_DAMAGE, &place,
                    "the stream is cut short or corrupt; its last %" PRIu64 " bytes are left out",
@@ -247,14 +251,5 @@ void obs_drop_edge(Obs *obs, const Edge *edge)
     *clock = edge->neighbour;
     obs->count--;
     obs->starts &= !is_head;
-}
-
-bool obs_is_damaged(const Obs *obs)
-{
-    uint64_t sound = obs->has_header ? OBS_HEADER : 0;
-    for (guint i = 0; i < obs->extents->len; i++) {
-        Extent extent = g_array_index(obs->extents, Extent, i);
-        sound += extent.end - extent.start;
-    }
-    return sound < obs->source.size;
+    obs->damaged = true;
 }

@@ -12,6 +12,7 @@ static void file_free(void *data)
 static void process_free(void *data)
 {
     g_ptr_array_unref(((Process *)data)->files);
+    g_free(((Process *)data)->directory);
     g_free(data);
 }
 
@@ -40,6 +41,14 @@ void system_free(System *system)
     g_free(system);
 }
 
+static char *trace_directory(const Input *input)
+{
+    char *path = g_canonicalize_filename(input->path, NULL);
+    char *loom = g_strrstr(path, "/loom.");
+    path[loom ? loom + 1 - path : 0] = '\0';
+    return path;
+}
+
 Process *system_process(System *system, const char *loom_name, int pid, const Input *input)
 {
     g_autofree char *name = text_clean(*loom_name ? loom_name : "unknown");
@@ -56,7 +65,13 @@ Process *system_process(System *system, const char *loom_name, int pid, const In
         g_ptr_array_add(system->looms, loom);
     }
     process = g_new(Process, 1);
-    *process = (Process){loom, pid, 0, NO_RANK, g_ptr_array_new()};
+    *process = (Process){.loom = loom,
+                         .pid = pid,
+                         .rank = NO_RANK,
+                         .files = g_ptr_array_new(),
+                         .directory = trace_directory(input),
+                         .finished = true,
+                         .first = INT64_MAX};
     g_hash_table_insert(system->known_processes, g_steal_pointer(&key), process);
     g_ptr_array_add(loom->processes, process);
     return process;
@@ -79,38 +94,19 @@ static void system_add_stream(System *system, const Input *input)
     system->era = MAX(system->era, file->era);
 }
 
-/* The path up to the suffix, which a stream and its metadata share. */
-static char *stem_of(const char *path, const char *suffix)
-{
-    const char *end = g_strrstr(path, suffix);
-    return g_strndup(path, end ? (size_t)(end - path) : strlen(path));
-}
-
-static bool is_metadata(const Input *input)
-{
-    const char *name = strrchr(input->path, '/');
-    return strstr(name ? name : input->path, ".json") != NULL;
-}
-
+/* A stream whose name and metadata leave its release open is of the same as the others. */
 static void system_add_inputs(System *system, const GPtrArray *inputs)
 {
-    g_autoptr(GHashTable) stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < inputs->len; i++) {
-        const Input *input = inputs->pdata[i];
-        if (is_metadata(input))
-            continue;
-        g_hash_table_add(stems, stem_of(input->path, ".obs"));
-        system_add_stream(system, input);
-    }
-    for (guint i = 0; i < inputs->len; i++) {
-        const Input *input = inputs->pdata[i];
-        g_autofree char *stem = stem_of(input->path, ".json");
-        Place place = input_place(input, NO_OFFSET);
-        if (is_metadata(input) && !g_str_has_suffix(stem, "metadata") &&
-            !g_hash_table_contains(stems, stem))
-            report_add(system->conversion->report, REPORT_DAMAGE, &place,
-                       "its stream is missing, empty or without a header, and is left out");
-    }
+    Report *report = system->conversion->report;
+    for (guint i = 0; i < inputs->len && !report_failed(report); i++)
+        if (!input_is_metadata(inputs->pdata[i]))
+            system_add_stream(system, inputs->pdata[i]);
+    members_check_streams(inputs, report);
+    system_check_layouts(system);
+    system->era_known = system->era != ERA_UNKNOWN;
+    system->era = system->era_known ? system->era : ERA_1_11;
+    for (guint i = 0; i < system->files->len; i++)
+        ((ThreadFile *)system->files->pdata[i])->era = system->era;
 }
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -154,25 +150,6 @@ static void process_sort(Process *process, Report *report)
     }
 }
 
-/* Two runs, or the remains of an older one in the same folder, have their ranks twice. */
-static void system_check_ranks(const System *system)
-{
-    g_autoptr(GHashTable) ranks = g_hash_table_new(g_int_hash, g_int_equal);
-    for (guint i = 0; i < system->files->len; i++) {
-        const ThreadFile *file = system->files->pdata[i];
-        const Process *process = file->process;
-        const Process *rival = g_hash_table_lookup(ranks, &process->rank);
-        Place place = input_place(file->obs.source.input, NO_OFFSET);
-        if (rival && rival->app == process->app && file == process->files->pdata[0] &&
-            rival != process)
-            report_add(system->conversion->report, REPORT_NOTICE, &place,
-                       "process %d is also rank %d; the trace may hold more than one run",
-                       rival->pid, process->rank);
-        if (!rival && process->rank != NO_RANK)
-            g_hash_table_insert(ranks, (void *)&process->rank, (void *)process);
-    }
-}
-
 static void system_sort(System *system)
 {
     bool ranked = true;
@@ -184,7 +161,6 @@ static void system_sort(System *system)
             process_sort(loom->processes->pdata[j], system->conversion->report);
     }
     g_ptr_array_sort_with_data(system->looms, loom_compare, &ranked);
-    system_check_ranks(system);
 }
 
 static void scan_file(void *data, size_t index)
@@ -230,24 +206,6 @@ static void system_scan_files(System *system)
                      owners);
 }
 
-/* Each era's emulator decides what is an error, and what only deserves a word. */
-static void file_check_end(ThreadFile *file, Report *report)
-{
-    const Obs *obs = &file->obs;
-    Place place = input_place(obs->source.input, NO_OFFSET);
-    bool tolerated = file->era <= ERA_1_0 || (file->era < ERA_1_11 && obs->ends);
-    if (file->era < ERA_1_5)
-        file->finished = obs->ends;
-    if (obs->count == 0)
-        report_add(report, REPORT_WARNING, &place,
-                   "the stream is empty: its thread wrote no events, as when a run is killed");
-    else if (!file->finished)
-        report_add(report, tolerated ? REPORT_NOTICE : REPORT_WARNING, &place,
-                   "the stream was never closed, as when a run is killed; its last events and "
-                   "some of its metadata may be missing");
-    file->process->loom->lossy |= !file->finished || obs->count == 0 || obs_is_damaged(obs);
-}
-
 static void system_take_needs(System *system, const ThreadFile *file, unsigned stated)
 {
     const Obs *obs = &file->obs;
@@ -258,6 +216,7 @@ static void system_take_needs(System *system, const ThreadFile *file, unsigned s
             report_add(system->conversion->report, REPORT_WARNING, &place,
                        "it has events of the %s model, which no thread asks for", models[id].name);
     system->models |= obs->models;
+    system->damaged |= obs->damaged;
     stalls_merge(&system->flushes, &obs->flushes);
     for (unsigned type = 0; type < MARK_TYPES; type++)
         if (!system->marks[type].title && (obs->marks[type] || system->marks[type].defined))
@@ -267,6 +226,8 @@ static void system_take_needs(System *system, const ThreadFile *file, unsigned s
     while (loom->cpus->len < obs->cpus)
         g_array_append_vals(loom->cpus, &(int){NO_CPU}, 1);
     if (obs->count > 0) {
+        file->process->first = MIN(file->process->first, obs->first);
+        file->process->last = MAX(file->process->last, obs->last);
         loom->first = MIN(loom->first, obs->first);
         loom->last = MAX(loom->last, obs->last);
     }
@@ -304,8 +265,7 @@ static void system_scan(System *system)
         if (model_exists(id, system->era) && (all || id == MODEL_OVNI))
             system->models |= 1U << id;
     unsigned stated = system->era < ERA_1_5 ? ~0U : system->models;
-    for (guint i = 0; i < system->files->len; i++)
-        file_check_end(system->files->pdata[i], report);
+    members_check_files(system);
     for (guint i = 0; i < system->files->len; i++)
         system_take_needs(system, system->files->pdata[i], stated);
     for (guint i = 0; i < system->looms->len; i++)
@@ -314,6 +274,8 @@ static void system_scan(System *system)
 
 static bool system_set_times(System *system)
 {
+    system_apply_offsets(system);
+    system_check_runs(system);
     system_align(system);
     int64_t origin = INT64_MAX;
     for (guint i = 0; i < system->looms->len; i++) {
@@ -321,6 +283,10 @@ static bool system_set_times(System *system)
         if (loom->first <= loom->last)
             origin = MIN(origin, loom->first + loom->shift);
     }
+    if (system->files->len == 0)
+        report_fail(system->conversion->report, T2P_ERROR_FAILED,
+                    "%s: the trace has metadata, but no readable stream of a thread",
+                    system->conversion->options->inputs[0]);
     if (origin == INT64_MAX)
         report_fail(system->conversion->report, T2P_ERROR_FAILED,
                     "%s: no stream of the trace holds an event; a run that is killed loses up to "

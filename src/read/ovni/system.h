@@ -14,15 +14,23 @@ typedef struct {
     GArray *cpus;       /* by index: the number that the node gives each, as an int */
     const Input *input; /* one of its streams, for messages */
     bool lossy;         /* it lacks events, so threads may disagree */
+    bool has_offset;    /* the table of clock offsets has its host */
     unsigned owner;     /* the process of the team that reads its streams */
     int64_t first, last;
     int64_t shift; /* added to its clocks, it gives the time in the outputs */
 } Loom;
 
+typedef enum { METADATA_MISSING, METADATA_CORRUPT, METADATA_READ } MetadataState;
+
 typedef struct {
     Loom *loom;
-    int pid, app, rank;
+    int pid, app, rank, rank_count;
     GPtrArray *files;
+    char *directory;        /* of its trace: the absolute path above its loom's directory, or "" */
+    MetadataState metadata; /* of its metadata.json, before 1.11 */
+    int version;            /* of that file, or 0 */
+    bool finished;          /* all of its streams are */
+    int64_t first, last;
 } Process;
 
 typedef struct {
@@ -30,6 +38,7 @@ typedef struct {
     Era era;
     Process *process;
     int tid;
+    MetadataState metadata;
     bool finished;
 } ThreadFile;
 
@@ -42,6 +51,7 @@ typedef struct {
 typedef struct {
     T2pConversion *conversion;
     Era era;
+    bool era_known; /* if not, `era` is the latest */
     Rules *rules;
     GPtrArray *files; /* in no useful order */
     GPtrArray *looms; /* these, their processes and their files are in ovniemu's order of rows */
@@ -52,6 +62,7 @@ typedef struct {
     const Input *no_breakdown, *doubtful_breakdown; /* streams that say so, or that say nothing */
     Mark marks[MARK_TYPES];
     GPtrArray *counters; /* names */
+    bool damaged;        /* one of its streams is */
     Stalls flushes;
     int64_t duration;
 } System;
@@ -70,7 +81,23 @@ bool metadata_load(System *system, ThreadFile *file);
 /* After the scan: leaves out each stream's first or last event if its clock is corrupt. */
 void loom_check_edges(const Loom *loom);
 
-/* Sets the shift of each loom to what brings its clock to that of the others. */
+bool input_is_metadata(const Input *input);
+
+/* Reports metadata whose stream is not among the inputs. */
+void members_check_streams(const GPtrArray *inputs, Report *report);
+
+/* After the scan: reports streams that lack their metadata or their end, and sets which files and
+ * processes are finished and which looms are lossy. */
+void members_check_files(const System *system);
+
+/* Both fail if the streams are of different runs. The second needs the scan and the offsets. */
+void system_check_layouts(const System *system);
+void system_check_runs(const System *system);
+
+/* Sets the shift of each loom from the table of clock offsets. */
+void system_apply_offsets(System *system);
+
+/* Shifts the looms without a row in that table if their clocks are far from the others. */
 void system_align(System *system);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(System, system_free)

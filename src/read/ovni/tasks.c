@@ -235,6 +235,21 @@ static void body_change(const Context *c, Action action, uint32_t task, uint32_t
         body_pause(c, body);
 }
 
+void tasks_end_bodies(Replay *replay, Thread *thread)
+{
+    for (ModelId model = 0; model < TASK_MODELS; model++) {
+        const Context *c = &(Context){.replay = replay,
+                                      .thread = thread,
+                                      .model = model,
+                                      .tasking = &taskings[model],
+                                      .tasks = &thread->tasks[model]};
+        while (body_on_top(c))
+            body_end_top(c);
+        if (c->tasking->in_body)
+            show_running_body(c);
+    }
+}
+
 void task_apply(Replay *replay, Thread *thread, const Rule *rule, Payload payload)
 {
     const Context *c = &(Context){replay, thread, rule->model, &taskings[rule->model],

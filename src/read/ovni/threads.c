@@ -182,9 +182,42 @@ void thread_begin(Replay *replay, Thread *thread)
 {
     if (thread->file->obs.starts || thread->cpu)
         return;
-    if (!obs_is_damaged(&thread->file->obs))
-        BREACH(replay, "the thread never starts; it is taken to run from here on");
+    BREACH(replay, "the thread never starts; it is taken to run from here on");
     thread_force(replay, thread, THREAD_RUNNING);
+}
+
+static void thread_empty_stacks(Replay *replay, Thread *thread)
+{
+    const Catalogue *catalogue = replay->catalogue;
+    for (unsigned channel = CHANNEL_FLUSH; channel < catalogue->first_counter; channel++) {
+        if (thread->slots[channel].depth == 0)
+            continue;
+        while (thread->slots[channel].depth > 0)
+            slot_pop_top(replay, thread, channel);
+        if (catalogue->timeline && channel >= FIXED_CHANNELS)
+            timeline_show_mark(replay, thread, channel);
+    }
+    thread->standing &= WHEN_ANY;
+    if (thread->flushes)
+        timeline_show_flush(replay, thread);
+}
+
+void thread_enter_gap(Replay *replay, Thread *thread)
+{
+    for (ModelId model = 0; model < TASK_MODELS; model++)
+        thread->outer_lost |= thread->slots[taskings[model].subsystem].depth > 0;
+    tasks_end_bodies(replay, thread);
+    thread_empty_stacks(replay, thread);
+    if (replay->catalogue->timeline)
+        timeline_show_lost(replay, thread, true);
+    for (ModelId model = 0; replay->breakdowns && thread->shown_on && model < TASK_MODELS; model++)
+        breakdown_review(replay, thread->shown_on, model, true);
+}
+
+void thread_leave_gap(Replay *replay, Thread *thread)
+{
+    if (replay->catalogue->timeline)
+        timeline_show_lost(replay, thread, thread->outer_lost);
 }
 
 void thread_retire(Replay *replay, Thread *thread)

@@ -115,6 +115,18 @@ void timeline_become(Replay *replay, Thread *thread, ThreadState state)
         layer_add(replay, thread, (Layer){CHANNEL_STATE, catalogue->states[state]});
 }
 
+void timeline_show_lost(Replay *replay, Thread *thread, bool lost)
+{
+    enum { LAYER_LOST = CHANNEL_TID }; /* a channel that has no layers of its own */
+    bool shown = layer_find(thread, LAYER_LOST, thread->layer_count) > 0;
+    if (!lost)
+        timeline_pop(replay, thread, LAYER_LOST);
+    else if (!shown && thread->layer_count > 0)
+        layer_add(replay, thread, (Layer){.channel = LAYER_LOST, .look = replay->catalogue->lost});
+    if (thread->shown_on)
+        timeline_show_cpu(replay, thread->shown_on);
+}
+
 static Track *drawn_track(Replay *replay, Thread *thread, unsigned channel)
 {
     return replay_track(replay, &thread->drawn[channel - FIXED_CHANNELS], thread->container,
