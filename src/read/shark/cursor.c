@@ -65,7 +65,8 @@ SharkCursor *shark_cursor_new(T2pConversion *conversion, const SharkSurvey *surv
         report_fail(
             report, T2P_ERROR_FAILED,
             "%s: the trace does not hold the clock rate at its start, as when a cyclic "
-            "chunk has wrapped; give the CPU's with --clock-rate, such as --clock-rate 1GHz",
+            "chunk has wrapped or the first chunk is missing; give the CPU's with --clock-rate, "
+            "such as --clock-rate 1GHz",
             first->source->input->path);
         return NULL;
     }

@@ -103,14 +103,28 @@ static void block_requester(Kernel *kernel, bool inherits)
         shark_task_enter(&kernel->tasks, task, TASK_ON_MUTEX, kernel->time);
 }
 
+/* Whether the record before the scheduler's tells why it runs. */
+static bool scheduler_has_reason(const Kernel *kernel)
+{
+    static const uint8_t reasons[] = {SHARK_ACTIVATE, SHARK_RELEASE, SHARK_END_CYCLE, SHARK_OVERRUN,
+                                      SHARK_IRQ_END,  SHARK_LOCK,    SHARK_UNLOCK,    SHARK_WAIT};
+    return memchr(reasons, kernel->previous, sizeof reasons) != NULL;
+}
+
 /* A chunk starts with the scheduler, and the last one gives no reason for that. The record that was
  * lost between them is then taken for an end of cycle, lest the next job pass for this one. */
 static void end_lost_job(Kernel *kernel)
 {
-    static const uint8_t reasons[] = {SHARK_ACTIVATE, SHARK_RELEASE, SHARK_END_CYCLE, SHARK_OVERRUN,
-                                      SHARK_IRQ_END,  SHARK_LOCK,    SHARK_UNLOCK,    SHARK_WAIT};
-    if (kernel->depth == 0 && kernel->running && !memchr(reasons, kernel->previous, sizeof reasons))
+    if (kernel->depth == 0 && kernel->running && !scheduler_has_reason(kernel))
         shark_task_end_job(&kernel->tasks, kernel->running, kernel->time);
+}
+
+/* The running task has called the scheduler, which chose another. If no record tells why, the task
+ * may have blocked on something that is not logged, or it may have woken the other. */
+static void switch_from_task(Kernel *kernel, bool inherits)
+{
+    block_requester(kernel, inherits);
+    kernel->running->may_be_blocked = !scheduler_has_reason(kernel) && !kernel->poster;
 }
 
 /* `task` is to run in place of `chosen`, if that waits for a mutex. */
@@ -120,7 +134,7 @@ static void schedule(Kernel *kernel, SharkTask *task, SharkTask *chosen)
     kernel->tasks.turn++;
     kernel->poster = task->state == TASK_ON_SEMAPHORE ? kernel->running : NULL;
     if (kernel->depth == 0 && kernel->running && kernel->running != task)
-        block_requester(kernel, inherits);
+        switch_from_task(kernel, inherits);
     if (inherits)
         shark_task_enter(&kernel->tasks, chosen, TASK_ON_MUTEX, kernel->time);
     if (kernel->depth == 0)
@@ -220,8 +234,8 @@ static void handle_other(Kernel *kernel, const SharkRecord *record)
     const SharkMeaning *meaning = &shark_meanings[code];
     if (!meaning->name || meaning->of_task)
         report_add(kernel->machine.schema->report, REPORT_WARNING, kernel->machine.place,
-                   "a record of code 0x%02x %s; it is shown as a point event on the CPU", code,
-                   meaning->name ? "names no context" : "has no known meaning");
+                   "record code 0x%02x: %s; it is shown as a point event on the CPU", code,
+                   meaning->name ? "it names no context" : "it has no known meaning");
     bool by_application =
         meaning->name &&
         (code == SHARK_IPOINT || ((code & FAMILY_MASK) == FAMILY_USER && code < SHARK_FILTER));

@@ -17,13 +17,6 @@ static void insert(GSequenceIter *before, const Piece *piece)
     g_sequence_insert_before(before, g_memdup2(piece, sizeof *piece));
 }
 
-static uint64_t cycles_at(const Source *source, uint64_t index)
-{
-    uint8_t bytes[SHARK_RECORD_SIZE] = {0};
-    source_read(source, bytes, sizeof bytes, index * SHARK_RECORD_SIZE);
-    return shark_decode(bytes).cycles;
-}
-
 /* Cuts off and returns the records after `cycles`, which is from the first time to before the last.
  */
 static Piece piece_cut(Piece *piece, uint64_t cycles)
@@ -33,7 +26,7 @@ static Piece piece_cut(Piece *piece, uint64_t cycles)
     piece->last = piece->first;
     for (uint64_t low = piece->start; low + 1 < tail.start;) {
         uint64_t middle = low + (tail.start - low) / 2;
-        uint64_t found = cycles_at(piece->source, middle);
+        uint64_t found = shark_record_at(piece->source, middle).cycles;
         if (found <= cycles) {
             low = middle;
             piece->last = found;

@@ -33,6 +33,14 @@ static inline SharkRecord reel_record(Reel *reel, uint64_t index)
     return shark_decode(reel->bytes + (index - reel->first) * SHARK_RECORD_SIZE);
 }
 
+/* Reads a single record, without the buffer. */
+static inline SharkRecord shark_record_at(const Source *source, uint64_t index)
+{
+    uint8_t bytes[SHARK_RECORD_SIZE] = {0};
+    source_read(source, bytes, sizeof bytes, index * SHARK_RECORD_SIZE);
+    return shark_decode(bytes);
+}
+
 static inline Place shark_place(const Source *source, uint64_t index)
 {
     return input_place(source->input, (int64_t)(index * SHARK_RECORD_SIZE));

@@ -1,7 +1,16 @@
 #include "read/shark/survey.h"
 
+#include "read/shark/chunks.h"
+#include "read/wild_time.h"
+
 /* After a break in time, so many of the next records must bear a record out. */
 enum { WITNESSES = 4, WITNESSES_NEEDED = 2, PROGRESS_STEP = 1 << 16 };
+
+/* A record that is this close to a neighbour, some 10 ms, has a sound time. */
+enum { CLOSE_CYCLES = 1 << 24 };
+
+/* See step_is_wild(). */
+enum { WILD_MARGIN = 7, WILD_NEIGHBOURS = 64, WILD_FACTOR = 8 };
 
 /* The file is taken as a ring, which it is if a cyclic chunk wrapped. */
 typedef struct {
@@ -18,6 +27,7 @@ static inline void note(SharkSurvey *survey, SharkRecord record)
                                               [SHARK_LOCK] = true,
                                               [SHARK_WAIT] = true};
     survey->idle_works |= is_work[shark_code(&record)] & (record.par1 == SHARK_IDLE_CONTEXT);
+    survey->stops |= shark_code(&record) == SHARK_STOP;
     bool gives_pid =
         record.type == SHARK_ID || record.type == SHARK_CREATE || record.type == SHARK_END;
     if (G_LIKELY(!gives_pid) || !shark_is_context(record.par1))
@@ -44,9 +54,55 @@ static bool is_borne_out(Scan *scan, uint64_t index, SharkRecord record)
     return agreed == WITNESSES_NEEDED;
 }
 
+static uint64_t magnitude(int64_t step)
+{
+    return step < 0 ? -(uint64_t)step : (uint64_t)step;
+}
+
+/* The step in time from the record at `index` to the next one, around the ring. */
+static int64_t step_after(const Scan *scan, uint64_t index)
+{
+    uint64_t cycles[2];
+    for (uint64_t i = 0; i < 2; i++) {
+        uint64_t at = (index + i) % scan->count;
+        bool buffered = at - scan->reel->first < scan->reel->count;
+        cycles[i] =
+            (buffered ? reel_record(scan->reel, at) : shark_record_at(scan->reel->source, at))
+                .cycles;
+    }
+    return (int64_t)(cycles[1] - cycles[0]);
+}
+
+/* Whether the step after record `index` looks corrupt, and is far longer than the steps that
+ * precede it (`direction` -1) or follow it (+1). */
+static bool step_is_wild(const Scan *scan, uint64_t index, int direction)
+{
+    int64_t step = step_after(scan, index);
+    if (!time_step_is_wild(step, WILD_MARGIN))
+        return false;
+    for (uint64_t i = 1; i <= MIN(WILD_NEIGHBOURS, scan->count - 2); i++) {
+        int64_t other = step_after(scan, direction < 0 ? index + scan->count - i : index + i);
+        /* Further away, a fall of the clock is where the ring closes. */
+        if ((other > 0 || i == 1) && magnitude(other) > magnitude(step) / WILD_FACTOR)
+            return false;
+    }
+    return true;
+}
+
+/* The oldest and the newest record of a file have a neighbour in time on one side only. */
+static bool has_wild_time(const Scan *scan, uint64_t index)
+{
+    uint64_t before = index + scan->count - 1;
+    return scan->count > 2 && (uint64_t)step_after(scan, before) >= CLOSE_CYCLES &&
+           (uint64_t)step_after(scan, index) >= CLOSE_CYCLES &&
+           (step_is_wild(scan, before, -1) || step_is_wild(scan, index, 1));
+}
+
 static bool starts_piece(Scan *scan, uint64_t index)
 {
     SharkRecord record = reel_record(scan->reel, index);
+    if (has_wild_time(scan, index))
+        return false;
     SharkRecord next = reel_record(scan->reel, (index + 1) % scan->count);
     if (index == 0 && record.type == SHARK_START && scan->count > 1)
         return is_borne_out(scan, index, record) || !is_borne_out(scan, 1, next);
@@ -88,14 +144,24 @@ static void scan_piece(Scan *scan, uint64_t start)
                    .starts_trace = shark_code(&record) == SHARK_START};
     SharkRecord next = reel_record(reel, start + 1);
     uint64_t end = start;
+    uint64_t pause = 0; /* before the latest record, whose time may yet prove wild */
+    uint64_t longest = scan->survey->longest_pause;
+    piece.last = record.cycles;
     do {
         note(scan->survey, record);
+        longest = MAX(longest, pause);
+        pause = shark_code(&record) == SHARK_START ? 0 : record.cycles - piece.last;
         piece.last = record.cycles;
         record = next;
         next = reel_record(reel, ++end + 1);
         if (end % PROGRESS_STEP == 0)
             report_advance(reel->source->report, (uint64_t)PROGRESS_STEP * SHARK_RECORD_SIZE);
     } while (end < scan->count && carries_on(piece.last, record, next));
+    if (end - 1 > start && has_wild_time(scan, end - 1)) {
+        piece.last = reel_record(reel, --end - 1).cycles;
+        pause = 0;
+    }
+    scan->survey->longest_pause = MAX(longest, pause);
     piece.end = end;
     add_piece(scan, &piece);
 }
@@ -137,6 +203,8 @@ SharkSurvey *shark_survey_new(T2pConversion *conversion, const GPtrArray *inputs
     if (survey->count == 0)
         report_fail(report, T2P_ERROR_FAILED, "%s: the trace has no events",
                     ((const Input *)inputs->pdata[0])->path);
+    if (!report_failed(report))
+        shark_check_chunks(survey, report);
     return report_failed(report) ? NULL : g_steal_pointer(&survey);
 }
 

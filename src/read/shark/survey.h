@@ -18,6 +18,8 @@ typedef struct {
     Source *sources;
     GSequence *pieces;
     uint64_t count;
+    uint64_t longest_pause; /* in cycles, between two records of a piece while the tracer was on */
+    bool stops;             /* there is a trace_stop */
     SharkIdentity identities[SHARK_SLOTS];
     bool idle_works; /* the usual context of the idle task does what that task never would */
 } SharkSurvey;

@@ -86,6 +86,8 @@ static inline void show(SharkTasks *tasks, SharkTask *task)
     bool late = task->done < task->late;
     if (shown == TASK_RUNNING)
         shown = task->idle ? TASK_IDLING : late ? TASK_RUNNING_LATE : shown;
+    else if (shown == TASK_READY && task->may_be_blocked && !task->idle)
+        shown = late ? TASK_UNSURE_LATE : TASK_UNSURE;
     else if (shown == TASK_READY && late)
         shown = TASK_READY_LATE;
     if (G_UNLIKELY(shown == TASK_UNKNOWN))
@@ -105,6 +107,7 @@ static inline void change(SharkTasks *tasks, SharkTask *task, SharkState state, 
     tasks->in_state[task->state] -= !task->idle;
     tasks->in_state[state] += !task->idle;
     task->state = state;
+    task->may_be_blocked &= state == TASK_READY;
     task->since = time;
     if (!in_doubt(task))
         show(tasks, task);

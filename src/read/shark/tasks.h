@@ -18,7 +18,8 @@ typedef struct {
 
     SharkState state;
     int64_t since;
-    uint32_t object; /* the mutex or semaphore that it last asked for */
+    bool may_be_blocked; /* it is TASK_READY, but left the CPU by a call that has no record */
+    uint32_t object;     /* the mutex or semaphore that it last asked for */
 
     /* Jobs are counted as they are released and as they end. */
     uint64_t released, done;

@@ -18,6 +18,8 @@ static const struct {
     [TASK_IDLING] = {"kI", "idling", IDLE_COLOUR, ACTIVITY_IDLE},
     [TASK_RUNNING_LATE] = {"kL", "running late", 0xe00000, ACTIVITY_TASK},
     [TASK_READY_LATE] = {"kK", "ready and late", 0xff9e9e, ACTIVITY_WAITING},
+    [TASK_UNSURE] = {"kQ", "ready or blocked", 0xcfd6b5, ACTIVITY_WAITING},
+    [TASK_UNSURE_LATE] = {"kV", "ready or blocked (late)", 0xd9a8b8, ACTIVITY_WAITING},
 };
 
 typedef enum {

@@ -17,6 +17,8 @@ typedef enum {
     TASK_IDLING,
     TASK_RUNNING_LATE,
     TASK_READY_LATE,
+    TASK_UNSURE,
+    TASK_UNSURE_LATE,
     TASK_STATE_COUNT
 } SharkState;
 
