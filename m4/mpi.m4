@@ -7,9 +7,12 @@ AC_DEFUN([T2P_MPI], [
   AC_ARG_VAR([MPICC], [MPI's compiler wrapper, which is asked for its flags])
   AC_ARG_VAR([MPI_CFLAGS], [C compiler flags for MPI, instead of the wrapper's])
   AC_ARG_VAR([MPI_LIBS], [linker flags for MPI, instead of the wrapper's])
+  AC_ARG_VAR([MPIEXEC], [the launcher that matches MPICC, for the tests])
   have_mpi=no
   AS_IF([test "$with_mpi" != no], [
     AC_CHECK_PROGS([MPICC], [mpicc mpiicx mpiicc], [false])
+    dnl The launcher of another MPI would start unrelated processes; mpicc.mpich has mpiexec.mpich.
+    AS_IF([test -z "$MPIEXEC"], [MPIEXEC=$(echo "$MPICC" | sed -n 's/mpicc\([[^/]]*\)$/mpiexec\1/p')])
     AS_IF([test -z "$MPI_CFLAGS$MPI_LIBS"], [
       for flag in $($MPICC -show 2>/dev/null || $PKG_CONFIG --cflags --libs mpi 2>/dev/null); do
         AS_CASE([$mpi_previous,$flag],

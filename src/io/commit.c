@@ -42,10 +42,21 @@ static void rename_outputs(const Outputs *outputs, bool replacing, GPtrArray *cr
         Output *output = outputs->files->pdata[i];
         if (output->direct || output->replaces != replacing)
             continue;
-        if (!temp_file_rename(&output->file))
+        output->exchanged = replacing && temp_file_exchange(&output->file);
+        if (!output->exchanged && !temp_file_rename(&output->file))
             output_fail(output, errno);
         else if (!replacing)
             g_ptr_array_add(created, g_strdup(output->target));
+    }
+}
+
+static void restore_older_files(const Outputs *outputs)
+{
+    for (guint i = 0; i < outputs->files->len; i++) {
+        Output *output = outputs->files->pdata[i];
+        /* If this fails, the older file keeps the hidden name rather than being removed. */
+        if (output->exchanged && !temp_file_exchange(&output->file))
+            g_clear_pointer(&output->file.path, g_free);
     }
 }
 
@@ -74,9 +85,11 @@ void outputs_commit(Outputs *outputs)
         make_folder(report, outputs->folders->pdata[i], created);
     for (guint i = 0; i < outputs->files->len && !report_failed(report); i++)
         output_close(outputs->files->pdata[i]);
-    /* New names come first: they need room in the directory, and they can be undone. */
+    /* New names come first: they need room in the directory, and can be undone anywhere. */
     rename_outputs(outputs, false, created);
     rename_outputs(outputs, true, created);
+    if (report_failed(report))
+        restore_older_files(outputs);
     remove_temp_files(outputs);
     if (report_failed(report)) {
         for (guint i = created->len; i-- > 0;)

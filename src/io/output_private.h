@@ -14,7 +14,8 @@ struct Output {
     const Signature *signature;
     bool direct; /* a pipe or a device; of `file`, only the descriptor is used */
     bool compressed;
-    bool replaces; /* the target existed when it was last checked */
+    bool replaces;  /* the target existed when it was last checked */
+    bool exchanged; /* the temporary name now holds the older file */
     TempFile file;
     Turnstile turnstile;
 

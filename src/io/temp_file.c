@@ -71,6 +71,15 @@ bool temp_file_rename(TempFile *file)
     return true;
 }
 
+bool temp_file_exchange(const TempFile *file G_GNUC_UNUSED)
+{
+#ifdef RENAME_EXCHANGE
+    return renameat2(AT_FDCWD, file->path, AT_FDCWD, file->target, RENAME_EXCHANGE) == 0;
+#else
+    return false;
+#endif
+}
+
 void temp_file_remove(TempFile *file)
 {
     if (file->path)

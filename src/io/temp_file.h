@@ -26,6 +26,10 @@ bool temp_file_close(TempFile *file);
 
 bool temp_file_rename(TempFile *file);
 
+/* Exchanges the file with its target, where the file system can. It is faster than renaming over
+ * the target, which makes ext4 write out the whole file. A second call undoes the first. */
+bool temp_file_exchange(const TempFile *file);
+
 /* Removes the hidden name. Leaves `fd` open, since another thread may be writing. */
 void temp_file_remove(TempFile *file);
 
