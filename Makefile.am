@@ -77,6 +77,7 @@ if HAVE_CHECK
 check_PROGRAMS += tests/unit/run
 tests_unit_run_SOURCES = \
 	tests/unit/base.c \
+	tests/unit/library.c \
 	tests/unit/main.c \
 	tests/unit/model.c \
 	tests/unit/select.c \

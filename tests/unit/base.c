@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/budget.h"
 #include "base/map.h"
 #include "base/pool.h"
 
@@ -87,8 +88,83 @@ START_TEST(a_map_behaves_like_an_array)
 }
 END_TEST
 
+static void assert_warnings(Report *report, const char *wanted)
+{
+    g_auto(GStrv) lines = report_warnings(report);
+    g_autofree char *got = g_strjoinv("\n", lines);
+    ck_assert_str_eq(got, wanted);
+}
+
+START_TEST(warnings_differ_by_cause_but_not_by_name_or_number)
+{
+    static const char *const causes[] = {"cut at 1", "foreign", "cut at 22"};
+    Report *report = report_new(false);
+    for (unsigned i = 3; i-- > 0;) {
+        Place place = {.path = "f", .order = i, .offset = NO_OFFSET};
+        report_add(report, REPORT_WARNING, &place, "%.*s %" PRIu64 "%% %.1f %zu: %s; sorry", 1,
+                   "ab", (uint64_t)i, 0.5, (size_t)7, causes[i]);
+        report_add(report, REPORT_WARNING, &place, "row %s", causes[i]);
+    }
+    assert_warnings(report, "f: a 0% 0.5 7: cut at 1; sorry (and 1 more like it)\n"
+                            "f: row cut at 1 (and 2 more like it)\n"
+                            "f: a 1% 0.5 7: foreign; sorry");
+    ck_assert_int_eq(report_status(report, NULL), T2P_CONVERTED);
+    report_forget(report);
+    report_add(report, REPORT_DAMAGE, NULL, "%s", "lost");
+    assert_warnings(report, "the trace: lost");
+    ck_assert_int_eq(report_status(report, NULL), T2P_DAMAGED);
+    report_free(report);
+}
+END_TEST
+
+static void warn_with_a_new_cause(void *report, size_t index)
+{
+    char cause[] = {(char)('a' + index % 26), (char)('a' + index / 26 % 26),
+                    (char)('a' + index / 26 / 26), '\0'};
+    Place place = {.path = "f", .order = (unsigned)index % 3, .offset = (int64_t)index};
+    report_add(report, REPORT_WARNING, &place, "%s", cause);
+}
+
+START_TEST(endless_causes_give_few_lines_and_are_all_counted)
+{
+    Bench bench = bench_new(4, 0);
+    crew_for(bench.crew, 5000, warn_with_a_new_cause, bench.report);
+    g_auto(GStrv) lines = report_warnings(bench.report);
+    ck_assert_uint_eq(g_strv_length(lines), 16);
+    ck_assert_str_eq(lines[0], "f: byte 0: aaa");
+    ck_assert_str_eq(lines[15], "f: byte 45: tba (and 4984 more like it)");
+    bench_free(&bench);
+}
+END_TEST
+
+START_TEST(more_cpus_never_shrink_the_store)
+{
+    const uint64_t mib = 1 << 20;
+    const uint64_t spaces[] = {0, 100 * mib, 1024 * mib, UINT64_MAX};
+    const uint64_t memories[] = {0, 1, 24 * mib, 256 * mib, 32768 * mib};
+    for (size_t i = 0; i < G_N_ELEMENTS(spaces) * G_N_ELEMENTS(memories); i++) {
+        uint64_t space = spaces[i % G_N_ELEMENTS(spaces)];
+        uint64_t memory = memories[i / G_N_ELEMENTS(spaces)];
+        Budget one = budget_plan(0, memory, (Resources){.cpus = 1, .address_space = space});
+        for (unsigned cpus = 2; cpus <= 256; cpus++) {
+            Budget many = budget_plan(0, memory, (Resources){.cpus = cpus, .address_space = space});
+            ck_assert_uint_eq(many.store, one.store);
+            ck_assert(many.threads >= 1 && many.threads <= cpus);
+            ck_assert_uint_le(many.store + (many.threads - 1) * (64 * mib), space);
+            ck_assert(!memory || many.store + (many.threads - 1) * (5 * mib) <= memory);
+        }
+    }
+    Budget node = budget_plan(0, 0, (Resources){.cpus = 128, .address_space = UINT64_MAX});
+    ck_assert_uint_eq(node.threads, 128);
+    ck_assert_uint_eq(node.store, 192 * mib);
+}
+END_TEST
+
 void add_base_tests(TCase *tests)
 {
+    tcase_add_test(tests, warnings_differ_by_cause_but_not_by_name_or_number);
+    tcase_add_test(tests, endless_causes_give_few_lines_and_are_all_counted);
+    tcase_add_test(tests, more_cpus_never_shrink_the_store);
     tcase_add_test(tests, numbers_come_out_as_printf_writes_them);
     tcase_add_test(tests, different_names_stay_different_and_become_one_valid_line);
     tcase_add_test(tests, a_prefix_splits_no_character);

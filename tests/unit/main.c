@@ -53,9 +53,9 @@ void act_at_random(Machine *machine, Track *track, int64_t time, GRand *random)
     else if (action < 13)
         machine_pop(machine, track, time);
     else if (action < 18)
-        machine_set(machine, track, time, value);
+        machine_set(machine, track, time, value - 1);
     else if (action < 19)
-        machine_begin(machine, track, time, value | VALUE_TASK, NULL);
+        machine_begin(machine, track, time, value > 1 ? value | VALUE_TASK : 0, NULL);
     else
         machine_clear(machine, track, time);
 }
@@ -69,6 +69,7 @@ bool replay_accepts(Replay *replay, const Record *record)
     replay->until = record->number;
     if (record->kind == RECORD_POP)
         return fits && replay->depth > 0 && record->value == replay->stack[--replay->depth];
+    fits &= record->value != 0;
     fits &= record->kind == RECORD_PUSH || replay->depth <= 1;
     replay->depth = record->kind == RECORD_PUSH ? replay->depth + 1 : 1;
     replay->stack[replay->depth] = record->value;
@@ -80,6 +81,7 @@ int main(void)
     TCase *tests = tcase_create("unit");
     tcase_set_timeout(tests, 120);
     add_base_tests(tests);
+    add_library_tests(tests);
     add_sorter_tests(tests);
     add_model_tests(tests);
     add_select_tests(tests);

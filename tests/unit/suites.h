@@ -35,6 +35,7 @@ typedef struct {
 bool replay_accepts(Replay *replay, const Record *record);
 
 void add_base_tests(TCase *tests);
+void add_library_tests(TCase *tests);
 void add_sorter_tests(TCase *tests);
 void add_model_tests(TCase *tests);
 void add_select_tests(TCase *tests);
