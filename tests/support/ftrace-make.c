@@ -25,7 +25,7 @@ static struct {
     int version, page_size, spoil;
     gboolean big_endian, narrow, old;
     char *packing, *clock, *machine, *date, *without;
-    char *host, *release, *offset, *stop, *shift;
+    char *host, *release, *offset, *stop, *shift, *instance_clock;
     char *states; /* the print format of sched_switch: see state_formats */
     int id;
     int multiplier; /* of cycles, in 1024ths of a nanosecond */
@@ -526,7 +526,8 @@ static void add_buffer(GString *out, size_t buffer, GString *options)
     size_t length = add_number(options, 0, 4);
     add_number(options, start, 8);
     add_string(options, buffer ? instance : "");
-    add_string(options, settings.clock);
+    add_string(options,
+               buffer && settings.instance_clock ? settings.instance_clock : settings.clock);
     add_number(options, (uint64_t)settings.page_size, 4);
     add_number(options, CPUS, 4);
     for (size_t cpu = 0; cpu < CPUS; cpu++) {
@@ -618,6 +619,7 @@ int main(int argc, char **argv)
                                     OPTION("shift", STRING, shift),
                                     OPTION("states", STRING, states),
                                     OPTION("id", INT, id),
+                                    OPTION("instance-clock", STRING, instance_clock),
                                     {NULL, 0, 0, 0, NULL, NULL, NULL}};
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_add_main_entries(context, entries, NULL);

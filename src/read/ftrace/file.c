@@ -79,20 +79,12 @@ static void check_clocks(const DatFile *file)
 {
     const Input *input = file->source.input;
     for (guint i = 0; i < file->streams->len; i++) {
-        const DatBuffer *first = g_array_index(file->streams, DatStream, 0).buffer;
         const DatBuffer *buffer = g_array_index(file->streams, DatStream, i).buffer;
-        if (buffer->scaled && buffer->tick == 0) {
+        if (buffer->scaled && buffer->tick == 0)
             report_fail(file->source.report, T2P_ERROR_FAILED,
                         "%s: the clock \"%.40s\" does not count nanoseconds, and its rate is not "
                         "in the file; give it with --clock-rate, as in --clock-rate 2.4GHz",
                         input->path, buffer->clock);
-        } else if (*buffer->clock && *first->clock && strcmp(buffer->clock, first->clock) != 0) {
-            Place place = input_place(input, NO_OFFSET);
-            report_add(file->source.report, REPORT_WARNING, &place,
-                       "one buffer has the clock \"%.40s\" and another \"%.40s\", so their events "
-                       "may not line up; give trace-cmd the same -C for each",
-                       first->clock, buffer->clock);
-        }
     }
 }
 

@@ -45,8 +45,9 @@ typedef struct {
     bool has_date, has_user_offset; /* where the offset is from: --date or --ts-offset */
     DatTimeShift *time_shift;       /* of a guest; else NULL */
     int64_t stop_time; /* the clock after the recording had stopped, as recorded; 0 if unknown */
-    uint64_t trace_id, statistics_hash; /* these identify the recording; 0 if unknown */
-    long double cycle;                  /* in nanoseconds, or 0 if the file does not tell */
+    uint64_t trace_id, statistics_hash,
+        threads_hash;  /* these identify the recording; 0 if unknown */
+    long double cycle; /* in nanoseconds, or 0 if the file does not tell */
     bool has_latency_text;
     DatCatalogue catalogue;
     DatNames names[DAT_TABLES];

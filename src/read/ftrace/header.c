@@ -86,8 +86,10 @@ static void read_block(DatFile *file, DatScan *scan, unsigned id)
         }
     } else {
         DatTable table = id - SECTION_SYMBOLS;
-        dat_names_load(&file->names[table], table,
-                       dat_scan_text(scan, table == DAT_THREADS ? 8 : 4));
+        char *text = dat_scan_text(scan, table == DAT_THREADS ? 8 : 4);
+        if (table == DAT_THREADS && *text)
+            file->threads_hash = name_hash(text, strlen(text));
+        dat_names_load(&file->names[table], table, text);
     }
 }
 

@@ -16,18 +16,29 @@ static bool same_kernel(const DatFile *a, const DatFile *b)
            a->big_endian == b->big_endian && a->catalogue.long_size == b->catalogue.long_size;
 }
 
-/* Two recordings cannot use one buffer at the same time. */
-static bool share_a_buffer(const DatFile *a, const DatFile *b)
+/* Whether both files have events in a buffer of one name and, if `same_start`, from the same time.
+ */
+static bool share_a_buffer(const DatFile *a, const DatFile *b, bool same_start)
 {
     for (guint i = 0; i < a->buffers->len; i++) {
         const DatBuffer *left = a->buffers->pdata[i];
         for (guint j = 0; j < b->buffers->len && left->first_time >= 0; j++) {
             const DatBuffer *right = b->buffers->pdata[j];
-            if (right->first_time >= 0 && strcmp(left->name, right->name) == 0)
+            if (right->first_time >= 0 && strcmp(left->name, right->name) == 0 &&
+                (!same_start || left->first_time == right->first_time))
                 return true;
         }
     }
     return false;
+}
+
+/* As a recording has with what trace-cmd convert or split makes of it. */
+static bool have_same_events(const DatFile *a, const DatFile *b)
+{
+    bool may_be_piece = !a->host || !b->host; /* split leaves out the machine and the offset */
+    bool alike = g_strcmp0(a->host, b->host) == 0 && a->time_offset == b->time_offset &&
+                 !a->time_shift == !b->time_shift;
+    return (may_be_piece || alike) && share_a_buffer(a, b, true);
 }
 
 /* Whether both are known, and not the same. */
@@ -36,7 +47,8 @@ static bool differ(uint64_t a, uint64_t b)
     return a != 0 && b != 0 && a != b;
 }
 
-/* The pieces that trace-cmd split makes of a recording keep its id and its statistics. */
+/* Two recordings cannot use one buffer at the same time. The pieces that trace-cmd split makes of
+ * one recording have the same table of thread names. */
 static bool are_different_runs(const DatFile *a, const DatFile *b)
 {
     if (a->time_shift || b->time_shift)
@@ -45,9 +57,18 @@ static bool are_different_runs(const DatFile *a, const DatFile *b)
                differ(a->time_shift->host_trace_id, b->time_shift->host_trace_id);
     if (g_strcmp0(a->host, b->host) != 0)
         return false;
-    return !same_kernel(a, b) ||
-           ((differ(a->trace_id, b->trace_id) || differ(a->statistics_hash, b->statistics_hash)) &&
-            share_a_buffer(a, b));
+    bool recordings_differ = differ(a->trace_id, b->trace_id) ||
+                             differ(a->statistics_hash, b->statistics_hash) ||
+                             differ(a->threads_hash, b->threads_hash);
+    return !same_kernel(a, b) || (recordings_differ && share_a_buffer(a, b, false));
+}
+
+/* These three all read the scheduler's clock. A clock that is not named may be any. */
+static bool clocks_differ(const char *a, const char *b)
+{
+    static const char *const scheduler_clocks[] = {"local", "global", "perf", NULL};
+    return *a && *b && strcmp(a, b) != 0 &&
+           !(g_strv_contains(scheduler_clocks, a) && g_strv_contains(scheduler_clocks, b));
 }
 
 /* Why the times of two files cannot be compared, or NULL. */
@@ -60,8 +81,9 @@ static const char *clock_conflict(const DatFile *a, const DatFile *b)
     if (has_time_of_day(a))
         return NULL;
     if (g_strcmp0(a->host, b->host) != 0)
-        return "they are from different machines";
-    if (*clock_of(a) && *clock_of(b) && strcmp(clock_of(a), clock_of(b)) != 0)
+        return a->host && b->host ? "they are from different machines"
+                                  : "only one of them names its machine";
+    if (clocks_differ(clock_of(a), clock_of(b)))
         return "they were recorded with different trace clocks";
     return NULL;
 }
@@ -96,6 +118,11 @@ static void check_pair(Report *report, const DatFile *a, const DatFile *b)
     const char *conflict = clock_conflict(a, b);
     if (are_different_runs(a, b))
         refuse_runs(report, a, b);
+    else if (have_same_events(a, b))
+        report_fail(report, T2P_ERROR_FAILED,
+                    "%s and %s begin with the same events, which would count twice; name only one "
+                    "of them",
+                    a->source.input->path, b->source.input->path);
     else if (conflict)
         report_fail(report, T2P_ERROR_FAILED,
                     "%s and %s have no common clock: %s; record both with --date, or keep the "
@@ -103,11 +130,24 @@ static void check_pair(Report *report, const DatFile *a, const DatFile *b)
                     a->source.input->path, b->source.input->path, conflict);
 }
 
+static void check_buffers(Report *report, const DatFile *file)
+{
+    for (guint i = 0; i < file->streams->len; i++) {
+        const char *clock = g_array_index(file->streams, DatStream, i).buffer->clock;
+        if (clocks_differ(clock_of(file), clock))
+            report_fail(report, T2P_ERROR_FAILED,
+                        "%s: one buffer has the clock \"%.40s\" and another \"%.40s\"; record with "
+                        "the same -C for each, or keep the recorded times with --clock raw",
+                        file->source.input->path, clock_of(file), clock);
+    }
+}
+
 void dat_check_one_run(const GPtrArray *files, Report *report)
 {
     for (guint i = 0; i < files->len && !report_failed(report); i++) {
         const DatFile *file = files->pdata[i];
         const DatFile *host = file->time_shift ? foreign_host(files, file) : NULL;
+        check_buffers(report, file);
         if (host)
             refuse_runs(report, file, host);
         for (guint j = 0; j < i; j++)

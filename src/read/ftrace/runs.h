@@ -1,10 +1,11 @@
-/* Tells whether several trace.dat files can be shown on one time axis. */
+/* Tells whether the events of one or more trace.dat files can be shown on one time axis. */
 #ifndef READ_FTRACE_RUNS_H
 #define READ_FTRACE_RUNS_H
 
 #include "read/ftrace/file.h"
 
-/* Reports a failure if two of the DatFiles are of different runs, or have unrelated clocks. */
+/* Reports a failure if two of the DatFiles are of different runs or repeat each other, or if any
+ * two buffers have unrelated clocks. */
 void dat_check_one_run(const GPtrArray *files, Report *report);
 
 #endif
