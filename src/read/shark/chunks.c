@@ -80,6 +80,12 @@ static bool chunk_stops_trace(const Chunk *chunk)
     return shark_code(&record) == SHARK_STOP;
 }
 
+/* Its newest record is not the last in its file, which has wrapped or has a corrupt end. */
+static bool chunk_ends_early(const Chunk *chunk)
+{
+    return chunk->latest->end < chunk->latest->source->size / SHARK_RECORD_SIZE;
+}
+
 static bool in_one_series(const Chunk *a, const Chunk *b)
 {
     return a->series && g_strcmp0(a->series, b->series) == 0;
@@ -125,7 +131,7 @@ static void check_junction(const SharkSurvey *survey, const GPtrArray *chunks, g
                    "rows are empty for that time",
                    chunk_place(before).path);
         next->earliest->after_gap = true;
-    } else if (paused && before->latest->end < before->latest->source->size / SHARK_RECORD_SIZE) {
+    } else if (paused && chunk_ends_early(before)) {
         next->earliest->after_gap = true; /* the end of the file before it is corrupt */
     }
 }
@@ -159,23 +165,47 @@ static void drop_strays(SharkSurvey *survey, Report *report)
     }
 }
 
-void shark_check_chunks(SharkSurvey *survey, Report *report)
+/* Whether the file with the next number exists, but has been emptied or overwritten. */
+static bool next_chunk_is_unreadable(const Chunk *chunk, FileTree *tree, Report *report)
+{
+    g_autofree char *plain = path_plain(chunk_place(chunk).path);
+    char *name = strrchr(plain, '/') ? strrchr(plain, '/') + 1 : plain;
+    g_autofree char *path = g_strdup_printf("%.*s%u%s", (int)(name - plain), plain,
+                                            chunk->number + 1, name + strspn(name, G_CSET_DIGITS));
+    const Input *input = file_tree_find(tree, path, report);
+    if (!input)
+        return false;
+    Source source = source_open(input, tree, report);
+    uint8_t head[INPUT_HEAD_SIZE];
+    return !shark_recognises(head, source_read(&source, head, sizeof head, 0));
+}
+
+static void check_end(const GPtrArray *chunks, FileTree *tree, Report *report)
+{
+    const Chunk *last = chunks->pdata[chunks->len - 1];
+    Place place = chunk_place(last);
+    if (last->series && next_chunk_is_unreadable(last, tree, report))
+        report_add(report, REPORT_DAMAGE, &place,
+                   "chunk %u after it is unreadable, so the end of the run is lost",
+                   last->number + 1);
+    else if (chunks->len > 1 && in_one_series(chunks->pdata[0], last) && !chunk_ends_early(last))
+        report_add(report, REPORT_WARNING, &place,
+                   "the trace ends without trace_stop: either this chunk was full, or a later "
+                   "chunk is missing");
+}
+
+void shark_check_chunks(SharkSurvey *survey, FileTree *tree, Report *report)
 {
     drop_strays(survey, report);
     g_autoptr(GPtrArray) chunks = chunks_list(survey);
-    if (chunks->len < 2)
-        return;
     for (guint i = 1; i < chunks->len; i++)
         check_junction(survey, chunks, i, report);
 
     const Chunk *first = chunks->pdata[0];
-    const Chunk *last = chunks->pdata[chunks->len - 1];
     Place place = chunk_place(first);
-    if (in_one_series(first, last) && !chunks_have(chunks, first->series, 0))
+    if (chunks->len > 1 && in_one_series(first, chunks->pdata[1]) &&
+        !chunks_have(chunks, first->series, 0))
         report_add(report, REPORT_DAMAGE, &place, "chunk 0 before it is missing or unreadable");
-    place = chunk_place(last);
-    if (in_one_series(first, last) && !survey->stops)
-        report_add(report, REPORT_WARNING, &place,
-                   "the trace ends without trace_stop: either this chunk was full, or a later "
-                   "chunk is missing");
+    if (!survey->stops)
+        check_end(chunks, tree, report);
 }

@@ -204,7 +204,7 @@ SharkSurvey *shark_survey_new(T2pConversion *conversion, const GPtrArray *inputs
         report_fail(report, T2P_ERROR_FAILED, "%s: the trace has no events",
                     ((const Input *)inputs->pdata[0])->path);
     if (!report_failed(report))
-        shark_check_chunks(survey, report);
+        shark_check_chunks(survey, conversion->files, report);
     return report_failed(report) ? NULL : g_steal_pointer(&survey);
 }
 
