@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src \
 	$(GLIB_CFLAGS) $(ZLIB_CFLAGS) $(ZSTD_CFLAGS) $(LIBDEFLATE_CFLAGS) \
-	$(JSON_C_CFLAGS) $(TRACEEVENT_CFLAGS) $(EXPAT_CFLAGS)
+	$(LIBARCHIVE_CFLAGS) $(JSON_C_CFLAGS) $(TRACEEVENT_CFLAGS) $(EXPAT_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion
 ACLOCAL_AMFLAGS = -I m4
 
@@ -8,7 +8,7 @@ ACLOCAL_AMFLAGS = -I m4
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_SOURCES = $(library_sources)
 libinternal_la_LIBADD = $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(LIBDEFLATE_LIBS) \
-	$(JSON_C_LIBS) $(TRACEEVENT_LIBS) $(EXPAT_LIBS)
+	$(LIBARCHIVE_LIBS) $(JSON_C_LIBS) $(TRACEEVENT_LIBS) $(EXPAT_LIBS)
 LDADD = libinternal.la
 
 # docs/library.md says when its version changes.

@@ -35,6 +35,7 @@ AC_DEFUN([T2P_OPTIONAL], [
 
 T2P_OPTIONAL([ZLIB], [zlib], [zlib], [reading gzip files])
 T2P_OPTIONAL([ZSTD], [zstd], [libzstd], [reading zstd files])
+T2P_OPTIONAL([LIBARCHIVE], [libarchive], [libarchive], [reading tar, zip, xz, bzip2 and lz4 files])
 T2P_OPTIONAL([LIBDEFLATE], [libdeflate], [libdeflate], [writing gzip files])
 T2P_OPTIONAL([JSON_C], [json-c], [json-c], [reading ovni traces])
 T2P_OPTIONAL([TRACEEVENT], [traceevent], [libtraceevent], [reading Linux traces])

@@ -32,7 +32,7 @@ static bool inputs_spread(const GPtrArray *inputs, const T2pOptions *options)
     const Input *first = inputs->pdata[0];
     for (guint i = 0; i < inputs->len; i++) {
         const Input *input = inputs->pdata[i];
-        if (input->spool >= 0 || !((const Reader *)input->format)->spreads ||
+        if (input->spool >= 0 || input->archive || !((const Reader *)input->format)->spreads ||
             (options->clock == T2P_CLOCK_RAW && input->format != first->format))
             return false;
     }

@@ -1,208 +1,376 @@
-/* Finds the inputs among the arguments, which a shell's pattern may have mixed with other files. */
+/* Walks the arguments, directories and archives, and looks at the head of each file. */
+#include "io/finder.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/archive.h"
+#include "io/candidate.h"
+#include "io/directory.h"
 #include "io/file.h"
-#include "io/finder.h"
 #include "io/path.h"
 #include "io/stream.h"
 
-/* A file that is not a trace. */
+enum { ARCHIVE_DEPTH_MAX = 4 };
+
+/* A format's FileNames, compiled. */
 typedef struct {
-    char *path;
-    Content content;
-    bool named;
-} Stray;
+    const void *format;
+    GRegex *members, *side_files;
+    bool identify, resynchronises;
+} NameRule;
 
 typedef struct {
     const InputSearch *search;
-    GPtrArray *inputs;
-    GArray *strays;
-    GHashTable *seen; /* device and inode of each file and folder */
+    char *working_directory;
+    bool several_arguments; /* a shell pattern may then have caught litter */
+    GArray *rules;
+    GStringChunk *strings;
+    GPtrArray *candidates;          /* it owns those of the next three */
+    GPtrArray *traces, *strays;     /* strays are the files that are neither traces nor archives */
+    GPtrArray *archives;            /* that hold a trace */
+    GHashTable *visited;            /* the device and inode of directories and pipes */
+    GHashTable *paths;              /* of the files on disk that have been seen */
+    GQueue links;                   /* paths of symbolic links that are still to be followed */
+    const char *unreadable_archive; /* the error, if no trace is found */
 } Finder;
 
-static void stray_clear(void *stray)
+static GRegex *compile_name(const char *pattern)
 {
-    g_free(((Stray *)stray)->path);
+    if (!pattern)
+        return NULL;
+    g_autofree char *anchored = g_strdup_printf("/(?:%s)$", pattern);
+    return g_regex_new(anchored, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
 }
+
+static void name_rule_clear(void *data)
+{
+    NameRule *rule = data;
+    g_clear_pointer(&rule->members, g_regex_unref);
+    g_clear_pointer(&rule->side_files, g_regex_unref);
+}
+
+static GArray *name_rules_new(const InputSearch *search)
+{
+    GArray *rules = g_array_new(FALSE, FALSE, sizeof(NameRule));
+    g_array_set_clear_func(rules, name_rule_clear);
+    FileNames names;
+    for (const void *format; (format = search->format_at(rules->len, &names));) {
+        NameRule rule = {.format = format,
+                         .members = compile_name(names.members),
+                         .side_files = compile_name(names.side_files),
+                         .identify = names.identify,
+                         .resynchronises = names.resynchronises};
+        g_array_append_val(rules, rule);
+    }
+    return rules;
+}
+
+static const char *intern(Finder *finder, char *owned)
+{
+    const char *interned = g_string_chunk_insert_const(finder->strings, owned);
+    g_free(owned);
+    return interned;
+}
+
+static const char *match_name(Finder *finder, const GRegex *regex, const char *path)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!regex || !g_regex_match(regex, path, 0, &match))
+        return NULL;
+    return intern(finder, g_match_info_fetch(match, 0));
+}
+
+static char *shape_of(const char *path)
+{
+    GString *shape = g_string_new(NULL);
+    for (; *path; path++)
+        if (!g_ascii_isdigit(path[0]) || !g_ascii_isdigit(path[1]))
+            g_string_append_c(shape, g_ascii_isdigit(*path) ? '0' : *path);
+    return g_string_free(shape, FALSE);
+}
+
+static void examine_name(Finder *finder, Candidate *file)
+{
+    g_autofree char *absolute =
+        g_canonicalize_filename(file->input->path, finder->working_directory);
+    file->plain_path = intern(finder, path_plain(absolute));
+    file->directory = intern(finder, g_path_get_dirname(absolute));
+    file->shape = intern(finder, shape_of(file->plain_path));
+    for (guint i = 0; i < finder->rules->len && !file->own_name; i++) {
+        const NameRule *rule = &g_array_index(finder->rules, NameRule, i);
+        if (file->input->format && file->input->format != rule->format)
+            continue;
+        const char *member = match_name(finder, rule->members, file->plain_path);
+        file->own_name = member ? member : match_name(finder, rule->side_files, file->plain_path);
+        file->name_format = file->own_name ? rule->format : NULL;
+        file->is_side_file = file->own_name && !member;
+        file->name_identifies = rule->identify;
+        file->resynchronises = rule->resynchronises;
+    }
+}
+
+static Appearance appearance_of(const uint8_t *head, size_t length)
+{
+    if (length == 0)
+        return SEEMS_EMPTY;
+    if (head[0] == 0 && memcmp(head, head + 1, length - 1) == 0)
+        return SEEMS_ZEROS;
+    return memchr(head, 0, length) ? SEEMS_BINARY : SEEMS_TEXT;
+}
+
+/* Returns the format that the head is recognised as, or NULL. */
+static const void *examine_head(const InputSearch *search, Candidate *file)
+{
+    file->appearance = SEEMS_EMPTY;
+    g_autoptr(Stream) stream = file->input->size ? stream_open(file->input, search->report) : NULL;
+    if (!stream)
+        return NULL;
+    uint8_t head[INPUT_HEAD_SIZE];
+    size_t length = file->head_length = stream_read(stream, head, sizeof head);
+    memcpy(file->prefix, head, MIN(length, sizeof file->prefix));
+    file->input->head_hash = input_hash_head(head, length);
+    file->compressed = stream_is_compressed(stream);
+    file->damage = stream_damage(stream);
+    file->appearance = file->damage ? SEEMS_BINARY : appearance_of(head, length);
+    /* A format without a magic number might recognise the first member of an archive. */
+    return length > 0 && !archive_has_magic(head, length) ? search->recognise(head, length) : NULL;
+}
+
+static Candidate *candidate_new(Finder *finder, Input *input, bool named)
+{
+    Candidate *file = g_new(Candidate, 1);
+    *file = (Candidate){.input = input, .named = named};
+    g_ptr_array_add(finder->candidates, file);
+    return file;
+}
+
+static void add_file(Finder *finder, Input *input, bool named);
+
+/* Whether a member, or a directory that it is in, is litter. */
+static bool member_is_litter(const Input *member)
+{
+    g_auto(GStrv) names = g_strsplit(member->path + strlen(member->archive->path) + 1, "/", 0);
+    for (char **name = names; *name; name++)
+        if (path_is_litter(*name))
+            return true;
+    return false;
+}
+
+/* Returns false if the file is not an archive. */
+static bool add_archive(Finder *finder, Candidate *file)
+{
+    const InputSearch *search = finder->search;
+    const Input *input = file->input;
+    unsigned depth = 0;
+    for (const Input *outer = input->archive; outer; outer = outer->archive)
+        depth++;
+    g_autoptr(ArchiveContents) contents =
+        archive_contents_read(input, search->tree, search->report);
+    if (!contents)
+        return false;
+    if (depth == ARCHIVE_DEPTH_MAX)
+        report_fail(search->report, T2P_ERROR_FAILED,
+                    "%s: archives are nested more than %d deep, which is the limit", input->path,
+                    ARCHIVE_DEPTH_MAX);
+    guint traces_before = finder->traces->len;
+    for (guint i = 0; i < contents->members->len && !report_failed(search->report); i++)
+        if (!member_is_litter(contents->members->pdata[i]))
+            add_file(finder, contents->members->pdata[i], false);
+
+    bool has_trace = finder->traces->len > traces_before;
+    Place place = input_place(input, NO_OFFSET);
+    examine_name(finder, file);
+    if (has_trace)
+        g_ptr_array_add(finder->archives, file);
+    else if (contents->damage)
+        finder->unreadable_archive =
+            intern(finder, g_strdup_printf("%s: %s", input->path, contents->damage));
+    if (contents->damage)
+        report_add(search->report, REPORT_DAMAGE, &place, "%s; what could be read of it is used",
+                   contents->damage);
+    else if (file->named && !has_trace)
+        report_add(search->report, REPORT_WARNING, &place,
+                   "this archive holds no trace, and is left out");
+    return true;
+}
+
+static void add_file(Finder *finder, Input *input, bool named)
+{
+    const InputSearch *search = finder->search;
+    Candidate *file = candidate_new(finder, input, named);
+    const void *format = examine_head(search, file);
+    if (!format && file->appearance == SEEMS_BINARY && add_archive(finder, file))
+        return;
+    input->format = named && search->forced && file->head_length > 0 ? search->forced : format;
+    if (!input->format && named && path_is_litter(input->path) && finder->several_arguments)
+        return;
+    examine_name(finder, file);
+    g_ptr_array_add(input->format ? finder->traces : finder->strays, file);
+}
+
+static void add_broken_link(Finder *finder, const char *path)
+{
+    Input *input =
+        file_tree_add(finder->search->tree, &(Input){.path = g_strdup(path), .spool = -1});
+    Candidate *file = candidate_new(finder, input, false);
+    file->appearance = SEEMS_BROKEN_LINK;
+    examine_name(finder, file);
+    g_ptr_array_add(finder->strays, file);
+}
+
+typedef struct {
+    int fd;
+    int error;
+} Pipe;
 
 static size_t read_pipe(void *data, void *buffer, size_t size)
 {
-    int *pipe = data;
-    ssize_t count = file_read(*pipe, buffer, size, FILE_POSITION);
-    if (count < 0)
-        file_close(pipe);
+    Pipe *pipe = data;
+    ssize_t count = pipe->fd < 0 ? -1 : file_read(pipe->fd, buffer, size, FILE_POSITION);
+    if (count < 0 && !pipe->error)
+        pipe->error = errno;
     return (size_t)MAX(count, 0);
 }
 
-static void finder_add_file(Finder *finder, const char *path, const struct stat *status, bool named)
+/* Readers look ahead and start again, which a pipe does not allow, so it is copied. */
+static void add_pipe(Finder *finder, const char *path)
 {
     const InputSearch *search = finder->search;
-    Input *input = file_tree_add(search->tree, &(Input){.path = g_strdup(path), .spool = -1});
+    Input *input = file_tree_add(search->tree, &(Input){.path = g_strdup(path)});
+    Pipe pipe = {.fd =
+                     strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC)};
+    pipe.error = pipe.fd < 0 ? errno : 0;
+    file_tree_spool(search->tree, input, read_pipe, &pipe, search->report);
+    file_close(&pipe.fd);
+    if (pipe.error)
+        report_fail(search->report, T2P_ERROR_FAILED, "%s: cannot read: %s", path,
+                    g_strerror(pipe.error));
+    add_file(finder, input, true);
+}
+
+static void add_existing(Finder *finder, const char *path, const struct stat *status, bool named);
+
+static void add_directory(Finder *finder, const char *directory)
+{
+    g_autoptr(GPtrArray) names = directory_read(directory);
+    if (!names)
+        report_fail(finder->search->report, T2P_ERROR_FAILED, "%s: cannot list the directory: %s",
+                    directory, g_strerror(errno));
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);
+        struct stat status;
+        if (path_is_litter(path))
+            continue;
+        /* Links wait, so that a directory is entered under its own name if it has one here. */
+        if (lstat(path, &status) == 0 && !S_ISLNK(status.st_mode))
+            add_existing(finder, path, &status, false);
+        else
+            g_queue_push_tail(&finder->links, g_steal_pointer(&path));
+    }
+}
+
+static bool visit_once(Finder *finder, const struct stat *status)
+{
+    return g_hash_table_add(finder->visited, g_strdup_printf("%ju %ju", (uintmax_t)status->st_dev,
+                                                             (uintmax_t)status->st_ino));
+}
+
+static void add_existing(Finder *finder, const char *path, const struct stat *status, bool named)
+{
+    const InputSearch *search = finder->search;
+    if (report_failed(search->report))
+        return;
     if (S_ISREG(status->st_mode)) {
-        input->size = (uint64_t)status->st_size;
-        input->device = status->st_dev;
-        input->inode = status->st_ino;
-    } else {
-        int pipe = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-        file_tree_spool(search->tree, input, read_pipe, &pipe, search->report);
-        if (pipe < 0)
-            report_fail(search->report, T2P_ERROR_FAILED, "%s: cannot read", path);
-        file_close(&pipe);
+        Input input = {.size = (uint64_t)status->st_size,
+                       .spool = -1,
+                       .device = status->st_dev,
+                       .inode = status->st_ino};
+        if (!g_hash_table_add(finder->paths, g_strdup(path)))
+            return;
+        input.path = g_strdup(path);
+        add_file(finder, file_tree_add(search->tree, &input), named);
+    } else if (S_ISDIR(status->st_mode)) {
+        if (!(named && finder->several_arguments && path_is_litter(path)) &&
+            visit_once(finder, status))
+            add_directory(finder, path);
+    } else if (named && (S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode))) {
+        if (visit_once(finder, status))
+            add_pipe(finder, path);
+    } else if (named) {
+        report_fail(search->report, T2P_ERROR_FAILED, "%s: not a file, a directory or a pipe",
+                    path);
     }
-    Stray stray = {NULL, CONTENT_NONE, named};
-    g_autoptr(Stream) stream = input->size > 0 ? stream_open(input, search->report) : NULL;
-    if (stream) {
-        uint8_t head[INPUT_HEAD_SIZE];
-        size_t length = stream_read(stream, head, sizeof head);
-        input->format = named && search->forced ? search->forced : search->recognise(head, length);
-        stray.content =
-            memchr(head, 0, length) || stream_damage(stream) ? CONTENT_BINARY : CONTENT_TEXT;
-    }
-    if (input->format) {
-        file_tree_mark_input(search->tree, input);
-        g_ptr_array_add(finder->inputs, input);
-        return;
-    }
-    stray.path = g_strdup(path);
-    g_array_append_val(finder->strays, stray);
 }
 
-static void finder_add(Finder *finder, const char *path, bool named);
-
-static void finder_add_folder(Finder *finder, const char *folder)
+static void add_path(Finder *finder, const char *path, bool named)
 {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    if (!entries) {
-        report_fail(finder->search->report, T2P_ERROR_FAILED, "%s: %s", folder, g_strerror(errno));
-        return;
-    }
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(entries));)
-        g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, path_compare);
-    for (guint i = 0; i < paths->len; i++)
-        finder_add(finder, paths->pdata[i], false);
-}
-
-static void finder_add(Finder *finder, const char *path, bool named)
-{
-    Report *report = finder->search->report;
     struct stat status = {.st_mode = S_IFIFO};
-    if (report_failed(report))
-        return;
-    if (strcmp(path, "-") != 0 && stat(path, &status) != 0) {
-        if (named || (errno != ENOENT && errno != ELOOP))
-            report_fail(report, T2P_ERROR_FAILED, "%s: %s", path, g_strerror(errno));
-        return;
-    }
-    char *identity = g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
-    if (!g_hash_table_add(finder->seen, identity))
-        return;
-    if (S_ISDIR(status.st_mode))
-        finder_add_folder(finder, path);
-    else if (S_ISREG(status.st_mode) || (named && S_ISFIFO(status.st_mode)) ||
-             (named && S_ISSOCK(status.st_mode)))
-        finder_add_file(finder, path, &status, named);
-    else if (named)
-        report_fail(report, T2P_ERROR_FAILED, "%s: not a file, a folder or a pipe", path);
+    if (strcmp(path, "-") == 0 || stat(path, &status) == 0)
+        add_existing(finder, path, &status, named);
+    else if (!named && (errno == ENOENT || errno == ELOOP || errno == ENOTDIR))
+        add_broken_link(finder, path);
+    else
+        report_fail(finder->search->report, T2P_ERROR_FAILED, "%s: %s", path, g_strerror(errno));
 }
 
-/* What the files of all ranks share: the path less the number that ends it. NULL if none does. */
-static char *series_of(const char *path)
-{
-    size_t length = strlen(path);
-    while (length > 0 && g_ascii_isdigit(path[length - 1]))
-        length--;
-    return path[length] ? g_strndup(path, length) : NULL;
-}
-
-static void stray_refuse(const Stray *stray, Report *report)
-{
-    report_fail(report, T2P_ERROR_FAILED, "%s: %s", stray->path,
-                stray->content == CONTENT_NONE
-                    ? "the file is empty"
-                    : "not a trace in a format that this program reads (see --version)");
-}
-
-static const char *suffix_of(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : "";
-}
-
-/* A file that is named like the traces is that of a process that died before it wrote anything, or
- * whose start is lost. An empty file with a suffix of its own is rather a log. */
-static void stray_report(const Stray *stray, unsigned order, GHashTable *all_series,
-                         GHashTable *suffixes, Report *report)
-{
-    Place place = {stray->path, order, NO_OFFSET};
-    g_autofree char *series = series_of(stray->path);
-    const char *suffix = suffix_of(stray->path);
-    bool lost = series && g_hash_table_contains(all_series, series);
-    bool log = !lost && *suffix && !g_hash_table_contains(suffixes, suffix);
-    if (stray->content == CONTENT_NONE && (lost || stray->named))
-        report_add(report, log ? REPORT_WARNING : REPORT_DAMAGE, &place,
-                   "the file is empty, and is left out");
-    else if (stray->content == CONTENT_TEXT && stray->named)
-        report_add(report, REPORT_WARNING, &place,
-                   "text, such as a log or an earlier output, and not a trace; it is left out");
-    else if (stray->content == CONTENT_BINARY && lost)
-        report_add(report, REPORT_DAMAGE, &place,
-                   "named like the traces beside it, but does not start like one; it is left out");
-    else if (stray->named)
-        stray_refuse(stray, report);
-}
-
-static void finder_report_strays(const Finder *finder, const char *first_argument)
+static void walk(Finder *finder, char **arguments)
 {
     Report *report = finder->search->report;
-    g_autoptr(GHashTable) all_series = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) suffixes = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < finder->inputs->len; i++) {
-        const char *path = ((const Input *)finder->inputs->pdata[i])->path;
-        g_hash_table_add(suffixes, (char *)suffix_of(path));
-        char *series = series_of(path);
-        if (series)
-            g_hash_table_add(all_series, series);
-    }
-    for (guint i = 0; i < finder->strays->len; i++) {
-        const Stray *stray = &g_array_index(finder->strays, Stray, i);
-        if (finder->inputs->len > 0)
-            stray_report(stray, i, all_series, suffixes, report);
-        else if (stray->named)
-            stray_refuse(stray, report);
-    }
-    if (finder->inputs->len == 0)
-        report_fail(report, T2P_ERROR_FAILED, "%s: no trace found in this folder", first_argument);
-}
+    g_auto(GStrv) sorted = g_strdupv(arguments);
+    qsort(sorted, g_strv_length(sorted), sizeof *sorted, path_compare);
+    for (char **path = sorted; *path; path++)
+        add_path(finder, *path, true);
+    for (char *path; (path = g_queue_pop_head(&finder->links)); g_free(path))
+        add_path(finder, path, false);
 
-static int input_compare(const void *a, const void *b)
-{
-    return strverscmp((*(const Input *const *)a)->path, (*(const Input *const *)b)->path);
+    if (finder->traces->len == 0 && finder->unreadable_archive)
+        report_fail(report, T2P_ERROR_FAILED, "%s", finder->unreadable_archive);
+    candidates_report_strays(finder->strays, finder->traces, finder->archives, report);
+    if (finder->traces->len == 0)
+        report_fail(report, T2P_ERROR_FAILED, "%s: no trace found in this %s", sorted[0],
+                    g_file_test(sorted[0], G_FILE_TEST_IS_DIR) ? "folder" : "archive");
+    if (!report_failed(report))
+        candidates_mark_copies(finder->traces, report);
 }
 
 GPtrArray *inputs_find(const InputSearch *search, char **arguments)
 {
-    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
-    g_autoptr(GArray) strays = g_array_new(FALSE, FALSE, sizeof(Stray));
-    g_array_set_clear_func(strays, stray_clear);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Finder finder = {search, inputs, strays, seen};
-
-    g_auto(GStrv) sorted = g_strdupv(arguments);
-    qsort(sorted, g_strv_length(sorted), sizeof *sorted, path_compare);
-    for (char **path = sorted; *path; path++)
-        finder_add(&finder, *path, true);
-    finder_report_strays(&finder, sorted[0]);
+    g_autofree char *working_directory = g_get_current_dir();
+    g_autoptr(GArray) rules = name_rules_new(search);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(INPUT_HEAD_SIZE);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    g_autoptr(GPtrArray) strays = g_ptr_array_new();
+    g_autoptr(GPtrArray) archives = g_ptr_array_new();
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Finder finder = {.search = search,
+                     .working_directory = working_directory,
+                     .several_arguments = arguments[1] != NULL,
+                     .rules = rules,
+                     .strings = strings,
+                     .candidates = candidates,
+                     .traces = traces,
+                     .strays = strays,
+                     .archives = archives,
+                     .visited = visited,
+                     .paths = paths};
+    walk(&finder, arguments);
     if (report_failed(search->report))
         return NULL;
 
-    g_ptr_array_sort(inputs, input_compare);
+    GPtrArray *inputs = g_ptr_array_sized_new(traces->len);
+    for (guint i = 0; i < traces->len; i++) {
+        const Candidate *trace = traces->pdata[i];
+        file_tree_mark_input(search->tree, trace->input);
+        if (!trace->is_copy)
+            g_ptr_array_add(inputs, trace->input);
+    }
+    g_ptr_array_sort(inputs, input_compare_paths);
     for (guint i = 0; i < inputs->len; i++)
         file_tree_number(search->tree, inputs->pdata[i]);
-    return g_steal_pointer(&inputs);
+    return inputs;
 }

@@ -10,11 +10,20 @@
 #include "io/stream.h"
 #include "io/tree.h"
 
+/* The file on disk that holds an input which is not in the temporary file. */
+static const Input *outermost(const Input *input)
+{
+    while (input->archive)
+        input = input->archive;
+    return input;
+}
+
 bool input_check(const Input *input, int fd, Report *report)
 {
     struct stat now;
     if (input->spool >= 0 || fstat(fd, &now) != 0)
         return true;
+    input = outermost(input);
     bool replaced = input->inode != 0 && now.st_ino != input->inode;
     if (replaced || (uint64_t)now.st_size < input->size) {
         report_fail(report, T2P_ERROR_FAILED, "%s: the file %s", input->path,
@@ -35,7 +44,8 @@ bool input_check(const Input *input, int fd, Report *report)
 
 int input_open(const Input *input, Report *report)
 {
-    int fd = input->spool >= 0 ? dup(input->spool) : open(input->path, O_RDONLY | O_CLOEXEC);
+    int fd =
+        input->spool >= 0 ? dup(input->spool) : open(outermost(input)->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         report_fail(report, T2P_ERROR_FAILED, "%s: %s", input->path, g_strerror(errno));
     else if (!input_check(input, fd, report))
@@ -88,6 +98,11 @@ Content input_content(const char *path, Recogniser recognise)
     }
     report_free(ignored);
     return content;
+}
+
+int input_compare_paths(const void *a, const void *b)
+{
+    return strverscmp((*(const Input *const *)a)->path, (*(const Input *const *)b)->path);
 }
 
 uint64_t inputs_size(const GPtrArray *inputs)

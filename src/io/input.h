@@ -20,7 +20,7 @@ struct Input {
     const void *format;
 
     int spool;            /* the temporary file that holds the bytes (borrowed), or -1 */
-    int64_t start;        /* the offset of the bytes in `spool` */
+    int64_t start;        /* the offset of the bytes in `spool`, or else in the archive on disk */
     const Input *archive; /* the archive that it is a member of, or NULL */
 
     uint64_t device, inode; /* of a file on disk, when this process found it; otherwise 0 */
@@ -47,7 +47,17 @@ typedef struct {
     /* The name tells which thread a file belongs to, so equal files with different names are not
      * copies of each other. */
     bool identify;
+
+    /* The reader can skip a destroyed start, and reports that itself. It then also gets the members
+     * that are neither empty nor recognised. */
+    bool resynchronises;
 } FileNames;
+
+/* Fills `buffer`, and returns fewer than `size` bytes only at the end. */
+typedef size_t (*ReadFunction)(void *data, void *buffer, size_t size);
+
+/* Orders pointers to Inputs by path, with 9 before 10. */
+int input_compare_paths(const void *a, const void *b);
 
 uint64_t inputs_size(const GPtrArray *inputs);
 

@@ -15,7 +15,7 @@ Source source_open(const Input *input, FileTree *tree, Report *report)
 {
     Input plain = {
         .path = input->path, .size = input->size, .spool = input->spool, .start = input->start};
-    g_autoptr(Stream) stream = stream_open(input, report);
+    g_autoptr(Stream) stream = input->size > 0 ? stream_open(input, report) : NULL;
     if (stream && stream_is_compressed(stream))
         file_tree_spool(tree, &plain, read_stream, stream, report);
     Place place = input_place(input, (int64_t)plain.size);

@@ -3,217 +3,139 @@
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
-#ifdef HAVE_ZLIB
-#include <zlib.h>
-#endif
-#ifdef HAVE_ZSTD
-#include <zstd.h>
-#endif
 
+#include "io/codec.h"
 #include "io/file.h"
 
-enum { PACKED_SIZE = 128 << 10 };
-
-/* Data may unpack to this many MiB, plus so many times its size. Traces reach about 100 times. */
-enum { UNPACKED_FREE_MIB = 64, UNPACKED_RATIO_MOST = 500 };
+/* The stored bytes, and each round of compression: a file may have been compressed twice. */
+enum { LAYERS_MAX = 4 };
 
 typedef struct {
-    uint8_t *at;
-    size_t left;
-} Bytes;
+    Stream *stream;
+    Decoder *decoder; /* it reads the layer before; NULL for the stored bytes */
 
-typedef enum { STEP_MORE, STEP_FRAME_END, STEP_CORRUPT } Step;
-
-typedef struct {
-    const char *name;
-    const char *magic;
-    void *(*create)(void); /* NULL when the library is not in this build */
-    Step (*step)(void *state, Bytes *in, Bytes *out);
-    void (*destroy)(void *state);
-} Codec;
+    /* Bytes that were read to detect a codec, and are given again. */
+    uint8_t magic[CODEC_MAGIC_SIZE];
+    size_t magic_length, magic_taken;
+} Layer;
 
 struct Stream {
     const Input *input;
     Report *report;
     int fd;
-    int64_t offset;
-    const Codec *codec;
-    void *state;
-    uint8_t *packed;
-    Bytes pending;
-    uint64_t unpacked;
-    bool in_frame;
-    const char *damage;
+    uint64_t offset; /* in the stored bytes */
+    Layer layers[LAYERS_MAX];
+    Layer *top;
 };
 
-#ifdef HAVE_ZLIB
-static void *gzip_create(void)
-{
-    z_stream *z = g_new0(z_stream, 1);
-    if (inflateInit2(z, MAX_WBITS + 16) != Z_OK)
-        g_clear_pointer(&z, g_free);
-    return z;
-}
-
-static Step gzip_step(void *state, Bytes *in, Bytes *out)
-{
-    z_stream *z = state;
-    z->next_in = in->at;
-    z->avail_in = (uInt)in->left;
-    z->next_out = out->at;
-    z->avail_out = (uInt)out->left;
-    int result = inflate(z, Z_NO_FLUSH);
-    *in = (Bytes){z->next_in, z->avail_in};
-    *out = (Bytes){z->next_out, z->avail_out};
-    if (result == Z_STREAM_END)
-        return inflateReset(z) == Z_OK ? STEP_FRAME_END : STEP_CORRUPT;
-    return result == Z_OK || result == Z_BUF_ERROR ? STEP_MORE : STEP_CORRUPT;
-}
-
-static void gzip_destroy(void *state)
-{
-    inflateEnd(state);
-    g_free(state);
-}
-#define GZIP_FUNCTIONS gzip_create, gzip_step, gzip_destroy
-#else
-#define GZIP_FUNCTIONS NULL, NULL, NULL
-#endif
-
-#ifdef HAVE_ZSTD
-static void *zstd_create(void)
-{
-    return ZSTD_createDStream();
-}
-
-static Step zstd_step(void *state, Bytes *in, Bytes *out)
-{
-    ZSTD_inBuffer from = {in->at, in->left, 0};
-    ZSTD_outBuffer to = {out->at, out->left, 0};
-    size_t result = ZSTD_decompressStream(state, &to, &from);
-    *in = (Bytes){in->at + from.pos, in->left - from.pos};
-    *out = (Bytes){out->at + to.pos, out->left - to.pos};
-    if (ZSTD_isError(result))
-        return STEP_CORRUPT;
-    return result == 0 ? STEP_FRAME_END : STEP_MORE;
-}
-
-static void zstd_destroy(void *state)
-{
-    ZSTD_freeDStream(state);
-}
-#define ZSTD_FUNCTIONS zstd_create, zstd_step, zstd_destroy
-#else
-#define ZSTD_FUNCTIONS NULL, NULL, NULL
-#endif
-
-static const Codec codecs[] = {
-    {"gzip", "\x1f\x8b\x08", GZIP_FUNCTIONS},
-    {"zstd", "\x28\xb5\x2f\xfd", ZSTD_FUNCTIONS},
-    {"zstd", "\x50\x2a\x4d\x18", ZSTD_FUNCTIONS}, /* pzstd starts with a skippable frame */
-};
-
-static size_t stream_read_stored(Stream *stream, void *buffer, size_t size)
+static size_t read_stored(Stream *stream, void *buffer, size_t size)
 {
     const Input *input = stream->input;
-    size = (size_t)MIN(size, input->size - (uint64_t)stream->offset);
+    size = (size_t)MIN(size, input->size - stream->offset);
     if (report_failed(stream->report))
         return 0;
-    ssize_t count = file_read(stream->fd, buffer, size, input->start + stream->offset);
+    ssize_t count = file_read(stream->fd, buffer, size, input->start + (int64_t)stream->offset);
     if (count != (ssize_t)size) {
         report_fail(stream->report, T2P_ERROR_FAILED, "%s: cannot read: %s", input->path,
                     count < 0 ? g_strerror(errno) : "it shrank while it was being read");
         return 0;
     }
-    stream->offset += count;
-    report_advance(stream->report, (uint64_t)count);
-    return (size_t)count;
+    stream->offset += size;
+    report_advance(stream->report, size);
+    return size;
 }
 
-static bool stream_choose_codec(Stream *stream)
+static size_t layer_read(void *data, void *buffer, size_t size)
 {
-    char magic[5] = "";
-    stream_read_stored(stream, magic, sizeof magic - 1);
-    stream->offset = 0;
-    for (const Codec *codec = codecs; codec < codecs + G_N_ELEMENTS(codecs); codec++) {
-        if (!g_str_has_prefix(magic, codec->magic))
-            continue;
-        stream->state = codec->create ? codec->create() : NULL;
-        if (!stream->state) {
-            report_fail(stream->report, T2P_ERROR_FAILED,
-                        "%s: this build cannot read %s files; decompress it first",
-                        stream->input->path, codec->name);
+    Layer *layer = data;
+    size_t again = MIN(size, layer->magic_length - layer->magic_taken);
+    memcpy(buffer, layer->magic + layer->magic_taken, again);
+    layer->magic_taken += again;
+    char *rest = (char *)buffer + again;
+    return again + (layer->decoder ? decoder_read(layer->decoder, rest, size - again)
+                                   : read_stored(layer->stream, rest, size - again));
+}
+
+static bool add_decoders(Stream *stream)
+{
+    while (stream->top < stream->layers + LAYERS_MAX - 1) {
+        Layer *layer = stream->top;
+        layer->magic_length = layer_read(layer, layer->magic, sizeof layer->magic);
+        const Codec *codec = codec_detect(layer->magic, layer->magic_length);
+        if (!codec)
+            break;
+        Decoder *decoder =
+            decoder_new(codec, layer_read, layer, stream->input->path, stream->report);
+        if (!decoder)
             return false;
-        }
-        stream->codec = codec;
-        stream->packed = g_malloc(PACKED_SIZE);
-        stream->pending.at = stream->packed;
+        *++stream->top = (Layer){.stream = stream, .decoder = decoder};
     }
     return true;
 }
 
-Stream *stream_open(const Input *input, Report *report)
+static Stream *stream_new(const Input *input, Report *report)
 {
     int fd = input_open(input, report);
     if (fd < 0)
         return NULL;
     g_autoptr(Stream) stream = g_new(Stream, 1);
-    *stream = (Stream){.input = input, .report = report, .fd = fd};
-    return stream_choose_codec(stream) ? g_steal_pointer(&stream) : NULL;
+    *stream = (Stream){.input = input, .report = report, .fd = fd, .top = stream->layers};
+    stream->top->stream = stream;
+    return add_decoders(stream) ? g_steal_pointer(&stream) : NULL;
+}
+
+/* Checks that this process sees the file that another process found, or an equal copy. */
+static void verify(const Input *input, Report *report)
+{
+    g_autoptr(Stream) stream = stream_new(input, report);
+    uint8_t head[INPUT_HEAD_SIZE];
+    if (stream && input_hash_head(head, stream_read(stream, head, sizeof head)) != input->head_hash)
+        report_fail(report, T2P_ERROR_FAILED, "%s: the file is not the same on all nodes",
+                    input->path);
+    ((Input *)input)->unverified = false;
+}
+
+Stream *stream_open(const Input *input, Report *report)
+{
+    if (input->unverified)
+        verify(input, report);
+    return stream_new(input, report);
 }
 
 void stream_close(Stream *stream)
 {
-    if (stream->codec)
-        stream->codec->destroy(stream->state);
+    for (Layer *layer = stream->top; layer->decoder; layer--)
+        decoder_free(layer->decoder);
     input_check(stream->input, stream->fd, stream->report);
     close(stream->fd);
-    g_free(stream->packed);
     g_free(stream);
-}
-
-/* Against what has been consumed rather than the file's size, so that the refusal comes early. */
-static void stream_limit(Stream *stream)
-{
-    uint64_t packed = (uint64_t)stream->offset - stream->pending.left;
-    if (stream->unpacked > ((uint64_t)UNPACKED_FREE_MIB << 20) + UNPACKED_RATIO_MOST * packed)
-        report_fail(stream->report, T2P_ERROR_FAILED,
-                    "%s: it unpacks to more than %d times its size, which is the limit; if it is "
-                    "a real trace, decompress it first",
-                    stream->input->path, UNPACKED_RATIO_MOST);
 }
 
 size_t stream_read(Stream *stream, void *buffer, size_t size)
 {
-    if (!stream->codec)
-        return stream_read_stored(stream, buffer, size);
-    Bytes out = {buffer, size};
-    while (out.left > 0 && !stream->damage && !report_failed(stream->report)) {
-        if (stream->pending.left == 0)
-            stream->pending =
-                (Bytes){stream->packed, stream_read_stored(stream, stream->packed, PACKED_SIZE)};
-        bool exhausted = stream->pending.left == 0;
-        if (exhausted && !stream->in_frame)
-            break;
-        size_t room = out.left;
-        Step step = stream->codec->step(stream->state, &stream->pending, &out);
-        stream->in_frame = step == STEP_MORE;
-        stream->unpacked += room - out.left;
-        stream_limit(stream);
-        if (step == STEP_CORRUPT)
-            stream->damage = "the compressed data is corrupt";
-        else if (exhausted && stream->in_frame && out.left == room)
-            stream->damage = "the compressed data is cut short";
-    }
-    return size - out.left;
+    return layer_read(stream->top, buffer, size);
 }
 
 bool stream_is_compressed(const Stream *stream)
 {
-    return stream->codec != NULL;
+    return stream->top->decoder != NULL;
+}
+
+uint64_t stream_tell(const Stream *stream)
+{
+    return stream->offset - (stream->layers->magic_length - stream->layers->magic_taken);
+}
+
+void stream_seek(Stream *stream, uint64_t offset)
+{
+    stream->layers->magic_taken = stream->layers->magic_length;
+    stream->offset = MIN(offset, stream->input->size);
 }
 
 const char *stream_damage(const Stream *stream)
 {
-    return stream->damage;
+    for (const Layer *layer = stream->layers + 1; layer <= stream->top; layer++)
+        if (decoder_damage(layer->decoder))
+            return decoder_damage(layer->decoder);
+    return NULL;
 }

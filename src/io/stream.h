@@ -1,4 +1,4 @@
-/* Reads an input from its start, undoing gzip or zstd compression. Failures go to the report. */
+/* Reads an input from its start, undoing any compression. Failures go to the report. */
 #ifndef IO_STREAM_H
 #define IO_STREAM_H
 
@@ -14,6 +14,10 @@ void stream_close(Stream *stream);
 size_t stream_read(Stream *stream, void *buffer, size_t size);
 
 bool stream_is_compressed(const Stream *stream);
+
+/* These two are only for a stream that is not compressed. */
+uint64_t stream_tell(const Stream *stream);
+void stream_seek(Stream *stream, uint64_t offset);
 
 /* Why decompression stopped early, or NULL. */
 const char *stream_damage(const Stream *stream);

@@ -44,9 +44,6 @@ void file_tree_mark_input(FileTree *tree, const Input *input);
 /* Gives `input` its position among the files in use, which orders the messages about it. */
 void file_tree_number(FileTree *tree, Input *input);
 
-/* Fills `buffer`, and returns fewer than `size` bytes only at the end. */
-typedef size_t (*ReadFunction)(void *data, void *buffer, size_t size);
-
 /* Copies all that `read` gives to the temporary file, and sets the spool, start and size of `to`.
  * `read` must not call the tree. */
 void file_tree_spool(FileTree *tree, Input *to, ReadFunction read, void *data, Report *report);

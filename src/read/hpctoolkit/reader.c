@@ -36,15 +36,17 @@ static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump 
     hpc_dump_samples(survey, dump);
 }
 
-/* PROGRAM-RANK-THREAD-HOST-PID-GENERATION. */
-#define THREAD_NAME "[^/]*-[0-9]+\\."
+/* PROGRAM-RANK-THREAD-HOST-PID-GENERATION. The numbers identify the thread, so \K leaves the rest
+ * out of the match. */
+#define THREAD_NAME "[^/]*?\\K(-[0-9a-f]+){4,}\\."
 
 const Reader hpctoolkit_reader = {
     .name = "hpctoolkit",
     .description = "HPCToolkit measurements and databases",
     .recognises = recognises,
     .names = {.members = THREAD_NAME "hpctrace",
-              .side_files = THREAD_NAME "(hpcrun|metric-db)|[^/]*\\.hpcstruct",
+              .side_files = THREAD_NAME "(hpcrun|metric-db)|[^/]*\\.hpcstruct|"
+                                        "(meta|profile|trace|cct)\\.db|experiment\\.(xml|mt)",
               .identify = true},
     .read = read_trace,
     .dump = dump_trace,

@@ -120,7 +120,8 @@ const Reader ovni_reader = {
     .recognises = recognises,
     .names = {.members = THREAD_NAME "(\\.obs|/stream\\.obs)?",
               .side_files = THREAD_NAME "(\\.json|/stream\\.json)|proc\\.[0-9]+/metadata\\.json",
-              .identify = true},
+              .identify = true,
+              .resynchronises = true},
 #ifdef HAVE_JSON_C
     .read = read_trace,
     .dump = dump_trace,

@@ -23,7 +23,7 @@ const Reader shark_reader = {
     .name = "shark",
     .description = "FTrace records of the S.Ha.R.K. real-time kernel",
     .recognises = shark_recognises,
-    .names = {.members = "[0-9]+trace\\.dat"},
+    .names = {.members = "[0-9]+trace\\.dat", .resynchronises = true},
     .read = shark_read,
     .dump = shark_dump_or_read,
 };
