@@ -101,9 +101,8 @@ static GArray *list_processes(const HpcRun *run, Report *report)
 }
 
 /* The processes of one run overlap in time, since a parent outlives the start of its children. */
-static void check_overlap(const HpcRun *run, Report *report)
+static void check_overlap(const GArray *array, Report *report)
 {
-    g_autoptr(GArray) array = list_processes(run, report);
     const ProcessSpan *processes = (const ProcessSpan *)array->data;
     /* A process without samples may be a script that started the others one after another. */
     bool has_launcher = processes[array->len - 1].first == INT64_MAX;
@@ -129,12 +128,15 @@ static void check_overlap(const HpcRun *run, Report *report)
 
 void hpc_check_single_run(const HpcRun *run, Report *report)
 {
-    if (run->tree) {
+    if (run->tree)
         check_contexts(run, report);
-    } else if (run->kind == HPC_TRACE && run->lines->len > 0) {
-        check_jobs(run, report);
-        check_overlap(run, report);
-    }
+    if (run->kind != HPC_TRACE || run->lines->len == 0)
+        return;
+    g_autoptr(GArray) processes = list_processes(run, report);
+    check_jobs(run, report);
+    /* The traces of a database have been checked against its range of times. */
+    if (!run->tree)
+        check_overlap(processes, report);
 }
 
 void hpc_check_complete(const HpcRun *run, Report *report)
