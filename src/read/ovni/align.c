@@ -90,8 +90,9 @@ static void table_read(T2pConversion *conversion, const char *path, GHashTable *
     }
     if (!text || length == 0 || strlen(text) != length) {
         report_fail(conversion->report, T2P_ERROR_FAILED, "%s: %s", path,
-                    text ? "not a table of clock offsets in ASCII or UTF-8"
-                         : "no such file of clock offsets");
+                    !text         ? "no such file of clock offsets"
+                    : length == 0 ? "the file of clock offsets is empty"
+                                  : "not a table of clock offsets in ASCII or UTF-8");
         return;
     }
     const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);

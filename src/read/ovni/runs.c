@@ -6,6 +6,8 @@
 /* Processes that one command starts may miss each other by a few milliseconds if they are short. */
 enum { LAUNCH_SKEW_MAX_NS = 50 * 1000 * 1000 };
 
+#define KILLED_PAUSE_MAX_NS ((int64_t)10 * 1000 * 1000 * 1000)
+
 static const Input *process_input(const Process *process)
 {
     return ((const ThreadFile *)process->files->pdata[0])->obs.source.input;
@@ -117,22 +119,23 @@ static void check_pause(const System *system, const Process *before, const Proce
 {
     bool one_job = before->rank != NO_RANK && next->rank != NO_RANK && before->rank != next->rank &&
                    before->rank_count == next->rank_count;
+    int64_t pause = process_start(next) - process_end(before);
     bool apart;
     if (!same_directory(before, next)) {
         apart = !one_job || same_host(before, next);
     } else if (same_host(before, next)) {
         int64_t shorter = MIN(before->last - before->first, next->last - next->first);
-        int64_t pause = process_start(next) - process_end(before);
         apart = !one_job && MAX(pause, shorter) > LAUNCH_SKEW_MAX_NS;
     } else {
         /* The clocks may differ, so only the ranks tell. */
         apart = !one_job && before->rank != next->rank && before->finished && next->finished;
     }
-    /* A killed process has lost its rank and its last events. */
+    /* A killed process has lost its rank and its last events, so a short pause proves less. */
+    bool certain =
+        before->finished || next->finished ||
+        (same_host(before, next) && (!same_directory(before, next) || pause > KILLED_PAUSE_MAX_NS));
     if (apart)
-        reject(system, before, next, "one process ends before the other starts",
-               before->finished || next->finished ||
-                   (same_host(before, next) && !same_directory(before, next)));
+        reject(system, before, next, "one process ends before the other starts", certain);
 }
 
 static void check_times(const System *system, GPtrArray *processes)
