@@ -133,6 +133,17 @@ double t2p_conversion_progress(T2pConversion *conversion, const char **step);
  * outputs have their final names, it does nothing. */
 void t2p_conversion_abandon(T2pConversion *conversion);
 
+/* Conversions that run one after the other, and must not replace each other's files. */
+typedef struct T2pBatch T2pBatch;
+
+/* `inputs` lists the inputs of all the conversions, and may be NULL. */
+T2pBatch *t2p_batch_new(char *const *inputs);
+void t2p_batch_free(T2pBatch *batch);
+
+/* Call before the conversion runs. It then fails rather than replace an input of the batch, or an
+ * output of an earlier conversion of the batch. */
+void t2p_batch_add(T2pBatch *batch, T2pConversion *conversion);
+
 /* The name of an input format, counting from 0, or NULL after the last. `lacks` becomes the library
  * for want of which this build cannot read it, or NULL. All are static. */
 const char *t2p_input_format(unsigned index, const char **description, const char **lacks);
@@ -146,6 +157,7 @@ char *t2p_printable(const char *text);
 #pragma GCC visibility pop
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(T2pConversion, t2p_conversion_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(T2pBatch, t2p_batch_free)
 
 G_END_DECLS
 

@@ -95,11 +95,11 @@ static const char *default_suffix(const T2pOptions *options)
     return suffix ? suffix : ".txt";
 }
 
-static T2pStatus job_run(const Job *job, const Command *command, ProtectedFiles *batch_files,
+static T2pStatus job_run(const Job *job, const Command *command, T2pBatch *batch,
                          T2pStatus (*convert)(const Command *one))
 {
     Command one = *command;
-    one.batch_files = batch_files;
+    one.batch = batch;
     T2pOptions *options = &one.conversion;
     bool prints = options->dump || options->info || options->stats;
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
@@ -141,14 +141,12 @@ T2pStatus batch_run(const Command *command, T2pStatus (*convert)(const Command *
     if (!*command->conversion.inputs)
         return convert(command);
     g_autoptr(GArray) jobs = jobs_new(command->conversion.inputs);
-    g_autoptr(GHashTable) batch_files = protected_files_new();
-    for (char **input = command->conversion.inputs; *input; input++)
-        protected_files_add(batch_files, *input, "an input");
+    g_autoptr(T2pBatch) batch = t2p_batch_new(command->conversion.inputs);
     g_autoptr(GPtrArray) damaged = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < jobs->len; i++) {
         const Job *job = &g_array_index(jobs, Job, i);
-        T2pStatus status = job_run(job, command, batch_files, convert);
+        T2pStatus status = job_run(job, command, batch, convert);
         if (status == T2P_USAGE)
             return status;
         if (status != T2P_CONVERTED)

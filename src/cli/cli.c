@@ -10,7 +10,6 @@
 
 #include "cli/batch.h"
 #include "cli/watcher.h"
-#include "conversion.h"
 
 static void print_version(void)
 {
@@ -56,8 +55,7 @@ static T2pStatus convert(const Command *command)
     g_autoptr(T2pConversion) conversion = t2p_conversion_new(&command->conversion);
     if (host->attach)
         host->attach(conversion);
-    if (command->batch_files)
-        outputs_set_protected_files(conversion->outputs, command->batch_files);
+    t2p_batch_add(command->batch, conversion);
     Watcher *watcher =
         watcher_start(conversion, !command->quiet && !host->silent && isatty(STDERR_FILENO));
     T2pStatus status = t2p_conversion_run(conversion, &error);

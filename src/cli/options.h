@@ -3,7 +3,6 @@
 #define CLI_OPTIONS_H
 
 #include "cli/cli.h"
-#include "io/overwrite.h"
 
 typedef struct {
     CliHost host;
@@ -11,7 +10,7 @@ typedef struct {
     gboolean each;
     gboolean quiet;
     gboolean version;
-    ProtectedFiles *batch_files; /* with --each: the inputs and outputs of the whole batch */
+    T2pBatch *batch; /* with --each; otherwise NULL */
 } Command;
 
 /* Prints the help and exits if that is asked for. Clear the command whatever the result.

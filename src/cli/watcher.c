@@ -6,9 +6,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "base/crew.h"
-
 enum { BAR_WIDTH = 30, BAR_DELAY = G_USEC_PER_SEC, BAR_PERIOD_NS = 100000000 };
+enum { STACK_SIZE = 2 << 20 };
 
 /* Wakes the watcher to stop. By default it is ignored, so a stray one does no harm. */
 #define WAKE SIGURG
@@ -84,7 +83,7 @@ Watcher *watcher_start(T2pConversion *conversion, gboolean show_progress)
     /* The default size follows `ulimit -s`, which can exceed `ulimit -v`. */
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, CREW_STACK_SIZE);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
     watcher->started = pthread_create(&watcher->thread, &attributes, watch, watcher) == 0;
     pthread_attr_destroy(&attributes);
     if (!watcher->started)
