@@ -55,7 +55,6 @@ typedef struct {
     struct archive *archive;
     uint8_t buffer[READ_SIZE];
     uint64_t trailing_zeros; /* of what has been read */
-    uint64_t extracted;
 
     /* The keys are names in the archive, as absolute paths. */
     GHashTable *files; /* to Inputs that are not in the tree yet, and have no path */
@@ -117,9 +116,9 @@ static size_t read_member(void *data, void *buffer, size_t size)
         if (count < 0)
             note_error(extraction);
     }
-    extraction->extracted += done;
-    const Input *input = extraction->input;
-    codec_check_ratio(input->size, extraction->extracted, input->path, extraction->report);
+    Input *outermost = (Input *)input_outermost(extraction->input);
+    outermost->extracted += done;
+    codec_check_ratio(outermost->size, outermost->extracted, outermost->path, extraction->report);
     return done;
 }
 

@@ -7,11 +7,9 @@
 #include <unistd.h>
 
 #include "io/file.h"
-#include "io/stream.h"
 #include "io/tree.h"
 
-/* The file on disk that holds an input which is not in the temporary file. */
-static const Input *outermost(const Input *input)
+const Input *input_outermost(const Input *input)
 {
     while (input->archive)
         input = input->archive;
@@ -23,7 +21,7 @@ bool input_check(const Input *input, int fd, Report *report)
     struct stat now;
     if (input->spool >= 0 || fstat(fd, &now) != 0)
         return true;
-    input = outermost(input);
+    input = input_outermost(input);
     bool replaced = input->inode != 0 && now.st_ino != input->inode;
     if (replaced || (uint64_t)now.st_size < input->size) {
         report_fail(report, T2P_ERROR_FAILED, "%s: the file %s", input->path,
@@ -44,8 +42,8 @@ bool input_check(const Input *input, int fd, Report *report)
 
 int input_open(const Input *input, Report *report)
 {
-    int fd =
-        input->spool >= 0 ? dup(input->spool) : open(outermost(input)->path, O_RDONLY | O_CLOEXEC);
+    int fd = input->spool >= 0 ? dup(input->spool)
+                               : open(input_outermost(input)->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         report_fail(report, T2P_ERROR_FAILED, "%s: %s", input->path, g_strerror(errno));
     else if (!input_check(input, fd, report))
@@ -77,27 +75,6 @@ void inputs_serialize(GPtrArray *inputs, FileTree *tree, Parcel *parcel)
         g_ptr_array_add(inputs, file_tree_add(tree, &received));
         file_tree_number(tree, inputs->pdata[i]);
     }
-}
-
-Content input_content(const char *path, Recogniser recognise)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return CONTENT_NONE;
-    Input input = {.path = (char *)path, .size = (uint64_t)status.st_size, .spool = -1};
-    Report *ignored = report_new(false);
-    Stream *stream = stream_open(&input, ignored);
-    Content content = CONTENT_UNREADABLE;
-    if (stream) {
-        uint8_t head[INPUT_HEAD_SIZE];
-        size_t length = stream_read(stream, head, sizeof head);
-        content = recognise(head, length)                            ? CONTENT_TRACE
-                  : memchr(head, 0, length) || stream_damage(stream) ? CONTENT_BINARY
-                                                                     : CONTENT_TEXT;
-        stream_close(stream);
-    }
-    report_free(ignored);
-    return content;
 }
 
 int input_compare_paths(const void *a, const void *b)

@@ -22,6 +22,7 @@ struct Input {
     int spool;            /* the temporary file that holds the bytes (borrowed), or -1 */
     int64_t start;        /* the offset of the bytes in `spool`, or else in the archive on disk */
     const Input *archive; /* the archive that it is a member of, or NULL */
+    uint64_t extracted;   /* from an outermost archive, and from all archives in it */
 
     uint64_t device, inode; /* of a file on disk, when this process found it; otherwise 0 */
     uint64_t head_hash;     /* of the first INPUT_HEAD_SIZE bytes, once decompressed */
@@ -59,6 +60,9 @@ typedef size_t (*ReadFunction)(void *data, void *buffer, size_t size);
 /* Orders pointers to Inputs by path, with 9 before 10. */
 int input_compare_paths(const void *a, const void *b);
 
+/* The archive on disk or from a pipe that holds `input`, or else `input` itself. */
+const Input *input_outermost(const Input *input);
+
 uint64_t inputs_size(const GPtrArray *inputs);
 
 /* Returns a descriptor, in which the bytes are at `input->start`, or -1 after a failure. A file is
@@ -75,17 +79,6 @@ uint64_t input_hash_head(const uint8_t *head, size_t length);
 /* Serializes a list of Inputs on disk, but for their formats. The receiver adds them to `tree`. It
  * may see copies of the sender's files, so it checks their content and not their inodes. */
 void inputs_serialize(GPtrArray *inputs, FileTree *tree, Parcel *parcel);
-
-typedef enum {
-    CONTENT_NONE, /* nothing to look at */
-    CONTENT_TRACE,
-    CONTENT_TEXT,
-    CONTENT_BINARY,
-    CONTENT_UNREADABLE
-} Content;
-
-/* Looks at the start of the file at `path`, and reports nothing. */
-Content input_content(const char *path, Recogniser recognise);
 
 static inline Place input_place(const Input *input, int64_t offset)
 {

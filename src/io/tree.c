@@ -137,8 +137,7 @@ static char *identity_of(uint64_t device, uint64_t inode)
 void file_tree_mark_input(FileTree *tree, const Input *input)
 {
     LOCK(&tree->mutex);
-    while (input->archive)
-        input = input->archive;
+    input = input_outermost(input);
     if (input->inode != 0)
         g_hash_table_add(tree->identities, identity_of(input->device, input->inode));
 }
