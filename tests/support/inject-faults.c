@@ -140,7 +140,7 @@ static bool run_with_fault(const T2pOptions *options, long point, unsigned *wron
 
     const char *cause = fault >= CANCEL_AT_READ ? "interrupted" : g_strerror(EIO);
     bool clean = rmdir("tmp") == 0 && !(error && g_file_test("out", G_FILE_TEST_EXISTS));
-    bool right = reached ? status == T2P_FAILED && strstr(error->message, cause) : !error;
+    bool right = reached ? status == T2P_FAILED && error && strstr(error->message, cause) : !error;
     if (!right || !clean) {
         fprintf(stderr, "WRONG: %s %ld: status %d%s: %s\n", fault_names[fault], point, status,
                 clean ? "" : ", files left", error ? error->message : "no error");
