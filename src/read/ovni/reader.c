@@ -112,7 +112,7 @@ static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump 
 
 #endif
 
-#define THREAD_NAME "(proc\\.[0-9]+/)?thread\\.[0-9]+"
+#define THREAD_NAME "(loom\\.[^/]+/)?(proc\\.[0-9]+/)?thread\\.[0-9]+"
 
 const Reader ovni_reader = {
     .name = "ovni",
