@@ -28,17 +28,26 @@ trace2paje_SOURCES = src/cli/main.c $(cli_sources)
 library_sources =
 test_scripts =
 check_PROGRAMS =
-include src/module.am
-include src/io/input.am
-include src/io/module.am
+include src/cli/module.am
+include src/dist/module.am
+include src/driver/module.am
+include src/input/module.am
+include src/model/module.am
 include src/mpi/module.am
+include src/output/module.am
+include src/parallel/module.am
+include src/pass/module.am
+include src/read/common/module.am
 include src/read/ftrace/module.am
 include src/read/fxt/module.am
 include src/read/hpctoolkit/module.am
 include src/read/ovni/module.am
 include src/read/shark/module.am
 include src/read/starpu/module.am
+include src/sort/module.am
+include src/util/module.am
 include src/write/module.am
+include tests/module.am
 
 dist_man_MANS = man/trace2paje.1
 if HAVE_MPI

@@ -1,5 +1,5 @@
 /* The library's interface to a set of protected files that several conversions share. */
-#include "conversion.h"
+#include "driver/conversion.h"
 
 struct T2pBatch {
     ProtectedFiles *files;

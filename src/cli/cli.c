@@ -8,7 +8,7 @@
 #include <malloc.h>
 #endif
 
-#include "cli/batch.h"
+#include "cli/each.h"
 #include "cli/watcher.h"
 
 static void print_version(void)
@@ -82,8 +82,7 @@ int cli_run(char **argv, CliHost host)
     g_auto(Command) command = {.host = host};
     g_autoptr(GError) error = NULL;
     g_set_print_handler(host.silent ? drop_help : print_help);
-    if (!command_parse(&command, argv, &error) ||
-        (command.each && !batch_check(&command, &error))) {
+    if (!command_parse(&command, argv, &error) || (command.each && !each_check(&command, &error))) {
         g_autofree char *message = t2p_printable(error->message);
         if (!host.silent)
             fprintf(stderr, "trace2paje: %s; see --help\n", message);
@@ -98,5 +97,5 @@ int cli_run(char **argv, CliHost host)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     keep_freed_memory();
-    return (int)(command.each ? batch_run(&command, convert) : convert(&command));
+    return (int)(command.each ? each_run(&command, convert) : convert(&command));
 }

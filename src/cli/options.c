@@ -9,7 +9,7 @@
 
 #define STAND_IN "starpu_fxt_tool"
 
-enum { JOBS_MOST = 1024 };
+enum { JOBS_MAX = 1024 };
 
 /* The options that need checking, as they were typed. */
 typedef struct {
@@ -212,7 +212,7 @@ static gboolean apply(T2pOptions *options, const Typed *typed, const char *progr
     if (!apply_selection(options, typed, error))
         return FALSE;
     guint64 jobs = 0;
-    if (typed->jobs && !g_ascii_string_to_unsigned(typed->jobs, 10, 1, JOBS_MOST, &jobs, NULL))
+    if (typed->jobs && !g_ascii_string_to_unsigned(typed->jobs, 10, 1, JOBS_MAX, &jobs, NULL))
         return refuse(error, "-j", typed->jobs, "a number from 1 to 1024");
     options->jobs = (unsigned)jobs;
 

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { NAME_MOST = 64 };
+enum { NAME_LENGTH_MAX = 64 };
 
 /* True of -no-bus; false of -o, and of letters without values that are run together, as in -qc. */
 static bool is_long_with_one_dash(const char *option)
@@ -55,10 +55,10 @@ char **respell(char **argv, const GArray *entries, Respeller respeller)
     return (char **)g_ptr_array_free(words, FALSE);
 }
 
-/* The fewest letters to add, drop, change or swap. Both are shorter than NAME_MOST. */
+/* The fewest letters to add, drop, change or swap. Both are shorter than NAME_LENGTH_MAX. */
 static size_t distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
-    size_t table[NAME_MOST][NAME_MOST];
+    size_t table[NAME_LENGTH_MAX][NAME_LENGTH_MAX];
     for (size_t i = 0; i <= a_length; i++) {
         for (size_t j = 0; j <= b_length; j++) {
             size_t best = i + j;
@@ -77,19 +77,19 @@ const char *nearest_option(const char *typed, const GArray *entries)
 {
     typed += strspn(typed, "-");
     size_t length = strcspn(typed, "=");
-    if (length < 2 || length >= NAME_MOST)
+    if (length < 2 || length >= NAME_LENGTH_MAX)
         return NULL;
     g_autofree char *wanted = g_ascii_strdown(typed, (gssize)length);
     const char *nearest = NULL;
-    size_t least = 2 * MIN(length / 3 + 2, length); /* in half slips */
+    size_t min = 2 * MIN(length / 3 + 2, length); /* in half slips */
     for (guint i = 0; i < entries->len; i++) {
         const char *name = g_array_index(entries, GOptionEntry, i).long_name;
         size_t edits = 2 * distance(wanted, length, name, strlen(name));
         /* A name that is cut short or runs on is nearly as close as one slip. */
         if (g_str_has_prefix(name, wanted) || (strlen(name) > 3 && g_str_has_prefix(wanted, name)))
             edits = MIN(edits, 3);
-        if (edits < least) {
-            least = edits;
+        if (edits < min) {
+            min = edits;
             nearest = name;
         }
     }

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#define QUANTITY_MOST 4e18
+#define QUANTITY_MAX 4e18
 
 typedef struct {
     const char *name;
     double factor;
-} Unit;
+} UnitSuffix;
 
 /* Returns the unit that follows the number, or NULL if there is no number. */
 static const char *split(const char *text, double *number)
@@ -18,12 +18,12 @@ static const char *split(const char *text, double *number)
 }
 
 /* `units` ends with one that has no name. */
-static gboolean parse_quantity(const char *text, const Unit *units, double *quantity)
+static gboolean parse_quantity(const char *text, const UnitSuffix *units, double *quantity)
 {
     const char *unit = split(text, quantity);
     for (; unit && units->name; units++)
         if (g_ascii_strcasecmp(unit, units->name) == 0)
-            return (*quantity *= units->factor) < QUANTITY_MOST;
+            return (*quantity *= units->factor) < QUANTITY_MAX;
     return FALSE;
 }
 
@@ -38,7 +38,7 @@ gboolean parse_size(const char *text, unsigned kilo, guint64 *size)
         return FALSE;
     for (const char *step = prefixes; step <= prefix; step++)
         number *= binary ? 1024 : kilo;
-    if (number < 1 || number >= QUANTITY_MOST)
+    if (number < 1 || number >= QUANTITY_MAX)
         return FALSE;
     *size = (guint64)number;
     return TRUE;
@@ -46,16 +46,17 @@ gboolean parse_size(const char *text, unsigned kilo, guint64 *size)
 
 gboolean parse_rate(const char *text, double *rate)
 {
-    static const Unit units[] = {{"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}, {NULL, 0}};
+    static const UnitSuffix units[] = {
+        {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}, {NULL, 0}};
     return parse_quantity(text, units, rate) && *rate >= 1 && *rate <= 1e12;
 }
 
 gboolean parse_time(const char *text, T2pTime *time)
 {
-    static const Unit units[] = {{"ns", 1},  {"us", 1e3},   {"\xc2\xb5s", 1e3}, {"ms", 1e6},
-                                 {"s", 1e9}, {"min", 60e9}, {"h", 3600e9},      {NULL, 0}};
-    static const Unit bare[] = {{"", 1}, {NULL, 0}};
-    static const Unit percent[] = {{"%", 1}, {NULL, 0}};
+    static const UnitSuffix units[] = {{"ns", 1},  {"us", 1e3},   {"\xc2\xb5s", 1e3}, {"ms", 1e6},
+                                       {"s", 1e9}, {"min", 60e9}, {"h", 3600e9},      {NULL, 0}};
+    static const UnitSuffix bare[] = {{"", 1}, {NULL, 0}};
+    static const UnitSuffix percent[] = {{"%", 1}, {NULL, 0}};
     double number;
     if (parse_quantity(text, units, &number))
         *time = (T2pTime){(gint64)(number + 0.5), 0};

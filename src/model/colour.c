@@ -1,6 +1,6 @@
 #include "model/colour.h"
 
-#include "base/pool.h"
+#include "util/text_pool.h"
 
 /* Far enough apart that two names look either alike or clearly different, and seldom the former. */
 enum { FIRST_HUE = 45, HUE_STEP = 15, HUES = 19 };

@@ -1,12 +1,12 @@
 #include "model/fields.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
-_Static_assert(FIELDS_MOST *(1 + FIELD_TEXT_MOST / 8) + 8 <= RECORD_MAX_WORDS, "must fit");
+_Static_assert(FIELDS_MAX *(1 + FIELD_TEXT_MAX / 8) + 8 <= RECORD_MAX_WORDS, "must fit");
 
 static size_t text_length(const FieldValue *value)
 {
-    return text_prefix(value->text, (size_t)value->number, FIELD_TEXT_MOST);
+    return text_prefix(value->text, (size_t)value->number, FIELD_TEXT_MAX);
 }
 
 size_t fields_words(const Fields *fields)
@@ -38,7 +38,7 @@ void fields_pack(const Fields *fields, uint64_t *data)
     }
 }
 
-void fields_unpack(const Layout *layout, const uint64_t *data, FieldValue values[FIELDS_MOST])
+void fields_unpack(const Layout *layout, const uint64_t *data, FieldValue values[FIELDS_MAX])
 {
     data++;
     const char *text = (const char *)(data + layout->count);

@@ -5,11 +5,11 @@
 
 #include <stdbool.h>
 
-#include "order/record.h"
+#include "sort/record.h"
 
 enum {
-    FIELDS_MOST = 13, /* pj_dump takes 20 tokens on a line, of which a link has 7 */
-    FIELD_TEXT_MOST = 1200
+    FIELDS_MAX = 13, /* pj_dump takes 20 tokens on a line, of which a link has 7 */
+    FIELD_TEXT_MAX = 1200
 };
 
 typedef enum {
@@ -51,6 +51,6 @@ size_t fields_words(const Fields *fields);
 void fields_pack(const Fields *fields, uint64_t *data);
 
 /* The values point into `data`. Its first word is the id of `layout`. */
-void fields_unpack(const Layout *layout, const uint64_t *data, FieldValue values[FIELDS_MOST]);
+void fields_unpack(const Layout *layout, const uint64_t *data, FieldValue values[FIELDS_MAX]);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/lock.h"
+#include "util/lock.h"
 
 enum { SCHEMA_LIMIT = 8000000 };
 _Static_assert((int)SCHEMA_LIMIT < (int)VALUE_INDEX, "ids must fit in a record");
@@ -37,12 +37,12 @@ static void track_free(void *data)
     g_free(track);
 }
 
-Schema *schema_new(Report *report)
+Schema *schema_new(Diagnostics *diag)
 {
     Schema *schema = g_new(Schema, 1);
     *schema = (Schema){
         .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .report = report,
+        .diag = diag,
         .types = g_ptr_array_new_with_free_func(g_free),
         .containers = g_ptr_array_new_with_free_func(container_free),
         .values = g_ptr_array_new(),
@@ -81,8 +81,8 @@ static const char *schema_keep(Schema *schema, const char *text)
 static uint32_t schema_add(Schema *schema, GPtrArray *array, void *item, const char *what)
 {
     if (array->len == SCHEMA_LIMIT)
-        report_fail(schema->report, T2P_ERROR_FAILED, "the trace has more than %d %s, the limit",
-                    SCHEMA_LIMIT, what);
+        diag_fail(schema->diag, T2P_ERROR_FAILED, "the trace has more than %d %s, the limit",
+                  SCHEMA_LIMIT, what);
     g_ptr_array_add(array, item);
     return array->len - 1;
 }

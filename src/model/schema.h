@@ -9,9 +9,9 @@
 
 #include <pthread.h>
 
-#include "base/arena.h"
-#include "base/report.h"
 #include "model/fields.h"
+#include "util/arena.h"
+#include "util/diagnostics.h"
 
 /* A channel holds a number or a name until the next. Channels are detail beyond what a timeline can
  * draw, such as a task's id or the caller at each depth, and only some outputs show them. */
@@ -37,7 +37,7 @@ struct Type {
      * type it orders the rows of a process. */
     uint32_t number;
     bool is_process;        /* containers */
-    const char *sheet;      /* containers: the set of rows that they are in, if not the main one */
+    const char *row_set;    /* containers: the set of rows that they are in, if not the main one */
     EventFormat format;     /* events and channels */
     const Type *labels;     /* channels: the type whose Values name theirs, if not their own */
     const char *view;       /* channels: the path of their view, if not their alias */
@@ -118,7 +118,7 @@ typedef struct {
 
 typedef struct {
     pthread_mutex_t mutex;
-    Report *report;
+    Diagnostics *diag;
     GPtrArray *types, *containers, *values, *tracks, *layouts; /* by id or index */
     GHashTable *known_types, *known_values;
     Arena arena;             /* for values and strings */
@@ -130,7 +130,7 @@ typedef struct {
     GPtrArray *sorted_values;     /* the runtime's states, then tasks, then events; by name */
 } Schema;
 
-Schema *schema_new(Report *report);
+Schema *schema_new(Diagnostics *diag);
 void schema_free(Schema *schema);
 
 /* These two return the one that exists, if any. */

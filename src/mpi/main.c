@@ -1,17 +1,17 @@
 /* trace2paje-mpi: the same command, on every process of an MPI job. See docs/cluster.md. */
 #include "cli/cli.h"
-#include "conversion.h"
-#include "mpi/network.h"
+#include "driver/conversion.h"
+#include "mpi/transport.h"
 
-static const Network *network;
+static const Transport *transport;
 
 static void attach(T2pConversion *conversion)
 {
-    conversion->network = network;
+    conversion->transport = transport;
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
-    network = network_start();
-    return cli_run(argv, (CliHost){attach, .silent = network->rank > 0});
+    transport = transport_start();
+    return cli_run(argv, (CliHost){attach, .silent = transport->rank > 0});
 }

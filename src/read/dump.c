@@ -1,9 +1,9 @@
 #include "read/dump.h"
 
-#include "base/lock.h"
-#include "base/pool.h"
-#include "select/rows.h"
-#include "select/window.h"
+#include "model/row_filter.h"
+#include "model/window.h"
+#include "util/lock.h"
+#include "util/text_pool.h"
 
 typedef struct {
     const Text *name; /* between tabs */
@@ -35,13 +35,13 @@ static void kept_clear(void *data)
     kept->free_data(kept->data);
 }
 
-static void dump_sift(void *data, Lane *lane)
+static void dump_filter_block(void *data, RunWriter *run_writer)
 {
     Dump *dump = data;
-    const Record *end = (const Record *)lane->next;
-    char *kept = lane->start;
+    const Record *end = (const Record *)run_writer->next;
+    char *kept = run_writer->start;
     int64_t last = 0;
-    for (Record *record = (Record *)lane->start, *next; record < end; record = next) {
+    for (Record *record = (Record *)run_writer->start, *next; record < end; record = next) {
         next = record_next(record);
         last = MAX(last, record->key);
         if (window_holds(&dump->window, record->key) &&
@@ -50,7 +50,7 @@ static void dump_sift(void *data, Lane *lane)
             kept = record_move(kept, record);
         }
     }
-    lane->next = kept;
+    run_writer->next = kept;
     LOCK(&dump->mutex);
     dump->last = MAX(dump->last, last);
 }
@@ -60,7 +60,7 @@ Dump *dump_new(T2pConversion *conversion)
     Dump *dump = g_new(Dump, 1);
     *dump = (Dump){conversion,
                    outputs_open(conversion->outputs, "-", NULL),
-                   pool_new(),
+                   text_pool_new(),
                    g_array_new(FALSE, FALSE, sizeof(DumpStream)),
                    g_array_new(FALSE, FALSE, sizeof(Kept)),
                    g_string_new(NULL),
@@ -68,15 +68,15 @@ Dump *dump_new(T2pConversion *conversion)
                    window_early(conversion->options),
                    PTHREAD_MUTEX_INITIALIZER,
                    -1};
-    if (rows_are_chosen(conversion->options) || window_is_wanted(conversion->options))
-        sorter_set_sieve(conversion->records, dump_sift, dump);
+    if (row_filter_is_set(conversion->options) || window_is_wanted(conversion->options))
+        sorter_set_filter(conversion->records, dump_filter_block, dump);
     g_array_set_clear_func(dump->kept, kept_clear);
     return dump;
 }
 
 void dump_free(Dump *dump)
 {
-    pool_free(dump->pool);
+    text_pool_free(dump->pool);
     g_array_unref(dump->streams);
     g_array_unref(dump->kept);
     g_string_free(dump->heading, TRUE);
@@ -86,8 +86,8 @@ void dump_free(Dump *dump)
 
 uint32_t dump_add_stream(Dump *dump, const char *name, DumpFormat format, const void *data)
 {
-    DumpStream stream = {pool_printf(dump->pool, "\t%s\t", name), format, data,
-                         rows_want_name(dump->conversion->options, name)};
+    DumpStream stream = {text_pool_printf(dump->pool, "\t%s\t", name), format, data,
+                         row_filter_keeps_name(dump->conversion->options, name)};
     g_ptr_array_add(dump->names, g_strdup(name));
     return g_array_append_val(dump->streams, stream)->len - 1;
 }
@@ -108,40 +108,40 @@ void dump_keep(Dump *dump, void *data, GDestroyNotify free_data)
 
 bool dump_wants_thread(const Dump *dump, int64_t tid)
 {
-    return rows_want_thread(dump->conversion->options, tid);
+    return row_filter_keeps_thread(dump->conversion->options, tid);
 }
 
-static void dump_slice(void *data, Slice *slice)
+static void dump_batch(void *data, Batch *batch)
 {
     const Dump *dump = data;
-    GString *out = slice->text;
-    Stamp stamp = {0};
-    for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice_record(slice, i);
+    GString *out = batch->text;
+    TimeCache time_cache = {0};
+    for (size_t i = 0; i < batch->count; i++) {
+        const Record *record = batch_record(batch, i);
         const DumpStream *stream = &g_array_index(dump->streams, DumpStream, record->track);
         char *p = text_reserve(out, NUMBER_ROOM + stream->name->length);
-        text_commit(out, put_text(put_ms(p, &stamp, record->key), stream->name));
+        text_commit(out, put_text(put_ms(p, &time_cache, record->key), stream->name));
         stream->format(stream->data, record, out);
-        output_drain(dump->output, slice->index, g_string_append_c(out, '\n'));
+        output_drain(dump->output, batch->index, g_string_append_c(out, '\n'));
     }
-    output_write(dump->output, slice->index, out);
+    output_write(dump->output, batch->index, out);
 }
 
 void dump_write(Dump *dump, const char *path)
 {
     T2pConversion *conversion = dump->conversion;
     const T2pOptions *options = conversion->options;
-    rows_check_names(options, dump->names, path, conversion->report);
+    row_filter_check_names(options, dump->names, path, conversion->diag);
     if (options->tid_count > 0 && dump->last < 0)
-        report_fail(conversion->report, T2P_ERROR_FAILED,
-                    "%s: no event is of a thread that --tid names", path);
-    dump->window = window_of(options, MAX(dump->last, 0), path, conversion->report);
+        diag_fail(conversion->diag, T2P_ERROR_FAILED,
+                  "%s: no event is of a thread that --tid names", path);
+    dump->window = window_of(options, MAX(dump->last, 0), path, conversion->diag);
     if (window_is_late(options))
-        sorter_sift(conversion->records);
-    report_step(conversion->report, "writing", sorter_finish(conversion->records));
-    if (!report_check(conversion->report))
+        sorter_refilter(conversion->records);
+    diag_step(conversion->diag, "writing", sorter_finish(conversion->records));
+    if (!diag_check(conversion->diag))
         return;
     dump_comment(dump, "time (ms)\tstream\tevent\tfields");
     output_append(dump->output, dump->heading);
-    sorter_read(conversion->records, SLICES_LAST, dump_slice, dump);
+    sorter_read(conversion->records, BATCHES_LAST, dump_batch, dump);
 }

@@ -6,7 +6,7 @@
 #ifndef READ_DUMP_H
 #define READ_DUMP_H
 
-#include "conversion.h"
+#include "driver/conversion.h"
 
 typedef struct Dump Dump;
 

@@ -20,7 +20,7 @@ typedef struct {
     const char *lacks;
 
     /* `read` runs its shards through shards_run(), so that a team can share them. */
-    bool spreads;
+    bool distributed;
     bool renames; /* it uses schema_rename(), so rows cannot be chosen by name as they come */
 
     FileNames names;

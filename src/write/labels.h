@@ -2,8 +2,8 @@
 #ifndef WRITE_LABELS_H
 #define WRITE_LABELS_H
 
-#include "base/text.h"
 #include "model/schema.h"
+#include "util/text.h"
 
 /* By container id, for those of the frozen schema: its name, after its parent's label and a slash
  * if others have that name too. No two labels are equal. */

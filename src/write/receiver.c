@@ -1,12 +1,12 @@
 #include "write/receiver.h"
 
-#include "base/text.h"
-#include "write/depths.h"
+#include "pass/depths.h"
+#include "util/text.h"
 #include "write/labels.h"
 
 typedef struct {
     const T2pOptions *options;
-    Report *report;
+    Diagnostics *diag;
     const Schema *schema;
     GPtrArray *labels;
     Depths *depths;
@@ -19,9 +19,9 @@ typedef struct {
     const Record *record;
 } Handed;
 
-void *receiver_new(const T2pOptions *options, Report *report)
+void *receiver_new(const T2pOptions *options, Diagnostics *diag)
 {
-    return g_memdup2(&(Receiver){options, .report = report}, sizeof(Receiver));
+    return g_memdup2(&(Receiver){options, .diag = diag}, sizeof(Receiver));
 }
 
 static void receiver_begin(void *self, const Schema *schema)
@@ -91,18 +91,18 @@ static bool describe(const Receiver *receiver, const Record *record, uint32_t de
     return true;
 }
 
-static void receiver_write(const void *self, const Slice *slice)
+static void receiver_write(const void *self, const Batch *batch)
 {
     const Receiver *receiver = self;
     const T2pOptions *options = receiver->options;
-    g_autofree uint32_t *depths = depths_before(receiver->depths, slice);
-    for (size_t i = 0; i < slice->count && !report_failed(receiver->report); i++) {
-        const Record *record = slice_record(slice, i);
+    g_autofree uint32_t *depths = depths_before(receiver->depths, batch);
+    for (size_t i = 0; i < batch->count && !diag_failed(receiver->diag); i++) {
+        const Record *record = batch_record(batch, i);
         Handed handed = {.schema = receiver->schema, .record = record};
         if (record->kind != RECORD_NONE &&
             describe(receiver, record, record_is_state(record) ? depths[i] : 0, &handed.shown) &&
             !options->receive(&handed.shown, options->receive_data))
-            report_fail(receiver->report, T2P_ERROR_STOPPED, "stopped by the receiver");
+            diag_fail(receiver->diag, T2P_ERROR_STOPPED, "stopped by the receiver");
     }
 }
 
@@ -111,7 +111,7 @@ char *t2p_record_field(const T2pRecord *record, const char *name)
     if (!record || !name)
         return NULL;
     const Handed *handed = (const Handed *)record;
-    FieldValue values[FIELDS_MOST];
+    FieldValue values[FIELDS_MAX];
     const Layout *layout = record_fields(handed->schema, handed->record, values);
     for (size_t i = 0; layout && i < layout->count; i++) {
         const Field *field = &layout->fields[i];

@@ -8,6 +8,6 @@
 extern const Writer receiver_writer;
 
 /* In place of the writer's `open`. */
-void *receiver_new(const T2pOptions *options, Report *report);
+void *receiver_new(const T2pOptions *options, Diagnostics *diag);
 
 #endif

@@ -3,34 +3,35 @@
 #ifndef WRITE_WRITER_H
 #define WRITE_WRITER_H
 
-#include "base/text.h"
-#include "io/output.h"
-#include "model/machine.h"
+#include "model/emitter.h"
+#include "output/output.h"
+#include "util/text.h"
 
 typedef struct {
     const char *name;
     const char *suffix; /* NULL if only its name asks for it */
 
     /* Opens the files, before the input is read. NULL after a failure. */
-    void *(*open)(Outputs *outputs, const char *path, Report *report);
+    void *(*open)(Outputs *outputs, const char *path, Diagnostics *diag);
 
     /* Writes what comes before the records, and renders the text that repeats. */
     void (*begin)(void *self, const Schema *schema);
 
     /* Called from many threads at once, for every slice even after a failure. Withdrawn records may
      * be among those of the slice. NULL if it needs no records. */
-    void (*write)(const void *self, const Slice *slice);
+    void (*write)(const void *self, const Batch *batch);
 
     void (*end)(void *self); /* may be NULL */
     void (*free)(void *self);
 
-    bool channels; /* it shows RECORD_CHANNEL, which the others pass over */
-    bool exact;    /* it reports figures, so it gets the records before any thinning */
-    bool spreads;  /* `write` leaves nothing but numbered pieces, so any process can take a slice */
+    bool channels;    /* it shows RECORD_CHANNEL, which the others pass over */
+    bool exact;       /* it reports figures, so it gets the records before any thinning */
+    bool distributed; /* `write` leaves nothing but numbered pieces, so any process can take a slice
+                       */
 } Writer;
 
 extern const Writer paje_writer;
-extern const Writer paraver_writer, paraver_folder_writer;
+extern const Writer paraver_writer, paraver_directory_writer;
 extern const Writer svg_writer;
 extern const Writer json_writer;
 extern const Writer csv_writer;
@@ -58,7 +59,7 @@ static inline bool activity_is_busy(Activity activity)
 
 /* The layout of the record's fields, and their values; NULL if it has none. */
 static inline const Layout *record_fields(const Schema *schema, const Record *record,
-                                          FieldValue values[FIELDS_MOST])
+                                          FieldValue values[FIELDS_MAX])
 {
     size_t skipped = record->kind == RECORD_LINK_START ? LINK_WORDS : 0;
     if (record->words == skipped)

@@ -13,12 +13,12 @@
 
 #include "trace2paje.h"
 
-enum { FILES_MOST = 64, NAME_MOST = 200 };
+enum { FILES_MAX = 64, NAME_LENGTH_MAX = 200 };
 
 static const char opening[] = "\n==> ";
 static const char closing[] = " <==\n";
 
-static char *folder;
+static char *directory;
 
 static int remove_one(const char *path, const struct stat *status G_GNUC_UNUSED,
                       int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
@@ -41,7 +41,7 @@ static const char *find(const char *at, const char *end, const char *text)
 static void unpack_file(const char *in, const char *at, const char *end)
 {
     const char *name_end = find(at, end, closing);
-    if (name_end == end || name_end - at > NAME_MOST)
+    if (name_end == end || name_end - at > NAME_LENGTH_MAX)
         return;
     g_autofree char *name = g_strndup(at, (size_t)(name_end - at));
     if (strstr(name, ".."))
@@ -55,7 +55,7 @@ static void unpack_file(const char *in, const char *at, const char *end)
 
 static void unpack(const char *in, const char *at, const char *end)
 {
-    for (int i = 0; i < FILES_MOST && at < end; i++) {
+    for (int i = 0; i < FILES_MAX && at < end; i++) {
         const char *name = at + strlen(opening);
         at = find(name, end, opening);
         unpack_file(in, name, at);
@@ -98,26 +98,26 @@ static void convert(const T2pOptions *options)
                       g_file_test(options->directory, G_FILE_TEST_EXISTS));
 }
 
-static void remove_folder(void)
+static void remove_directory(void)
 {
     if (!g_getenv("FUZZ_KEEP"))
-        rmdir(folder);
+        rmdir(directory);
 }
 
 int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
 {
     const char *kept = g_getenv("FUZZ_KEEP");
-    folder = kept ? g_strdup(kept) : g_dir_make_tmp("trace2paje-fuzz-XXXXXX", NULL);
-    g_assert_true(folder && (!kept || mkdir(kept, 0777) == 0));
+    directory = kept ? g_strdup(kept) : g_dir_make_tmp("trace2paje-fuzz-XXXXXX", NULL);
+    g_assert_true(directory && (!kept || mkdir(kept, 0777) == 0));
     g_assert_nonnull(freopen("/dev/null", "w", stdout));
-    return atexit(remove_folder);
+    return atexit(remove_directory);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static char *outputs[] = {"t.paje", "t.prv", "t.svg", "t.json", "t.csv", NULL};
-    g_autofree char *in = g_build_filename(folder, "in", NULL);
-    g_autofree char *out = g_build_filename(folder, "out", NULL);
+    g_autofree char *in = g_build_filename(directory, "in", NULL);
+    g_autofree char *out = g_build_filename(directory, "out", NULL);
     const char *start = (const char *)data;
     const char *files = find(start, start + size, opening);
     g_autofree char *letters = g_strndup(start, (size_t)(files - start));

@@ -24,7 +24,7 @@ typedef struct {
     int64_t time;
     uint64_t thread;
     uint32_t code;
-    uint64_t words[FXT_WORDS_MOST];
+    uint64_t words[FXT_WORDS_MAX];
     size_t count;
     const char *string; /* may be NULL */
     size_t length;
@@ -70,7 +70,7 @@ static int64_t read_text(GString *out)
             continue;
         Made made = {.time = strtoll(at, &at, 10)};
         made.code = (uint32_t)strtoul(at, &at, 0);
-        while (*(at += strspn(at, " ")) && *at != '"' && made.count < FXT_WORDS_MOST)
+        while (*(at += strspn(at, " ")) && *at != '"' && made.count < FXT_WORDS_MAX)
             made.words[made.count++] = strtoull(at, &at, 0);
         g_autofree char *quoted = *at == '"' ? g_strndup(at + 1, strlen(at) - 2) : NULL;
         g_autofree char *string = quoted ? g_strcompress(quoted) : NULL;
@@ -93,15 +93,15 @@ static int64_t distort(const FxtFile *file, int64_t time)
 
 static int64_t read_trace(GString *out)
 {
-    Report *report = report_new(false);
-    Crew *crew = crew_new(1);
+    Diagnostics *diag = diag_new(false);
+    ThreadPool *thread_pool = thread_pool_new(1);
     struct stat status;
     if (stat(settings.from, &status) != 0)
         g_error("%s: cannot be found", settings.from);
     Input input = {.path = settings.from, .size = (uint64_t)status.st_size, .spool = -1};
-    Recording recording = {.file = {.input = &input, .crew = crew}};
+    Recording recording = {.file = {.input = &input, .thread_pool = thread_pool}};
     FxtCursor cursor;
-    const char *fault = fxt_open_first(&cursor, &recording.file, report);
+    const char *fault = fxt_open_first(&cursor, &recording.file, diag);
     if (fault)
         g_error("%s: %s", settings.from, fault);
     const FxtEvent *event = &cursor.event;
@@ -111,7 +111,7 @@ static int64_t read_trace(GString *out)
 
     g_autofree Dialect *dialect = g_new(Dialect, 1);
     dialect_init(dialect, &recording.layouts);
-    for (fxt_open(&cursor, &recording.file, report); fxt_next(&cursor);) {
+    for (fxt_open(&cursor, &recording.file, diag); fxt_next(&cursor);) {
         const EventDef *def = dialect_event(dialect, event->code);
         Made made = {distort(&recording.file, event->time), event->thread, .code = event->code};
         for (; made.count < MIN(event->count, def ? def->string : ABSENT); made.count++)
@@ -122,8 +122,8 @@ static int64_t read_trace(GString *out)
     }
     fxt_close(&cursor);
     fxt_file_clear(&recording.file);
-    crew_free(crew);
-    report_free(report);
+    thread_pool_free(thread_pool);
+    diag_free(diag);
     return recording.file.first;
 }
 

@@ -17,7 +17,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "conversion.h"
+#include "driver/conversion.h"
 
 enum {
     HANG_SECONDS = 120,
@@ -75,22 +75,22 @@ int open(const char *path, int flags, ...)
 #pragma GCC visibility pop
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-/* The linker's --wrap sends the library's calls of report_failed() here. They are the points at
+/* The linker's --wrap sends the library's calls of diag_failed() here. They are the points at
  * which it can notice a cancellation from another thread. */
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-bool __real_report_failed(const Report *report);
-bool __wrap_report_failed(const Report *report);
+bool __real_report_failed(const Diagnostics *diag);
+bool __wrap_report_failed(const Diagnostics *diag);
 
-bool __wrap_report_failed(const Report *report)
+bool __wrap_report_failed(const Diagnostics *diag)
 {
     /* Once the outputs have their names, a real cancellation does nothing. */
     if (is_due(CANCEL_AT_CHECK)) {
         if (access("out/t.paje", F_OK) == 0)
             countdown = LONG_MAX;
         else
-            report_fail(conversion->report, T2P_ERROR_FAILED, "interrupted");
+            diag_fail(conversion->diag, T2P_ERROR_FAILED, "interrupted");
     }
-    return __real_report_failed(report);
+    return __real_report_failed(diag);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 

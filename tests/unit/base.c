@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "base/budget.h"
-#include "base/map.h"
-#include "base/pool.h"
+#include "driver/budget.h"
+#include "util/map.h"
+#include "util/text_pool.h"
 
 enum { ROOM = 256 };
 
@@ -18,7 +18,7 @@ static uint64_t any_number(GRand *random)
 START_TEST(numbers_come_out_as_printf_writes_them)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    Stamp stamp = {0};
+    TimeCache time_cache = {0};
     for (int i = 0; i < 20000; i++) {
         uint64_t n = any_number(random);
         int64_t t = (int64_t)(n >> 1);
@@ -26,8 +26,8 @@ START_TEST(numbers_come_out_as_printf_writes_them)
         char *p = put_char(put_unsigned(got, n), ' ');
         p = put_char(put_signed(p, (int64_t)n), ' ');
         p = put_char(put_hex(p, n, 8), ' ');
-        p = put_char(put_ns(p, &stamp, t), ' ');
-        p = put_char(put_ms(p, &stamp, t), ' ');
+        p = put_char(put_ns(p, &time_cache, t), ' ');
+        p = put_char(put_ms(p, &time_cache, t), ' ');
         p = put_char(put_fixed(p, t, 6), ' ');
         *put_fixed(p, -t - 1, 3) = '\0';
         g_autofree char *ms = g_strdup_printf("%" PRId64 ".%06" PRId64, t / 1000000, t % 1000000);
@@ -44,14 +44,14 @@ START_TEST(different_names_stay_different_and_become_one_valid_line)
     static const char *const pieces[] = {"a",    "\\",   "x",  "0",       "\n",
                                          "\xc3", "\xa9", "5c", "\xc2\x9b"};
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    g_autoptr(TextPool) pool = pool_new();
+    g_autoptr(TextPool) pool = text_pool_new();
     g_autoptr(GHashTable) raws = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     for (int i = 0; i < 20000; i++) {
         g_autoptr(GString) raw = g_string_new(NULL);
         for (int count = g_rand_int_range(random, 0, 6); count > 0; count--)
             g_string_append(raw, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
-        const Text *name = pool_name(pool, raw->str, raw->len);
-        ck_assert_ptr_eq(name, pool_name(pool, raw->str, raw->len));
+        const Text *name = text_pool_name(pool, raw->str, raw->len);
+        ck_assert_ptr_eq(name, text_pool_name(pool, raw->str, raw->len));
         ck_assert(g_utf8_validate(name->bytes, name->length, NULL));
         ck_assert(!strchr(name->bytes, '\n') && !strstr(name->bytes, "\xc2\x9b"));
         ck_assert(!g_str_has_suffix(name->bytes, "\\"));
@@ -88,9 +88,9 @@ START_TEST(a_map_behaves_like_an_array)
 }
 END_TEST
 
-static void assert_warnings(Report *report, const char *wanted)
+static void assert_warnings(Diagnostics *diag, const char *wanted)
 {
-    g_auto(GStrv) lines = report_warnings(report);
+    g_auto(GStrv) lines = diag_warnings(diag);
     g_autofree char *got = g_strjoinv("\n", lines);
     ck_assert_str_eq(got, wanted);
 }
@@ -98,38 +98,38 @@ static void assert_warnings(Report *report, const char *wanted)
 START_TEST(warnings_differ_by_cause_but_not_by_name_or_number)
 {
     static const char *const causes[] = {"cut at 1", "foreign", "cut at 22"};
-    Report *report = report_new(false);
+    Diagnostics *diag = diag_new(false);
     for (unsigned i = 3; i-- > 0;) {
-        Place place = {.path = "f", .order = i, .offset = NO_OFFSET};
-        report_add(report, REPORT_WARNING, &place, "%.*s %" PRIu64 "%% %.1f %zu: %s; sorry", 1,
-                   "ab", (uint64_t)i, 0.5, (size_t)7, causes[i]);
-        report_add(report, REPORT_WARNING, &place, "row %s", causes[i]);
+        Location location = {.path = "f", .order = i, .offset = NO_OFFSET};
+        diag_add(diag, DIAG_WARNING, &location, "%.*s %" PRIu64 "%% %.1f %zu: %s; sorry", 1, "ab",
+                 (uint64_t)i, 0.5, (size_t)7, causes[i]);
+        diag_add(diag, DIAG_WARNING, &location, "row %s", causes[i]);
     }
-    assert_warnings(report, "f: a 0% 0.5 7: cut at 1; sorry (and 1 more like it)\n"
-                            "f: row cut at 1 (and 2 more like it)\n"
-                            "f: a 1% 0.5 7: foreign; sorry");
-    ck_assert_int_eq(report_status(report, NULL), T2P_CONVERTED);
-    report_forget(report);
-    report_add(report, REPORT_DAMAGE, NULL, "%s", "lost");
-    assert_warnings(report, "the trace: lost");
-    ck_assert_int_eq(report_status(report, NULL), T2P_DAMAGED);
-    report_free(report);
+    assert_warnings(diag, "f: a 0% 0.5 7: cut at 1; sorry (and 1 more like it)\n"
+                          "f: row cut at 1 (and 2 more like it)\n"
+                          "f: a 1% 0.5 7: foreign; sorry");
+    ck_assert_int_eq(diag_status(diag, NULL), T2P_CONVERTED);
+    diag_clear_findings(diag);
+    diag_add(diag, DIAG_DAMAGE, NULL, "%s", "lost");
+    assert_warnings(diag, "the trace: lost");
+    ck_assert_int_eq(diag_status(diag, NULL), T2P_DAMAGED);
+    diag_free(diag);
 }
 END_TEST
 
-static void warn_with_a_new_cause(void *report, size_t index)
+static void warn_with_a_new_cause(void *diag, size_t index)
 {
     char cause[] = {(char)('a' + index % 26), (char)('a' + index / 26 % 26),
                     (char)('a' + index / 26 / 26), '\0'};
-    Place place = {.path = "f", .order = (unsigned)index % 3, .offset = (int64_t)index};
-    report_add(report, REPORT_WARNING, &place, "%s", cause);
+    Location location = {.path = "f", .order = (unsigned)index % 3, .offset = (int64_t)index};
+    diag_add(diag, DIAG_WARNING, &location, "%s", cause);
 }
 
 START_TEST(endless_causes_give_few_lines_and_are_all_counted)
 {
     Bench bench = bench_new(4, 0);
-    crew_for(bench.crew, 5000, warn_with_a_new_cause, bench.report);
-    g_auto(GStrv) lines = report_warnings(bench.report);
+    parallel_for(bench.thread_pool, 5000, warn_with_a_new_cause, bench.diag);
+    g_auto(GStrv) lines = diag_warnings(bench.diag);
     ck_assert_uint_eq(g_strv_length(lines), 16);
     ck_assert_str_eq(lines[0], "f: byte 0: aaa");
     ck_assert_str_eq(lines[15], "f: byte 45: tba (and 4984 more like it)");

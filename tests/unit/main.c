@@ -1,63 +1,63 @@
 #include "suites.h"
 
-#include "model/levels.h"
+#include "pass/counter_sums.h"
 
 Bench bench_new(unsigned threads, uint64_t memory)
 {
-    Bench bench = {.report = report_new(false), .crew = crew_new(threads)};
-    bench.store = store_new(bench.report, memory, g_get_tmp_dir());
-    bench.sorter = sorter_new(bench.crew, bench.store, bench.report);
-    bench.schema = schema_new(bench.report);
+    Bench bench = {.diag = diag_new(false), .thread_pool = thread_pool_new(threads)};
+    bench.store = spill_store_new(bench.diag, memory, g_get_tmp_dir());
+    bench.sorter = sorter_new(bench.thread_pool, bench.store, bench.diag);
+    bench.schema = schema_new(bench.diag);
     return bench;
 }
 
 void bench_free(Bench *bench)
 {
-    ck_assert(!report_failed(bench->report));
+    ck_assert(!diag_failed(bench->diag));
     schema_free(bench->schema);
     sorter_free(bench->sorter);
-    crew_free(bench->crew);
-    store_free(bench->store);
-    report_free(bench->report);
+    thread_pool_free(bench->thread_pool);
+    spill_store_free(bench->store);
+    diag_free(bench->diag);
 }
 
 typedef struct {
-    Levels *levels;
+    CounterSums *levels;
     GArray *records;
 } Collector;
 
-static void collect(void *data, Slice *slice)
+static void collect(void *data, Batch *batch)
 {
     Collector *collector = data;
-    g_autofree Record *resolved G_GNUC_UNUSED = levels_resolve(collector->levels, slice);
-    for (size_t i = 0; i < slice->count; i++)
-        if (slice->records[i]->kind != RECORD_NONE)
-            g_array_append_vals(collector->records, slice->records[i], 1);
+    g_autofree Record *resolved G_GNUC_UNUSED = counter_sums_resolve(collector->levels, batch);
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->records[i]->kind != RECORD_NONE)
+            g_array_append_vals(collector->records, batch->records[i], 1);
 }
 
 GArray *bench_read(Bench *bench)
 {
-    g_autoptr(Levels) levels = levels_new(bench->schema);
+    g_autoptr(CounterSums) levels = counter_sums_new(bench->schema);
     Collector collector = {levels, g_array_new(FALSE, FALSE, sizeof(Record))};
     sorter_finish(bench->sorter);
-    sorter_read(bench->sorter, SLICES_SERIAL | SLICES_LAST, collect, &collector);
+    sorter_read(bench->sorter, BATCHES_SERIAL | BATCHES_LAST, collect, &collector);
     return collector.records;
 }
 
-void act_at_random(Machine *machine, Track *track, int64_t time, GRand *random)
+void act_at_random(Emitter *emitter, Track *track, int64_t time, GRand *random)
 {
     ValueId value = (ValueId)g_rand_int_range(random, 1, 5);
     int action = g_rand_int_range(random, 0, 20);
     if (action < 6)
-        machine_push(machine, track, time, value);
+        emitter_push(emitter, track, time, value);
     else if (action < 13)
-        machine_pop(machine, track, time);
+        emitter_pop(emitter, track, time);
     else if (action < 18)
-        machine_set(machine, track, time, value - 1);
+        emitter_set(emitter, track, time, value - 1);
     else if (action < 19)
-        machine_begin(machine, track, time, value > 1 ? value | VALUE_TASK : 0, NULL);
+        emitter_begin(emitter, track, time, value > 1 ? value | VALUE_TASK : 0, NULL);
     else
-        machine_clear(machine, track, time);
+        emitter_clear(emitter, track, time);
 }
 
 bool replay_accepts(Replay *replay, const Record *record)

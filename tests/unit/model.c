@@ -1,12 +1,12 @@
 #include "suites.h"
 
-#include "model/causality.h"
-#include "model/machine.h"
-#include "model/pairing.h"
+#include "model/emitter.h"
+#include "read/common/clock_sync.h"
+#include "read/common/matcher.h"
 
 enum { TRACKS = 40 };
 
-static const Place nowhere = {"test", 0, NO_OFFSET};
+static const Location nowhere = {"test", 0, NO_OFFSET};
 
 static Track *add_track(Schema *schema, TypeKind kind)
 {
@@ -16,21 +16,21 @@ static Track *add_track(Schema *schema, TypeKind kind)
     return schema_track(schema, container, type);
 }
 
-START_TEST(whatever_the_machine_is_told_its_states_are_valid)
+START_TEST(whatever_the_emitter_is_told_its_states_are_valid)
 {
     Bench bench = bench_new(2, 1 << 20);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
     Track *tracks[TRACKS];
     for (int i = 0; i < TRACKS; i++)
         tracks[i] = add_track(bench.schema, TYPE_STATE);
-    Machine machine;
-    machine_init(&machine, bench.schema, sorter_add_lane(bench.sorter), &nowhere);
+    Emitter emitter;
+    emitter_init(&emitter, bench.schema, sorter_add_run_writer(bench.sorter), &nowhere);
     for (int64_t step = 0; step < 100000; step++) {
         /* The last tracks change so seldom that their states outlast whole blocks. */
         int track = g_rand_int_range(random, 0, step % 5000 ? TRACKS / 2 : TRACKS);
-        act_at_random(&machine, tracks[track], step / 4 + g_rand_int_range(random, 0, 9), random);
+        act_at_random(&emitter, tracks[track], step / 4 + g_rand_int_range(random, 0, 9), random);
     }
-    machine_finish(&machine, 0);
+    emitter_finish(&emitter, 0);
 
     g_autoptr(GArray) records = bench_read(&bench);
     g_autofree Replay *replays = g_new0(Replay, TRACKS);
@@ -54,16 +54,16 @@ START_TEST(overlapping_rates_add_up_and_return_to_zero)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     Track *track = add_track(bench.schema, TYPE_COUNTER);
     g_autofree int64_t *wanted = g_new0(int64_t, END + 100);
-    Machine machine;
-    machine_init(&machine, bench.schema, sorter_add_lane(bench.sorter), &nowhere);
+    Emitter emitter;
+    emitter_init(&emitter, bench.schema, sorter_add_run_writer(bench.sorter), &nowhere);
     for (int i = 0; i < 30000; i++) {
         int start = g_rand_int_range(random, 0, END);
         int length = g_rand_int_range(random, 1, 100);
-        machine_rate(&machine, track, start, start + length, 3.0 * length);
+        emitter_rate(&emitter, track, start, start + length, 3.0 * length);
         for (int time = start; time < start + length; time++)
             wanted[time] += 3000000000;
     }
-    machine_finish(&machine, 0);
+    emitter_finish(&emitter, 0);
 
     g_autoptr(GArray) records = bench_read(&bench);
     const Record *first = &g_array_index(records, Record, 0);
@@ -77,11 +77,11 @@ START_TEST(overlapping_rates_add_up_and_return_to_zero)
 }
 END_TEST
 
-static void note_key(void *keys, Slice *slice)
+static void note_key(void *keys, Batch *batch)
 {
-    for (size_t i = 0; i < slice->count; i++) {
+    for (size_t i = 0; i < batch->count; i++) {
         LinkData link;
-        memcpy(&link, slice->records[i]->data, sizeof link);
+        memcpy(&link, batch->records[i]->data, sizeof link);
         g_array_append_val(keys, link.key);
     }
 }
@@ -90,57 +90,58 @@ START_TEST(a_link_key_serves_once)
 {
     Bench bench = bench_new(1, UINT64_MAX);
     Track *track = add_track(bench.schema, TYPE_LINK);
-    Machine machine;
-    machine_init(&machine, bench.schema, sorter_add_lane(bench.sorter), &nowhere);
+    Emitter emitter;
+    emitter_init(&emitter, bench.schema, sorter_add_run_writer(bench.sorter), &nowhere);
     for (int64_t time = 0; time < 4; time += 2)
-        machine_link(&machine, track,
+        emitter_link(&emitter, track,
                      &(Link){time, time + 1, track->container, track->container, .key = 9}, NULL);
-    machine_finish(&machine, 0);
+    emitter_finish(&emitter, 0);
 
     g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     ck_assert_uint_eq(sorter_finish(bench.sorter), 4);
-    sorter_read(bench.sorter, SLICES_SERIAL, note_key, array);
+    sorter_read(bench.sorter, BATCHES_SERIAL, note_key, array);
     const uint64_t *keys = &g_array_index(array, uint64_t, 0);
     ck_assert(keys[0] == 9 && keys[1] == 9 && keys[2] != 9 && keys[3] == keys[2]);
     bench_free(&bench);
 }
 END_TEST
 
-START_TEST(halves_pair_first_with_first_on_their_own_channel)
+START_TEST(endpoints_pair_first_with_first_on_their_own_channel)
 {
-    g_autoptr(Pairing) pairing = pairing_new(sizeof(int));
+    g_autoptr(Matcher) matcher = matcher_new(sizeof(int));
     for (int i = 0; i < 6; i++)
-        pairing_put(pairing, (Channel){1, (uint64_t)i % 2}, HALF_START, &i);
-    int half;
-    ck_assert(!pairing_take(pairing, (Channel){1, 1}, HALF_END, &half));
+        matcher_put(matcher, (MatchKey){1, (uint64_t)i % 2}, ENDPOINT_START, &i);
+    int endpoint;
+    ck_assert(!matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_END, &endpoint));
     for (int i = 1; i < 6; i += 2) {
-        ck_assert(pairing_take(pairing, (Channel){1, 1}, HALF_START, &half));
-        ck_assert_int_eq(half, i);
+        ck_assert(matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_START, &endpoint));
+        ck_assert_int_eq(endpoint, i);
     }
-    ck_assert(!pairing_take(pairing, (Channel){1, 1}, HALF_START, &half));
+    ck_assert(!matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_START, &endpoint));
 }
 END_TEST
 
-static void note_half(void *user, Half half, const void *data)
+static void note_endpoint(void *user, Endpoint endpoint, const void *data)
 {
-    g_string_append_printf(user, "%c%d ", half == HALF_START ? 's' : 'e', *(const int *)data);
+    g_string_append_printf(user, "%c%d ", endpoint == ENDPOINT_START ? 's' : 'e',
+                           *(const int *)data);
 }
 
 START_TEST(channels_of_one_hash_stay_apart_and_the_rest_come_by_age)
 {
-    const Channel channels[] = {{1, 0}, {0, 0xff51afd7ed558ccdU}, {7, 7}};
-    g_autoptr(Pairing) pairing = pairing_new(sizeof(int));
+    const MatchKey channels[] = {{1, 0}, {0, 0xff51afd7ed558ccdU}, {7, 7}};
+    g_autoptr(Matcher) matcher = matcher_new(sizeof(int));
     for (int i = 0; i < 9; i++)
-        pairing_put(pairing, channels[i % 3], i % 3 == 1 ? HALF_END : HALF_START, &i);
-    int half;
-    ck_assert(!pairing_take(pairing, channels[1], HALF_START, &half));
-    ck_assert(pairing_take(pairing, channels[1], HALF_END, &half));
-    ck_assert_int_eq(half, 1);
-    ck_assert(pairing_take(pairing, channels[0], HALF_START, &half));
-    ck_assert_int_eq(half, 0);
-    pairing_put(pairing, channels[2], HALF_START, &(int){9});
+        matcher_put(matcher, channels[i % 3], i % 3 == 1 ? ENDPOINT_END : ENDPOINT_START, &i);
+    int endpoint;
+    ck_assert(!matcher_take(matcher, channels[1], ENDPOINT_START, &endpoint));
+    ck_assert(matcher_take(matcher, channels[1], ENDPOINT_END, &endpoint));
+    ck_assert_int_eq(endpoint, 1);
+    ck_assert(matcher_take(matcher, channels[0], ENDPOINT_START, &endpoint));
+    ck_assert_int_eq(endpoint, 0);
+    matcher_put(matcher, channels[2], ENDPOINT_START, &(int){9});
     g_autoptr(GString) rest = g_string_new(NULL);
-    pairing_each(pairing, note_half, rest);
+    matcher_each(matcher, note_endpoint, rest);
     ck_assert_str_eq(rest->str, "s2 s3 e4 s5 s6 e7 s8 s9 ");
 }
 END_TEST
@@ -157,7 +158,7 @@ static int64_t recorded(unsigned host, int64_t time)
 }
 
 /* Returns how many messages go backwards. */
-static int show_messages(Causality *causality, const Clock *clocks, int pattern)
+static int show_messages(ClockSync *clock_sync, const Clock *clocks, int pattern)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int backwards = 0;
@@ -167,7 +168,7 @@ static int show_messages(Causality *causality, const Clock *clocks, int pattern)
         unsigned to = (from + (unsigned)hops[pattern]) % HOSTS;
         int64_t sent = recorded(from, i * MESSAGE_GAP);
         int64_t received = recorded(to, i * MESSAGE_GAP + g_rand_int_range(random, 5000, 100000));
-        causality_see(causality, from, sent, to, received);
+        clock_sync_see(clock_sync, from, sent, to, received);
         backwards += clock_time(&clocks[to], received) < clock_time(&clocks[from], sent);
     }
     return backwards;
@@ -180,11 +181,11 @@ START_TEST(many_drifting_hosts_are_corrected)
     for (unsigned host = 0; host < HOSTS; host++)
         clock_init(&clocks[host], recorded(host, 0), 0,
                    recorded(host, (int64_t)MESSAGES * MESSAGE_GAP), 0);
-    g_autoptr(Causality) causality = causality_new(clocks, HOSTS);
-    int backwards = show_messages(causality, clocks, _i);
+    g_autoptr(ClockSync) clock_sync = clock_sync_new(clocks, HOSTS);
+    int backwards = show_messages(clock_sync, clocks, _i);
     ck_assert_int_gt(backwards, MESSAGES / 10);
-    while (causality_improve(causality))
-        backwards = show_messages(causality, clocks, _i);
+    while (clock_sync_improve(clock_sync))
+        backwards = show_messages(clock_sync, clocks, _i);
     ck_assert_int_eq(backwards, 0);
     for (unsigned host = 0; host < HOSTS; host++)
         clock_clear(&clocks[host]);
@@ -193,10 +194,10 @@ END_TEST
 
 void add_model_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, whatever_the_machine_is_told_its_states_are_valid, 0, 3);
+    tcase_add_loop_test(tests, whatever_the_emitter_is_told_its_states_are_valid, 0, 3);
     tcase_add_test(tests, overlapping_rates_add_up_and_return_to_zero);
     tcase_add_test(tests, a_link_key_serves_once);
-    tcase_add_test(tests, halves_pair_first_with_first_on_their_own_channel);
+    tcase_add_test(tests, endpoints_pair_first_with_first_on_their_own_channel);
     tcase_add_test(tests, channels_of_one_hash_stay_apart_and_the_rest_come_by_age);
     tcase_add_loop_test(tests, many_drifting_hosts_are_corrected, 0, 3);
 }

@@ -2,14 +2,14 @@
  * spans that a reader of the records would find. */
 #include "suites.h"
 
-#include "model/levels.h"
-#include "select/cut.h"
-#include "select/fit.h"
-#include "select/thin.h"
+#include "driver/size_search.h"
+#include "pass/counter_sums.h"
+#include "pass/downsample.h"
+#include "pass/trim.h"
 
-enum { LANES = 2, ROWS = 6, STEPS = 30000, TIME_MOST = 20000 };
+enum { RUN_WRITERS = 2, ROWS = 6, STEPS = 30000, TIME_MAX = 20000 };
 
-static const Place nowhere = {"test", 0, NO_OFFSET};
+static const Location nowhere = {"test", 0, NO_OFFSET};
 static const Field serial_field = {"Serial", FIELD_SIGNED, 0, 0};
 
 /* A state, a level, an event or a link. */
@@ -39,39 +39,39 @@ static void add_rows(Schema *schema, Track *tracks[ROWS][KINDS])
 
 /* States belong to one lane, and the last row seldom changes. The rest come in any lane and order.
  */
-static void fill_lane(Machine *machine, int lane, Track *tracks[ROWS][KINDS], const Layout *layout,
-                      GRand *random)
+static void fill_run_writer(Emitter *emitter, int run_writer, Track *tracks[ROWS][KINDS],
+                            const Layout *layout, GRand *random)
 {
     for (int64_t step = 0; step < STEPS; step++) {
         int row = g_rand_int_range(random, 0, step % 500 ? ROWS - 1 : ROWS);
         Track **own = tracks[row];
-        int64_t now = step * TIME_MOST / STEPS;
+        int64_t now = step * TIME_MAX / STEPS;
         int64_t near = now + g_rand_int_range(random, 0, 300);
         int action = g_rand_int_range(random, 0, 12);
         if (action == 0)
-            machine_event(machine, own[EVENTS], near, g_rand_int_range(random, 1, 4), NULL);
+            emitter_event(emitter, own[EVENTS], near, g_rand_int_range(random, 1, 4), NULL);
         else if (action == 1)
-            machine_level(machine, own[LEVELS], near, step);
+            emitter_level(emitter, own[LEVELS], near, step);
         else if (action == 2)
-            machine_add(machine, own[SUMS], near, g_rand_int_range(random, -9, 9));
+            emitter_add(emitter, own[SUMS], near, g_rand_int_range(random, -9, 9));
         else if (action == 3)
-            machine_channel(machine, own[CHANNEL], near, step);
+            emitter_channel(emitter, own[CHANNEL], near, step);
         else if (action == 4)
-            machine_link(machine, own[LINKS],
+            emitter_link(emitter, own[LINKS],
                          &(Link){now + 20, near, own[0]->container,
                                  tracks[step % ROWS][0]->container, .key = (uint64_t)step},
                          NULL);
-        else if (row % LANES == lane && action == 5)
-            machine_begin(machine, own[STATES], now, 9 | VALUE_TASK,
+        else if (row % RUN_WRITERS == run_writer && action == 5)
+            emitter_begin(emitter, own[STATES], now, 9 | VALUE_TASK,
                           &(Fields){layout, &(FieldValue){step, NULL}});
-        else if (row % LANES == lane)
-            act_at_random(machine, own[STATES], now, random);
+        else if (row % RUN_WRITERS == run_writer)
+            act_at_random(emitter, own[STATES], now, random);
     }
 }
 
 typedef struct {
     const Schema *schema;
-    Levels *levels;
+    CounterSums *levels;
     GArray *spans;
     GArray *open[TRACKS];
     Replay replays[ROWS];
@@ -117,13 +117,13 @@ static void read_record(Reading *reading, const Record *record)
         g_array_append_val(open, span);
 }
 
-static void read_slice(void *data, Slice *slice)
+static void read_batch(void *data, Batch *batch)
 {
     Reading *reading = data;
-    g_autofree Record *resolved G_GNUC_UNUSED = levels_resolve(reading->levels, slice);
-    for (size_t i = 0; i < slice->count; i++)
-        if (slice->records[i]->kind != RECORD_NONE)
-            read_record(reading, slice->records[i]);
+    g_autofree Record *resolved G_GNUC_UNUSED = counter_sums_resolve(reading->levels, batch);
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->records[i]->kind != RECORD_NONE)
+            read_record(reading, batch->records[i]);
 }
 
 static int span_compare(const void *a, const void *b)
@@ -134,14 +134,14 @@ static int span_compare(const void *a, const void *b)
 /* Also checks that the records are valid. */
 static GArray *read_spans(const Schema *schema, Sorter *records)
 {
-    g_autoptr(Levels) levels = levels_new(schema);
+    g_autoptr(CounterSums) levels = counter_sums_new(schema);
     g_autofree Reading *reading = g_new0(Reading, 1);
     reading->schema = schema;
     reading->levels = levels;
     reading->spans = g_array_new(FALSE, FALSE, sizeof(Span));
     for (int i = 0; i < TRACKS; i++)
         reading->open[i] = g_array_new(FALSE, FALSE, sizeof(Span));
-    sorter_read(records, SLICES_SERIAL, read_slice, reading);
+    sorter_read(records, BATCHES_SERIAL, read_batch, reading);
     for (int i = 0; i < TRACKS; i++) {
         reading->faults += i % KINDS == STATES && reading->open[i]->len > 0;
         if (reading->open[i]->len > 0)
@@ -159,28 +159,28 @@ static GArray *convert(int seed, const T2pOptions *options)
     Bench bench = bench_new(2, seed % 2 ? 0 : UINT64_MAX);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     bool names_change = seed >= 2;
-    Team team = team_of(NULL, bench.schema->report);
-    g_autoptr(Cut) cut = cut_new(options, bench.schema, bench.sorter, &team, names_change);
+    Comm comm = comm_create(NULL, bench.schema->diag);
+    g_autoptr(Trim) trim = trim_new(options, bench.schema, bench.sorter, &comm, names_change);
     const Layout *layout =
         schema_layout(bench.schema, &(Layout){RECORD_SET, 20, &serial_field, .count = 1});
     Track *tracks[ROWS][KINDS];
     add_rows(bench.schema, tracks);
     if (names_change)
         schema_rename(bench.schema, tracks[1][0]->container, "as yet unknown");
-    for (int lane = 0; lane < LANES; lane++) {
-        Machine machine;
-        machine_init(&machine, bench.schema, sorter_add_lane(bench.sorter), &nowhere);
-        fill_lane(&machine, lane, tracks, layout, random);
-        machine_finish(&machine, TIME_MOST + 480);
+    for (int run_writer = 0; run_writer < RUN_WRITERS; run_writer++) {
+        Emitter emitter;
+        emitter_init(&emitter, bench.schema, sorter_add_run_writer(bench.sorter), &nowhere);
+        fill_run_writer(&emitter, run_writer, tracks, layout, random);
+        emitter_finish(&emitter, TIME_MAX + 480);
     }
     schema_rename(bench.schema, tracks[1][0]->container, "r1");
-    if (cut)
-        cut_finish(cut, "test");
+    if (trim)
+        trim_finish(trim, "test");
     sorter_finish(bench.sorter);
     if (options->min_duration.nanoseconds) {
         g_autoptr(Sorter) whole = bench.sorter;
-        bench.sorter = sorter_new(bench.crew, bench.store, bench.report);
-        thin(bench.schema, whole, options->min_duration.nanoseconds, bench.sorter);
+        bench.sorter = sorter_new(bench.thread_pool, bench.store, bench.diag);
+        downsample(bench.schema, whole, options->min_duration.nanoseconds, bench.sorter);
         sorter_finish(bench.sorter);
     }
     GArray *spans = read_spans(bench.schema, bench.sorter);
@@ -225,8 +225,8 @@ START_TEST(windows_agree_with_the_whole_and_add_up_to_it)
     int64_t edges[] = {0,
                        g_rand_int_range(random, 1, 7000),
                        0,
-                       part * (TIME_MOST + 480) / 1024,
-                       g_rand_int_range(random, 13000, TIME_MOST),
+                       part * (TIME_MAX + 480) / 1024,
+                       g_rand_int_range(random, 13000, TIME_MAX),
                        INT64_MAX};
     edges[2] = edges[1] + 1;
     T2pTime times[] = {{0, 0},        {edges[1], 0}, {edges[2], 0}, {0, part / 1024.0},
@@ -278,29 +278,29 @@ static const Span *find_at(const GArray *spans, const Span *wanted)
 
 START_TEST(thinning_keeps_the_long_states_and_leaves_no_short_one)
 {
-    const int64_t grain = (int64_t[]){30, 100, 700}[_i];
+    const int64_t resolution = (int64_t[]){30, 100, 700}[_i];
     g_autoptr(GArray) whole = convert(_i, &(T2pOptions){0});
-    g_autoptr(GArray) thinned = convert(_i, &(T2pOptions){.min_duration = {grain, 0}});
+    g_autoptr(GArray) downsampled = convert(_i, &(T2pOptions){.min_duration = {resolution, 0}});
     size_t faults = 0;
     size_t long_ones = 0;
     for (const Span *span = (Span *)whole->data; span < (Span *)whole->data + whole->len; span++) {
-        if (span->end - span->start < grain || span->track % KINDS == LINKS)
+        if (span->end - span->start < resolution || span->track % KINDS == LINKS)
             continue;
-        const Span *kept = find_at(thinned, span);
+        const Span *kept = find_at(downsampled, span);
         faults += !kept || kept->start != span->start || kept->what != span->what ||
                   kept->extra != span->extra || kept->end < span->end ||
-                  kept->end >= span->end + grain;
+                  kept->end >= span->end + resolution;
         long_ones++;
     }
     int64_t counts[TRACKS] = {0};
-    for (guint i = 0; i < thinned->len; i++) {
-        const Span *span = &g_array_index(thinned, Span, i);
-        faults += span->track % KINDS == STATES && span->end - span->start < grain;
+    for (guint i = 0; i < downsampled->len; i++) {
+        const Span *span = &g_array_index(downsampled, Span, i);
+        faults += span->track % KINDS == STATES && span->end - span->start < resolution;
         counts[span->track] += span->depth == 0;
     }
     for (int i = 0; i < TRACKS - KINDS; i++) {
         int64_t names = i % KINDS == EVENTS ? 3 : i % KINDS == LINKS ? ROWS : 1;
-        faults += counts[i] == 0 || counts[i] > names * ((TIME_MOST + 480) / grain + 2);
+        faults += counts[i] == 0 || counts[i] > names * ((TIME_MAX + 480) / resolution + 2);
     }
     ck_assert_uint_gt(long_ones, 10);
     ck_assert_uint_eq(faults, 0);
@@ -313,14 +313,14 @@ START_TEST(thinned_amounts_keep_their_sum)
     Track *tracks[ROWS][KINDS];
     add_rows(bench.schema, tracks);
     ((Type *)tracks[0][CHANNEL]->type)->is_amount = true;
-    g_autoptr(Sorter) whole = sorter_new(bench.crew, bench.store, bench.report);
-    Machine machine;
-    machine_init(&machine, bench.schema, sorter_add_lane(whole), &nowhere);
+    g_autoptr(Sorter) whole = sorter_new(bench.thread_pool, bench.store, bench.diag);
+    Emitter emitter;
+    emitter_init(&emitter, bench.schema, sorter_add_run_writer(whole), &nowhere);
     for (int64_t time = 0; time < 25; time++)
-        machine_channel(&machine, tracks[0][CHANNEL], time, 2);
-    machine_finish(&machine, 0);
+        emitter_channel(&emitter, tracks[0][CHANNEL], time, 2);
+    emitter_finish(&emitter, 0);
     sorter_finish(whole);
-    thin(bench.schema, whole, 10, bench.sorter);
+    downsample(bench.schema, whole, 10, bench.sorter);
     g_clear_pointer(&whole, sorter_free);
 
     static const int64_t wanted[][2] = {{0, 2}, {10, 20}, {20, 20}, {24, 8}};
@@ -338,12 +338,12 @@ typedef struct {
     int steep, tries;
 } Curve;
 
-static uint64_t size_on_curve(void *data, int64_t grain)
+static uint64_t size_on_curve(void *data, int64_t resolution)
 {
     Curve *curve = data;
     curve->tries++;
-    uint64_t falling = curve->steep ? (uint64_t)4e12 / (uint64_t)grain
-                                    : (uint64_t)4e9 >> g_bit_storage((gulong)grain) / 2;
+    uint64_t falling = curve->steep ? (uint64_t)4e12 / (uint64_t)resolution
+                                    : (uint64_t)4e9 >> g_bit_storage((gulong)resolution) / 2;
     return 1000 + falling;
 }
 
@@ -351,11 +351,11 @@ START_TEST(the_search_comes_near_the_limit_in_few_tries)
 {
     for (int64_t guess = 1; guess < 1000000000000; guess *= 77) {
         Curve curve = {_i, 0};
-        int64_t grain = fit(20000000, 0, guess, 1000000000000, size_on_curve, &curve);
+        int64_t resolution = size_search(20000000, 0, guess, 1000000000000, size_on_curve, &curve);
         ck_assert_int_le(curve.tries, 8);
-        ck_assert_uint_le(size_on_curve(&curve, grain), 20000000);
-        ck_assert_uint_ge(size_on_curve(&curve, grain), 10000000);
-        ck_assert_int_eq(fit(999, 0, guess, 1000000000000, size_on_curve, &curve), 0);
+        ck_assert_uint_le(size_on_curve(&curve, resolution), 20000000);
+        ck_assert_uint_ge(size_on_curve(&curve, resolution), 10000000);
+        ck_assert_int_eq(size_search(999, 0, guess, 1000000000000, size_on_curve, &curve), 0);
     }
 }
 END_TEST

@@ -3,13 +3,13 @@
 
 #include <check.h>
 
-#include "model/machine.h"
+#include "model/emitter.h"
 
 /* What a sorter needs around it. */
 typedef struct {
-    Report *report;
-    Crew *crew;
-    Store *store;
+    Diagnostics *diag;
+    ThreadPool *thread_pool;
+    SpillStore *store;
     Sorter *sorter;
     Schema *schema;
 } Bench;
@@ -20,13 +20,13 @@ void bench_free(Bench *bench);
 /* The heads of all records, in order. */
 GArray *bench_read(Bench *bench);
 
-void act_at_random(Machine *machine, Track *track, int64_t time, GRand *random);
+void act_at_random(Emitter *emitter, Track *track, int64_t time, GRand *random);
 
-enum { DEPTH_MOST = 4096 };
+enum { DEPTH_MAX = 4096 };
 
 /* A reader of one track, as strict as the real ones together. */
 typedef struct {
-    ValueId stack[DEPTH_MOST]; /* from 1 */
+    ValueId stack[DEPTH_MAX]; /* from 1 */
     size_t depth;
     int64_t until;
     bool started;

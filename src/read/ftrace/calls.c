@@ -251,7 +251,7 @@ void linux_cut_calls(LinuxScene *scene, LinuxThread *thread, int64_t time)
         else
             linux_span_abandon(scene, thread->syscalls, 0);
     }
-    machine_clear(&scene->machine, linux_thread_track(scene, thread, LINUX_SLICE), time);
+    emitter_clear(&scene->emitter, linux_thread_track(scene, thread, LINUX_SLICE), time);
     thread->syscall_events = 0;
 }
 
@@ -260,6 +260,6 @@ bool linux_process_exit(LinuxScene *scene, const LinuxEvent *event)
 {
     LinuxThread *thread = linux_writer(scene, event);
     thread->exiting = true;
-    machine_clear(&scene->machine, linux_thread_track(scene, thread, LINUX_SLICE), event->time);
+    emitter_clear(&scene->emitter, linux_thread_track(scene, thread, LINUX_SLICE), event->time);
     return false;
 }

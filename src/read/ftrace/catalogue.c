@@ -5,9 +5,9 @@
 #include <event-parse.h>
 #include <stdlib.h>
 
-#include "base/lock.h"
+#include "util/lock.h"
 
-enum { NAME_MOST = 255, LINES_MOST = 256, LABELS_MOST = 1024 };
+enum { NAME_LENGTH_MAX = 255, LINES_MAX = 256, LABELS_MAX = 1024 };
 
 #define WORD "[A-Za-z_][A-Za-z_0-9]{0,255}"
 
@@ -48,7 +48,7 @@ void dat_catalogue_init(DatCatalogue *catalogue)
     *catalogue =
         (DatCatalogue){.kinds = g_new0(DatKind *, DAT_IDS),
                        .descriptions = g_hash_table_new_full(NULL, NULL, NULL, description_free),
-                       .pool = pool_new()};
+                       .pool = text_pool_new()};
 }
 
 void dat_catalogue_clear(DatCatalogue *catalogue)
@@ -61,12 +61,12 @@ void dat_catalogue_clear(DatCatalogue *catalogue)
     }
     g_free(catalogue->kinds);
     g_hash_table_unref(catalogue->descriptions);
-    pool_free(catalogue->pool);
+    text_pool_free(catalogue->pool);
 }
 
 static const Text *keep_name(DatCatalogue *catalogue, const char *start, size_t length)
 {
-    return pool_name(catalogue->pool, start, MIN(length, NAME_MOST));
+    return text_pool_name(catalogue->pool, start, MIN(length, NAME_LENGTH_MAX));
 }
 
 void dat_catalogue_add(DatCatalogue *catalogue, const char *system, char *description)
@@ -90,7 +90,7 @@ static GString *safe_description(const char *text, bool *whole)
     g_autoptr(GRegex) ornament = g_regex_new(ornament_pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) field = g_regex_new(field_pattern, G_REGEX_RAW, 0, NULL);
     GString *safe = g_string_new("name: event\nID: 1\nformat:\n\n");
-    g_auto(GStrv) lines = g_strsplit(text, "\n", LINES_MOST);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", LINES_MAX);
     *whole = false;
     bool flawed = false;
     for (guint i = 3, count = g_strv_length(lines); i < count; i++) {
@@ -123,7 +123,7 @@ static void find_labels(DatCatalogue *catalogue, DatField *field, const char *te
     g_autoptr(GMatchInfo) match = NULL;
     field->labels = g_array_new(FALSE, FALSE, sizeof(DatLabel));
     g_regex_match_full(label, start, end ? end - start : -1, 0, 0, &match, NULL);
-    for (; g_match_info_matches(match) && field->labels->len < LABELS_MOST;
+    for (; g_match_info_matches(match) && field->labels->len < LABELS_MAX;
          g_match_info_next(match, NULL)) {
         g_autofree char *number = g_match_info_fetch(match, 1);
         g_autofree char *name = g_match_info_fetch(match, 2);
@@ -209,7 +209,7 @@ bool dat_catalogue_parse(DatCatalogue *catalogue, unsigned id)
     const char *format = description ? strstr(description->text, "\nprint fmt: ") : NULL;
     kind->print_format = format ? format + strlen("\nprint fmt: ") : "";
     if (!description) {
-        kind->system = kind->name = pool_printf(catalogue->pool, "event_%u", id);
+        kind->system = kind->name = text_pool_printf(catalogue->pool, "event_%u", id);
         return false;
     }
     kind->system = description->system;

@@ -3,8 +3,8 @@
 #ifndef READ_FTRACE_CATALOGUE_H
 #define READ_FTRACE_CATALOGUE_H
 
-#include "base/pool.h"
 #include "read/ftrace/scan.h"
+#include "util/text_pool.h"
 
 /* Every event starts with its id, flags, preemption count and thread. */
 enum { DAT_COMMON_SIZE = 8, DAT_IDS = 1 << 16 };

@@ -75,7 +75,7 @@ void linux_cut_interrupts(LinuxScene *scene, LinuxCpu *cpu, int64_t time, bool a
 
 static uint64_t irq_key(const LinuxEvent *event)
 {
-    return (uint64_t)linux_number(event, 0) * DAT_CPUS_MOST + event->cpu->number;
+    return (uint64_t)linux_number(event, 0) * DAT_CPUS_MAX + event->cpu->number;
 }
 
 /* Handlers that share a line have one number and several names. The exit has only the number. */
@@ -144,10 +144,10 @@ bool linux_vector_exit(LinuxScene *scene, const LinuxEvent *event)
 static bool set_level(LinuxScene *scene, const LinuxEvent *event, LinuxType type, uint32_t level)
 {
     uint64_t number = (uint64_t)linux_number(event, 1);
-    if (number >= DAT_CPUS_MOST)
+    if (number >= DAT_CPUS_MAX)
         return false;
     Track *track = linux_cpu_track(scene, linux_cpu(scene, (uint32_t)number), type);
-    machine_level(&scene->machine, track, event->time, level);
+    emitter_level(&scene->emitter, track, event->time, level);
     return true;
 }
 

@@ -5,10 +5,10 @@ enum { ENTRY_LONG = 0, ENTRY_PADDING = 29, ENTRY_EXTEND = 30, ENTRY_STAMP = 31 }
 enum { KIND_BITS = 5, STEP_BITS = 27, STEP_MASK = (1 << STEP_BITS) - 1, STAMP_BITS = 59 };
 
 /* A page may end so many ticks after the next begins, and still count as sound. */
-enum { OVERLAP_MOST = 10000 };
+enum { OVERLAP_MAX = 10000 };
 
 /* No stream is silent for so many ticks, which are 52 days of nanoseconds. */
-#define SILENCE_MOST ((int64_t)1 << 52)
+#define SILENCE_MAX ((int64_t)1 << 52)
 
 /* How far the last page of a stream may be past the end of the recording, since the clocks of CPUs
  * differ; and, if that end is unknown, past the time before it. The latter is 4.9 hours. */
@@ -24,7 +24,7 @@ typedef struct {
 } Page;
 
 void dat_cursor_init(DatCursor *cursor, const DatFile *file, const DatStream *stream,
-                     Errands *loader, int64_t origin)
+                     FutureQueue *loader, int64_t origin)
 {
     *cursor = (DatCursor){.page_time = -1, .origin = origin};
     cursor->event = (DatEvent){.data.big_endian = file->big_endian, .stream = stream};
@@ -83,9 +83,9 @@ static Page page_at(const DatCursor *cursor, size_t offset)
     return (Page){bytes + head,
                   size,
                   MIN(page_size, block->size - offset) - head,
-                  (int64_t)(time & DAT_TIME_MOST),
+                  (int64_t)(time & DAT_TIME_MAX),
                   commit,
-                  size <= page_size - head && time <= DAT_TIME_MOST};
+                  size <= page_size - head && time <= DAT_TIME_MAX};
 }
 
 /* The latest credible time after `known`, in a page that no later page vouches for. */
@@ -94,7 +94,7 @@ static int64_t last_page_ceiling(const DatCursor *cursor, int64_t known)
     int64_t first = cursor->event.stream->buffer->first_time;
     int64_t stop = cursor->feed.file->stop_time;
     if (first < 0)
-        return DAT_TIME_MOST;
+        return DAT_TIME_MAX;
     /* The stop time says nothing about a buffer that was kept from an earlier boot. */
     known = MAX(known, first);
     if (stop > 0 && first <= stop && known <= stop + STOP_TOLERANCE)
@@ -116,17 +116,17 @@ static bool time_fits(DatCursor *cursor, const Page *page)
             latest = MAX(latest, later.time);
         }
     }
-    cursor->ceiling = MIN(page->time + SILENCE_MOST, DAT_TIME_MOST);
+    cursor->ceiling = MIN(page->time + SILENCE_MAX, DAT_TIME_MAX);
     if (latest >= 0)
-        cursor->ceiling = MIN(cursor->ceiling, latest + OVERLAP_MOST);
+        cursor->ceiling = MIN(cursor->ceiling, latest + OVERLAP_MAX);
     else if (page->time <= last_page_ceiling(cursor, cursor->clock))
         cursor->ceiling = MIN(cursor->ceiling, last_page_ceiling(cursor, page->time));
     else
         return false;
     if (cursor->page_time < 0)
-        return latest < 0 || (page->time <= latest && earliest - page->time < SILENCE_MOST);
+        return latest < 0 || (page->time <= latest && earliest - page->time < SILENCE_MAX);
     return page->time >= cursor->page_time && page->time <= cursor->ceiling &&
-           page->time - cursor->page_time < SILENCE_MOST;
+           page->time - cursor->page_time < SILENCE_MAX;
 }
 
 static void note_loss(DatCursor *cursor, const Page *page)
@@ -135,10 +135,10 @@ static void note_loss(DatCursor *cursor, const Page *page)
     size_t long_size = file->catalogue.long_size;
     cursor->in_gap = true;
     if (cursor->feed.loader && page->size > 0) {
-        Place place = input_place(file->source.input, (int64_t)dat_cursor_offset(cursor));
-        report_add(file->source.report, REPORT_WARNING, &place,
-                   "the kernel dropped events of CPU %u; record with a larger buffer (-b)",
-                   cursor->event.stream->cpu);
+        Location location = input_location(file->source.input, (int64_t)dat_cursor_offset(cursor));
+        diag_add(file->source.diag, DIAG_WARNING, &location,
+                 "the kernel dropped events of CPU %u; record with a larger buffer (-b)",
+                 cursor->event.stream->cpu);
     }
     if (page->flags & DAT_PAGE_COUNTED && page->size + long_size <= page->room)
         cursor->lost += dat_number(page->entries + page->size, long_size, file->big_endian);
@@ -275,12 +275,12 @@ int64_t dat_first_time(DatFile *file)
     for (guint i = 0; i < file->streams->len; i++) {
         DatCursor cursor;
         dat_cursor_init(&cursor, file, &g_array_index(file->streams, DatStream, i), NULL,
-                        -DAT_TIME_MOST);
+                        -DAT_TIME_MAX);
         while (dat_cursor_next(&cursor) && !cursor.event.data.bytes)
             continue;
         recorded[i] = cursor.event.time > 0 ? cursor.clock : -1;
         if (cursor.event.time > 0)
-            first = MIN(first, cursor.event.time - DAT_TIME_MOST);
+            first = MIN(first, cursor.event.time - DAT_TIME_MAX);
         dat_cursor_clear(&cursor);
     }
     /* Only now, because the cursors above must not be judged by the streams before them. */

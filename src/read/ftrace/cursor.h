@@ -32,7 +32,7 @@ typedef struct {
 
 /* Times count from `origin`, and are not negative. */
 void dat_cursor_init(DatCursor *cursor, const DatFile *file, const DatStream *stream,
-                     Errands *loader, int64_t origin);
+                     FutureQueue *loader, int64_t origin);
 void dat_cursor_clear(DatCursor *cursor);
 
 /* Moves `event` on, or returns false. */

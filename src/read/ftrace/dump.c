@@ -5,13 +5,13 @@
 #include "read/ftrace/describe.h"
 #include "read/ftrace/merge.h"
 
-enum { EVENT_MOST = RECORD_MAX_WORDS * sizeof(uint64_t) };
+enum { EVENT_MAX = RECORD_MAX_WORDS * sizeof(uint64_t) };
 
 typedef struct {
     DatFile *file;
-    Crew *crew;
+    ThreadPool *thread_pool;
     const Dump *dump;
-    Lane *lane;
+    RunWriter *run_writer;
     uint32_t first_stream;
     int64_t origin;
 } Listing;
@@ -21,29 +21,29 @@ static void gather(void *data, size_t index)
     const Listing *listing = (const Listing *)data + index;
     const DatStream *streams = (const DatStream *)(void *)listing->file->streams->data;
     DatMerge merge;
-    dat_merge_init(&merge, listing->file, listing->crew, listing->origin);
+    dat_merge_init(&merge, listing->file, listing->thread_pool, listing->origin);
     for (const DatEvent *event; (event = dat_merge_next(&merge));) {
         uint32_t stream = listing->first_stream + (uint32_t)(event->stream - streams);
         if (!event->data.bytes) {
-            Record *record =
-                lane_append(listing->lane, 1, event->time, RECORD_RAW, stream, 0, event->resumed);
+            Record *record = run_writer_append(listing->run_writer, 1, event->time, RECORD_RAW,
+                                               stream, 0, event->resumed);
             record->data[0] = event->lost;
             continue;
         }
         if (!dump_wants_thread(listing->dump, dat_event_pid(&event->data)))
             continue;
-        size_t size = MIN(event->data.size, EVENT_MOST);
+        size_t size = MIN(event->data.size, EVENT_MAX);
         if (size < event->data.size) {
-            Place place = dat_merge_place(&merge);
-            report_add(listing->file->source.report, REPORT_WARNING, &place,
-                       "only the first %d bytes of an event are listed", EVENT_MOST);
+            Location location = dat_merge_place(&merge);
+            diag_add(listing->file->source.diag, DIAG_WARNING, &location,
+                     "only the first %d bytes of an event are listed", EVENT_MAX);
         }
-        Record *record = lane_append(listing->lane, record_words(size), event->time, RECORD_RAW,
-                                     stream, (uint32_t)size, 0);
+        Record *record = run_writer_append(listing->run_writer, record_words(size), event->time,
+                                           RECORD_RAW, stream, (uint32_t)size, 0);
         memcpy(record->data, event->data.bytes, size);
     }
     dat_merge_clear(&merge);
-    lane_close(listing->lane);
+    run_writer_close(listing->run_writer);
 }
 
 static void format_gap(const Record *record, GString *out)
@@ -98,11 +98,11 @@ void dat_dump(T2pConversion *conversion, const GPtrArray *files, int64_t origin,
     for (guint i = 0; i < files->len; i++) {
         g_autofree char *prefix = files->len > 1 ? g_strdup_printf("%u/", i) : g_strdup("");
         listings[i] = (Listing){files->pdata[i],
-                                conversion->crew,
+                                conversion->thread_pool,
                                 dump,
-                                sorter_add_lane(conversion->records),
+                                sorter_add_run_writer(conversion->records),
                                 add_streams(dump, files->pdata[i], prefix),
                                 origin};
     }
-    crew_for(conversion->crew, files->len, gather, listings);
+    parallel_for(conversion->thread_pool, files->len, gather, listings);
 }

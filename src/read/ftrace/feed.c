@@ -1,7 +1,7 @@
 #include "read/ftrace/feed.h"
 
 /* What all streams of a file hold at once: as a rule, and at most if their chunks are huge. */
-enum { BLOCK_SIZE = 256 << 10, BLOCKS_SIZE = 4 << 20, CHUNKS_MOST = 1 << 30 };
+enum { BLOCK_SIZE = 256 << 10, BLOCKS_SIZE = 4 << 20, CHUNKS_MAX = 1 << 30 };
 
 enum { CHUNK_HEAD_SIZE = 8 };
 
@@ -46,7 +46,7 @@ static void read_chunk(DatFeed *feed, DatBlock *block)
     size_t size = (size_t)dat_scan_number(&feed->scan, 4);
     const uint8_t *packed = dat_scan_bytes(&feed->scan, packed_size);
     block->cut = !packed || size == 0 || size % page_size != 0 ||
-                 size > MIN(DAT_PIECE_MOST, CHUNKS_MOST / file->streams->len);
+                 size > MIN(DAT_PIECE_MAX, CHUNKS_MAX / file->streams->len);
     block->last = block->cut || feed->scan.end - feed->scan.offset < CHUNK_HEAD_SIZE;
     feed->chunks--;
     uint8_t *pages = block->cut ? NULL : block_reserve(block, size);
@@ -91,9 +91,9 @@ static void load(void *data)
     block->usable = block->size - (block->last ? 0 : DAT_PAGES_AHEAD * page_size);
 }
 
-void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, Errands *loader)
+void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, FutureQueue *loader)
 {
-    *feed = (DatFeed){file, stream, loader, .errand = {.run = load, .data = feed}};
+    *feed = (DatFeed){file, stream, loader, .future = {.run = load, .data = feed}};
     feed->scan = dat_scan_file(&file->source, stream->offset, stream->end, file->big_endian);
     if (stream->buffer->packed)
         feed->chunks = (int64_t)dat_scan_number(&feed->scan, 4);
@@ -102,7 +102,7 @@ void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, 
                                           feed->scan.end - feed->scan.offset < CHUNK_HEAD_SIZE);
     feed->block.cut = stream->cut;
     if (loader && !feed->block.last)
-        errands_add(feed->loader, &feed->errand);
+        future_submit(feed->loader, &feed->future);
 }
 
 void dat_feed_clear(DatFeed *feed)
@@ -115,7 +115,7 @@ void dat_feed_clear(DatFeed *feed)
 void dat_feed_turn(DatFeed *feed)
 {
     if (feed->loader)
-        errands_await(feed->loader, &feed->errand);
+        future_wait(feed->loader, &feed->future);
     else
         load(feed);
     DatBlock used = feed->block;
@@ -123,7 +123,7 @@ void dat_feed_turn(DatFeed *feed)
     feed->ahead = used;
     if (!feed->loader)
         return;
-    report_advance(feed->file->source.report, feed->scan.offset - feed->block.offset);
+    diag_advance(feed->file->source.diag, feed->scan.offset - feed->block.offset);
     if (!feed->block.last)
-        errands_add(feed->loader, &feed->errand);
+        future_submit(feed->loader, &feed->future);
 }

@@ -3,7 +3,7 @@
 #ifndef READ_FTRACE_FEED_H
 #define READ_FTRACE_FEED_H
 
-#include "base/errands.h"
+#include "parallel/future.h"
 #include "read/ftrace/file.h"
 
 /* A page is its time, a long with its size and these flags, and its entries. */
@@ -26,16 +26,17 @@ typedef struct {
 typedef struct {
     const DatFile *file;
     const DatStream *stream;
-    Errands *loader;
+    FutureQueue *loader;
     DatBlock block, ahead;
-    Errand errand; /* loads `ahead` */
+    Future future; /* loads `ahead` */
     DatScan scan;
     int64_t chunks; /* still to come, by the count that the stream starts with */
 } DatFeed;
 
 /* A feed without a loader is for a glance: it reads little, and reports no damage. Free a
  * loader before clearing its feeds. */
-void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, Errands *loader);
+void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream,
+                   FutureQueue *loader);
 void dat_feed_clear(DatFeed *feed);
 
 /* Replaces `block`, which must not be the last. */

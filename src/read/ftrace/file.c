@@ -72,7 +72,7 @@ int64_t dat_convert_time(const DatFile *file, const DatStream *stream, int64_t r
                            : (long double)recorded;
     if (stream->buffer->scaled)
         time = time * stream->buffer->tick + stream->buffer->rounding;
-    return (int64_t)CLAMP(time, -DAT_SCALED_MOST, DAT_SCALED_MOST);
+    return (int64_t)CLAMP(time, -DAT_SCALED_MAX, DAT_SCALED_MAX);
 }
 
 static void check_clocks(const DatFile *file)
@@ -81,25 +81,25 @@ static void check_clocks(const DatFile *file)
     for (guint i = 0; i < file->streams->len; i++) {
         const DatBuffer *buffer = g_array_index(file->streams, DatStream, i).buffer;
         if (buffer->scaled && buffer->tick == 0)
-            report_fail(file->source.report, T2P_ERROR_FAILED,
-                        "%s: the clock \"%.40s\" does not count nanoseconds, and its rate is not "
-                        "in the file; give it with --clock-rate, as in --clock-rate 2.4GHz",
-                        input->path, buffer->clock);
+            diag_fail(file->source.diag, T2P_ERROR_FAILED,
+                      "%s: the clock \"%.40s\" does not count nanoseconds, and its rate is not "
+                      "in the file; give it with --clock-rate, as in --clock-rate 2.4GHz",
+                      input->path, buffer->clock);
     }
 }
 
 DatFile *dat_file_open(T2pConversion *conversion, const Input *input)
 {
     DatFile *file = g_new0(DatFile, 1);
-    file->source = source_open(input, conversion->files, conversion->report);
+    file->source = source_open(input, conversion->files, conversion->diag);
     file->buffers = g_ptr_array_new_with_free_func(buffer_free);
     file->streams = g_array_new(FALSE, FALSE, sizeof(DatStream));
     dat_catalogue_init(&file->catalogue);
     dat_read_header(file);
     if (file->has_latency_text && file->streams->len == 0)
-        report_fail(conversion->report, T2P_ERROR_FAILED,
-                    "%s: it holds a latency tracer's text and no events; use trace-cmd report",
-                    input->path);
+        diag_fail(conversion->diag, T2P_ERROR_FAILED,
+                  "%s: it holds a latency tracer's text and no events; use trace-cmd report",
+                  input->path);
     else if (file->has_latency_text)
         dat_damage(file, 0,
                    "one buffer holds a latency tracer's text, which is left out; read it "

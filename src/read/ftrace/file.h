@@ -2,17 +2,17 @@
 #ifndef READ_FTRACE_FILE_H
 #define READ_FTRACE_FILE_H
 
-#include "conversion.h"
+#include "driver/conversion.h"
 #include "read/ftrace/catalogue.h"
 #include "read/ftrace/clock.h"
 #include "read/ftrace/names.h"
 #include "read/ftrace/unpack.h"
 
-enum { DAT_CPUS_MOST = 1 << 14, DAT_STREAMS_MOST = 1 << 16, DAT_MAGIC_SIZE = 10 };
+enum { DAT_CPUS_MAX = 1 << 14, DAT_STREAMS_MAX = 1 << 16, DAT_MAGIC_SIZE = 10 };
 
 /* Recorded times and offsets stay below this, so that no sum overflows. */
-#define DAT_TIME_MOST (((int64_t)1 << 62) - 1)
-#define DAT_SCALED_MOST 0x1.fp61L
+#define DAT_TIME_MAX (((int64_t)1 << 62) - 1)
+#define DAT_SCALED_MAX 0x1.fp61L
 
 typedef struct {
     char *name;  /* empty for the top one */
@@ -64,10 +64,10 @@ void dat_file_free(DatFile *file);
 char *dat_file_format(const DatFile *file);
 
 #define dat_damage(file, offset, ...) \
-    report_add((file)->source.report, REPORT_DAMAGE, \
-               &(Place){(file)->source.input->path, (file)->source.input->order, \
-                        (int64_t)MIN((uint64_t)(offset), (file)->source.size)}, \
-               __VA_ARGS__)
+    diag_add((file)->source.diag, DIAG_DAMAGE, \
+             &(Location){(file)->source.input->path, (file)->source.input->order, \
+                         (int64_t)MIN((uint64_t)(offset), (file)->source.size)}, \
+             __VA_ARGS__)
 
 static inline bool dat_is_page_size(size_t size)
 {
@@ -82,7 +82,7 @@ static inline int64_t dat_time(const DatFile *file, const DatStream *stream, int
 {
     if (G_UNLIKELY(stream->buffer->scaled || file->time_shift))
         recorded = dat_convert_time(file, stream, recorded);
-    return CLAMP(recorded + file->time_offset, -DAT_TIME_MOST, DAT_TIME_MOST);
+    return CLAMP(recorded + file->time_offset, -DAT_TIME_MAX, DAT_TIME_MAX);
 }
 
 #endif

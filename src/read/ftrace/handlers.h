@@ -4,7 +4,7 @@
 
 #include "read/ftrace/scene.h"
 
-enum { LINUX_FIELDS_MOST = 5 };
+enum { LINUX_FIELDS_MAX = 5 };
 
 typedef struct LinuxRole LinuxRole;
 
@@ -26,8 +26,8 @@ typedef enum { LINUX_EXIT_SEEN = 1, LINUX_EXIT_MISSED = 2 } LinuxExits;
 
 /* What is known of one kind of event. */
 struct LinuxRole {
-    LinuxHandler *handler;              /* or NULL */
-    DatField fields[LINUX_FIELDS_MOST]; /* those that the table names, in its order */
+    LinuxHandler *handler;             /* or NULL */
+    DatField fields[LINUX_FIELDS_MAX]; /* those that the table names, in its order */
     const DatKind *kind;
     ValueId value;             /* the handler's to keep */
     ValueId on_cpu, on_thread; /* as a point event */

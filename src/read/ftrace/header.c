@@ -25,7 +25,7 @@ enum {
     OPTION_LATENCY = 22
 };
 
-enum { TAG_SIZE = 10, SECTION_PACKED = 1, BUFFERS_MOST = 1024 };
+enum { TAG_SIZE = 10, SECTION_PACKED = 1, BUFFERS_MAX = 1024 };
 
 typedef struct {
     DatFile *file;
@@ -106,12 +106,12 @@ static void read_stream(DatFile *file, DatScan *scan, DatBuffer *buffer, uint64_
 {
     uint64_t offset = dat_scan_number(scan, 8);
     uint64_t size = dat_scan_number(scan, 8);
-    scan->failed |= cpu >= DAT_CPUS_MOST || file->streams->len == DAT_STREAMS_MOST;
+    scan->failed |= cpu >= DAT_CPUS_MAX || file->streams->len == DAT_STREAMS_MAX;
     if (scan->failed || size == 0)
         return;
-    DatStream stream = {buffer, (uint32_t)cpu, MIN(offset, DAT_TIME_MOST), .cut = false};
+    DatStream stream = {buffer, (uint32_t)cpu, MIN(offset, DAT_TIME_MAX), .cut = false};
     /* The size leaves out the count of chunks. */
-    stream.end = stream.offset + MIN(size, DAT_TIME_MOST) + (buffer->packed ? 4 : 0);
+    stream.end = stream.offset + MIN(size, DAT_TIME_MAX) + (buffer->packed ? 4 : 0);
     g_array_append_val(file->streams, stream);
 }
 
@@ -131,7 +131,7 @@ static Section find_section(const DatFile *file, uint64_t offset)
     dat_scan_number(&scan, 4);
     uint64_t size = dat_scan_number(&scan, 8);
     section.start = scan.offset;
-    section.end = scan.offset + MIN(size, DAT_TIME_MOST);
+    section.end = scan.offset + MIN(size, DAT_TIME_MAX);
     if (scan.failed)
         section.id = UINT_MAX;
     return section;
@@ -147,7 +147,7 @@ static DatScan open_section(const DatFile *file, Section section, unsigned id)
     uint64_t packed_size = dat_scan_number(&body, 4);
     size_t size = (size_t)dat_scan_number(&body, 4);
     const uint8_t *packed = dat_scan_bytes(&body, packed_size);
-    void *plain = packed && size <= DAT_PIECE_MOST ? g_malloc(size) : NULL;
+    void *plain = packed && size <= DAT_PIECE_MAX ? g_malloc(size) : NULL;
     if (plain && !file->packing->unpack(plain, size, packed, (size_t)packed_size))
         g_clear_pointer(&plain, g_free);
     dat_scan_clear(&body);
@@ -158,7 +158,7 @@ static void read_buffer(Header *header, DatScan *scan)
 {
     DatFile *file = header->file;
     uint64_t offset = dat_scan_number(scan, 8);
-    scan->failed |= file->buffers->len == BUFFERS_MOST;
+    scan->failed |= file->buffers->len == BUFFERS_MAX;
     if (scan->failed)
         return;
     DatBuffer *buffer = add_buffer(file, dat_scan_string(scan), NULL);
@@ -195,15 +195,14 @@ static void read_statistics(DatFile *file, const char *text)
     long double time = (long double)strtoull(now + strlen("now ts:"), &end, 10);
     if (*end == '.')
         time = time * 1e9L + (long double)strtoull(end + 1, NULL, 10) * 1e3L;
-    file->stop_time = MAX(file->stop_time, (int64_t)MIN(time, DAT_SCALED_MOST));
+    file->stop_time = MAX(file->stop_time, (int64_t)MIN(time, DAT_SCALED_MAX));
     if (file->statistics_hash == 0)
         file->statistics_hash = name_hash(text, strlen(text));
 }
 
 static void read_text_option(DatFile *file, DatScan *scan, unsigned id)
 {
-    g_autofree char *text =
-        g_strndup((const char *)scan->held, MIN(scan->held_size, DAT_NAME_MOST));
+    g_autofree char *text = g_strndup((const char *)scan->held, MIN(scan->held_size, DAT_NAME_MAX));
     if (id == OPTION_UNAME) {
         read_uname(file, text);
     } else if (id == OPTION_STATISTICS) {
@@ -216,7 +215,7 @@ static void read_text_option(DatFile *file, DatScan *scan, unsigned id)
     } else {
         long double sum =
             file->time_offset + strtoll(text, NULL, 0) * (id == OPTION_DATE ? 1e3L : 1);
-        file->time_offset = (int64_t)CLAMP(sum, -DAT_SCALED_MOST, DAT_SCALED_MOST);
+        file->time_offset = (int64_t)CLAMP(sum, -DAT_SCALED_MAX, DAT_SCALED_MAX);
         file->has_date |= id == OPTION_DATE;
         file->has_user_offset |= id == OPTION_OFFSET;
     }
@@ -294,7 +293,7 @@ static void read_table(Header *header, DatBuffer *buffer, uint64_t offset)
     if (scan.failed) {
         report_header(file, scan.offset);
     } else if (file->clock) {
-        scan.end = MIN(scan.end, scan.offset + DAT_NAME_MOST);
+        scan.end = MIN(scan.end, scan.offset + DAT_NAME_MAX);
         g_autofree char *list = dat_scan_text(&scan, 8);
         buffer->clock = chosen_clock(list);
     }
@@ -331,12 +330,12 @@ static bool read_packing(DatFile *file, DatScan *scan)
     const char *path = file->source.input->path;
     file->packing = dat_packing(name);
     if (!file->packing)
-        report_fail(file->source.report, T2P_ERROR_FAILED,
-                    "%s: unknown compression \"%s\"; trace-cmd convert can undo it", path, name);
+        diag_fail(file->source.diag, T2P_ERROR_FAILED,
+                  "%s: unknown compression \"%s\"; trace-cmd convert can undo it", path, name);
     else if (!file->packing->unpack)
-        report_fail(file->source.report, T2P_ERROR_FAILED,
-                    "%s: this build cannot read %s data; build trace2paje with %s", path, name,
-                    file->packing->library);
+        diag_fail(file->source.diag, T2P_ERROR_FAILED,
+                  "%s: this build cannot read %s data; build trace2paje with %s", path, name,
+                  file->packing->library);
     return file->packing && file->packing->unpack;
 }
 
@@ -344,7 +343,7 @@ static bool read_packing(DatFile *file, DatScan *scan)
 static void salvage_sections(Header *header, uint64_t offset)
 {
     DatFile *file = header->file;
-    while (offset < file->source.size && file->buffers->len < BUFFERS_MOST) {
+    while (offset < file->source.size && file->buffers->len < BUFFERS_MAX) {
         Section section = find_section(file, offset);
         if (section.id >= SECTION_PAGE && section.id <= SECTION_THREADS) {
             header->sections[section.id] = offset;
@@ -364,26 +363,26 @@ static void salvage_sections(Header *header, uint64_t offset)
 }
 
 /* Each options section lies past the one that points to it, so they cannot form a loop. */
-static void follow_options(Header *header, uint64_t next, uint64_t least)
+static void follow_options(Header *header, uint64_t next, uint64_t min)
 {
     DatFile *file = header->file;
     while (next != 0 || file->buffers->len == 0) {
         guint streams = file->streams->len;
         Section section = find_section(file, next);
         g_auto(DatScan) options = open_section(file, section, OPTION_DONE);
-        if (next < least || !read_options(header, &options)) {
+        if (next < min || !read_options(header, &options)) {
             g_array_set_size(file->streams, streams);
-            salvage_sections(header, least);
+            salvage_sections(header, min);
             if (file->streams->len > streams)
-                dat_damage(file, MAX(next, least),
+                dat_damage(file, MAX(next, min),
                            "the file is cut short or corrupt, and its list of CPUs is lost; those "
                            "that have data are numbered in order");
             else if (next != 0 || file->buffers->len > 0)
-                report_header(file, MAX(next, least));
+                report_header(file, MAX(next, min));
             return;
         }
         next = header->sections[OPTION_DONE];
-        least = section.end;
+        min = section.end;
     }
 }
 
@@ -419,7 +418,7 @@ void dat_read_header(DatFile *file)
     else if (file->version == 7)
         read_version_7(&header, &scan);
     else
-        report_fail(file->source.report, T2P_ERROR_FAILED,
-                    "%s: cannot read trace.dat version \"%.20s\", only 6 and 7",
-                    file->source.input->path, version);
+        diag_fail(file->source.diag, T2P_ERROR_FAILED,
+                  "%s: cannot read trace.dat version \"%.20s\", only 6 and 7",
+                  file->source.input->path, version);
 }

@@ -50,14 +50,14 @@ static const struct {
 typedef struct {
     LinuxScene scene;
     DatFile *file;
-    Crew *crew;
-    Lane *lane;
+    ThreadPool *thread_pool;
+    RunWriter *run_writer;
     int64_t origin;
 } Shard;
 
 static bool find_fields(LinuxRole *role, const char *names)
 {
-    g_auto(GStrv) wanted = g_strsplit(names, " ", LINUX_FIELDS_MOST);
+    g_auto(GStrv) wanted = g_strsplit(names, " ", LINUX_FIELDS_MAX);
     for (size_t i = 0; wanted[i]; i++) {
         const DatField *field = dat_field(role->kind, wanted[i]);
         if (!field)
@@ -83,9 +83,9 @@ static LinuxRole *role_new(const DatFile *file, unsigned id)
 static void note_event(LinuxScene *scene, Track *track, int64_t time, ValueId value)
 {
     const GString *text = scene->text;
-    size_t length = text->len ? text_prefix(text->str + 1, text->len - 1, FIELD_TEXT_MOST) : 0;
+    size_t length = text->len ? text_prefix(text->str + 1, text->len - 1, FIELD_TEXT_MAX) : 0;
     Fields fields = {scene->vocabulary->details, &(FieldValue){(int64_t)length, text->str + 1}};
-    machine_event(&scene->machine, track, time, value, length ? &fields : NULL);
+    emitter_event(&scene->emitter, track, time, value, length ? &fields : NULL);
 }
 
 static bool belongs_to_cpu(const LinuxEvent *event)
@@ -161,12 +161,12 @@ static void read_file(void *data, size_t index)
 {
     Shard *shard = (Shard *)data + index;
     LinuxScene *scene = &shard->scene;
-    Place place = input_place(shard->file->source.input, NO_OFFSET);
+    Location location = input_location(shard->file->source.input, NO_OFFSET);
     g_autofree LinuxRole **roles = g_new0(LinuxRole *, DAT_IDS);
     g_autoptr(GPtrArray) all_roles = g_ptr_array_new_with_free_func(g_free);
-    machine_init(&scene->machine, scene->schema, shard->lane, &place);
+    emitter_init(&scene->emitter, scene->schema, shard->run_writer, &location);
     DatMerge merge;
-    dat_merge_init(&merge, shard->file, shard->crew, shard->origin);
+    dat_merge_init(&merge, shard->file, shard->thread_pool, shard->origin);
     int64_t time = 0;
     for (const DatEvent *event; (event = dat_merge_next(&merge));) {
         LinuxCpu *cpu = linux_cpu(scene, event->stream->cpu);
@@ -184,7 +184,7 @@ static void read_file(void *data, size_t index)
     dat_merge_clear(&merge);
     linux_finish_schedule(scene, time);
     linux_marker_rows_finish(scene);
-    machine_finish(&scene->machine, time);
+    emitter_finish(&scene->emitter, time);
     linux_scene_close(scene);
     dat_names_clear(&shard->file->names[DAT_SYMBOLS]);
 }
@@ -198,12 +198,12 @@ void linux_interpret(T2pConversion *conversion, const GPtrArray *files, int64_t 
         DatFile *file = files->pdata[i];
         shards[i] = (Shard){{&vocabulary, file, i, .schema = conversion->schema},
                             file,
-                            conversion->crew,
-                            sorter_add_lane(conversion->records),
+                            conversion->thread_pool,
+                            sorter_add_run_writer(conversion->records),
                             origin};
         const char *host = file->host ? file->host : "Linux";
         g_autofree char *name = files->len > 1 ? g_strdup_printf("%u_%s", i, host) : g_strdup(host);
         linux_scene_open(&shards[i].scene, name);
     }
-    crew_for(conversion->crew, files->len, read_file, shards);
+    parallel_for(conversion->thread_pool, files->len, read_file, shards);
 }

@@ -2,7 +2,7 @@
 #ifndef READ_FTRACE_INTERPRET_H
 #define READ_FTRACE_INTERPRET_H
 
-#include "conversion.h"
+#include "driver/conversion.h"
 
 /* `files` are DatFiles. */
 void linux_interpret(T2pConversion *conversion, const GPtrArray *files, int64_t origin);

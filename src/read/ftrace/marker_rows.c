@@ -21,7 +21,7 @@ typedef struct {
 
 static const Text *row_name(LinuxScene *scene, const Marker *marker)
 {
-    return pool_name(scene->pool, marker->row.start, MIN(marker->row.length, DAT_NAME_MOST));
+    return text_pool_name(scene->pool, marker->row.start, MIN(marker->row.length, DAT_NAME_MAX));
 }
 
 static Marked *find_marked(LinuxScene *scene, const Marker *marker)
@@ -51,7 +51,7 @@ static void release_values(LinuxScene *scene, Marked *marked, LinuxType type)
     marked->counter = linux_add_track(scene, marked->counter_row, type);
     for (guint i = 0; i < held->len; i++) {
         HeldValue value = g_array_index(held, HeldValue, i);
-        machine_level(&scene->machine, marked->counter, value.time,
+        emitter_level(&scene->emitter, marked->counter, value.time,
                       value.number * (type == LINUX_FRACTION ? FRACTION_UNIT : 1));
     }
 }
@@ -70,10 +70,10 @@ static bool set_counter(LinuxScene *scene, Track *track, int64_t time, const Mar
         exact = false;
     }
     if (!exact)
-        report_add(scene->schema->report, REPORT_WARNING, scene->machine.place,
-                   "a value of the counter %s is rounded; a point event has it in full",
-                   track->container->name);
-    machine_level(&scene->machine, track, time, level);
+        diag_add(scene->schema->diag, DIAG_WARNING, scene->emitter.location,
+                 "a value of the counter %s is rounded; a point event has it in full",
+                 track->container->name);
+    emitter_level(&scene->emitter, track, time, level);
     return exact;
 }
 
@@ -101,7 +101,7 @@ bool linux_marker_finish(LinuxScene *scene, int64_t time, const Marker *marker)
     Track *track = map_get(&marked->open, (uint64_t)marker->number);
     if (!track)
         return false;
-    machine_clear(&scene->machine, track, time);
+    emitter_clear(&scene->emitter, track, time);
     map_remove(&marked->open, (uint64_t)marker->number);
     g_ptr_array_add(marked->free, track);
     return true;
@@ -116,7 +116,7 @@ bool linux_marker_start(LinuxScene *scene, int64_t time, const Marker *marker)
             ? g_ptr_array_remove_index(marked->free, marked->free->len - 1)
             : linux_add_track(scene, add_row(scene, marker, ++marked->rows), LINUX_ASYNC);
     map_add(&marked->open, (uint64_t)marker->number, track);
-    machine_set(&scene->machine, track, time,
+    emitter_set(&scene->emitter, track, time,
                 linux_value(scene, LINUX_ASYNC, marker->name.start, marker->name.length));
     return true;
 }

@@ -125,13 +125,13 @@ static bool show_marker(LinuxScene *scene, const LinuxEvent *event, const Marker
     const MarkerText *name = &marker->name;
     switch (marker->type) {
     case 'B':
-        machine_push(&scene->machine, slices_of(scene, event), event->time,
+        emitter_push(&scene->emitter, slices_of(scene, event), event->time,
                      linux_value(scene, LINUX_SLICE, name->start, name->length));
         return true;
     case 'E':
         if (slices_of(scene, event)->depth == 0)
             return false;
-        machine_pop(&scene->machine, slices_of(scene, event), event->time);
+        emitter_pop(&scene->emitter, slices_of(scene, event), event->time);
         return true;
     case 'C':
         return linux_marker_count(scene, event->time, marker);
@@ -146,7 +146,7 @@ static bool show_marker(LinuxScene *scene, const LinuxEvent *event, const Marker
         if (name->length == 0)
             return false;
         linux_show_point(scene, event, event->pid ? linux_writer(scene, event) : NULL,
-                         pool_name(scene->pool, name->start, MIN(name->length, DAT_NAME_MOST)));
+                         text_pool_name(scene->pool, name->start, MIN(name->length, DAT_NAME_MAX)));
         return true;
     default:
         return false;

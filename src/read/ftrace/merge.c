@@ -3,33 +3,34 @@
 #include "read/ftrace/header.h"
 #include "read/ftrace/task_state.h"
 
-void dat_merge_init(DatMerge *merge, DatFile *file, Crew *crew, int64_t origin)
+void dat_merge_init(DatMerge *merge, DatFile *file, ThreadPool *thread_pool, int64_t origin)
 {
     size_t count = file->streams->len;
-    *merge =
-        (DatMerge){file, errands_new(crew), g_new(DatCursor, count), .heap = g_new(Turn, count)};
+    *merge = (DatMerge){file, future_queue_new(thread_pool), g_new(DatCursor, count),
+                        .heap = g_new(HeapEntry, count)};
     for (size_t i = 0; i < count; i++)
         dat_cursor_init(&merge->cursors[i], file, &g_array_index(file->streams, DatStream, i),
                         merge->loader, origin);
     for (size_t i = 0; i < count; i++)
         if (dat_cursor_next(&merge->cursors[i]))
-            merge->heap[merge->live++] = (Turn){merge->cursors[i].event.time, &merge->cursors[i]};
+            merge->heap[merge->live++] =
+                (HeapEntry){merge->cursors[i].event.time, &merge->cursors[i]};
     heap_build(merge->heap, merge->live);
 }
 
 void dat_merge_clear(DatMerge *merge)
 {
-    report_count_events(merge->file->source.report, merge->events);
-    errands_free(merge->loader);
+    diag_count_events(merge->file->source.diag, merge->events);
+    future_queue_free(merge->loader);
     for (size_t i = 0; i < merge->file->streams->len; i++)
         dat_cursor_clear(&merge->cursors[i]);
     g_free(merge->cursors);
     g_free(merge->heap);
 }
 
-Place dat_merge_place(const DatMerge *merge)
+Location dat_merge_place(const DatMerge *merge)
 {
-    return input_place(merge->file->source.input, (int64_t)dat_cursor_offset(merge->heap->item));
+    return input_location(merge->file->source.input, (int64_t)dat_cursor_offset(merge->heap->item));
 }
 
 static void learn_kind(DatMerge *merge, unsigned id)
@@ -50,7 +51,7 @@ const DatEvent *dat_merge_next(DatMerge *merge)
     if (G_LIKELY(merge->started)) {
         DatCursor *cursor = merge->heap->item;
         if (dat_cursor_next(cursor))
-            heap_replace(merge->heap, merge->live, 0, (Turn){cursor->event.time, cursor});
+            heap_replace(merge->heap, merge->live, 0, (HeapEntry){cursor->event.time, cursor});
         else
             heap_remove_first(merge->heap, &merge->live);
     }

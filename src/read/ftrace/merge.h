@@ -2,20 +2,20 @@
 #ifndef READ_FTRACE_MERGE_H
 #define READ_FTRACE_MERGE_H
 
-#include "base/heap.h"
 #include "read/ftrace/cursor.h"
+#include "util/heap.h"
 
 typedef struct {
     DatFile *file;
-    Errands *loader;
+    FutureQueue *loader;
     DatCursor *cursors;
-    Turn *heap; /* those with an event; the one given last is first */
+    HeapEntry *heap; /* those with an event; the one given last is first */
     size_t live;
     bool started;
     uint64_t events;
 } DatMerge;
 
-void dat_merge_init(DatMerge *merge, DatFile *file, Crew *crew, int64_t origin);
+void dat_merge_init(DatMerge *merge, DatFile *file, ThreadPool *thread_pool, int64_t origin);
 
 /* For when dat_merge_next() has given NULL. */
 void dat_merge_clear(DatMerge *merge);
@@ -24,6 +24,6 @@ void dat_merge_clear(DatMerge *merge);
 const DatEvent *dat_merge_next(DatMerge *merge);
 
 /* Where the event given last is. */
-Place dat_merge_place(const DatMerge *merge);
+Location dat_merge_place(const DatMerge *merge);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FUNCTION_MOST = 1 << 20 }; /* an address further past a symbol is not part of it */
+enum { FUNCTION_MAX = 1 << 20 }; /* an address further past a symbol is not part of it */
 
 typedef struct {
     uint64_t number;
@@ -62,7 +62,7 @@ void dat_names_load(DatNames *names, DatTable table, char *text)
         char *name = number ? name_in[table](line) : NULL;
         if (!name)
             continue;
-        name[strnlen(name, DAT_NAME_MOST)] = '\0';
+        name[strnlen(name, DAT_NAME_MAX)] = '\0';
         g_array_append_vals(names->entries, &(Entry){number, name}, 1);
     }
     g_array_sort(names->entries, entry_compare);
@@ -92,5 +92,5 @@ const char *dat_name(const DatNames *names, uint64_t number)
 
 const char *dat_symbol(const DatNames *names, uint64_t address)
 {
-    return find(names, address, FUNCTION_MOST);
+    return find(names, address, FUNCTION_MAX);
 }

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-enum { DAT_NAME_MOST = 1024 }; /* longer names are cut */
+enum { DAT_NAME_MAX = 1024 }; /* longer names are cut */
 
 typedef enum { DAT_SYMBOLS, DAT_STRINGS, DAT_THREADS, DAT_TABLES } DatTable;
 

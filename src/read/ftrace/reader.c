@@ -13,17 +13,17 @@ static bool recognises(const uint8_t *head, size_t length)
 
 #ifdef HAVE_TRACEEVENT
 
-static void tell_facts(Report *report, const DatFile *file)
+static void tell_facts(Diagnostics *diag, const DatFile *file)
 {
     g_autofree char *format = dat_file_format(file);
-    report_fact(report, "Format", "%s", format);
+    diag_add_info(diag, "Format", "%s", format);
     if (file->host)
-        report_fact(report, "Kernel", "%s for %s, on %s", file->release, file->machine, file->host);
+        diag_add_info(diag, "Kernel", "%s for %s, on %s", file->release, file->machine, file->host);
     for (guint i = 0; i < file->buffers->len; i++) {
         const DatBuffer *buffer = file->buffers->pdata[i];
         g_autofree char *name = text_clean(*buffer->name ? buffer->name : "top");
         g_autofree char *clock = text_clean(*buffer->clock ? buffer->clock : "not named");
-        report_fact(report, "Buffer", "%s, clock %s", name, clock);
+        diag_add_info(diag, "Buffer", "%s, clock %s", name, clock);
     }
 }
 
@@ -31,28 +31,28 @@ static void tell_facts(Report *report, const DatFile *file)
 static void refuse_empty(T2pConversion *conversion, DatFile *file)
 {
     DatMerge merge;
-    dat_merge_init(&merge, file, conversion->crew, 0);
+    dat_merge_init(&merge, file, conversion->thread_pool, 0);
     while (dat_merge_next(&merge))
         continue;
     dat_merge_clear(&merge);
     const char *path = file->source.input->path;
-    g_auto(GStrv) warnings = report_warnings(conversion->report);
+    g_auto(GStrv) warnings = diag_warnings(conversion->diag);
     for (char **line = warnings; *line; line++)
         if (g_str_has_prefix(*line, path))
-            report_fail(conversion->report, T2P_ERROR_FAILED, "%s, and no events are left", *line);
-    report_fail(conversion->report, T2P_ERROR_FAILED, "%s: the trace has no events", path);
+            diag_fail(conversion->diag, T2P_ERROR_FAILED, "%s, and no events are left", *line);
+    diag_fail(conversion->diag, T2P_ERROR_FAILED, "%s: the trace has no events", path);
 }
 
 /* The DatFiles, or NULL if there is nothing to do. */
 static GPtrArray *open_files(T2pConversion *conversion, const GPtrArray *inputs, int64_t *origin)
 {
-    Report *report = conversion->report;
+    Diagnostics *diag = conversion->diag;
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)dat_file_free);
     *origin = DAT_NEVER;
     for (guint i = 0; i < inputs->len; i++) {
         DatFile *file = dat_file_open(conversion, inputs->pdata[i]);
         g_ptr_array_add(files, file);
-        if (report_failed(report))
+        if (diag_failed(diag))
             return NULL;
         int64_t first = dat_first_time(file);
         *origin = MIN(*origin, first);
@@ -62,12 +62,12 @@ static GPtrArray *open_files(T2pConversion *conversion, const GPtrArray *inputs,
         return NULL;
     }
     if (conversion->options->clock != T2P_CLOCK_RAW)
-        dat_check_one_run(files, report);
+        dat_check_one_run(files, diag);
     if (!conversion_set_origin(conversion, origin))
         return NULL;
     for (guint i = 0; i < files->len; i++)
-        tell_facts(report, files->pdata[i]);
-    report_step(report, "reading", inputs_size(inputs));
+        tell_facts(diag, files->pdata[i]);
+    diag_step(diag, "reading", inputs_size(inputs));
     return g_steal_pointer(&files);
 }
 

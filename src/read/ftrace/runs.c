@@ -103,54 +103,54 @@ static const DatFile *foreign_host(const GPtrArray *files, const DatFile *guest)
     return foreign;
 }
 
-static void refuse_runs(Report *report, const DatFile *a, const DatFile *b)
+static void refuse_runs(Diagnostics *diag, const DatFile *a, const DatFile *b)
 {
-    report_fail(report, T2P_ERROR_FAILED,
-                "%s and %s come from different runs; convert one run at a time, or keep the "
-                "recorded times with --clock raw",
-                a->source.input->path, b->source.input->path);
+    diag_fail(diag, T2P_ERROR_FAILED,
+              "%s and %s come from different runs; convert one run at a time, or keep the "
+              "recorded times with --clock raw",
+              a->source.input->path, b->source.input->path);
 }
 
-static void check_pair(Report *report, const DatFile *a, const DatFile *b)
+static void check_pair(Diagnostics *diag, const DatFile *a, const DatFile *b)
 {
     if (a->streams->len == 0 || b->streams->len == 0)
         return;
     const char *conflict = clock_conflict(a, b);
     if (are_different_runs(a, b))
-        refuse_runs(report, a, b);
+        refuse_runs(diag, a, b);
     else if (have_same_events(a, b))
-        report_fail(report, T2P_ERROR_FAILED,
-                    "%s and %s begin with the same events, which would count twice; name only one "
-                    "of them",
-                    a->source.input->path, b->source.input->path);
+        diag_fail(diag, T2P_ERROR_FAILED,
+                  "%s and %s begin with the same events, which would count twice; name only one "
+                  "of them",
+                  a->source.input->path, b->source.input->path);
     else if (conflict)
-        report_fail(report, T2P_ERROR_FAILED,
-                    "%s and %s have no common clock: %s; record both with --date, or keep the "
-                    "recorded times with --clock raw",
-                    a->source.input->path, b->source.input->path, conflict);
+        diag_fail(diag, T2P_ERROR_FAILED,
+                  "%s and %s have no common clock: %s; record both with --date, or keep the "
+                  "recorded times with --clock raw",
+                  a->source.input->path, b->source.input->path, conflict);
 }
 
-static void check_buffers(Report *report, const DatFile *file)
+static void check_buffers(Diagnostics *diag, const DatFile *file)
 {
     for (guint i = 0; i < file->streams->len; i++) {
         const char *clock = g_array_index(file->streams, DatStream, i).buffer->clock;
         if (clocks_differ(clock_of(file), clock))
-            report_fail(report, T2P_ERROR_FAILED,
-                        "%s: one buffer has the clock \"%.40s\" and another \"%.40s\"; record with "
-                        "the same -C for each, or keep the recorded times with --clock raw",
-                        file->source.input->path, clock_of(file), clock);
+            diag_fail(diag, T2P_ERROR_FAILED,
+                      "%s: one buffer has the clock \"%.40s\" and another \"%.40s\"; record with "
+                      "the same -C for each, or keep the recorded times with --clock raw",
+                      file->source.input->path, clock_of(file), clock);
     }
 }
 
-void dat_check_one_run(const GPtrArray *files, Report *report)
+void dat_check_one_run(const GPtrArray *files, Diagnostics *diag)
 {
-    for (guint i = 0; i < files->len && !report_failed(report); i++) {
+    for (guint i = 0; i < files->len && !diag_failed(diag); i++) {
         const DatFile *file = files->pdata[i];
         const DatFile *host = file->time_shift ? foreign_host(files, file) : NULL;
-        check_buffers(report, file);
+        check_buffers(diag, file);
         if (host)
-            refuse_runs(report, file, host);
+            refuse_runs(diag, file, host);
         for (guint j = 0; j < i; j++)
-            check_pair(report, files->pdata[j], file);
+            check_pair(diag, files->pdata[j], file);
     }
 }

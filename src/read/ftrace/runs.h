@@ -6,6 +6,6 @@
 
 /* Reports a failure if two of the DatFiles are of different runs or repeat each other, or if any
  * two buffers have unrelated clocks. */
-void dat_check_one_run(const GPtrArray *files, Report *report);
+void dat_check_one_run(const GPtrArray *files, Diagnostics *diag);
 
 #endif

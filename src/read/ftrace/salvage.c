@@ -26,7 +26,7 @@ void dat_salvage(DatFile *file, DatBuffer *buffer, uint64_t start, uint64_t end)
     size_t page_size = buffer->page_size;
     if (!dat_is_page_size(page_size))
         return;
-    for (uint32_t cpu = 0; cpu < DAT_CPUS_MOST && file->streams->len < DAT_STREAMS_MOST; cpu++) {
+    for (uint32_t cpu = 0; cpu < DAT_CPUS_MAX && file->streams->len < DAT_STREAMS_MAX; cpu++) {
         start = (start + page_size - 1) / page_size * page_size;
         g_auto(DatScan) scan = dat_scan_file(&file->source, start, end, file->big_endian);
         if (scan.offset == scan.end)

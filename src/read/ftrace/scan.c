@@ -1,6 +1,6 @@
 #include "read/ftrace/scan.h"
 
-enum { READ_SIZE = 32 << 10, STRING_MOST = 4096 };
+enum { READ_SIZE = 32 << 10, STRING_MAX = 4096 };
 
 DatScan dat_scan_file(const Source *source, uint64_t offset, uint64_t end, bool big_endian)
 {
@@ -18,19 +18,19 @@ void dat_scan_clear(DatScan *scan)
     g_clear_pointer(&scan->held, g_free);
 }
 
-static void refill(DatScan *scan, size_t least)
+static void refill(DatScan *scan, size_t min)
 {
-    size_t size = MAX(least, READ_SIZE);
+    size_t size = MAX(min, READ_SIZE);
     g_free(scan->held);
     scan->held = g_malloc(size);
     scan->held_offset = scan->offset;
     scan->held_size = source_read(scan->source, scan->held, size, scan->offset);
-    scan->failed = scan->held_size < least;
+    scan->failed = scan->held_size < min;
 }
 
 const uint8_t *dat_scan_bytes(DatScan *scan, uint64_t size)
 {
-    scan->failed |= size > scan->end - scan->offset || size > DAT_PIECE_MOST;
+    scan->failed |= size > scan->end - scan->offset || size > DAT_PIECE_MAX;
     if (!scan->failed && (!scan->held || scan->offset + size > scan->held_offset + scan->held_size))
         refill(scan, (size_t)size);
     if (scan->failed)
@@ -56,7 +56,7 @@ char *dat_scan_string(DatScan *scan)
     GString *string = g_string_new(NULL);
     for (char c; (c = (char)dat_scan_number(scan, 1));) {
         g_string_append_c(string, c);
-        scan->failed = string->len > STRING_MOST;
+        scan->failed = string->len > STRING_MAX;
     }
     return g_string_free(string, FALSE);
 }

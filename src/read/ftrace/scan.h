@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-#include "io/source.h"
+#include "input/source.h"
 
-enum { DAT_PIECE_MOST = 128 << 20 }; /* of any one table, section or chunk, once unpacked */
+enum { DAT_PIECE_MAX = 128 << 20 }; /* of any one table, section or chunk, once unpacked */
 
 typedef struct {
     const Source *source; /* NULL if `held` is all there is */

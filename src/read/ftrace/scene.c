@@ -6,7 +6,7 @@
 enum { DETAILS_EVENT = 50, TOP = LINUX_TYPES };
 
 /* The CPUs come first, then their idle tasks, then the threads by pid. */
-enum { CPU_ORDER = -2 * DAT_CPUS_MOST };
+enum { CPU_ORDER = -2 * DAT_CPUS_MAX };
 
 static const struct {
     unsigned parent;
@@ -15,7 +15,7 @@ static const struct {
 } types[] = {
     [LINUX_HOST] = {TOP, .type = {TYPE_CONTAINER, NULL, "LxH", "Linux host", .is_process = true}},
     [LINUX_CPU] = {LINUX_HOST,
-                   .type = {TYPE_CONTAINER, NULL, "LxC", "Linux CPU", 0, .sheet = "cpu"}},
+                   .type = {TYPE_CONTAINER, NULL, "LxC", "Linux CPU", 0, .row_set = "cpu"}},
     [LINUX_THREAD] = {LINUX_HOST,
                       .type = {TYPE_CONTAINER, NULL, "LxT", "Linux thread", .number = 1}},
     [LINUX_MARKED] = {LINUX_THREAD,
@@ -95,10 +95,10 @@ static void cpu_free(void *data)
 
 void linux_scene_open(LinuxScene *scene, const char *name)
 {
-    scene->cpus = g_new0(LinuxCpu *, DAT_CPUS_MOST);
+    scene->cpus = g_new0(LinuxCpu *, DAT_CPUS_MAX);
     scene->all_cpus = g_ptr_array_new_with_free_func(cpu_free);
     scene->all_threads = g_ptr_array_new_with_free_func(thread_free);
-    scene->pool = pool_new();
+    scene->pool = text_pool_new();
     scene->text = g_string_new(NULL);
     scene->host = linux_add_row(scene, LINUX_HOST, NULL, name, scene->index);
     scene->wake_ups = linux_add_track(scene, scene->host, LINUX_WAKE_UP);
@@ -127,7 +127,7 @@ void linux_scene_close(LinuxScene *scene)
     g_free(scene->cpus);
     g_ptr_array_unref(scene->all_cpus);
     g_ptr_array_unref(scene->all_threads);
-    pool_free(scene->pool);
+    text_pool_free(scene->pool);
     g_string_free(scene->text, TRUE);
 }
 
@@ -182,7 +182,7 @@ LinuxThread *linux_idle_thread(LinuxScene *scene, LinuxCpu *cpu)
 {
     if (!cpu->idle) {
         g_autofree char *comm = g_strdup_printf("swapper/%u", cpu->number);
-        cpu->idle = new_thread(scene, 0, comm, (int64_t)cpu->number - DAT_CPUS_MOST);
+        cpu->idle = new_thread(scene, 0, comm, (int64_t)cpu->number - DAT_CPUS_MAX);
     }
     return cpu->idle;
 }
@@ -226,7 +226,7 @@ ValueId linux_add_state(LinuxScene *scene, LinuxState state)
 
 ValueId linux_value(LinuxScene *scene, LinuxType type, const char *raw, size_t length)
 {
-    const Text *name = pool_name(scene->pool, raw, MIN(length, DAT_NAME_MOST));
+    const Text *name = text_pool_name(scene->pool, raw, MIN(length, DAT_NAME_MAX));
     uint64_t key = (uint64_t)name->index * LINUX_TYPES + type;
     ValueId value = GPOINTER_TO_UINT(map_get(&scene->values, key));
     if (!value) {

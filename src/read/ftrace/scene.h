@@ -3,7 +3,7 @@
 #ifndef READ_FTRACE_SCENE_H
 #define READ_FTRACE_SCENE_H
 
-#include "model/machine.h"
+#include "model/emitter.h"
 #include "read/ftrace/cursor.h"
 
 typedef enum {
@@ -95,7 +95,7 @@ typedef struct {
     const DatFile *file;
     unsigned index;
     Schema *schema;
-    Machine machine;
+    Emitter emitter;
     Container *host;
     Container *interrupts; /* where their wake-ups start; may be NULL */
     Track *wake_ups;
@@ -148,7 +148,7 @@ ValueId linux_value(LinuxScene *scene, LinuxType type, const char *raw, size_t l
 ValueId linux_value_printf(LinuxScene *scene, LinuxType type, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* `number` is below DAT_CPUS_MOST. */
+/* `number` is below DAT_CPUS_MAX. */
 static inline LinuxCpu *linux_cpu(LinuxScene *scene, uint32_t number)
 {
     return G_LIKELY(scene->cpus[number]) ? scene->cpus[number] : linux_add_cpu(scene, number);

@@ -9,7 +9,7 @@ enum { COMM, PID, TARGET_CPU };
 /* Some states are known only in hindsight, and then start no earlier than the one before. */
 static inline void show(LinuxScene *scene, Track *track, int64_t time, ValueId value)
 {
-    machine_set(&scene->machine, track, MAX(time, track->since), value);
+    emitter_set(&scene->emitter, track, MAX(time, track->since), value);
 }
 
 static inline void show_state(LinuxScene *scene, LinuxThread *thread, int64_t time,
@@ -21,7 +21,7 @@ static inline void show_state(LinuxScene *scene, LinuxThread *thread, int64_t ti
 
 static void hide_state(LinuxScene *scene, LinuxThread *thread, int64_t time)
 {
-    machine_clear(&scene->machine, linux_thread_track(scene, thread, LINUX_STATE), time);
+    emitter_clear(&scene->emitter, linux_thread_track(scene, thread, LINUX_STATE), time);
     thread->running = false;
 }
 
@@ -32,7 +32,7 @@ static void end_wake_up(LinuxScene *scene, LinuxThread *thread, int64_t ran)
         return;
     Link link = {thread->woken, MAX(ran, thread->woken), g_steal_pointer(&thread->waker),
                  thread->row, .key = scene->wake_up_count++};
-    machine_link(&scene->machine, scene->wake_ups, &link, NULL);
+    emitter_link(&scene->emitter, scene->wake_ups, &link, NULL);
 }
 
 /* Tells from what followed whether a thread was idle or preempted. Only a sleeping thread is woken.
@@ -108,7 +108,7 @@ static inline void run(LinuxScene *scene, const LinuxEvent *event, int64_t time,
 static void vacate(LinuxScene *scene, LinuxCpu *cpu, int64_t now)
 {
     int64_t time = cpu->pid == LINUX_NOBODY ? MIN(cpu->lost_until, now) : cpu->confirmed;
-    machine_clear(&scene->machine, linux_cpu_track(scene, cpu, LINUX_CPU_THREAD), time);
+    emitter_clear(&scene->emitter, linux_cpu_track(scene, cpu, LINUX_CPU_THREAD), time);
     if (cpu->thread && cpu->thread->running && cpu->thread->cpu == cpu)
         hide_state(scene, cpu->thread, time);
     cpu->thread = NULL;
@@ -237,7 +237,7 @@ bool linux_wakeup(LinuxScene *scene, const LinuxEvent *event)
     uint64_t target = (uint64_t)linux_number(event, TARGET_CPU);
     if (thread->running) {
         end_wake_up(scene, thread, 0);
-    } else if (target < DAT_CPUS_MOST && scene->cpus[target]) {
+    } else if (target < DAT_CPUS_MAX && scene->cpus[target]) {
         linux_place(thread, scene->cpus[target]);
         if (event->time < thread->cpu->lost_until)
             forget(scene, thread, event->time);

@@ -39,7 +39,7 @@ static void release_changes(LinuxScene *scene, LinuxSpans *spans)
     for (size_t i = 0; i < count; i++) {
         const LinuxChange *change = &spans->changes[i];
         if (change->kind != RECORD_NONE)
-            machine_apply(&scene->machine, spans->track, change->time, change->kind, change->value);
+            emitter_apply(&scene->emitter, spans->track, change->time, change->kind, change->value);
     }
     spans->change_count -= count;
     if (count == 0 || spans->change_count == 0)
@@ -77,8 +77,8 @@ void linux_span_close(LinuxScene *scene, LinuxSpans *spans, int64_t time)
     const LinuxSpan *span = &spans->open[--spans->depth];
     if (G_LIKELY(spans->change_count == 1)) { /* only its own push is held back */
         spans->change_count = 0;
-        machine_push(&scene->machine, spans->track, span->entry.time, span->value);
-        machine_pop(&scene->machine, spans->track, time);
+        emitter_push(&scene->emitter, spans->track, span->entry.time, span->value);
+        emitter_pop(&scene->emitter, spans->track, time);
         return;
     }
     if (spans->depth < spans->confirmed)

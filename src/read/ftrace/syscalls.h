@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* `machine` is as uname gives it, or NULL. Returns a new string, or NULL if the name is unknown. */
+/* `emitter` is as uname gives it, or NULL. Returns a new string, or NULL if the name is unknown. */
 char *linux_syscall_name(const char *machine, int64_t number);
 
 #endif

@@ -58,11 +58,11 @@ static bool has_shifted_bits(const DatFile *file, unsigned id)
         return false;
     bool shifted = (release >= RELEASE(4, 14, 0) && release < RELEASE(4, 14, 102)) ||
                    (release >= RELEASE(4, 15, 0) && release < RELEASE(4, 19, 8));
-    Place place = input_place(file->source.input, NO_OFFSET);
-    report_add(file->source.report, REPORT_WARNING, &place,
-               "no switch shows how this kernel encodes the states of threads, so they are read as "
-               "in Linux %s; record the idle task's switches too",
-               shifted ? "4.15 to 4.18" : "4.20 and later");
+    Location location = input_location(file->source.input, NO_OFFSET);
+    diag_add(file->source.diag, DIAG_WARNING, &location,
+             "no switch shows how this kernel encodes the states of threads, so they are read as "
+             "in Linux %s; record the idle task's switches too",
+             shifted ? "4.15 to 4.18" : "4.20 and later");
     return shifted;
 }
 
@@ -82,7 +82,7 @@ void dat_correct_state_labels(DatFile *file, unsigned id)
     for (guint i = 0; i < field->labels->len; i++) {
         DatLabel *label = &g_array_index(field->labels, DatLabel, i);
         if (!positions && label->number == IDLE_BIT)
-            label->name = pool_printf(file->catalogue.pool, DAT_IDLE_OR_PREEMPTED);
+            label->name = text_pool_printf(file->catalogue.pool, DAT_IDLE_OR_PREEMPTED);
         label->number = positions ? g_bit_storage((gulong)label->number) : label->number << 1;
     }
 }

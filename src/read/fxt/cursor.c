@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
+#include "util/text.h"
 
 enum {
-    BUFFER_SIZE = AHEAD_LEAST,
-    RECORD_MOST = FXT_HEAD_SIZE + FXT_WORDS_MOST * 8,
+    BUFFER_SIZE = READAHEAD_MIN,
+    RECORD_MAX = FXT_HEAD_SIZE + FXT_WORDS_MAX * 8,
     RESYNC_RECORDS = 4,        /* plausible heads in a row that are taken for real records */
     LOOKAHEAD_SIZE = 32 << 10, /* the bytes in which a step in time must be borne out */
     SECTOR_SIZE = 512,         /* storage loses data in multiples of this */
@@ -25,14 +25,14 @@ enum {
 
 /* Only the first record's time is not checked against another. One a little before it can be real;
  * one a year later cannot. */
-#define FIRST_TIME_MOST ((uint64_t)1 << 62)
-#define EARLY_MOST ((uint64_t)1000000000)
-#define LATE_MOST ((uint64_t)1 << 55)
+#define FIRST_TIME_MAX ((uint64_t)1 << 62)
+#define EARLY_MAX ((uint64_t)1000000000)
+#define LATE_MAX ((uint64_t)1 << 55)
 
 /* A record is stamped late if its thread is preempted, or by the length of a flush. Those that
  * follow a longer step than these must bear it out. */
-#define STEP_MOST ((int64_t)2000000000)
-#define FLUSH_MOST ((int64_t)3600 * 1000000000)
+#define STEP_MAX ((int64_t)2000000000)
+#define FLUSH_MAX ((int64_t)3600 * 1000000000)
 
 #define SECOND ((int64_t)1000000000)
 
@@ -72,7 +72,7 @@ static bool need(FxtCursor *cursor, size_t size)
     if (left >= size || cursor->exhausted)
         return left >= size;
     cursor->buffer_offset = position(cursor);
-    Block block = ahead_next(cursor->ahead, left);
+    Block block = readahead_next(cursor->ahead, left);
     cursor->exhausted = block.last;
     cursor->at = cursor->fast_end = cursor->buffer = block.start;
     cursor->end = block.end;
@@ -110,7 +110,7 @@ static int64_t header_span(const uint8_t *times, bool swapped)
 {
     uint64_t seconds = load(times + 8, 8, swapped) - load(times, 8, swapped);
     uint64_t ticks = load(times + 24, 8, swapped) - load(times + 16, 8, swapped);
-    if (seconds > LATE_MOST / SECOND)
+    if (seconds > LATE_MAX / SECOND)
         return 0;
     uint64_t tick_seconds = ticks / TICKS_PER_SECOND;
     bool agree =
@@ -123,7 +123,7 @@ static void note_block(FxtFile *file, uint64_t type, const uint8_t *body, size_t
     if (type == BLOCK_GENERAL && size >= 8) {
         uint64_t start = 16 + 4 * load(body + 4, 4, swapped); /* past a speed for each CPU */
         if (start + 8 <= size)
-            file->started = (int64_t)(load(body + start, 8, swapped) % FIRST_TIME_MOST);
+            file->started = (int64_t)(load(body + start, 8, swapped) % FIRST_TIME_MAX);
         if (start + 32 <= size)
             file->header_span = header_span(body + start, swapped);
     } else if (type == BLOCK_UNAME && size >= 4 && !file->system) {
@@ -206,24 +206,24 @@ static const char *read_header(FxtCursor *cursor, FxtFile *file)
     cursor->damaged = cursor->header_damaged;
     cursor->event.word_size = cursor->encoding.word_size;
     cursor->declared_end =
-        position(cursor) + (int64_t)(load(cursor->at, 8, swapped) % FIRST_TIME_MOST);
+        position(cursor) + (int64_t)(load(cursor->at, 8, swapped) % FIRST_TIME_MAX);
     cursor->at += BLOCK_HEAD_SIZE;
     return NULL;
 }
 
 static const char *cursor_open(FxtCursor *cursor, const FxtFile *known, FxtFile *file,
-                               Report *report)
+                               Diagnostics *diag)
 {
     static const uint8_t empty[1];
-    *cursor = (FxtCursor){.place = input_place(known->input, 0),
+    *cursor = (FxtCursor){.location = input_location(known->input, 0),
                           .at = empty,
                           .fast_end = empty,
                           .end = empty,
                           .buffer = empty,
-                          .stream = stream_open(known->input, report)};
+                          .stream = stream_open(known->input, diag)};
     cursor->exhausted = !cursor->stream;
     if (cursor->stream)
-        cursor->ahead = ahead_new(cursor->stream, known->crew);
+        cursor->ahead = readahead_new(cursor->stream, known->thread_pool);
     const char *fault = read_header(cursor, file);
     if (fault) {
         cursor->at = cursor->end;
@@ -242,8 +242,8 @@ static void expect_times_near(FxtCursor *cursor, const FxtFile *file)
      * it. */
     if (file->header_span > 0 && first > SECOND)
         cursor->deadline = first + file->header_span + file->header_span / 1000 + SECOND / 10;
-    cursor->earliest = (uint64_t)first - MIN((uint64_t)first, EARLY_MOST);
-    cursor->range = LATE_MOST;
+    cursor->earliest = (uint64_t)first - MIN((uint64_t)first, EARLY_MAX);
+    cursor->range = LATE_MAX;
     cursor->event.time = cursor->latest = first;
 }
 
@@ -277,13 +277,13 @@ static bool is_record(const FxtCursor *cursor, const uint8_t *at, Head head)
  * words of a payload can pass for a head, but seldom with a code and with the time of the next. */
 static bool looks_like_records(FxtCursor *cursor)
 {
-    need(cursor, (size_t)RESYNC_RECORDS * RECORD_MOST);
+    need(cursor, (size_t)RESYNC_RECORDS * RECORD_MAX);
     const uint8_t *at = cursor->at;
     uint64_t time = head_at(cursor, at).time;
     for (int i = 0; i < RESYNC_RECORDS && at < cursor->end; i++) {
         Head head = head_at(cursor, at);
         if (!is_record(cursor, at, head) || head.tag >> 8 == 0 ||
-            ABS((int64_t)(head.time - time)) > FLUSH_MOST)
+            ABS((int64_t)(head.time - time)) > FLUSH_MAX)
             return false;
         at += head.size;
     }
@@ -308,7 +308,7 @@ typedef struct {
 
 static Sequel look_ahead(FxtCursor *cursor, Head own)
 {
-    need(cursor, LOOKAHEAD_SIZE + RECORD_MOST);
+    need(cursor, LOOKAHEAD_SIZE + RECORD_MAX);
     Sequel sequel = {0};
     bool was_near = false;
     Head head;
@@ -316,10 +316,10 @@ static Sequel look_ahead(FxtCursor *cursor, Head own)
          at - cursor->at < LOOKAHEAD_SIZE && is_record(cursor, at, head = head_at(cursor, at));
          at += head.size) {
         int64_t step = (int64_t)(head.time - own.time);
-        sequel.back |= sequel.count < 2 && step < -STEP_MOST;
-        sequel.forward |= sequel.count < 2 && step > STEP_MOST;
+        sequel.back |= sequel.count < 2 && step < -STEP_MAX;
+        sequel.forward |= sequel.count < 2 && step > STEP_MAX;
         sequel.count++;
-        bool near = ABS(step) <= STEP_MOST;
+        bool near = ABS(step) <= STEP_MAX;
         sequel.borne_out = near && was_near;
         was_near = near;
         if (sequel.borne_out)
@@ -347,8 +347,8 @@ static bool is_wild_at_end(const FxtCursor *cursor, Head head, int64_t ahead)
     if (header_bounds(cursor, head))
         return (int64_t)head.time > cursor->deadline;
     bool dense = cursor->flushed && head.tag >> 8 != FXT_FLUSH_STOP;
-    return ahead > CLAMP(cursor->event.time - cursor->first, dense ? STEP_MOST : SPARSE_STEP_MAX,
-                         FLUSH_MOST);
+    return ahead >
+           CLAMP(cursor->event.time - cursor->first, dense ? STEP_MAX : SPARSE_STEP_MAX, FLUSH_MAX);
 }
 
 /* Whether the record at the cursor has a time far from those both before and after it. */
@@ -356,10 +356,10 @@ static bool is_wild(FxtCursor *cursor, Head head)
 {
     int64_t previous = cursor->event.time;
     int64_t ahead = (int64_t)head.time - MAX(previous, cursor->latest);
-    bool behind = previous - (int64_t)head.time > STEP_MOST && cursor->event.code != FXT_FLUSH_STOP;
+    bool behind = previous - (int64_t)head.time > STEP_MAX && cursor->event.code != FXT_FLUSH_STOP;
     if (!behind && is_last(cursor, head))
         return is_wild_at_end(cursor, head, ahead);
-    if (!behind && ahead <= (head.tag >> 8 == FXT_FLUSH_STOP ? FLUSH_MOST : STEP_MOST))
+    if (!behind && ahead <= (head.tag >> 8 == FXT_FLUSH_STOP ? FLUSH_MAX : STEP_MAX))
         return false;
     Sequel sequel = look_ahead(cursor, head);
     if (sequel.count == 0)
@@ -390,17 +390,17 @@ static uint64_t settle_time(FxtCursor *cursor, Head head)
     uint64_t time = wild ? (uint64_t)cursor->event.time : head.time;
     cursor->wild_next = false;
     cursor->damaged |= wild;
-    if (wild && cursor->report)
-        report_add(cursor->report, REPORT_DAMAGE,
-                   &(Place){cursor->place.path, cursor->place.order, position(cursor)},
-                   "a corrupt time, %.*f s from its neighbours; the record is given that of "
-                   "its neighbour",
-                   ABS((int64_t)(head.time - time)) < STEP_MOST ? 3 : 0,
-                   (double)ABS((int64_t)(head.time - time)) / 1e9);
+    if (wild && cursor->diag)
+        diag_add(cursor->diag, DIAG_DAMAGE,
+                 &(Location){cursor->location.path, cursor->location.order, position(cursor)},
+                 "a corrupt time, %.*f s from its neighbours; the record is given that of "
+                 "its neighbour",
+                 ABS((int64_t)(head.time - time)) < STEP_MAX ? 3 : 0,
+                 (double)ABS((int64_t)(head.time - time)) / 1e9);
     cursor->latest = MAX(cursor->latest, (int64_t)time);
-    cursor->steady = time - MIN(time - cursor->earliest, (uint64_t)STEP_MOST / 2);
+    cursor->steady = time - MIN(time - cursor->earliest, (uint64_t)STEP_MAX / 2);
     cursor->steady_range =
-        MIN((uint64_t)STEP_MOST, cursor->earliest + cursor->range - cursor->steady);
+        MIN((uint64_t)STEP_MAX, cursor->earliest + cursor->range - cursor->steady);
     return time;
 }
 
@@ -408,7 +408,7 @@ static uint64_t settle_time(FxtCursor *cursor, Head head)
  * libfxt writes its own first records in one go and from one thread, so they allow less. */
 static void find_first_time(FxtCursor *cursor, FxtFile *file)
 {
-    need(cursor, (size_t)3 * RECORD_MOST);
+    need(cursor, (size_t)3 * RECORD_MAX);
     file->first = file->last = (int64_t)head_at(cursor, cursor->at).time;
     Head heads[3];
     const uint8_t *at = cursor->at;
@@ -419,24 +419,24 @@ static void find_first_time(FxtCursor *cursor, FxtFile *file)
         at += heads[i].size;
     }
     bool setup = heads[0].tag >> 8 == FXT_SETUP || heads[1].tag >> 8 == FXT_SETUP;
-    int64_t step_max = setup ? SECOND / 2 : STEP_MOST;
+    int64_t step_max = setup ? SECOND / 2 : STEP_MAX;
     int64_t second = (int64_t)heads[1].time;
     int64_t third = (int64_t)heads[2].time;
     bool early = second - file->first > step_max;
-    bool late = file->first - MAX(second, third) > (setup ? JITTER_MAX : (int64_t)EARLY_MOST / 2);
+    bool late = file->first - MAX(second, third) > (setup ? JITTER_MAX : (int64_t)EARLY_MAX / 2);
     file->first_is_wild = (early || late) && ABS(third - second) <= step_max;
     if (file->first_is_wild)
         file->first = file->last = second;
 }
 
-const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report)
+const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Diagnostics *diag)
 {
-    const char *fault = cursor_open(cursor, file, file, report);
+    const char *fault = cursor_open(cursor, file, file, diag);
     if (fault)
         return fault;
     file->encoding = cursor->encoding;
-    cursor->range = FIRST_TIME_MOST;
-    need(cursor, RECORD_MOST);
+    cursor->range = FIRST_TIME_MAX;
+    need(cursor, RECORD_MAX);
     if (!is_record(cursor, cursor->at, head_at(cursor, cursor->at))) {
         cursor->damaged = true;
         if (!resynchronise(cursor))
@@ -447,22 +447,22 @@ const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report)
     return NULL;
 }
 
-void fxt_open(FxtCursor *cursor, const FxtFile *file, Report *report)
+void fxt_open(FxtCursor *cursor, const FxtFile *file, Diagnostics *diag)
 {
-    if (cursor_open(cursor, file, NULL, report))
-        report_fail(report, T2P_ERROR_FAILED, "%s: the file changed while it was being read",
-                    file->input->path);
+    if (cursor_open(cursor, file, NULL, diag))
+        diag_fail(diag, T2P_ERROR_FAILED, "%s: the file changed while it was being read",
+                  file->input->path);
     expect_times_near(cursor, file);
-    cursor->report = report;
+    cursor->diag = diag;
     if (cursor->header_damaged)
-        report_add(report, REPORT_DAMAGE,
-                   &(Place){cursor->place.path, cursor->place.order, NO_OFFSET},
-                   "part of the FxT header is corrupt; the records after it are converted");
+        diag_add(diag, DIAG_DAMAGE,
+                 &(Location){cursor->location.path, cursor->location.order, NO_OFFSET},
+                 "part of the FxT header is corrupt; the records after it are converted");
 }
 
 void fxt_close(FxtCursor *cursor)
 {
-    g_clear_pointer(&cursor->ahead, ahead_free);
+    g_clear_pointer(&cursor->ahead, readahead_free);
     g_clear_pointer(&cursor->stream, stream_close);
 }
 
@@ -473,7 +473,7 @@ void fxt_file_clear(FxtFile *file)
     clock_clear(&file->clock);
 }
 
-void fxt_widen(FxtEvent *event, FxtEncoding encoding, uint64_t space[FXT_WORDS_MOST])
+void fxt_widen(FxtEvent *event, FxtEncoding encoding, uint64_t space[FXT_WORDS_MAX])
 {
     event->words = event->payload;
     event->word_size = encoding.word_size;
@@ -506,33 +506,33 @@ static bool ends_in_hole(const FxtCursor *cursor, Head head)
  */
 static void report_ending(FxtCursor *cursor, const char *cause)
 {
-    const Place *place = &cursor->place;
+    const Location *location = &cursor->location;
     int64_t size = position(cursor);
-    bool cut = size < cursor->declared_end || size > place->offset;
+    bool cut = size < cursor->declared_end || size > location->offset;
     cursor->damaged |= cut || (cursor->stream && stream_damage(cursor->stream));
-    Report *report = g_steal_pointer(&cursor->report);
-    if (!report || report_failed(report))
+    Diagnostics *diag = g_steal_pointer(&cursor->diag);
+    if (!diag || diag_failed(diag))
         return;
     if (stream_damage(cursor->stream))
-        report_add(report, REPORT_DAMAGE, place, "%s; converted up to here",
-                   stream_damage(cursor->stream));
+        diag_add(diag, DIAG_DAMAGE, location, "%s; converted up to here",
+                 stream_damage(cursor->stream));
     else if (cause)
-        report_add(report, REPORT_DAMAGE, place, "%s from here on; converted up to here", cause);
+        diag_add(diag, DIAG_DAMAGE, location, "%s from here on; converted up to here", cause);
     else if (cut)
-        report_add(report, REPORT_DAMAGE, place,
-                   "the file is cut short; converted up to here (was the disk full, or a copy "
-                   "interrupted?)");
+        diag_add(diag, DIAG_DAMAGE, location,
+                 "the file is cut short; converted up to here (was the disk full, or a copy "
+                 "interrupted?)");
     else if (size > cursor->declared_end && !cursor->header_damaged)
-        report_add(report, REPORT_WARNING,
-                   &(Place){place->path, place->order, cursor->declared_end},
-                   "more records follow than the header counts, as when a run is killed while "
-                   "writing; they are converted");
+        diag_add(diag, DIAG_WARNING,
+                 &(Location){location->path, location->order, cursor->declared_end},
+                 "more records follow than the header counts, as when a run is killed while "
+                 "writing; they are converted");
 }
 
 /* Moves past what is no record. Returns false at the end of the file. */
 static bool skip_damage(FxtCursor *cursor, Head head, bool torn)
 {
-    cursor->place.offset = position(cursor);
+    cursor->location.offset = position(cursor);
     const char *cause = NULL;
     if (torn || (head.size > 0 && !is_plausible(cursor, head)))
         cause = torn || head.tag == 0 ? "corrupt (overwritten with zeros)" : "corrupt";
@@ -542,11 +542,11 @@ static bool skip_damage(FxtCursor *cursor, Head head, bool torn)
     }
     cursor->damaged = true;
     cursor->wild_next = false;
-    if (cursor->report)
-        report_add(cursor->report, REPORT_DAMAGE, &cursor->place,
-                   "corrupt; skipped %" PRId64 " bytes to the next records%s",
-                   position(cursor) - cursor->place.offset,
-                   torn || head.tag == 0 ? " (they were overwritten with zeros)" : "");
+    if (cursor->diag)
+        diag_add(cursor->diag, DIAG_DAMAGE, &cursor->location,
+                 "corrupt; skipped %" PRId64 " bytes to the next records%s",
+                 position(cursor) - cursor->location.offset,
+                 torn || head.tag == 0 ? " (they were overwritten with zeros)" : "");
     if (cursor->on_gap)
         cursor->on_gap(cursor->gap_data);
     return true;
@@ -554,7 +554,7 @@ static bool skip_damage(FxtCursor *cursor, Head head, bool torn)
 
 bool fxt_next_slow(FxtCursor *cursor)
 {
-    need(cursor, (size_t)2 * RECORD_MOST);
+    need(cursor, (size_t)2 * RECORD_MAX);
     Head head = head_at(cursor, cursor->at);
     bool whole = is_record(cursor, cursor->at, head);
     if (!whole || ends_in_hole(cursor, head)) {
@@ -565,8 +565,8 @@ bool fxt_next_slow(FxtCursor *cursor)
     uint64_t time = settle_time(cursor, head);
     cursor->flushed |= head.tag >> 8 == FXT_FLUSH_START;
     bool native = cursor->encoding.word_size == 8 && !cursor->encoding.swapped;
-    if (native && available(cursor) >= RECORD_MOST + FXT_HEAD_SIZE)
-        cursor->fast_end = cursor->end - (RECORD_MOST + FXT_HEAD_SIZE);
+    if (native && available(cursor) >= RECORD_MAX + FXT_HEAD_SIZE)
+        cursor->fast_end = cursor->end - (RECORD_MAX + FXT_HEAD_SIZE);
     fxt_take(cursor, time, head.thread, head.tag, cursor->encoding.word_size);
     fxt_widen(&cursor->event, cursor->encoding, cursor->widened);
     return true;

@@ -7,12 +7,12 @@
 
 #include <string.h>
 
-#include "io/ahead.h"
-#include "model/clock.h"
+#include "input/readahead.h"
+#include "read/common/clock.h"
+#include "read/common/stalls.h"
 #include "read/fxt/codes.h"
-#include "read/stalls.h"
 
-enum { FXT_WORDS_MOST = 254, FXT_CODE_MOST = 0xffffff, FXT_HEAD_SIZE = 24 };
+enum { FXT_WORDS_MAX = 254, FXT_CODE_MAX = 0xffffff, FXT_HEAD_SIZE = 24 };
 
 typedef struct {
     bool swapped;
@@ -22,7 +22,7 @@ typedef struct {
 /* What is known of a file once it has been surveyed. */
 typedef struct {
     const Input *input;
-    Crew *crew;
+    ThreadPool *thread_pool;
     FxtEncoding encoding;
     char *system; /* the output of uname, cleaned */
     char *host;
@@ -49,7 +49,7 @@ typedef struct {
 
 typedef struct {
     FxtEvent event;
-    Place place;
+    Location location;
     const uint8_t *at;
     const uint8_t *fast_end; /* a native record that starts before this is whole in the buffer */
     const uint8_t *end;
@@ -71,25 +71,25 @@ typedef struct {
     void *gap_data;
     FxtEncoding encoding;
     Stream *stream;
-    Ahead *ahead;
-    Report *report; /* for damage; NULL to pass over it in silence */
-    uint64_t widened[FXT_WORDS_MOST];
+    Readahead *ahead;
+    Diagnostics *diag; /* for damage; NULL to pass over it in silence */
+    uint64_t widened[FXT_WORDS_MAX];
 } FxtCursor;
 
 bool fxt_recognises(const uint8_t *head, size_t length);
 
 /* Reads the header into `file`, whose input and crew are set, and stops before the first record.
  * Returns why the file has no records to read, or NULL. Close the cursor either way. */
-const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Report *report);
+const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Diagnostics *diag);
 
 /* Opens a surveyed file again, now to report its damage. */
-void fxt_open(FxtCursor *cursor, const FxtFile *file, Report *report);
+void fxt_open(FxtCursor *cursor, const FxtFile *file, Diagnostics *diag);
 
 void fxt_close(FxtCursor *cursor);
 void fxt_file_clear(FxtFile *file);
 
 /* Points `event->words` at its payload's numbers, using `space` if they are not native. */
-void fxt_widen(FxtEvent *event, FxtEncoding encoding, uint64_t space[FXT_WORDS_MOST]);
+void fxt_widen(FxtEvent *event, FxtEncoding encoding, uint64_t space[FXT_WORDS_MAX]);
 
 bool fxt_next_slow(FxtCursor *cursor);
 
@@ -102,7 +102,7 @@ static inline uint64_t fxt_load(const uint8_t *bytes)
 
 static inline bool fxt_tag_plausible(uint64_t tag)
 {
-    return (tag & 0xff) != 0 && tag >> 8 <= FXT_CODE_MOST;
+    return (tag & 0xff) != 0 && tag >> 8 <= FXT_CODE_MAX;
 }
 
 static inline void fxt_take(FxtCursor *cursor, uint64_t time, uint64_t thread, uint64_t tag,
@@ -114,7 +114,7 @@ static inline void fxt_take(FxtCursor *cursor, uint64_t time, uint64_t thread, u
     event->code = (uint32_t)(tag >> 8);
     event->count = (uint32_t)(tag & 0xff) - 1;
     event->words = event->payload = cursor->at + sizeof time + 2 * word_size;
-    cursor->place.offset = cursor->buffer_offset + (cursor->at - cursor->buffer);
+    cursor->location.offset = cursor->buffer_offset + (cursor->at - cursor->buffer);
     cursor->at = event->payload + event->count * word_size;
 }
 

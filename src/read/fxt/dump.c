@@ -1,9 +1,9 @@
 #include "read/fxt/dump.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 /* Enough for the longest payload, as named numbers or as escaped text. */
-enum { LINE_ROOM = 1024 + FXT_WORDS_MOST * 2 * NUMBER_ROOM };
+enum { LINE_ROOM = 1024 + FXT_WORDS_MAX * 2 * NUMBER_ROOM };
 
 /* A record keeps the code as its value, the thread as its number, and as its data the count of
  * words and then the payload. */
@@ -11,10 +11,10 @@ typedef struct {
     const FxtFile *file;
     FxtProducer producer;
     uint32_t stream;
-    Lane *lane;
+    RunWriter *run_writer;
     const Dump *dump;
     bool by_thread;
-    Report *report;
+    Diagnostics *diag;
 } Listing;
 
 static const FxtMeaning *meaning_of(const FxtProducer *producer, const FxtEvent *event)
@@ -41,20 +41,20 @@ static void gather(void *data, size_t index)
 {
     const Listing *listing = (const Listing *)data + index;
     FxtCursor cursor;
-    fxt_open(&cursor, listing->file, listing->report);
+    fxt_open(&cursor, listing->file, listing->diag);
     for (const FxtEvent *event = &cursor.event; fxt_next(&cursor);) {
         if (listing->by_thread &&
             !dump_wants_thread(listing->dump, thread_of(&listing->producer, event)))
             continue;
         size_t size = (size_t)event->count * event->word_size;
-        Record *record =
-            lane_append(listing->lane, 1 + record_words(size), fxt_time(listing->file, event->time),
-                        RECORD_RAW, listing->stream, event->code, (int64_t)event->thread);
+        Record *record = run_writer_append(listing->run_writer, 1 + record_words(size),
+                                           fxt_time(listing->file, event->time), RECORD_RAW,
+                                           listing->stream, event->code, (int64_t)event->thread);
         record->data[0] = event->count;
         memcpy(record->data + 1, event->payload, size);
     }
     fxt_close(&cursor);
-    lane_close(listing->lane);
+    run_writer_close(listing->run_writer);
 }
 
 static char *put_word(char *p, const FxtEvent *event, unsigned index, char sigil)
@@ -94,7 +94,7 @@ static char *put_payload(char *p, const FxtEvent *event, const char *fields)
 static void format_event(const void *data, const Record *record, GString *out)
 {
     const Listing *listing = data;
-    uint64_t space[FXT_WORDS_MOST];
+    uint64_t space[FXT_WORDS_MAX];
     FxtEvent event = {.code = record->value,
                       .count = (uint32_t)record->data[0],
                       .payload = (const uint8_t *)(record->data + 1)};
@@ -123,10 +123,10 @@ void fxt_dump(T2pConversion *conversion, const GPtrArray *files, const FxtProduc
         listings[i] = (Listing){file,
                                 *producer,
                                 dump_add_stream(dump, name, format_event, &listings[i]),
-                                sorter_add_lane(conversion->records),
+                                sorter_add_run_writer(conversion->records),
                                 dump,
                                 conversion->options->tid_count > 0,
-                                conversion->report};
+                                conversion->diag};
     }
-    crew_for(conversion->crew, files->len, gather, listings);
+    parallel_for(conversion->thread_pool, files->len, gather, listings);
 }

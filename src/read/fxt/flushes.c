@@ -25,19 +25,19 @@ static Track *add_track(const FlushLog *log, Schema *schema)
     return schema_track(schema, row, state_type);
 }
 
-static void show_flush(FlushLog *log, Machine *machine, int64_t end)
+static void show_flush(FlushLog *log, Emitter *emitter, int64_t end)
 {
     if (!log->track)
-        log->track = add_track(log, machine->schema);
-    ValueId value = schema_value(machine->schema, &(Value){.type = log->track->type,
+        log->track = add_track(log, emitter->schema);
+    ValueId value = schema_value(emitter->schema, &(Value){.type = log->track->type,
                                                            .name = "Flushing",
                                                            .colour = FLUSH_COLOUR,
                                                            .activity = ACTIVITY_RUNTIME});
-    machine_begin(machine, log->track, log->start, value, NULL);
-    machine_clear(machine, log->track, end);
+    emitter_begin(emitter, log->track, log->start, value, NULL);
+    emitter_clear(emitter, log->track, end);
 }
 
-void flush_log_add(FlushLog *log, Machine *machine, const FxtEvent *event)
+void flush_log_add(FlushLog *log, Emitter *emitter, const FxtEvent *event)
 {
     int64_t time = MAX(fxt_time(log->file, event->time), log->previous_end);
     if (event->code == FXT_FLUSH_START) {
@@ -46,27 +46,27 @@ void flush_log_add(FlushLog *log, Machine *machine, const FxtEvent *event)
         log->previous_end = MAX(time, log->start);
         stalls_add(&log->file->flushes, log->previous_end - log->start);
         if (log->process)
-            show_flush(log, machine, log->previous_end);
+            show_flush(log, emitter, log->previous_end);
     }
     log->started = event->code == FXT_FLUSH_START;
 }
 
-void flushes_convey(FxtFile *file, Parcel *parcel)
+void flushes_serialize(FxtFile *file, Serializer *serializer)
 {
-    PARCEL(parcel, file->flushes);
-    PARCEL(parcel, file->last);
+    SERIALIZE(serializer, file->flushes);
+    SERIALIZE(serializer, file->last);
 }
 
-void flushes_report(const GPtrArray *files, const char *advice, Report *report)
+void flushes_report(const GPtrArray *files, const char *advice, Diagnostics *diag)
 {
     Stalls all = {0};
     StalledRun run = {.buffers = files->len, .advice = advice};
     for (guint i = 0; i < files->len; i++) {
         const FxtFile *file = files->pdata[i];
         if (i == 0 || file->flushes.longest > all.longest)
-            run.place = input_place(file->input, NO_OFFSET);
+            run.location = input_location(file->input, NO_OFFSET);
         stalls_merge(&all, &file->flushes);
         run.duration = MAX(run.duration, file->last - file->first);
     }
-    stalls_report(&all, &run, report);
+    stalls_report(&all, &run, diag);
 }

@@ -3,9 +3,9 @@
 #ifndef READ_FXT_FLUSHES_H
 #define READ_FXT_FLUSHES_H
 
-#include "model/machine.h"
+#include "model/emitter.h"
+#include "read/common/stalls.h"
 #include "read/fxt/cursor.h"
-#include "read/stalls.h"
 
 /* The flushes of one file. Set the first two members; the others start as zeros. */
 typedef struct {
@@ -17,12 +17,12 @@ typedef struct {
 } FlushLog;
 
 /* For a record with the code FXT_FLUSH_START or FXT_FLUSH_STOP. */
-void flush_log_add(FlushLog *log, Machine *machine, const FxtEvent *event);
+void flush_log_add(FlushLog *log, Emitter *emitter, const FxtEvent *event);
 
 /* Gives the other MPI processes what reading the file has found. */
-void flushes_convey(FxtFile *file, Parcel *parcel);
+void flushes_serialize(FxtFile *file, Serializer *serializer);
 
 /* Reports the flushes of all FxtFiles, once they are read. */
-void flushes_report(const GPtrArray *files, const char *advice, Report *report);
+void flushes_report(const GPtrArray *files, const char *advice, Diagnostics *diag);
 
 #endif

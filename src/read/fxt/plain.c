@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
-#include "model/machine.h"
+#include "driver/shards.h"
+#include "model/emitter.h"
 #include "read/fxt/codes.h"
 #include "read/fxt/flushes.h"
-#include "read/shards.h"
+#include "util/text.h"
 
 static const Field payload_fields[] = {
     {"FirstWord", FIELD_SIGNED, 0, 1190},
@@ -19,7 +19,7 @@ typedef struct {
     const Type *thread_type, *event_type;
     const Layout *layout;
     Container **processes;
-    Lane **lanes;
+    RunWriter **run_writers;
 } Plain;
 
 static Track *add_thread(const Plain *plain, size_t index, uint64_t id)
@@ -40,19 +40,19 @@ static ValueId add_code(const Plain *plain, uint32_t code)
     return schema_value(plain->schema, &(Value){plain->event_type, .name = name});
 }
 
-static void show_event(const Plain *plain, Machine *machine, Track *track, int64_t time,
+static void show_event(const Plain *plain, Emitter *emitter, Track *track, int64_t time,
                        ValueId value, const FxtEvent *event)
 {
-    char words[FXT_WORDS_MOST * NUMBER_ROOM];
+    char words[FXT_WORDS_MAX * NUMBER_ROOM];
     char *p = words;
     for (unsigned i = 0; i < event->count; i++)
         p = put_hex(i ? put_char(p, ' ') : p, fxt_word(event, i), 1);
     FieldValue values[] = {{fxt_long(event, 0), NULL}, {p - words, words}};
-    machine_event(machine, track, time, value,
+    emitter_event(emitter, track, time, value,
                   event->count ? &(Fields){plain->layout, values} : NULL);
 }
 
-static uint64_t weigh_file(void *data, size_t index)
+static uint64_t cost_of_file(void *data, size_t index)
 {
     return ((const FxtFile *)((const Plain *)data)->files->pdata[index])->input->size;
 }
@@ -63,32 +63,32 @@ static void read_file(void *data, size_t index)
     FxtFile *file = plain->files->pdata[index];
     FlushLog flushes = {.file = file, .process = plain->processes[index]};
     FxtCursor cursor;
-    Machine machine;
+    Emitter emitter;
     Map threads = {0};
     Map codes = {0};
-    fxt_open(&cursor, file, plain->schema->report);
-    machine_init(&machine, plain->schema, plain->lanes[index], &cursor.place);
+    fxt_open(&cursor, file, plain->schema->diag);
+    emitter_init(&emitter, plain->schema, plain->run_writers[index], &cursor.location);
     uint64_t count = 0;
     for (const FxtEvent *event = &cursor.event; fxt_next(&cursor); count++) {
         if (!map_get(&threads, event->thread))
             map_add(&threads, event->thread, add_thread(plain, index, event->thread));
         if (!map_get(&codes, event->code))
             map_add(&codes, event->code, GUINT_TO_POINTER(add_code(plain, event->code)));
-        show_event(plain, &machine, map_get(&threads, event->thread), fxt_time(file, event->time),
+        show_event(plain, &emitter, map_get(&threads, event->thread), fxt_time(file, event->time),
                    GPOINTER_TO_UINT(map_get(&codes, event->code)), event);
         if (event->code == FXT_FLUSH_START || event->code == FXT_FLUSH_STOP)
-            flush_log_add(&flushes, &machine, event);
+            flush_log_add(&flushes, &emitter, event);
     }
-    report_count_events(plain->schema->report, count);
-    machine_finish(&machine, 0);
+    diag_count_events(plain->schema->diag, count);
+    emitter_finish(&emitter, 0);
     fxt_close(&cursor);
     map_clear(&threads, NULL);
     map_clear(&codes, NULL);
 }
 
-static void convey_file(void *data, size_t index, Parcel *parcel)
+static void serialize_file(void *data, size_t index, Serializer *serializer)
 {
-    flushes_convey(((const Plain *)data)->files->pdata[index], parcel);
+    flushes_serialize(((const Plain *)data)->files->pdata[index], serializer);
 }
 
 void plain_read(T2pConversion *conversion, const GPtrArray *files)
@@ -99,13 +99,13 @@ void plain_read(T2pConversion *conversion, const GPtrArray *files)
     const Type *thread_type =
         schema_type(schema, &(Type){TYPE_CONTAINER, process_type, "FxtT", "Thread", .number = 0});
     g_autofree Container **processes = g_new(Container *, files->len);
-    g_autofree Lane **lanes = g_new(Lane *, files->len);
+    g_autofree RunWriter **run_writers = g_new(RunWriter *, files->len);
     for (guint i = 0; i < files->len; i++) {
         const FxtFile *file = files->pdata[i];
         g_autofree char *name = g_strconcat(file->prefix, "program", NULL);
         processes[i] = schema_container(
             schema, &(Container){process_type, NULL, name, name, .host = file->host});
-        lanes[i] = sorter_add_lane(conversion->records);
+        run_writers[i] = sorter_add_run_writer(conversion->records);
     }
     Plain plain = {
         schema,
@@ -115,8 +115,8 @@ void plain_read(T2pConversion *conversion, const GPtrArray *files)
         schema_layout(schema, &(Layout){RECORD_EVENT, 30, payload_fields,
                                         .count = G_N_ELEMENTS(payload_fields)}),
         processes,
-        lanes,
+        run_writers,
     };
-    shards_run(conversion,
-               &(Shards){files->len, &plain, weigh_file, .run = read_file, .convey = convey_file});
+    shards_run(conversion, &(Shards){files->len, &plain, cost_of_file, .run = read_file,
+                                     .serialize = serialize_file});
 }

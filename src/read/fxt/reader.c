@@ -6,7 +6,7 @@
 #include "read/fxt/plain.h"
 #include "read/starpu/starpu.h"
 
-static void tell_facts(const Survey *survey, Report *report)
+static void tell_facts(const Survey *survey, Diagnostics *diag)
 {
     const GPtrArray *files = survey->recordings;
     g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
@@ -14,13 +14,13 @@ static void tell_facts(const Survey *survey, Report *report)
         if (((const FxtFile *)files->pdata[i])->host)
             g_hash_table_add(hosts, ((const FxtFile *)files->pdata[i])->host);
     const FxtFile *first = files->pdata[0];
-    report_fact(report, "Format", "FxT%s%s", survey->is_starpu ? ", " : "",
-                survey->is_starpu ? survey->dialect.revision.name : "");
-    report_fact(report, survey->is_starpu ? "Ranks" : "Files", "%u", files->len);
+    diag_add_info(diag, "Format", "FxT%s%s", survey->is_starpu ? ", " : "",
+                  survey->is_starpu ? survey->dialect.revision.name : "");
+    diag_add_info(diag, survey->is_starpu ? "Ranks" : "Files", "%u", files->len);
     if (first->host && g_hash_table_size(hosts) == 1)
-        report_fact(report, "Host", "%s", first->host);
+        diag_add_info(diag, "Host", "%s", first->host);
     else if (g_hash_table_size(hosts) > 0)
-        report_fact(report, "Hosts", "%u", g_hash_table_size(hosts));
+        diag_add_info(diag, "Hosts", "%u", g_hash_table_size(hosts));
 }
 
 static void fxt_read(T2pConversion *conversion, const GPtrArray *inputs)
@@ -31,8 +31,8 @@ static void fxt_read(T2pConversion *conversion, const GPtrArray *inputs)
         return;
     if (!survey->is_starpu && !conversion->options->starpu.stand_in)
         conversion_refuse_side_files(conversion, inputs->pdata[0]);
-    tell_facts(survey, conversion->report);
-    report_step(conversion->report, "reading", inputs_size(inputs));
+    tell_facts(survey, conversion->diag);
+    diag_step(conversion->diag, "reading", inputs_size(inputs));
     if (survey->is_starpu)
         starpu_read(conversion, survey, side_files);
     else
@@ -40,7 +40,7 @@ static void fxt_read(T2pConversion *conversion, const GPtrArray *inputs)
     flushes_report(survey->recordings,
                    survey->is_starpu ? "record with a larger STARPU_TRACE_BUFFER_SIZE (in MiB)"
                                      : "give fut_setup() a larger buffer",
-                   conversion->report);
+                   conversion->diag);
     side_files_finish(side_files);
 }
 
@@ -50,7 +50,7 @@ static void fxt_dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, 
     if (!survey)
         return;
     dump_keep(dump, survey, (GDestroyNotify)survey_free);
-    report_step(conversion->report, "reading", inputs_size(inputs));
+    diag_step(conversion->diag, "reading", inputs_size(inputs));
     FxtProducer producer = {"FxT", NULL, NULL};
     if (survey->is_starpu)
         producer = (FxtProducer){survey->dialect.revision.name, dialect_meaning, &survey->dialect};
@@ -64,5 +64,5 @@ const Reader fxt_reader = {
     .names = {.members = "prof_file_[^/]*_[0-9]+"},
     .read = fxt_read,
     .dump = fxt_dump_inputs,
-    .spreads = true,
+    .distributed = true,
 };

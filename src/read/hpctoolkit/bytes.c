@@ -76,12 +76,11 @@ const char *hpc_real_text(char text[G_ASCII_DTOSTR_BUF_SIZE], uint64_t bits)
 void hpc_damage(HpcBytes *bytes, uint64_t offset, const char *cause)
 {
     const Source *source = bytes->source;
-    Place place = input_place(source->input, (int64_t)MIN(offset, source->size));
+    Location location = input_location(source->input, (int64_t)MIN(offset, source->size));
     if (bytes->damage)
         return;
     if (!bytes->quiet)
-        report_add(source->report, REPORT_DAMAGE, &place, "%s; what can still be read is used",
-                   cause);
+        diag_add(source->diag, DIAG_DAMAGE, &location, "%s; what can still be read is used", cause);
     bytes->damage = cause;
 }
 

@@ -2,7 +2,7 @@
 #ifndef READ_HPCTOOLKIT_BYTES_H
 #define READ_HPCTOOLKIT_BYTES_H
 
-#include "io/source.h"
+#include "input/source.h"
 
 enum { HPC_SMALL_WINDOW = 4 << 10, HPC_WINDOW = 64 << 10, HPC_VERSION_SIZE = sizeof "01.01" };
 

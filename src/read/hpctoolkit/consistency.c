@@ -21,7 +21,7 @@ static const char *path_of(const HpcLine *line)
     return line->source->input->path;
 }
 
-static void check_contexts(const HpcRun *run, Report *report)
+static void check_contexts(const HpcRun *run, Diagnostics *diag)
 {
     uint64_t checked = 0;
     uint64_t foreign = 0;
@@ -31,12 +31,12 @@ static void check_contexts(const HpcRun *run, Report *report)
         foreign += line->probe.foreign;
     }
     if (foreign >= MIN_FOREIGN_SAMPLES && 100 * foreign >= MIN_FOREIGN_PERCENT * checked)
-        report_fail(report, T2P_ERROR_FAILED,
-                    "%s: it lacks the call paths of many samples in %s" HPC_DIFFERENT_RUNS,
-                    run->tree->source->input->path, path_of(run->lines->pdata[0]));
+        diag_fail(diag, T2P_ERROR_FAILED,
+                  "%s: it lacks the call paths of many samples in %s" HPC_DIFFERENT_RUNS,
+                  run->tree->source->input->path, path_of(run->lines->pdata[0]));
 }
 
-static void check_jobs(const HpcRun *run, Report *report)
+static void check_jobs(const HpcRun *run, Diagnostics *diag)
 {
     const HpcLine *known = NULL;
     for (guint i = 0; i < run->lines->len; i++) {
@@ -44,9 +44,8 @@ static void check_jobs(const HpcRun *run, Report *report)
         if (line->header.job == 0)
             continue;
         if (known && known->header.job != line->header.job)
-            report_fail(report, T2P_ERROR_FAILED,
-                        "%s: its job id is not that of %s" HPC_DIFFERENT_RUNS,
-                        line->profile->input->path, known->profile->input->path);
+            diag_fail(diag, T2P_ERROR_FAILED, "%s: its job id is not that of %s" HPC_DIFFERENT_RUNS,
+                      line->profile->input->path, known->profile->input->path);
         known = line;
     }
 }
@@ -73,7 +72,7 @@ static int start_compare(const void *a, const void *b)
 }
 
 /* The ProcessSpans in the order of their starts. Fails if a thread has two traces. */
-static GArray *list_processes(const HpcRun *run, Report *report)
+static GArray *list_processes(const HpcRun *run, Diagnostics *diag)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (guint i = 0; i < run->lines->len; i++)
@@ -87,9 +86,9 @@ static GArray *list_processes(const HpcRun *run, Report *report)
             g_array_append_vals(processes, &(ProcessSpan){.line = line, .first = INT64_MAX}, 1);
         else if (thread_compare(&before, &line) == 0 && hpc_line_has_samples(line) &&
                  line->parts[HPC_THREAD] != HPC_ABSENT && before->probe.first == line->probe.first)
-            report_fail(report, T2P_ERROR_FAILED,
-                        "%s: it and %s are differing copies of one thread's trace; remove one",
-                        path_of(line), path_of(before));
+            diag_fail(diag, T2P_ERROR_FAILED,
+                      "%s: it and %s are differing copies of one thread's trace; remove one",
+                      path_of(line), path_of(before));
         ProcessSpan *process = &g_array_index(processes, ProcessSpan, processes->len - 1);
         process->first = MIN(process->first, line->probe.first);
         /* If the end of the line is corrupt, the process may have lasted any time. */
@@ -101,7 +100,7 @@ static GArray *list_processes(const HpcRun *run, Report *report)
 }
 
 /* The processes of one run overlap in time, since a parent outlives the start of its children. */
-static void check_overlap(const GArray *array, Report *report)
+static void check_overlap(const GArray *array, Diagnostics *diag)
 {
     const ProcessSpan *processes = (const ProcessSpan *)array->data;
     /* A process without samples may be a script that started the others one after another. */
@@ -115,10 +114,10 @@ static void check_overlap(const GArray *array, Report *report)
             related |= processes[j].line->parts[HPC_HOST] == line->parts[HPC_HOST] ||
                        processes[j].line->parts[HPC_RANK] == line->parts[HPC_RANK];
         if (related || gap > MAX_GAP) {
-            report_fail(report, T2P_ERROR_FAILED,
-                        "%s: it starts %" G_GINT64_FORMAT
-                        " s after the process of %s has ended" HPC_DIFFERENT_RUNS,
-                        path_of(line), gap / (int64_t)HPC_SECOND, path_of(latest->line));
+            diag_fail(diag, T2P_ERROR_FAILED,
+                      "%s: it starts %" G_GINT64_FORMAT
+                      " s after the process of %s has ended" HPC_DIFFERENT_RUNS,
+                      path_of(line), gap / (int64_t)HPC_SECOND, path_of(latest->line));
             return;
         }
         if (processes[i].last > latest->last)
@@ -126,28 +125,28 @@ static void check_overlap(const GArray *array, Report *report)
     }
 }
 
-void hpc_check_single_run(const HpcRun *run, Report *report)
+void hpc_check_single_run(const HpcRun *run, Diagnostics *diag)
 {
     if (run->tree)
-        check_contexts(run, report);
+        check_contexts(run, diag);
     if (run->kind != HPC_TRACE || run->lines->len == 0)
         return;
-    g_autoptr(GArray) processes = list_processes(run, report);
-    check_jobs(run, report);
+    g_autoptr(GArray) processes = list_processes(run, diag);
+    check_jobs(run, diag);
     /* The traces of a database have been checked against its range of times. */
     if (!run->tree)
-        check_overlap(processes, report);
+        check_overlap(processes, diag);
 }
 
-void hpc_check_complete(const HpcRun *run, Report *report)
+void hpc_check_complete(const HpcRun *run, Diagnostics *diag)
 {
-    const GPtrArray *profiles = run->folder->files[HPC_PROFILE];
+    const GPtrArray *profiles = run->directory->files[HPC_PROFILE];
     for (guint i = 0; run->kind == HPC_TRACE && i < profiles->len; i++) {
         const HpcFile *profile = profiles->pdata[i];
-        Place place = input_place(profile->source.input, NO_OFFSET);
+        Location location = input_location(profile->source.input, NO_OFFSET);
         if (!profile->has_trace_file && hpc_measured_was_traced(&profile->source))
-            report_add(report, REPORT_DAMAGE, &place,
-                       "the thread was traced, but its .hpctrace file is missing");
+            diag_add(diag, DIAG_DAMAGE, &location,
+                     "the thread was traced, but its .hpctrace file is missing");
     }
 }
 
@@ -196,10 +195,10 @@ static uint64_t quality(const HpcRun *run)
 
 static const char *run_path(const HpcRun *run)
 {
-    return run->kind == HPC_TRACE ? run->folder->path : path_of(run->lines->pdata[0]);
+    return run->kind == HPC_TRACE ? run->directory->path : path_of(run->lines->pdata[0]);
 }
 
-static bool is_superseded(const GPtrArray *runs, guint index, Report *report)
+static bool is_superseded(const GPtrArray *runs, guint index, Diagnostics *diag)
 {
     const HpcRun *run = runs->pdata[index];
     for (guint i = 0; i < runs->len; i++) {
@@ -207,24 +206,25 @@ static bool is_superseded(const GPtrArray *runs, guint index, Report *report)
         if (i == index)
             continue;
         if (!is_same_recording(run, other)) {
-            if (run->folder == other->folder)
-                report_fail(report, T2P_ERROR_FAILED,
-                            "%s: it has no sample in common with %s" HPC_DIFFERENT_RUNS,
-                            path_of(run->lines->pdata[0]), path_of(other->lines->pdata[0]));
+            if (run->directory == other->directory)
+                diag_fail(diag, T2P_ERROR_FAILED,
+                          "%s: it has no sample in common with %s" HPC_DIFFERENT_RUNS,
+                          path_of(run->lines->pdata[0]), path_of(other->lines->pdata[0]));
         } else if (quality(other) >= quality(run)) {
-            Place place = input_place(hpc_folder_source(run->folder, run->kind)->input, NO_OFFSET);
-            place.path = run_path(run);
-            report_add(report, REPORT_NOTICE, &place, "left out: %s holds the same recording",
-                       run_path(other));
+            Location location =
+                input_location(hpc_directory_source(run->directory, run->kind)->input, NO_OFFSET);
+            location.path = run_path(run);
+            diag_add(diag, DIAG_NOTICE, &location, "left out: %s holds the same recording",
+                     run_path(other));
             return true;
         }
     }
     return false;
 }
 
-void hpc_remove_duplicate_runs(GPtrArray *runs, Report *report)
+void hpc_remove_duplicate_runs(GPtrArray *runs, Diagnostics *diag)
 {
     for (guint i = runs->len; i-- > 0;)
-        if (is_superseded(runs, i, report))
+        if (is_superseded(runs, i, diag))
             g_ptr_array_remove_index(runs, i);
 }

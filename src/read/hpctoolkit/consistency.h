@@ -8,13 +8,13 @@
 #include "read/hpctoolkit/line.h"
 
 /* Fails if the run, whose lines have been surveyed, is a mixture of several runs. */
-void hpc_check_single_run(const HpcRun *run, Report *report);
+void hpc_check_single_run(const HpcRun *run, Diagnostics *diag);
 
 /* Reports the profiles and traces of measurements whose counterpart is missing. */
-void hpc_check_complete(const HpcRun *run, Report *report);
+void hpc_check_complete(const HpcRun *run, Diagnostics *diag);
 
 /* Of the HpcRuns that hold one recording, such as measurements and the database made of them,
  * removes all but the best. Fails if one folder holds different recordings. */
-void hpc_remove_duplicate_runs(GPtrArray *runs, Report *report);
+void hpc_remove_duplicate_runs(GPtrArray *runs, Diagnostics *diag);
 
 #endif

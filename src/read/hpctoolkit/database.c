@@ -8,7 +8,7 @@ enum {
     TUPLE_OFFSET = 32, /* in a profile */
     ELEMENT_SIZE = 16,
     SUMMARY_KIND = 0,
-    TUPLE_MOST = 16
+    TUPLE_MAX = 16
 };
 
 typedef struct {
@@ -19,9 +19,9 @@ HpcSection hpc_database_section(HpcBytes *bytes, const char *ending, unsigned se
 {
     uint64_t major = hpc_number_at(bytes, VERSION_OFFSET, 1);
     if (major != 4 && !bytes->overrun)
-        report_fail(bytes->source->report, T2P_ERROR_FAILED,
-                    "%s: an HPCToolkit database of version %u; this program reads version 4",
-                    bytes->source->input->path, (unsigned)major);
+        diag_fail(bytes->source->diag, T2P_ERROR_FAILED,
+                  "%s: an HPCToolkit database of version %u; this program reads version 4",
+                  bytes->source->input->path, (unsigned)major);
     hpc_check_ending(bytes, ending);
     HpcSection found = {.size = hpc_number_at(bytes, SECTIONS_OFFSET + 16 * section, 8)};
     found.start = hpc_number(bytes, 8);
@@ -33,23 +33,23 @@ HpcSection hpc_database_section(HpcBytes *bytes, const char *ending, unsigned se
 }
 
 /* The table that a file's first section describes, as far as the file holds it. */
-static Table read_table(HpcBytes *bytes, const char *ending, uint64_t stride_least)
+static Table read_table(HpcBytes *bytes, const char *ending, uint64_t stride_min)
 {
     HpcSection section = hpc_database_section(bytes, ending, 0);
     Table table = {.start = hpc_number_at(bytes, section.start, 8)};
     table.count = hpc_number(bytes, 4);
     table.stride = hpc_number(bytes, 1);
     uint64_t room = bytes->source->size - MIN(table.start, bytes->source->size);
-    uint64_t most = table.stride >= stride_least ? room / table.stride : 0;
-    if (bytes->overrun || table.count > most || most == 0)
+    uint64_t max = table.stride >= stride_min ? room / table.stride : 0;
+    if (bytes->overrun || table.count > max || max == 0)
         hpc_damage(bytes, section.start, "a table does not fit in the file");
     /* The table fills the rest of its section, so a corrupt count need not hide any threads. */
-    uint64_t listed = most ? (section.start + section.size - table.start) / table.stride : 0;
-    if (listed != table.count && listed <= most) {
+    uint64_t listed = max ? (section.start + section.size - table.start) / table.stride : 0;
+    if (listed != table.count && listed <= max) {
         hpc_damage(bytes, section.start, "the number of threads is corrupt");
         table.count = MAX(table.count, listed);
     }
-    table.count = MIN(table.count, most);
+    table.count = MIN(table.count, max);
     return table;
 }
 
@@ -61,7 +61,7 @@ static void identify(HpcLine *line, HpcBytes *bytes, const Table *profiles, uint
     uint64_t tuple = hpc_number_at(bytes, pointer, 8);
     uint64_t count = hpc_number_at(bytes, tuple, 2);
     hpc_skip(bytes, 6);
-    if (tuple == 0 || count == 0 || count > TUPLE_MOST || count * ELEMENT_SIZE > hpc_left(bytes)) {
+    if (tuple == 0 || count == 0 || count > TUPLE_MAX || count * ELEMENT_SIZE > hpc_left(bytes)) {
         hpc_damage(bytes, pointer, "the identity of a thread is corrupt");
         return;
     }
@@ -107,8 +107,8 @@ static void part_lines(GPtrArray *lines, HpcBytes *bytes)
 
 void hpc_add_database(HpcRun *run)
 {
-    const Source *source = hpc_folder_source(run->folder, HPC_TRACE_DB);
-    const Source *profile_db = hpc_folder_source(run->folder, HPC_PROFILE_DB);
+    const Source *source = hpc_directory_source(run->directory, HPC_TRACE_DB);
+    const Source *profile_db = hpc_directory_source(run->directory, HPC_PROFILE_DB);
     g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_LITTLE_ENDIAN, HPC_WINDOW);
     g_auto(HpcBytes) identities = {0};
     Table profiles = {0};
@@ -116,10 +116,10 @@ void hpc_add_database(HpcRun *run)
         identities = hpc_bytes_open(profile_db, G_LITTLE_ENDIAN, HPC_SMALL_WINDOW);
         profiles = read_table(&identities, "_prof.db", TUPLE_OFFSET + 8);
     } else {
-        Place place = input_place(source->input, NO_OFFSET);
-        report_add(source->report,
-                   hpc_folder_source(run->folder, HPC_META_DB) ? REPORT_DAMAGE : REPORT_WARNING,
-                   &place, "profile.db is missing or unreadable, so rows are numbered, not named");
+        Location location = input_location(source->input, NO_OFFSET);
+        diag_add(source->diag,
+                 hpc_directory_source(run->directory, HPC_META_DB) ? DIAG_DAMAGE : DIAG_WARNING,
+                 &location, "profile.db is missing or unreadable, so rows are numbered, not named");
     }
     Table lines = read_table(&bytes, "trace.db", LINE_SIZE);
     hpc_skip(&bytes, 3);
@@ -128,9 +128,9 @@ void hpc_add_database(HpcRun *run)
     run->stated.latest = hpc_number(&bytes, 8);
     /* The first profile is the summary. hpcprof gives every other one a line, even an empty one. */
     if (profile_db && !identities.damage && !bytes.damage && lines.count + 1 != profiles.count)
-        report_fail(source->report, T2P_ERROR_FAILED,
-                    "%s: its number of threads is not that of %s" HPC_DIFFERENT_RUNS,
-                    source->input->path, profile_db->input->path);
+        diag_fail(source->diag, T2P_ERROR_FAILED,
+                  "%s: its number of threads is not that of %s" HPC_DIFFERENT_RUNS,
+                  source->input->path, profile_db->input->path);
     g_autofree bool *seen = g_new0(bool, lines.count + 1); /* by profile */
     for (uint64_t i = 0; i < lines.count; i++) {
         uint64_t at = lines.start + i * lines.stride;

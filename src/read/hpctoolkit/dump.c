@@ -8,7 +8,7 @@ typedef struct {
     const HpcSurvey *survey;
     const HpcLine *line;
     uint32_t stream;
-    Lane *lane;
+    RunWriter *run_writer;
 } Listing;
 
 static void gather(void *data, size_t index)
@@ -23,14 +23,14 @@ static void gather(void *data, size_t index)
         for (const HpcSample *sample = samples.next; sample < samples.end; sample++) {
             uint32_t frame = hpc_paths_frame(&paths, &samples, sample->context);
             uint32_t name = g_array_index(paths.tree->frames, HpcFrame, frame).name;
-            lane_append(listing->lane, 0, sample->time, RECORD_RAW, listing->stream,
-                        name ? hpc_tree_value(paths.tree, name, conversion->schema, type) : 0,
-                        (int64_t)((uint64_t)sample->metric << 32 | sample->context));
+            run_writer_append(listing->run_writer, 0, sample->time, RECORD_RAW, listing->stream,
+                              name ? hpc_tree_value(paths.tree, name, conversion->schema, type) : 0,
+                              (int64_t)((uint64_t)sample->metric << 32 | sample->context));
         }
     }
     hpc_samples_close(&samples);
     hpc_paths_close(&paths);
-    lane_close(listing->lane);
+    run_writer_close(listing->run_writer);
 }
 
 static void format_sample(const void *data, const Record *record, GString *out, bool metric)
@@ -68,7 +68,7 @@ void hpc_dump_samples(const HpcSurvey *survey, Dump *dump)
         dump_comment(dump, "stream %s: HPCToolkit, on %s", line->name, line->node);
         listings[count++] =
             (Listing){survey, line, dump_add_stream(dump, line->name, format, conversion->schema),
-                      sorter_add_lane(conversion->records)};
+                      sorter_add_run_writer(conversion->records)};
     }
-    crew_for(conversion->crew, count, gather, listings);
+    parallel_for(conversion->thread_pool, count, gather, listings);
 }

@@ -31,10 +31,10 @@ static void check_version(const Source *source, const char *version)
     if (!version || g_str_has_prefix(version, "2."))
         return;
     g_autofree char *clean = text_clean(version);
-    report_fail(source->report, T2P_ERROR_FAILED,
-                "%s: an experiment.xml of version %s, and this program reads only 2.x; convert "
-                "the measurements, or make the database again with a released hpcprof",
-                source->input->path, clean);
+    diag_fail(source->diag, T2P_ERROR_FAILED,
+              "%s: an experiment.xml of version %s, and this program reads only 2.x; convert "
+              "the measurements, or make the database again with a released hpcprof",
+              source->input->path, clean);
 }
 
 static void enter_frame(Experiment *experiment, const HpcElement *element)
@@ -42,9 +42,9 @@ static void enter_frame(Experiment *experiment, const HpcElement *element)
     HpcTree *tree = experiment->tree;
     const Text *name = map_get(&experiment->procedures, id_of(hpc_attribute(element, "n")));
     if (!name) {
-        Place place = input_place(tree->source->input, element->position);
-        report_add(tree->source->report, REPORT_DAMAGE, &place,
-                   "a function is not in the table of procedures, and is shown as <unknown>");
+        Location location = input_location(tree->source->input, element->position);
+        diag_add(tree->source->diag, DIAG_DAMAGE, &location,
+                 "a function is not in the table of procedures, and is shown as <unknown>");
         name = hpc_tree_name(tree, "<unknown>");
     }
     g_array_append_val(experiment->callers, experiment->frame);

@@ -69,17 +69,17 @@ HpcKind hpc_kind(const uint8_t *head, size_t length)
 static void file_open(HpcFile *file, const Input *input, T2pConversion *conversion)
 {
     uint8_t head[HEAD_SIZE];
-    file->source = source_open(input, conversion->files, conversion->report);
+    file->source = source_open(input, conversion->files, conversion->diag);
     file->kind = hpc_kind(head, source_read(&file->source, head, sizeof head, 0));
 }
 
-static void folder_free(void *data)
+static void directory_free(void *data)
 {
-    HpcFolder *folder = data;
+    HpcDirectory *directory = data;
     for (HpcKind kind = 0; kind < HPC_KINDS; kind++)
-        g_ptr_array_unref(folder->files[kind]);
-    g_free(folder->path);
-    g_free(folder);
+        g_ptr_array_unref(directory->files[kind]);
+    g_free(directory->path);
+    g_free(directory);
 }
 
 static char *unpacked_path(const char *path)
@@ -91,27 +91,27 @@ static char *unpacked_path(const char *path)
 static void report_unreadable(const HpcFile *file, HpcKind kind)
 {
     const Source *source = &file->source;
-    Place place = input_place(source->input, NO_OFFSET);
+    Location location = input_location(source->input, NO_OFFSET);
     if (source->size == 0)
-        report_add(source->report, REPORT_DAMAGE, &place, "the file is empty, and is left out");
+        diag_add(source->diag, DIAG_DAMAGE, &location, "the file is empty, and is left out");
     else
-        report_add(source->report, REPORT_DAMAGE, &place,
-                   "the file does not start as a %s file does, and is left out", kinds[kind].name);
+        diag_add(source->diag, DIAG_DAMAGE, &location,
+                 "the file does not start as a %s file does, and is left out", kinds[kind].name);
 }
 
 /* Opens `path`, or its compressed form, unless that has been tried. */
-static HpcFile *find_file(Finder *finder, HpcFolder *folder, const char *path, HpcKind kind)
+static HpcFile *find_file(Finder *finder, HpcDirectory *directory, const char *path, HpcKind kind)
 {
     HpcFile *file = NULL;
     if (g_hash_table_lookup_extended(finder->known, path, NULL, (void **)&file))
         return file && file->kind == kind ? file : NULL;
     T2pConversion *conversion = finder->conversion;
-    const Input *input = file_tree_find(conversion->files, path, conversion->report);
+    const Input *input = file_tree_find(conversion->files, path, conversion->diag);
     /* A run that was killed leaves its profiles empty. */
     if (input && (input->size > 0 || kind != HPC_PROFILE)) {
         file = g_new0(HpcFile, 1);
         file_open(file, input, conversion);
-        g_ptr_array_add(folder->files[file->kind], file);
+        g_ptr_array_add(directory->files[file->kind], file);
     }
     g_hash_table_insert(finder->known, g_strdup(path), file);
     if (file && file->kind == HPC_NONE)
@@ -120,63 +120,64 @@ static HpcFile *find_file(Finder *finder, HpcFolder *folder, const char *path, H
 }
 
 /* The profile and the trace of a thread differ in their suffixes. */
-static HpcFile *find_twin(Finder *finder, HpcFolder *folder, const HpcFile *file, HpcKind kind)
+static HpcFile *find_twin(Finder *finder, HpcDirectory *directory, const HpcFile *file,
+                          HpcKind kind)
 {
     g_autofree char *stem = unpacked_path(file->source.input->path);
     if (!g_str_has_suffix(stem, kinds[file->kind].name))
         return NULL;
     *strrchr(stem, '.') = '\0';
     g_autofree char *path = g_strconcat(stem, kinds[kind].name, NULL);
-    return find_file(finder, folder, path, kind);
+    return find_file(finder, directory, path, kind);
 }
 
-static void find_single(Finder *finder, HpcFolder *folder, HpcKind kind)
+static void find_single(Finder *finder, HpcDirectory *directory, HpcKind kind)
 {
-    g_autofree char *path = g_build_filename(folder->path, kinds[kind].name, NULL);
-    if (folder->files[kind]->len == 0)
-        find_file(finder, folder, path, kind);
+    g_autofree char *path = g_build_filename(directory->path, kinds[kind].name, NULL);
+    if (directory->files[kind]->len == 0)
+        find_file(finder, directory, path, kind);
 }
 
-static void find_all(Finder *finder, HpcFolder *folder, const char *subfolder, HpcKind kind)
+static void find_all(Finder *finder, HpcDirectory *directory, const char *subfolder, HpcKind kind)
 {
-    g_autofree char *place = g_build_filename(folder->path, subfolder, NULL);
+    g_autofree char *place = g_build_filename(directory->path, subfolder, NULL);
     g_autoptr(GPtrArray) paths =
-        file_tree_list(finder->conversion->files, place, finder->conversion->report);
+        file_tree_list(finder->conversion->files, place, finder->conversion->diag);
     for (guint i = 0; i < paths->len; i++)
         if (g_str_has_suffix(paths->pdata[i], kinds[kind].name))
-            find_file(finder, folder, paths->pdata[i], kind);
+            find_file(finder, directory, paths->pdata[i], kind);
 }
 
-static void find_companions(Finder *finder, HpcFolder *folder, bool trace_profiles)
+static void find_companions(Finder *finder, HpcDirectory *directory, bool trace_profiles)
 {
-    GPtrArray *const *files = folder->files;
+    GPtrArray *const *files = directory->files;
     if (files[HPC_META_DB]->len || files[HPC_PROFILE_DB]->len || files[HPC_TRACE_DB]->len ||
         files[HPC_CCT_DB]->len)
         for (HpcKind kind = HPC_META_DB; kind <= HPC_CCT_DB; kind++)
-            find_single(finder, folder, kind);
+            find_single(finder, directory, kind);
     if (files[HPC_EXPERIMENT]->len && !files[HPC_TRACE]->len && !files[HPC_MERGED]->len) {
-        find_single(finder, folder, HPC_INTERIM_DB);
-        find_single(finder, folder, HPC_MERGED);
-        find_all(finder, folder, NULL, HPC_TRACE);
+        find_single(finder, directory, HPC_INTERIM_DB);
+        find_single(finder, directory, HPC_MERGED);
+        find_all(finder, directory, NULL, HPC_TRACE);
     }
     for (guint i = 0; (trace_profiles || files[HPC_TRACE]->len) && i < files[HPC_PROFILE]->len;
          i++) {
         HpcFile *profile = files[HPC_PROFILE]->pdata[i];
         guint unreadable = files[HPC_NONE]->len;
         profile->has_trace_file =
-            find_twin(finder, folder, profile, HPC_TRACE) || files[HPC_NONE]->len > unreadable;
+            find_twin(finder, directory, profile, HPC_TRACE) || files[HPC_NONE]->len > unreadable;
     }
     for (guint i = 0; i < files[HPC_TRACE]->len; i++) {
         HpcFile *trace = files[HPC_TRACE]->pdata[i];
-        HpcFile *profile = find_twin(finder, folder, trace, HPC_PROFILE);
+        HpcFile *profile = find_twin(finder, directory, trace, HPC_PROFILE);
         trace->profile = profile;
         if (profile)
             profile->has_trace_file = true;
     }
     if (files[HPC_TRACE]->len && files[HPC_PROFILE]->len)
-        find_all(finder, folder, "structs", HPC_STRUCTURE);
+        find_all(finder, directory, "structs", HPC_STRUCTURE);
     else if (files[HPC_TRACE]->len || files[HPC_MERGED]->len)
-        find_single(finder, folder, HPC_EXPERIMENT);
+        find_single(finder, directory, HPC_EXPERIMENT);
 }
 
 static void open_input(void *data, size_t index)
@@ -186,26 +187,26 @@ static void open_input(void *data, size_t index)
     file_open(finder->opened[index], finder->inputs->pdata[index], finder->conversion);
 }
 
-static HpcFolder *folder_for(GPtrArray *folders, GHashTable *by_path, const char *path)
+static HpcDirectory *directory_for(GPtrArray *directories, GHashTable *by_path, const char *path)
 {
-    HpcFolder *folder = g_hash_table_lookup(by_path, path);
-    if (folder)
-        return folder;
-    folder = g_new(HpcFolder, 1);
-    folder->path = g_strdup(path);
+    HpcDirectory *directory = g_hash_table_lookup(by_path, path);
+    if (directory)
+        return directory;
+    directory = g_new(HpcDirectory, 1);
+    directory->path = g_strdup(path);
     for (HpcKind kind = 0; kind < HPC_KINDS; kind++)
-        folder->files[kind] = g_ptr_array_new_with_free_func(g_free);
-    g_hash_table_insert(by_path, folder->path, folder);
-    g_ptr_array_add(folders, folder);
-    return folder;
+        directory->files[kind] = g_ptr_array_new_with_free_func(g_free);
+    g_hash_table_insert(by_path, directory->path, directory);
+    g_ptr_array_add(directories, directory);
+    return directory;
 }
 
-static void add_input(Finder *finder, HpcFile *file, GPtrArray *folders, GHashTable *by_path)
+static void add_input(Finder *finder, HpcFile *file, GPtrArray *directories, GHashTable *by_path)
 {
     const Input *input = file->source.input;
     if (file->kind == HPC_NONE)
-        report_fail(finder->conversion->report, T2P_ERROR_FAILED, "%s: not a file of HPCToolkit",
-                    input->path);
+        diag_fail(finder->conversion->diag, T2P_ERROR_FAILED, "%s: not a file of HPCToolkit",
+                  input->path);
     char *path = unpacked_path(input->path);
     /* Nothing lies beside a pipe. */
     bool piped = input->spool >= 0 && !input->archive;
@@ -214,22 +215,23 @@ static void add_input(Finder *finder, HpcFile *file, GPtrArray *folders, GHashTa
         *strrchr(place, '/') = '\0';
     /* A file with the usual name goes before any copies that were left beside it. */
     bool usual = file->kind && strcmp(strrchr(path, '/') + 1, kinds[file->kind].name) == 0;
-    g_ptr_array_insert(folder_for(folders, by_path, place)->files[file->kind], usual ? 0 : -1,
-                       file);
+    g_ptr_array_insert(directory_for(directories, by_path, place)->files[file->kind],
+                       usual ? 0 : -1, file);
     g_hash_table_insert(finder->known, path, file);
 }
 
-GPtrArray *hpc_folders_find(T2pConversion *conversion, const GPtrArray *inputs, bool trace_profiles)
+GPtrArray *hpc_directories_find(T2pConversion *conversion, const GPtrArray *inputs,
+                                bool trace_profiles)
 {
-    GPtrArray *folders = g_ptr_array_new_with_free_func(folder_free);
+    GPtrArray *directories = g_ptr_array_new_with_free_func(directory_free);
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree HpcFile **opened = g_new(HpcFile *, inputs->len);
     Finder finder = {conversion, inputs, opened, known};
-    crew_for(conversion->crew, inputs->len, open_input, &finder);
+    parallel_for(conversion->thread_pool, inputs->len, open_input, &finder);
     for (guint i = 0; i < inputs->len; i++)
-        add_input(&finder, opened[i], folders, by_path);
-    for (guint i = 0; i < folders->len; i++)
-        find_companions(&finder, folders->pdata[i], trace_profiles);
-    return folders;
+        add_input(&finder, opened[i], directories, by_path);
+    for (guint i = 0; i < directories->len; i++)
+        find_companions(&finder, directories->pdata[i], trace_profiles);
+    return directories;
 }

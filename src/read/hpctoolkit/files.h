@@ -3,7 +3,7 @@
 #ifndef READ_HPCTOOLKIT_FILES_H
 #define READ_HPCTOOLKIT_FILES_H
 
-#include "conversion.h"
+#include "driver/conversion.h"
 
 /* Ends a message about two files that do not belong together. */
 #define HPC_DIFFERENT_RUNS \
@@ -37,18 +37,18 @@ typedef struct {
     char *path; /* absolute */
     /* Of a kind that a database has once, the first counts. */
     GPtrArray *files[HPC_KINDS];
-} HpcFolder;
+} HpcDirectory;
 
 HpcKind hpc_kind(const uint8_t *head, size_t length);
 
-/* The HpcFolders. With `trace_profiles`, a profile brings in its trace. */
-GPtrArray *hpc_folders_find(T2pConversion *conversion, const GPtrArray *inputs,
-                            bool trace_profiles);
+/* The HpcDirectories. With `trace_profiles`, a profile brings in its trace. */
+GPtrArray *hpc_directories_find(T2pConversion *conversion, const GPtrArray *inputs,
+                                bool trace_profiles);
 
 /* NULL if the folder has no such file. */
-static inline const Source *hpc_folder_source(const HpcFolder *folder, HpcKind kind)
+static inline const Source *hpc_directory_source(const HpcDirectory *directory, HpcKind kind)
 {
-    const GPtrArray *files = folder->files[kind];
+    const GPtrArray *files = directory->files[kind];
     return files->len ? &((const HpcFile *)files->pdata[0])->source : NULL;
 }
 

@@ -21,9 +21,9 @@ static HpcLine *add_line(HpcRun *run, HpcBytes *bytes, uint64_t start, uint64_t 
     bool valid = hpc_take_text(bytes, TRACE_MAGIC) && hpc_take_version(bytes, version);
     bool has_flags = strcmp(version, "01.01") == 0;
     if (valid && !has_flags && strcmp(version, "01.00") != 0)
-        report_fail(bytes->source->report, T2P_ERROR_FAILED,
-                    "%s: an HPCToolkit trace of version %s; this program reads 01.00 and 01.01",
-                    bytes->source->input->path, version);
+        diag_fail(bytes->source->diag, T2P_ERROR_FAILED,
+                  "%s: an HPCToolkit trace of version %s; this program reads 01.00 and 01.01",
+                  bytes->source->input->path, version);
     uint64_t flags = has_flags ? hpc_number(bytes, 8) : 0;
     if (!valid || bytes->overrun || bytes->at > end) {
         hpc_damage(bytes, start, "the header of a thread's trace is cut short or corrupt");
@@ -80,7 +80,7 @@ void hpc_add_trace(HpcRun *run, const HpcFile *file)
         if (rest)
             hpc_damage(&bytes, line->end - rest, "the file is cut short");
     }
-    if (&file->source == hpc_folder_source(run->folder, HPC_TRACE))
+    if (&file->source == hpc_directory_source(run->directory, HPC_TRACE))
         run->damage = bytes.damage;
 }
 

@@ -28,7 +28,7 @@ typedef struct {
 } HpcSpan;
 
 typedef struct {
-    const HpcFolder *folder;
+    const HpcDirectory *directory;
     HpcKind kind; /* of the files with its samples: HPC_TRACE_DB, HPC_MERGED or HPC_TRACE */
     GPtrArray *lines;
     const char *damage;    /* of the file that its first lines come from, or NULL */

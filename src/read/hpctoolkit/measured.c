@@ -94,10 +94,9 @@ static void add_module(void *data, uint16_t id, const char *path)
 static void report_node(Builder *builder, const HpcNode *node, const char *fault)
 {
     const Source *source = builder->tree->source;
-    Place place = input_place(source->input, node->position);
+    Location location = input_location(source->input, node->position);
     if (!builder->tree->damaged)
-        report_add(source->report, REPORT_DAMAGE, &place, "%s; some call paths are incomplete",
-                   fault);
+        diag_add(source->diag, DIAG_DAMAGE, &location, "%s; some call paths are incomplete", fault);
     builder->tree->damaged = true;
 }
 

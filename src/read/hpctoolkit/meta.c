@@ -4,7 +4,7 @@
 #include "read/hpctoolkit/database.h"
 #include "read/hpctoolkit/placeholders.h"
 
-#define META_MOST ((uint64_t)4 << 30)
+#define META_MAX ((uint64_t)4 << 30)
 
 enum { TREE_SECTION = 3, ENTRY_SIZE = 32, CONTEXT_SIZE = 32, EARLY_CONTEXT_SIZE = 24 };
 enum { HAS_FUNCTION = 1, HAS_LINE = 2, HAS_ADDRESS = 4 };
@@ -29,11 +29,11 @@ typedef struct {
     uint64_t string_room, context_room;
 } Meta;
 
-/* NULL if there is no string of less than `most` bytes. */
-static const char *string_at(Meta *meta, uint64_t offset, uint64_t most)
+/* NULL if there is no string of less than `max` bytes. */
+static const char *string_at(Meta *meta, uint64_t offset, uint64_t max)
 {
     hpc_seek(&meta->bytes, offset);
-    size_t room = (size_t)MIN(hpc_left(&meta->bytes), most);
+    size_t room = (size_t)MIN(hpc_left(&meta->bytes), max);
     const char *string = hpc_take(&meta->bytes, room);
     if (string && memchr(string, '\0', room))
         return string;
@@ -181,9 +181,9 @@ static uint64_t count_context_ids(const Source *cct_db)
 void hpc_read_meta(HpcTree *tree, const Source *cct_db)
 {
     const Source *source = tree->source;
-    if (source->size >= MIN(META_MOST, SIZE_MAX / 2)) {
-        report_fail(source->report, T2P_ERROR_FAILED, "%s: larger than 4 GiB, the limit",
-                    source->input->path);
+    if (source->size >= MIN(META_MAX, SIZE_MAX / 2)) {
+        diag_fail(source->diag, T2P_ERROR_FAILED, "%s: larger than 4 GiB, the limit",
+                  source->input->path);
         return;
     }
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Siblings));
@@ -198,16 +198,16 @@ void hpc_read_meta(HpcTree *tree, const Source *cct_db)
     hpc_check_zeros(&meta.bytes, 0, source->size);
     if (!read_early_roots(&meta, section))
         read_entries(&meta, section.start);
-    while (pending->len > 0 && !report_failed(source->report)) {
+    while (pending->len > 0 && !diag_failed(source->diag)) {
         Siblings siblings = g_array_index(pending, Siblings, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);
         read_siblings(&meta, siblings);
     }
     /* A single wrong id is more likely to be corrupt. */
     if (meta.foreign > 1 && !meta.bytes.damage)
-        report_fail(source->report, T2P_ERROR_FAILED,
-                    "%s: it has contexts that %s lacks" HPC_DIFFERENT_RUNS, source->input->path,
-                    cct_db->input->path);
+        diag_fail(source->diag, T2P_ERROR_FAILED,
+                  "%s: it has contexts that %s lacks" HPC_DIFFERENT_RUNS, source->input->path,
+                  cct_db->input->path);
     tree->damaged = meta.bytes.damage != NULL;
     hpc_bytes_clear(&meta.bytes);
     map_clear(&meta.names, NULL);

@@ -7,21 +7,20 @@
 /* A trace on its own is whole input. It is damage if only some of its companions are there. */
 static void report_nameless(const HpcLine *line)
 {
-    Report *report = line->source->report;
-    const HpcFolder *folder = line->run->folder;
-    Place place = input_place(line->source->input, NO_OFFSET);
+    Diagnostics *diag = line->source->diag;
+    const HpcDirectory *directory = line->run->directory;
+    Location location = input_location(line->source->input, NO_OFFSET);
     if (line->run->version_4)
-        report_add(report,
-                   hpc_folder_source(folder, HPC_PROFILE_DB) ? REPORT_DAMAGE : REPORT_WARNING,
-                   &place, "meta.db is missing or unreadable" NUMBERED);
-    else if (hpc_folder_source(folder, HPC_PROFILE))
-        report_add(
-            report, REPORT_DAMAGE, &place,
+        diag_add(diag, hpc_directory_source(directory, HPC_PROFILE_DB) ? DIAG_DAMAGE : DIAG_WARNING,
+                 &location, "meta.db is missing or unreadable" NUMBERED);
+    else if (hpc_directory_source(directory, HPC_PROFILE))
+        diag_add(
+            diag, DIAG_DAMAGE, &location,
             "its .hpcrun file is missing or unreadable, unlike those of other threads" NUMBERED);
-    else if (!hpc_folder_source(folder, HPC_NONE)) /* an unreadable file has been reported */
-        report_add(report, REPORT_WARNING, &place,
-                   "neither its .hpcrun file, which a run that is killed leaves empty, nor "
-                   "experiment.xml lies beside it" NUMBERED);
+    else if (!hpc_directory_source(directory, HPC_NONE)) /* an unreadable file has been reported */
+        diag_add(diag, DIAG_WARNING, &location,
+                 "neither its .hpcrun file, which a run that is killed leaves empty, nor "
+                 "experiment.xml lies beside it" NUMBERED);
 }
 
 HpcPaths hpc_paths_open(const HpcLine *line, unsigned depth)
@@ -46,10 +45,9 @@ uint32_t hpc_paths_missing(HpcPaths *paths, const HpcSamples *samples, uint32_t 
     HpcTree *tree = paths->tree;
     if (!paths->numbered) {
         if (!tree->damaged)
-            report_add(
-                tree->source->report, REPORT_DAMAGE, &samples->place,
-                "a sample near here has context %u, which %s lacks; it is shown as <unknown>",
-                context, tree->source->input->path);
+            diag_add(tree->source->diag, DIAG_DAMAGE, &samples->location,
+                     "a sample near here has context %u, which %s lacks; it is shown as <unknown>",
+                     context, tree->source->input->path);
         return HPC_UNKNOWN;
     }
     char name[NUMBER_ROOM + TEXT_SLACK];

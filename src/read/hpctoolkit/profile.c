@@ -9,7 +9,7 @@
 #define FOOTER_MAGIC "HPCRUNsm"
 
 enum { VERSION_OFFSET = 18, HEADER_SIZE = 24, FOOTER_SIZE = 112, SECTION_ALIGNMENT = 1024 };
-enum { STRING_MOST = 16 << 10, KIND_MASK = 0x3fff, REAL_FORMAT = 2, EPOCH_LOGICAL = 1 };
+enum { STRING_MAX = 16 << 10, KIND_MASK = 0x3fff, REAL_FORMAT = 2, EPOCH_LOGICAL = 1 };
 enum { SECTION_MODULES = 1, SECTION_NODES, SECTION_METRICS, SECTION_VALUES = 5 };
 enum { VALUE_SIZE = 10 };
 
@@ -39,7 +39,7 @@ static const HpcProfileVisitor nobody = {0};
 static char *read_string(HpcBytes *bytes)
 {
     uint64_t length = hpc_number(bytes, 4);
-    size_t kept = (size_t)MIN(length, STRING_MOST);
+    size_t kept = (size_t)MIN(length, STRING_MAX);
     char *string = g_strndup(hpc_take(bytes, kept), kept);
     hpc_skip(bytes, length - kept);
     return string;
@@ -264,10 +264,10 @@ unsigned hpc_profile_version(const Source *source)
         return 0;
     if (version[0] == '0' && version[1] >= '2' && version[1] <= '4' && !strcmp(version + 2, ".00"))
         return (unsigned)(version[1] - '0');
-    report_fail(source->report, T2P_ERROR_FAILED,
-                "%s: an HPCToolkit profile of version %s; this program reads 02.00, 03.00 and "
-                "04.00, and the databases that hpcprof makes",
-                source->input->path, version);
+    diag_fail(source->diag, T2P_ERROR_FAILED,
+              "%s: an HPCToolkit profile of version %s; this program reads 02.00, 03.00 and "
+              "04.00, and the databases that hpcprof makes",
+              source->input->path, version);
     return 0;
 }
 
@@ -289,10 +289,10 @@ static uint64_t find_footer(HpcBytes *bytes)
         development = count > 0 && end - start == 8 + count * NODE_SIZE_2021;
     }
     if (development)
-        report_fail(source->report, T2P_ERROR_FAILED,
-                    "%s: an HPCToolkit profile of a development version of 04.00, which this "
-                    "program does not read; record again with a released hpcrun",
-                    source->input->path);
+        diag_fail(source->diag, T2P_ERROR_FAILED,
+                  "%s: an HPCToolkit profile of a development version of 04.00, which this "
+                  "program does not read; record again with a released hpcrun",
+                  source->input->path);
     else if (size != FOOTER_SIZE)
         hpc_damage(bytes, source->size - 16, "the footer is corrupt");
     return size == FOOTER_SIZE && !development ? footer : 0;

@@ -2,7 +2,7 @@
 #ifndef READ_HPCTOOLKIT_PROFILE_H
 #define READ_HPCTOOLKIT_PROFILE_H
 
-#include "io/source.h"
+#include "input/source.h"
 
 typedef struct {
     uint32_t id, parent;

@@ -16,8 +16,8 @@ static bool begin_reading(HpcSurvey *survey)
     uint64_t size = 0;
     for (guint i = 0; i < survey->lines->len; i++)
         size += hpc_line_size(survey->lines->pdata[i]);
-    report_step(survey->conversion->report, "reading", size);
-    return !report_failed(survey->conversion->report);
+    diag_step(survey->conversion->diag, "reading", size);
+    return !diag_failed(survey->conversion->diag);
 }
 
 static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
@@ -50,5 +50,5 @@ const Reader hpctoolkit_reader = {
               .identify = true},
     .read = read_trace,
     .dump = dump_trace,
-    .spreads = true,
+    .distributed = true,
 };

@@ -57,8 +57,8 @@ void hpc_rows_arrange(const HpcRun *run, bool several)
     for (guint i = 1; i < run->lines->len; i++)
         pids |= lines[i]->parts[HPC_RANK] == lines[i - 1]->parts[HPC_RANK] &&
                 lines[i]->parts[HPC_PID] != lines[i - 1]->parts[HPC_PID];
-    g_autofree char *folder = g_path_get_basename(run->folder->path);
-    g_autofree char *clean = text_clean(folder);
+    g_autofree char *directory = g_path_get_basename(run->directory->path);
+    g_autofree char *clean = text_clean(directory);
     g_autofree char *prefix = several ? g_strconcat(clean, "_", NULL) : g_strdup("");
     for (guint i = 0, twins = 0; i < run->lines->len; i++) {
         name_line(lines[i], prefix, ranks, pids);

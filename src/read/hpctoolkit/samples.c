@@ -1,9 +1,9 @@
 #include "read/hpctoolkit/samples.h"
 
-#include "read/shards.h"
+#include "driver/shards.h"
 
 enum {
-    DISORDER_MOST = 1024, /* how many records late a sample may be written */
+    DISORDER_MAX = 1024, /* how many records late a sample may be written */
     READ_RECORDS = 2048
 };
 
@@ -16,14 +16,13 @@ static inline uint32_t record_word(const uint8_t *word, bool little)
 
 void hpc_samples_open(HpcSamples *samples, const HpcLine *line, int64_t origin)
 {
-    uint64_t most =
-        MIN((line->end - line->start) / line->record_size, DISORDER_MOST + READ_RECORDS);
-    HpcSample *window = g_new(HpcSample, most + 1);
+    uint64_t max = MIN((line->end - line->start) / line->record_size, DISORDER_MAX + READ_RECORDS);
+    HpcSample *window = g_new(HpcSample, max + 1);
     *samples = (HpcSamples){window,
                             window,
                             line,
                             origin,
-                            .place = input_place(line->source->input, (int64_t)line->start),
+                            .location = input_location(line->source->input, (int64_t)line->start),
                             .at = line->start,
                             .window = window,
                             .latest = INT64_MIN};
@@ -37,18 +36,17 @@ void hpc_samples_close(HpcSamples *samples)
 /* `index` counts from the first of the records that were read last. */
 static void report_lost(HpcSamples *samples, int64_t index, bool zeroed)
 {
-    Report *report = samples->line->source->report;
-    Place place = samples->place;
-    place.offset += index * samples->line->record_size;
+    Diagnostics *diag = samples->line->source->diag;
+    Location location = samples->location;
+    location.offset += index * samples->line->record_size;
     samples->damaged = true;
     if (samples->quiet)
         return;
     if (zeroed)
-        report_add(report, REPORT_DAMAGE, &place,
-                   "a sample is overwritten with zeros, and is left out");
+        diag_add(diag, DIAG_DAMAGE, &location,
+                 "a sample is overwritten with zeros, and is left out");
     else
-        report_add(report, REPORT_DAMAGE, &place,
-                   "the time of a sample is corrupt; it is left out");
+        diag_add(diag, DIAG_DAMAGE, &location, "the time of a sample is corrupt; it is left out");
 }
 
 /* Decides on a sample that is irregular, or that follows lost ones. Returns whether to append it to
@@ -126,38 +124,37 @@ static void check_end(HpcSamples *samples)
     if (stated == 0 || samples->quiet || samples->damaged || line->truncated ||
         samples->latest >= (int64_t)(stated * line->run->unit - (uint64_t)samples->origin))
         return;
-    Place place = input_place(line->source->input, (int64_t)line->end);
-    report_add(
-        line->source->report, REPORT_DAMAGE, &place,
-        "the file is cut short: the thread's profile gives a later time for its last sample");
+    Location location = input_location(line->source->input, (int64_t)line->end);
+    diag_add(line->source->diag, DIAG_DAMAGE, &location,
+             "the file is cut short: the thread's profile gives a later time for its last sample");
     samples->damaged = true;
 }
 
 bool hpc_samples_read(HpcSamples *samples)
 {
     const HpcLine *line = samples->line;
-    Report *report = line->source->report;
+    Diagnostics *diag = line->source->diag;
     uint8_t records[READ_RECORDS * HPC_MAX_RECORD_SIZE];
     samples->count -= (size_t)(samples->end - samples->window);
     memmove(samples->window, samples->end, samples->count * sizeof(HpcSample));
     size_t count = 1;
-    while (count > 0 && samples->count <= DISORDER_MOST) {
+    while (count > 0 && samples->count <= DISORDER_MAX) {
         size_t wanted = (size_t)MIN((line->end - samples->at) / line->record_size, READ_RECORDS);
         size_t size =
             wanted ? source_read(line->source, records, wanted * line->record_size, samples->at)
                    : 0;
         count = size / line->record_size;
         if (count > 0)
-            samples->place.offset = (int64_t)samples->at;
+            samples->location.offset = (int64_t)samples->at;
         decode(samples, records, count);
         samples->at += size;
         if (!samples->quiet) {
-            report_advance(report, size);
-            report_count_events(report, count);
+            diag_advance(diag, size);
+            diag_count_events(diag, count);
         }
     }
     samples->next = samples->window;
-    samples->end = samples->window + samples->count - (count > 0 ? DISORDER_MOST : 0);
+    samples->end = samples->window + samples->count - (count > 0 ? DISORDER_MAX : 0);
     if (samples->count > 0)
         samples->latest = samples->end[-1].time;
     else
@@ -183,9 +180,9 @@ static void probe_line(void *data, size_t index)
     hpc_samples_close(&samples);
 }
 
-static void convey_probe(void *data, size_t index, Parcel *parcel)
+static void serialize_probe(void *data, size_t index, Serializer *serializer)
 {
-    PARCEL(parcel, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->probe);
+    SERIALIZE(serializer, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->probe);
 }
 
 void hpc_samples_probe(HpcRun *run, T2pConversion *conversion)
@@ -193,5 +190,5 @@ void hpc_samples_probe(HpcRun *run, T2pConversion *conversion)
     shards_run(conversion, &(Shards){.count = run->lines->len,
                                      .data = run,
                                      .run = probe_line,
-                                     .convey = convey_probe});
+                                     .serialize = serialize_probe});
 }

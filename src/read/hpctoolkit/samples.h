@@ -18,8 +18,8 @@ typedef struct {
     const HpcSample *next, *end; /* the batch */
     const HpcLine *line;
     int64_t origin;
-    bool quiet;  /* report neither damage nor progress */
-    Place place; /* of the records that were read last */
+    bool quiet;        /* report neither damage nor progress */
+    Location location; /* of the records that were read last */
     uint64_t at;
     HpcSample *window;
     size_t count;   /* in the window: the batch, and those held back in case earlier ones follow */

@@ -2,7 +2,7 @@
 #ifndef READ_HPCTOOLKIT_STRUCTURE_H
 #define READ_HPCTOOLKIT_STRUCTURE_H
 
-#include "io/source.h"
+#include "input/source.h"
 
 typedef struct HpcStructure HpcStructure;
 typedef struct HpcModule HpcModule;

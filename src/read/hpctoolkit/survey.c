@@ -1,5 +1,6 @@
 #include "read/hpctoolkit/survey.h"
 
+#include "driver/shards.h"
 #include "read/hpctoolkit/consistency.h"
 #include "read/hpctoolkit/database.h"
 #include "read/hpctoolkit/experiment.h"
@@ -10,7 +11,6 @@
 #include "read/hpctoolkit/samples.h"
 #include "read/hpctoolkit/structure.h"
 #include "read/hpctoolkit/times.h"
-#include "read/shards.h"
 
 #define RECORD_ONE "; record a trace with `hpcrun -t`"
 #define RECORD_MORE RECORD_ONE ", on a longer run or with a shorter period"
@@ -53,55 +53,55 @@ static void identify_line(void *data, size_t index)
         hpc_measured_identify(line);
 }
 
-static void convey_identity(void *data, size_t index, Parcel *parcel)
+static void serialize_identity(void *data, size_t index, Serializer *serializer)
 {
     HpcLine *line = ((const HpcRun *)data)->lines->pdata[index];
-    PARCEL(parcel, line->parts);
-    PARCEL(parcel, line->header);
+    SERIALIZE(serializer, line->parts);
+    SERIALIZE(serializer, line->header);
 }
 
 static void read_tree(HpcRun *run, unsigned depth)
 {
     const Source *source =
-        hpc_folder_source(run->folder, run->version_4 ? HPC_META_DB : HPC_EXPERIMENT);
+        hpc_directory_source(run->directory, run->version_4 ? HPC_META_DB : HPC_EXPERIMENT);
     if (!source || run->lines->len == 0)
         return;
     run->tree = hpc_tree_new(source, depth);
     if (run->version_4)
-        hpc_read_meta(run->tree, hpc_folder_source(run->folder, HPC_CCT_DB));
+        hpc_read_meta(run->tree, hpc_directory_source(run->directory, HPC_CCT_DB));
     else
         hpc_read_experiment(run->tree, &run->stated);
 }
 
-static HpcRun *run_new(const HpcFolder *folder, HpcKind kind, T2pConversion *conversion)
+static HpcRun *run_new(const HpcDirectory *directory, HpcKind kind, T2pConversion *conversion)
 {
     HpcRun *run = g_new(HpcRun, 1);
-    *run = (HpcRun){.folder = folder,
+    *run = (HpcRun){.directory = directory,
                     .kind = kind,
                     .lines = g_ptr_array_new_with_free_func(hpc_line_free),
                     .structures = g_ptr_array_new()};
-    const GPtrArray *files = folder->files[kind];
+    const GPtrArray *files = directory->files[kind];
     if (kind != HPC_TRACE && files->len > 1)
-        report_fail(conversion->report, T2P_ERROR_FAILED,
-                    "%s: %s is a second trace in the same database; remove one, or keep each run "
-                    "in a folder of its own",
-                    hpc_folder_source(folder, kind)->input->path,
-                    ((const HpcFile *)files->pdata[1])->source.input->path);
+        diag_fail(conversion->diag, T2P_ERROR_FAILED,
+                  "%s: %s is a second trace in the same database; remove one, or keep each run "
+                  "in a folder of its own",
+                  hpc_directory_source(directory, kind)->input->path,
+                  ((const HpcFile *)files->pdata[1])->source.input->path);
     if (kind == HPC_TRACE_DB)
         hpc_add_database(run);
     else if (kind == HPC_MERGED)
-        hpc_add_merged(run, hpc_folder_source(folder, HPC_MERGED));
+        hpc_add_merged(run, hpc_directory_source(directory, HPC_MERGED));
     else
         for (guint i = 0; i < files->len; i++)
             hpc_add_trace(run, files->pdata[i]);
     shards_run(conversion, &(Shards){.count = run->lines->len,
                                      .data = run,
                                      .run = identify_line,
-                                     .convey = convey_identity});
+                                     .serialize = serialize_identity});
     read_tree(run, conversion->options->depth);
     hpc_times_survey(run, conversion);
     hpc_samples_probe(run, conversion);
-    hpc_check_single_run(run, conversion->report);
+    hpc_check_single_run(run, conversion->diag);
     return run;
 }
 
@@ -115,13 +115,14 @@ static int64_t run_start(const HpcRun *run)
 
 static bool has_metrics(const HpcRun *run)
 {
-    return run->folder->files[HPC_PROFILE]->len > 0 || run->folder->files[HPC_METRICS]->len > 0;
+    return run->directory->files[HPC_PROFILE]->len > 0 ||
+           run->directory->files[HPC_METRICS]->len > 0;
 }
 
 /* Whether a profile says that the run had samples, which are then lost. */
 static bool was_traced(const HpcRun *run)
 {
-    const GPtrArray *profiles = run->folder->files[HPC_PROFILE];
+    const GPtrArray *profiles = run->directory->files[HPC_PROFILE];
     for (guint i = 0; i < profiles->len; i++)
         if (hpc_measured_was_traced(&((const HpcFile *)profiles->pdata[i])->source))
             return true;
@@ -140,23 +141,23 @@ static const char *find_damage(const HpcRun *run)
                            : NULL;
 }
 
-static void report_traceless(Report *report, const HpcRun *run, bool fatal)
+static void report_traceless(Diagnostics *diag, const HpcRun *run, bool fatal)
 {
     const char *damage = find_damage(run);
     for (size_t i = 0; i < G_N_ELEMENTS(traceless); i++) {
-        const Source *source = hpc_folder_source(run->folder, traceless[i].kind);
+        const Source *source = hpc_directory_source(run->directory, traceless[i].kind);
         if (!source)
             continue;
-        Place place = input_place(source->input, NO_OFFSET);
+        Location location = input_location(source->input, NO_OFFSET);
         if (fatal && damage)
-            report_fail(report, T2P_ERROR_FAILED, "%s: no sample can be read: %s", place.path,
-                        damage);
+            diag_fail(diag, T2P_ERROR_FAILED, "%s: no sample can be read: %s", location.path,
+                      damage);
         else if (fatal)
-            report_fail(report, T2P_ERROR_FAILED, "%s: %s", place.path, traceless[i].what);
+            diag_fail(diag, T2P_ERROR_FAILED, "%s: %s", location.path, traceless[i].what);
         else if (damage && !run->damage)
-            report_add(report, REPORT_DAMAGE, &place, "no sample can be read: %s", damage);
+            diag_add(diag, DIAG_DAMAGE, &location, "no sample can be read: %s", damage);
         else if (traceless[i].kind != HPC_STRUCTURE && !damage)
-            report_add(report, REPORT_WARNING, &place, "left out: %s", traceless[i].what);
+            diag_add(diag, DIAG_WARNING, &location, "left out: %s", traceless[i].what);
         return;
     }
 }
@@ -168,24 +169,26 @@ static void read_structure(void *data, size_t index)
     *slot = hpc_structure_read(&((const HpcFile *)*slot)->source);
 }
 
-/* Adds those of `folder` to the survey, and to the runs from `first` to before `end`. */
-static void read_structures(HpcSurvey *survey, const HpcFolder *folder, guint first, guint end)
+/* Adds those of `directory` to the survey, and to the runs from `first` to before `end`. */
+static void read_structures(HpcSurvey *survey, const HpcDirectory *directory, guint first,
+                            guint end)
 {
-    GPtrArray *files = folder->files[HPC_STRUCTURE];
+    GPtrArray *files = directory->files[HPC_STRUCTURE];
     bool wanted = false;
     for (guint i = first; i < end; i++)
-        wanted |= ((const HpcRun *)survey->runs->pdata[i])->folder->files[HPC_PROFILE]->len > 0;
+        wanted |= ((const HpcRun *)survey->runs->pdata[i])->directory->files[HPC_PROFILE]->len > 0;
     if (!wanted || files->len == 0)
         return;
 #ifndef HAVE_EXPAT
-    Place place = input_place(hpc_folder_source(folder, HPC_STRUCTURE)->input, NO_OFFSET);
-    report_add(survey->conversion->report, REPORT_WARNING, &place,
-               "this build lacks expat to read it, so functions are shown by their addresses");
+    Location location =
+        input_location(hpc_directory_source(directory, HPC_STRUCTURE)->input, NO_OFFSET);
+    diag_add(survey->conversion->diag, DIAG_WARNING, &location,
+             "this build lacks expat to read it, so functions are shown by their addresses");
     return;
 #endif
     g_autoptr(GPtrArray) read = g_ptr_array_new();
     g_ptr_array_extend(read, files, NULL, NULL);
-    crew_for(survey->conversion->crew, read->len, read_structure, read);
+    parallel_for(survey->conversion->thread_pool, read->len, read_structure, read);
     g_ptr_array_extend(survey->structures, read, NULL, NULL);
     for (guint i = first; i < end; i++)
         g_ptr_array_extend(((HpcRun *)survey->runs->pdata[i])->structures, read, NULL, NULL);
@@ -193,17 +196,17 @@ static void read_structures(HpcSurvey *survey, const HpcFolder *folder, guint fi
 
 static void report_format(const HpcSurvey *survey, const HpcRun *run)
 {
-    Report *report = survey->conversion->report;
-    const Source *profile = hpc_folder_source(run->folder, HPC_PROFILE);
+    Diagnostics *diag = survey->conversion->diag;
+    const Source *profile = hpc_directory_source(run->directory, HPC_PROFILE);
     if (run->version_4)
-        report_fact(report, "Format", "HPCToolkit database 4");
+        diag_add_info(diag, "Format", "HPCToolkit database 4");
     else if (profile)
-        report_fact(report, "Format", "HPCToolkit measurements %02u.00",
-                    hpc_profile_version(profile));
+        diag_add_info(diag, "Format", "HPCToolkit measurements %02u.00",
+                      hpc_profile_version(profile));
     else
-        report_fact(report, "Format", "HPCToolkit %s",
-                    run->tree ? "database with experiment.xml" : "trace without profiles");
-    report_fact(report, "Time unit", "%s", run->unit == 1 ? "nanoseconds" : "microseconds");
+        diag_add_info(diag, "Format", "HPCToolkit %s",
+                      run->tree ? "database with experiment.xml" : "trace without profiles");
+    diag_add_info(diag, "Time unit", "%s", run->unit == 1 ? "nanoseconds" : "microseconds");
 }
 
 void hpc_survey_names(HpcSurvey *survey)
@@ -211,28 +214,28 @@ void hpc_survey_names(HpcSurvey *survey)
     GPtrArray *runs = survey->runs;
     for (guint i = 0; i < runs->len; i++) {
         const HpcRun *run = runs->pdata[i];
-        read_structures(survey, run->folder, i, i + 1);
+        read_structures(survey, run->directory, i, i + 1);
         hpc_rows_arrange(run, runs->len > 1);
         g_ptr_array_extend(survey->lines, run->lines, NULL, NULL);
         report_format(survey, run);
     }
     /* Structure files in a folder of their own serve all measurements. */
     for (guint i = 0; i < survey->empty->len; i++) {
-        const HpcFolder *folder = ((const HpcRun *)survey->empty->pdata[i])->folder;
-        if (!hpc_folder_source(folder, HPC_PROFILE))
-            read_structures(survey, folder, 0, runs->len);
+        const HpcDirectory *directory = ((const HpcRun *)survey->empty->pdata[i])->directory;
+        if (!hpc_directory_source(directory, HPC_PROFILE))
+            read_structures(survey, directory, 0, runs->len);
     }
 }
 
 /* Adds a run for each kind of trace in the folder, or one without lines if there is none. */
-static void add_runs(HpcSurvey *survey, const HpcFolder *folder)
+static void add_runs(HpcSurvey *survey, const HpcDirectory *directory)
 {
     static const HpcKind kinds[] = {HPC_TRACE_DB, HPC_MERGED, HPC_TRACE};
     bool found = false;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (folder->files[kinds[i]]->len == 0 && (found || kinds[i] != HPC_TRACE))
+        if (directory->files[kinds[i]]->len == 0 && (found || kinds[i] != HPC_TRACE))
             continue;
-        HpcRun *run = run_new(folder, kinds[i], survey->conversion);
+        HpcRun *run = run_new(directory, kinds[i], survey->conversion);
         g_ptr_array_add(run_start(run) < INT64_MAX ? survey->runs : survey->empty, run);
         found = true;
     }
@@ -242,25 +245,25 @@ HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool d
 {
     HpcSurvey *survey = g_new(HpcSurvey, 1);
     *survey = (HpcSurvey){conversion,
-                          .folders = hpc_folders_find(conversion, inputs, !dumping),
+                          .directories = hpc_directories_find(conversion, inputs, !dumping),
                           .runs = g_ptr_array_new_with_free_func(run_free),
                           .empty = g_ptr_array_new_with_free_func(run_free),
                           .structures = g_ptr_array_new_with_free_func(hpc_structure_free),
                           .lines = g_ptr_array_new(),
                           .origin = INT64_MAX};
-    for (guint i = 0; i < survey->folders->len; i++)
-        add_runs(survey, survey->folders->pdata[i]);
-    hpc_remove_duplicate_runs(survey->runs, conversion->report);
+    for (guint i = 0; i < survey->directories->len; i++)
+        add_runs(survey, survey->directories->pdata[i]);
+    hpc_remove_duplicate_runs(survey->runs, conversion->diag);
     for (guint i = 0; i < survey->runs->len; i++) {
         survey->origin = MIN(survey->origin, run_start(survey->runs->pdata[i]));
-        hpc_check_complete(survey->runs->pdata[i], conversion->report);
+        hpc_check_complete(survey->runs->pdata[i], conversion->diag);
     }
     bool wanted = conversion->mixed || survey->runs->len > 0;
     for (guint i = 0; i < survey->empty->len; i++)
         wanted |= dumping && has_metrics(survey->empty->pdata[i]);
     for (guint i = 0; i < survey->empty->len; i++)
         if (!dumping || !has_metrics(survey->empty->pdata[i]))
-            report_traceless(conversion->report, survey->empty->pdata[i], !wanted);
+            report_traceless(conversion->diag, survey->empty->pdata[i], !wanted);
     return survey;
 }
 
@@ -270,6 +273,6 @@ void hpc_survey_free(HpcSurvey *survey)
     g_ptr_array_unref(survey->empty);
     g_ptr_array_unref(survey->runs);
     g_ptr_array_unref(survey->structures);
-    g_ptr_array_unref(survey->folders);
+    g_ptr_array_unref(survey->directories);
     g_free(survey);
 }

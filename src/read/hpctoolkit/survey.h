@@ -6,7 +6,7 @@
 
 typedef struct {
     T2pConversion *conversion;
-    GPtrArray *folders;
+    GPtrArray *directories;
     GPtrArray *runs, *empty; /* HpcRuns with samples, and without */
     int64_t origin;          /* the time of the first sample; INT64_MAX without any */
     /* Once named: */

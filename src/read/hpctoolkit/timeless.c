@@ -5,12 +5,12 @@
 #include "read/hpctoolkit/placeholders.h"
 #include "read/hpctoolkit/profile.h"
 
-enum { METRICS_HEADER_SIZE = 24, FIELD_MOST = 1500 };
+enum { METRICS_HEADER_SIZE = 24, FIELD_MAX = 1500 };
 
 typedef struct {
     const HpcFile *file;
     uint32_t stream;
-    Lane *lane;
+    RunWriter *run_writer;
     char *end; /* of the line so far */
     char line[RECORD_MAX_WORDS * sizeof(uint64_t)];
 } Listing;
@@ -33,14 +33,14 @@ static void add_number(Listing *listing, const char *key, uint64_t number)
 /* Two such fields fit in a line. */
 static void add_text(Listing *listing, const char *key, const char *raw)
 {
-    listing->end = put_clean(put_key(listing, key), raw, strnlen(raw, FIELD_MOST));
+    listing->end = put_clean(put_key(listing, key), raw, strnlen(raw, FIELD_MAX));
 }
 
 static void finish(const Listing *listing)
 {
     size_t length = (size_t)(listing->end - listing->line);
-    Record *record = lane_append(listing->lane, record_words(length), 0, RECORD_RAW,
-                                 listing->stream, 0, (int64_t)length);
+    Record *record = run_writer_append(listing->run_writer, record_words(length), 0, RECORD_RAW,
+                                       listing->stream, 0, (int64_t)length);
     record->data[record->words - 1] = 0;
     memcpy(record->data, listing->line, length);
 }
@@ -142,23 +142,23 @@ static void list_file(T2pConversion *conversion, const HpcFile *file, Dump *dump
     g_autofree char *base = g_path_get_basename(file->source.input->path);
     g_autofree char *name = text_clean(base);
     Listing listing = {file, dump_add_stream(dump, name, format_line, NULL),
-                       .lane = sorter_add_lane(conversion->records)};
+                       .run_writer = sorter_add_run_writer(conversion->records)};
     if (file->kind == HPC_PROFILE) {
         hpc_profile_check_zeros(&file->source);
         hpc_profile_read(&file->source, &visitor, &listing);
     } else {
         list_metrics(&listing);
     }
-    lane_close(listing.lane);
+    run_writer_close(listing.run_writer);
 }
 
 void hpc_dump_timeless(const HpcSurvey *survey, Dump *dump)
 {
     static const HpcKind kinds[] = {HPC_PROFILE, HPC_METRICS};
     for (guint i = 0; i < survey->empty->len; i++) {
-        const HpcFolder *folder = ((const HpcRun *)survey->empty->pdata[i])->folder;
+        const HpcDirectory *directory = ((const HpcRun *)survey->empty->pdata[i])->directory;
         for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
-            for (guint j = 0; j < folder->files[kinds[k]]->len; j++)
-                list_file(survey->conversion, folder->files[kinds[k]]->pdata[j], dump);
+            for (guint j = 0; j < directory->files[kinds[k]]->len; j++)
+                list_file(survey->conversion, directory->files[kinds[k]]->pdata[j], dump);
     }
 }

@@ -1,20 +1,20 @@
 #include "read/hpctoolkit/timeline.h"
 
-#include "base/heap.h"
-#include "model/machine.h"
+#include "driver/shards.h"
+#include "model/emitter.h"
 #include "read/hpctoolkit/paths.h"
 #include "read/hpctoolkit/rows.h"
-#include "read/shards.h"
+#include "util/heap.h"
 
 /* Each depth costs a track for each thread, and a view. */
-enum { CHANNELS_MOST = 128, FIRST_CHANNEL_NUMBER = 100000 };
+enum { CHANNELS_MAX = 128, FIRST_CHANNEL_NUMBER = 100000 };
 
 /* The sorter is slow to merge thousands of lanes, so a shard merges neighbouring lines first. */
-enum { SHARD_LINES_MOST = 64, SHARDS_LEAST = 16 };
+enum { SHARD_LINES_MAX = 64, SHARDS_MIN = 16 };
 
 typedef struct {
     guint first, count; /* lines */
-    Lane *lane;
+    RunWriter *run_writer;
 } Shard;
 
 typedef struct {
@@ -48,33 +48,33 @@ static Track *add_channel(Schema *schema, const Track *states, unsigned depth)
 }
 
 /* The stack was `before` deep, and has changed above `kept`. */
-static void show_depths(Machine *machine, Row *row, int64_t time, uint32_t kept, uint32_t before)
+static void show_depths(Emitter *emitter, Row *row, int64_t time, uint32_t kept, uint32_t before)
 {
     const Track *track = row->track;
-    for (uint32_t depth = kept + 1; depth <= MIN(MAX(before, track->depth), CHANNELS_MOST);
+    for (uint32_t depth = kept + 1; depth <= MIN(MAX(before, track->depth), CHANNELS_MAX);
          depth++) {
         Track **channel = &row->channels[depth - 1];
         if (!*channel)
-            *channel = add_channel(machine->schema, track, depth);
+            *channel = add_channel(emitter->schema, track, depth);
         ValueId value = depth < track->depth ? track->below[depth] : track->top;
-        machine_channel(machine, *channel, time, depth <= track->depth ? value : 0);
+        emitter_channel(emitter, *channel, time, depth <= track->depth ? value : 0);
     }
 }
 
 /* Pops down to the frame that both paths share, and pushes the rest of the new one. */
-static void row_move(Machine *machine, Row *row, int64_t time)
+static void row_move(Emitter *emitter, Row *row, int64_t time)
 {
     HpcTree *tree = row->paths.tree;
     const HpcFrame *frames = (const HpcFrame *)tree->frames->data;
     Track *track = row->track;
-    uint32_t entered[HPC_DEPTH_MOST];
+    uint32_t entered[HPC_DEPTH_MAX];
     size_t count = 0;
     uint32_t before = track->depth;
     uint32_t from = row->frame;
     uint32_t to = row->frame = row->coming;
     while (from != to) {
         if (frames[from].depth >= frames[to].depth) {
-            machine_pop(machine, track, time);
+            emitter_pop(emitter, track, time);
             from = frames[from].parent;
         } else {
             entered[count++] = frames[to].name;
@@ -82,10 +82,10 @@ static void row_move(Machine *machine, Row *row, int64_t time)
         }
     }
     while (count > 0)
-        machine_push(machine, track, time,
-                     hpc_tree_value(tree, entered[--count], machine->schema, track->type));
+        emitter_push(emitter, track, time,
+                     hpc_tree_value(tree, entered[--count], emitter->schema, track->type));
     if (row->channels)
-        show_depths(machine, row, time, frames[from].depth, before);
+        show_depths(emitter, row, time, frames[from].depth, before);
 }
 
 /* Skips the samples that change nothing that is kept. The last sample has no length, and ends the
@@ -120,7 +120,7 @@ static void row_open(Row *row, const Timeline *timeline, guint index)
               .window = conversion_keeps(conversion, timeline->threads[index])
                             ? conversion_window(conversion)
                             : (Window){0},
-              .channels = conversion->channels ? g_new0(Track *, CHANNELS_MOST) : NULL};
+              .channels = conversion->channels ? g_new0(Track *, CHANNELS_MAX) : NULL};
     hpc_samples_open(&row->samples, line, timeline->survey->origin);
 }
 
@@ -131,7 +131,7 @@ static void row_close(Row *row)
     g_free(row->channels);
 }
 
-static uint64_t weigh_shard(void *data, size_t index)
+static uint64_t cost_of_shard(void *data, size_t index)
 {
     const Timeline *timeline = data;
     const Shard *shard = &g_array_index(timeline->shards, Shard, index);
@@ -145,39 +145,40 @@ static void read_shard(void *data, size_t index)
 {
     const Timeline *timeline = data;
     const Shard *shard = &g_array_index(timeline->shards, Shard, index);
-    Row rows[SHARD_LINES_MOST];
-    Turn heap[SHARD_LINES_MOST];
+    Row rows[SHARD_LINES_MAX];
+    HeapEntry heap[SHARD_LINES_MAX];
     g_assert(shard->count > 0);
     for (guint i = 0; i < shard->count; i++) {
         row_open(&rows[i], timeline, shard->first + i);
-        heap[i] = (Turn){row_next_change(&rows[i]), &rows[i]};
+        heap[i] = (HeapEntry){row_next_change(&rows[i]), &rows[i]};
     }
     heap_build(heap, shard->count);
-    Machine machine;
-    machine_init(&machine, timeline->survey->conversion->schema, shard->lane, &rows->samples.place);
+    Emitter emitter;
+    emitter_init(&emitter, timeline->survey->conversion->schema, shard->run_writer,
+                 &rows->samples.location);
     while (heap->key != NEVER) {
         Row *row = heap->item;
-        row_move(&machine, row, heap->key);
-        heap_replace(heap, shard->count, 0, (Turn){row_next_change(row), row});
+        row_move(&emitter, row, heap->key);
+        heap_replace(heap, shard->count, 0, (HeapEntry){row_next_change(row), row});
     }
     int64_t end = 0;
     for (guint i = 0; i < shard->count; i++) {
         end = MAX(end, rows[i].samples.latest);
         row_close(&rows[i]);
     }
-    machine_finish(&machine, end);
+    emitter_finish(&emitter, end);
 }
 
 /* A line with a tree of its own starts a shard, since many trees at once would fill memory. */
-static GArray *deal_lines(const GPtrArray *lines, Sorter *sorter)
+static GArray *assign_lines(const GPtrArray *lines, Sorter *sorter)
 {
     GArray *shards = g_array_new(FALSE, FALSE, sizeof(Shard));
-    guint most = CLAMP(lines->len / SHARDS_LEAST, 1, SHARD_LINES_MOST);
+    guint max = CLAMP(lines->len / SHARDS_MIN, 1, SHARD_LINES_MAX);
     for (guint first = 0, count; first < lines->len; first += count) {
-        for (count = 1; count < most && first + count < lines->len; count++)
+        for (count = 1; count < max && first + count < lines->len; count++)
             if (!hpc_paths_are_shared(lines->pdata[first + count]))
                 break;
-        g_array_append_vals(shards, &(Shard){first, count, sorter_add_lane(sorter)}, 1);
+        g_array_append_vals(shards, &(Shard){first, count, sorter_add_run_writer(sorter)}, 1);
     }
     return shards;
 }
@@ -186,7 +187,7 @@ void hpc_timeline(const HpcSurvey *survey)
 {
     T2pConversion *conversion = survey->conversion;
     g_autofree Container **threads = hpc_rows_create(conversion->schema, survey->lines);
-    g_autoptr(GArray) shards = deal_lines(survey->lines, conversion->records);
+    g_autoptr(GArray) shards = assign_lines(survey->lines, conversion->records);
     Timeline timeline = {survey, hpc_rows_state_type(conversion->schema), threads, shards};
-    shards_run(conversion, &(Shards){shards->len, &timeline, weigh_shard, .run = read_shard});
+    shards_run(conversion, &(Shards){shards->len, &timeline, cost_of_shard, .run = read_shard});
 }

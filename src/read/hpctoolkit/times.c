@@ -1,7 +1,7 @@
 #include "read/hpctoolkit/times.h"
 
+#include "driver/shards.h"
 #include "read/hpctoolkit/samples.h"
-#include "read/shards.h"
 
 enum { EDGE = 8, START = 0, END = 1 };
 
@@ -47,9 +47,9 @@ static void read_edges(void *data, size_t index)
     }
 }
 
-static void convey_edges(void *data, size_t index, Parcel *parcel)
+static void serialize_edges(void *data, size_t index, Serializer *serializer)
 {
-    PARCEL(parcel, ((const TimeSurvey *)data)->edges[index]);
+    SERIALIZE(serializer, ((const TimeSurvey *)data)->edges[index]);
 }
 
 static int time_compare(const void *a, const void *b)
@@ -143,9 +143,9 @@ static bool is_from_other_time(const Edges *edges, HpcSpan span)
 
 static void refuse_line(const HpcLine *line, const Source *other)
 {
-    report_fail(line->source->report, T2P_ERROR_FAILED,
-                "%s: it was not recorded at the time of %s" HPC_DIFFERENT_RUNS,
-                line->source->input->path, other ? other->input->path : "the other traces");
+    diag_fail(line->source->diag, T2P_ERROR_FAILED,
+              "%s: it was not recorded at the time of %s" HPC_DIFFERENT_RUNS,
+              line->source->input->path, other ? other->input->path : "the other traces");
 }
 
 /* Replaces the estimated ends of the line's span with the stated ones. */
@@ -173,7 +173,7 @@ void hpc_times_survey(HpcRun *run, T2pConversion *conversion)
     shards_run(conversion, &(Shards){.count = run->lines->len,
                                      .data = &survey,
                                      .run = read_edges,
-                                     .convey = convey_edges});
+                                     .serialize = serialize_edges});
     uint64_t median = median_time(&survey);
     run->unit = run->version_4 || median >= MIN_NANOSECONDS ? 1 : 1000;
     survey.limits = span_widen((HpcSpan){.earliest = median, .latest = median},

@@ -13,7 +13,7 @@ HpcTree *hpc_tree_new(const Source *source, unsigned depth)
     size_t dense_count = (size_t)MIN(source->size / BYTES_PER_ID, INT32_MAX / sizeof(uint32_t));
     *tree = (HpcTree){source,
                       depth,
-                      .names = pool_new(),
+                      .names = text_pool_new(),
                       .values = g_array_new(FALSE, TRUE, sizeof(ValueId)),
                       .frames = g_array_new(FALSE, TRUE, sizeof(HpcFrame)),
                       .dense = g_new0(uint32_t, dense_count),
@@ -27,7 +27,7 @@ HpcTree *hpc_tree_new(const Source *source, unsigned depth)
 
 void hpc_tree_free(HpcTree *tree)
 {
-    pool_free(tree->names);
+    text_pool_free(tree->names);
     g_array_unref(tree->values);
     g_array_unref(tree->frames);
     map_clear(&tree->callees, NULL);
@@ -38,7 +38,7 @@ void hpc_tree_free(HpcTree *tree)
 
 const Text *hpc_tree_name(HpcTree *tree, const char *raw)
 {
-    return pool_name(tree->names, raw, strlen(raw));
+    return text_pool_name(tree->names, raw, strlen(raw));
 }
 
 const Text *hpc_tree_address(HpcTree *tree, const char *module, uint64_t offset)
@@ -48,7 +48,7 @@ const Text *hpc_tree_address(HpcTree *tree, const char *module, uint64_t offset)
     char name[NAME_MAX + NUMBER_ROOM + TEXT_SLACK];
     char *end =
         put_hex(put_string(put_bytes(name, base, strnlen(base, NAME_MAX)), "+0x"), offset, 1);
-    return pool_name(tree->names, name, (size_t)(end - name));
+    return text_pool_name(tree->names, name, (size_t)(end - name));
 }
 
 uint32_t hpc_tree_call(HpcTree *tree, uint32_t caller, const Text *name)
@@ -56,11 +56,10 @@ uint32_t hpc_tree_call(HpcTree *tree, uint32_t caller, const Text *name)
     uint32_t depth = g_array_index(tree->frames, HpcFrame, caller).depth;
     if (depth > 0 && depth == tree->depth)
         return caller;
-    if (depth == HPC_DEPTH_MOST) {
-        report_fail(
-            tree->source->report, T2P_ERROR_FAILED,
-            "%s: a call path is more than %d functions deep, the limit; cut it with --depth",
-            tree->source->input->path, HPC_DEPTH_MOST);
+    if (depth == HPC_DEPTH_MAX) {
+        diag_fail(tree->source->diag, T2P_ERROR_FAILED,
+                  "%s: a call path is more than %d functions deep, the limit; cut it with --depth",
+                  tree->source->input->path, HPC_DEPTH_MAX);
         return caller;
     }
     uint64_t key = (uint64_t)caller << 32 | name->index;
@@ -90,7 +89,7 @@ bool hpc_tree_bind(HpcTree *tree, uint32_t context, uint32_t frame)
 
 ValueId hpc_tree_define(HpcTree *tree, uint32_t name, Schema *schema, const Type *type)
 {
-    Value wanted = {.type = type, .name = pool_at(tree->names, name)->bytes};
+    Value wanted = {.type = type, .name = text_pool_at(tree->names, name)->bytes};
     wanted.activity = hpc_frame_activity(wanted.name);
     wanted.colour = wanted.activity == ACTIVITY_IDLE ? IDLE_COLOUR : colour_of_name(wanted.name);
     ValueId value = schema_value(schema, &wanted);

@@ -5,17 +5,17 @@
 #ifndef READ_HPCTOOLKIT_TREE_H
 #define READ_HPCTOOLKIT_TREE_H
 
-#include "base/map.h"
-#include "base/pool.h"
-#include "io/source.h"
+#include "input/source.h"
 #include "model/schema.h"
+#include "util/map.h"
+#include "util/text_pool.h"
 
 enum {
     HPC_ROOT,    /* the empty path */
     HPC_IDLE,    /* the frame of context 0 */
     HPC_UNKNOWN, /* stands for what damage has hidden */
     HPC_NO_FRAME = INT32_MAX,
-    HPC_DEPTH_MOST = 10000
+    HPC_DEPTH_MAX = 10000
 };
 
 /* The context of a sample that stands for lost ones. Its frame is HPC_UNKNOWN. */

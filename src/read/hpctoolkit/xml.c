@@ -13,7 +13,7 @@ const char *hpc_attribute(const HpcElement *element, const char *name)
 #ifdef HAVE_EXPAT
 #include <expat.h>
 
-enum { CHUNK_SIZE = 256 << 10, NESTING_MOST = 1000000 };
+enum { CHUNK_SIZE = 256 << 10, NESTING_MAX = 1000000 };
 
 typedef struct {
     XML_Parser parser;
@@ -32,10 +32,10 @@ static int64_t walk_position(const Walk *walk)
 static void on_start(void *data, const char *name, const char **attributes)
 {
     Walk *walk = data;
-    if (++walk->nesting > NESTING_MOST)
-        report_fail(walk->source->report, T2P_ERROR_FAILED,
-                    "%s: elements are nested more than %d deep, the limit",
-                    walk->source->input->path, NESTING_MOST);
+    if (++walk->nesting > NESTING_MAX)
+        diag_fail(walk->source->diag, T2P_ERROR_FAILED,
+                  "%s: elements are nested more than %d deep, the limit", walk->source->input->path,
+                  NESTING_MAX);
     walk->visitor->start(walk->data, &(HpcElement){name, attributes, walk_position(walk)});
 }
 
@@ -61,11 +61,11 @@ bool hpc_xml_read(const Source *source, const HpcXmlVisitor *visitor, void *data
         count = source_read(source, chunk, CHUNK_SIZE, at);
         sound = XML_Parse(walk.parser, chunk, (int)count, count == 0) == XML_STATUS_OK;
     }
-    Place place = input_place(source->input, walk_position(&walk));
+    Location location = input_location(source->input, walk_position(&walk));
     if (!sound)
-        report_add(source->report, REPORT_DAMAGE, &place,
-                   "the XML is cut short or corrupt (%s); the names after this are lost",
-                   XML_ErrorString(XML_GetErrorCode(walk.parser)));
+        diag_add(source->diag, DIAG_DAMAGE, &location,
+                 "the XML is cut short or corrupt (%s); the names after this are lost",
+                 XML_ErrorString(XML_GetErrorCode(walk.parser)));
     XML_ParserFree(walk.parser);
     return sound;
 }
@@ -73,9 +73,9 @@ bool hpc_xml_read(const Source *source, const HpcXmlVisitor *visitor, void *data
 bool hpc_xml_read(const Source *source, const HpcXmlVisitor *visitor G_GNUC_UNUSED,
                   void *data G_GNUC_UNUSED)
 {
-    report_fail(source->report, T2P_ERROR_FAILED,
-                "%s: this build cannot read the XML of HPCToolkit; build trace2paje with expat",
-                source->input->path);
+    diag_fail(source->diag, T2P_ERROR_FAILED,
+              "%s: this build cannot read the XML of HPCToolkit; build trace2paje with expat",
+              source->input->path);
     return false;
 }
 #endif

@@ -2,7 +2,7 @@
 #ifndef READ_HPCTOOLKIT_XML_H
 #define READ_HPCTOOLKIT_XML_H
 
-#include "io/source.h"
+#include "input/source.h"
 
 typedef struct {
     const char *name;

@@ -3,9 +3,9 @@
 
 #define TABLE_NAME "clock-offsets.txt"
 #define HOUR ((int64_t)3600 * 1000000000)
-#define OFFSET_MOST 2e18
+#define OFFSET_MAX 2e18
 
-enum { TABLE_MOST = 64 << 20, COLUMNS = 5, HOST_COLUMN = 1, MEDIAN_COLUMN = 2 };
+enum { TABLE_MAX = 64 << 20, COLUMNS = 5, HOST_COLUMN = 1, MEDIAN_COLUMN = 2 };
 
 typedef struct {
     int64_t offset;
@@ -32,7 +32,7 @@ static Host *host_of(GHashTable *hosts, const char *name)
 static void tables_add(GPtrArray *tables, const T2pConversion *conversion, const char *directory)
 {
     g_autofree char *path = g_build_filename(directory, TABLE_NAME, NULL);
-    const Input *table = file_tree_find(conversion->files, path, conversion->report);
+    const Input *table = file_tree_find(conversion->files, path, conversion->diag);
     if (table && !g_ptr_array_find(tables, table, NULL))
         g_ptr_array_add(tables, (void *)table);
 }
@@ -65,7 +65,7 @@ static const char *table_read_row(GHashTable *hosts, char *line)
         columns[count++] = word;
     char *end = NULL;
     double median = count == COLUMNS ? g_ascii_strtod(columns[MEDIAN_COLUMN], &end) : 0;
-    if (!end || *end || !(ABS(median) < OFFSET_MOST))
+    if (!end || *end || !(ABS(median) < OFFSET_MAX))
         return "it should hold a rank, a host, and the median, mean and deviation in nanoseconds";
     Host *host = host_of(hosts, columns[HOST_COLUMN]);
     if (host->listed && host->offset != (int64_t)median)
@@ -78,21 +78,21 @@ static void table_read(T2pConversion *conversion, const char *path, GHashTable *
 {
     size_t length;
     g_autofree char *text =
-        source_load(path, TABLE_MOST, &length, conversion->files, conversion->report);
+        source_load(path, TABLE_MAX, &length, conversion->files, conversion->diag);
     /* ovnisync always writes a heading. A table in UTF-16 has zero bytes, but never two in a row.
      */
     if (text && !conversion->options->clock_offsets &&
         (length == 0 || memmem(text, length, "\0\0", 2))) {
-        report_add(conversion->report, REPORT_DAMAGE, &(Place){.path = path, .offset = NO_OFFSET},
-                   "%s; the clock offsets are lost",
-                   length ? "the file holds zero bytes instead of text" : "the file is empty");
+        diag_add(conversion->diag, DIAG_DAMAGE, &(Location){.path = path, .offset = NO_OFFSET},
+                 "%s; the clock offsets are lost",
+                 length ? "the file holds zero bytes instead of text" : "the file is empty");
         return;
     }
     if (!text || length == 0 || strlen(text) != length) {
-        report_fail(conversion->report, T2P_ERROR_FAILED, "%s: %s", path,
-                    !text         ? "no such file of clock offsets"
-                    : length == 0 ? "the file of clock offsets is empty"
-                                  : "not a table of clock offsets in ASCII or UTF-8");
+        diag_fail(conversion->diag, T2P_ERROR_FAILED, "%s: %s", path,
+                  !text         ? "no such file of clock offsets"
+                  : length == 0 ? "the file of clock offsets is empty"
+                                : "not a table of clock offsets in ASCII or UTF-8");
         return;
     }
     const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
@@ -105,8 +105,7 @@ static void table_read(T2pConversion *conversion, const char *path, GHashTable *
         const char *fault = heading && !g_ascii_isdigit(*line) ? NULL : table_read_row(hosts, line);
         heading = false;
         if (fault)
-            report_fail(conversion->report, T2P_ERROR_FAILED, "%s: line %u: %s", path, i + 1,
-                        fault);
+            diag_fail(conversion->diag, T2P_ERROR_FAILED, "%s: line %u: %s", path, i + 1, fault);
     }
 }
 
@@ -115,25 +114,25 @@ static bool overlap(const Loom *a, const Loom *b)
     return a->first + a->shift <= b->last + b->shift && b->first + b->shift <= a->last + a->shift;
 }
 
-static void loom_approach(Loom *loom, const Loom *reference, GHashTable *hosts, Report *report)
+static void loom_approach(Loom *loom, const Loom *reference, GHashTable *hosts, Diagnostics *diag)
 {
     Host *host = host_of(hosts, loom->name);
     bool neighbours = host == host_of(hosts, reference->name);
     loom->shift = host->offset;
     int64_t distance = reference->first + reference->shift - loom->first - loom->shift;
-    Place place = input_place(loom->input, NO_OFFSET);
+    Location location = input_location(loom->input, NO_OFFSET);
     if (ABS(distance) > HOUR && !(neighbours && overlap(loom, reference))) {
         loom->shift += distance;
         host->offset = neighbours ? host->offset : loom->shift;
-        report_add(report, REPORT_WARNING, &place,
-                   "the clock of loom %s is %.1f hours from that of %s, and has no offset; their "
-                   "starts are aligned, but --clock-offsets with ovnisync's table is exact",
-                   loom->name, (double)ABS(distance) / HOUR, reference->name);
+        diag_add(diag, DIAG_WARNING, &location,
+                 "the clock of loom %s is %.1f hours from that of %s, and has no offset; their "
+                 "starts are aligned, but --clock-offsets with ovnisync's table is exact",
+                 loom->name, (double)ABS(distance) / HOUR, reference->name);
     } else if (!neighbours && !overlap(loom, reference)) {
-        report_add(report, REPORT_NOTICE, &place,
-                   "loom %s never runs at the same time as %s; if their clocks differ, give "
-                   "ovnisync's table with --clock-offsets",
-                   loom->name, reference->name);
+        diag_add(diag, DIAG_NOTICE, &location,
+                 "loom %s never runs at the same time as %s; if their clocks differ, give "
+                 "ovnisync's table with --clock-offsets",
+                 loom->name, reference->name);
     }
 }
 
@@ -164,9 +163,8 @@ void system_apply_offsets(System *system)
         loom->shift = host->offset;
         loom->has_offset = host->listed;
         if (path && !host->listed && loom->first <= loom->last)
-            report_add(conversion->report, REPORT_NOTICE,
-                       &(Place){.path = path, .offset = NO_OFFSET},
-                       "it has no row for the host of loom %s", loom->name);
+            diag_add(conversion->diag, DIAG_NOTICE, &(Location){.path = path, .offset = NO_OFFSET},
+                     "it has no row for the host of loom %s", loom->name);
     }
 }
 
@@ -188,5 +186,5 @@ void system_align(System *system)
     g_ptr_array_sort(unlisted, loom_compare);
     for (guint i = 0; i < unlisted->len; i++)
         loom_approach(unlisted->pdata[i], reference ? reference : unlisted->pdata[0], hosts,
-                      conversion->report);
+                      conversion->diag);
 }

@@ -23,7 +23,7 @@ struct Breakdowns {
     /* With several looms, the changes of their CPUs are merged here first. A record has the model
      * as its track, and the old and the new value as the halves of its number. */
     Sorter *changes;
-    Machine machine;
+    Emitter emitter;
 };
 
 static void breakdown_init(Breakdown *breakdown, const Catalogue *catalogue, ModelId model,
@@ -58,14 +58,15 @@ Breakdowns *breakdowns_new(Catalogue *catalogue)
         }
     }
     if (any && system->looms->len > 1)
-        breakdowns->changes = sorter_new(conversion->crew, conversion->store, conversion->report);
+        breakdowns->changes =
+            sorter_new(conversion->thread_pool, conversion->store, conversion->diag);
     return any ? g_steal_pointer(&breakdowns) : NULL;
 }
 
 void breakdowns_attach(Breakdowns *breakdowns, Replay *replay)
 {
     replay->breakdowns = breakdowns;
-    replay->changes = breakdowns->changes ? sorter_add_lane(breakdowns->changes) : NULL;
+    replay->changes = breakdowns->changes ? sorter_add_run_writer(breakdowns->changes) : NULL;
 }
 
 /* The first band whose value is not less than `value`. */
@@ -79,22 +80,22 @@ static Band *band_find(const Breakdown *breakdown, uint32_t value)
 
 __attribute__((always_inline)) static inline void breakdown_show(const Breakdowns *breakdowns,
                                                                  const Breakdown *breakdown,
-                                                                 Machine *machine, int64_t time,
+                                                                 Emitter *emitter, int64_t time,
                                                                  size_t row, uint32_t value)
 {
     if (breakdowns->catalogue->channels)
-        machine_channel(machine, breakdown->rows[row].channel, time, value);
+        emitter_channel(emitter, breakdown->rows[row].channel, time, value);
     if (!breakdowns->catalogue->timeline)
         return;
     ValueId state = GPOINTER_TO_UINT(map_get(&breakdown->types->states, value));
     if (state)
-        machine_set(machine, breakdown->rows[row].state, time, state);
+        emitter_set(emitter, breakdown->rows[row].state, time, state);
     else
-        machine_clear(machine, breakdown->rows[row].state, time);
+        emitter_clear(emitter, breakdown->rows[row].state, time);
 }
 
 /* As a CPU moves to the band of its new value, each boundary that it passes shifts by one row. */
-static void breakdown_change(Breakdowns *breakdowns, ModelId model, Machine *machine, int64_t time,
+static void breakdown_change(Breakdowns *breakdowns, ModelId model, Emitter *emitter, int64_t time,
                              uint32_t from, uint32_t to)
 {
     Breakdown *breakdown = &breakdowns->of[model];
@@ -103,7 +104,7 @@ static void breakdown_change(Breakdowns *breakdowns, ModelId model, Machine *mac
     bool alone = source->start + 1 == source[1].start;
     if (target->value != to && alone && (size_t)(target - source) <= 1) {
         source->value = to;
-        breakdown_show(breakdowns, breakdown, machine, time, source->start, to);
+        breakdown_show(breakdowns, breakdown, emitter, time, source->start, to);
         return;
     }
     if (target->value != to) {
@@ -113,9 +114,9 @@ static void breakdown_change(Breakdowns *breakdowns, ModelId model, Machine *mac
         source += source >= target;
     }
     for (Band *band = source + 1; band <= target; band++)
-        breakdown_show(breakdowns, breakdown, machine, time, --band->start, band->value);
+        breakdown_show(breakdowns, breakdown, emitter, time, --band->start, band->value);
     for (Band *band = source; band > target; band--)
-        breakdown_show(breakdowns, breakdown, machine, time, band->start++, band[-1].value);
+        breakdown_show(breakdowns, breakdown, emitter, time, band->start++, band[-1].value);
     if (alone)
         memmove(source, source + 1,
                 (size_t)(breakdown->bands + --breakdown->band_count - source) * sizeof(Band));
@@ -146,18 +147,18 @@ void breakdown_review(Replay *replay, Cpu *cpu, ModelId model, bool written)
     uint32_t from = cpu->values[model];
     uint32_t to = cpu->values[model] = cpu_value(cpu, model, written);
     if (from != to && replay->changes)
-        lane_append(replay->changes, 0, replay->now, RECORD_RAW, model, 0,
-                    (int64_t)from << 32 | to);
+        run_writer_append(replay->changes, 0, replay->now, RECORD_RAW, model, 0,
+                          (int64_t)from << 32 | to);
     else if (from != to)
-        breakdown_change(replay->breakdowns, model, &replay->machine, replay->now, from, to);
+        breakdown_change(replay->breakdowns, model, &replay->emitter, replay->now, from, to);
 }
 
-static void apply_changes(void *data, Slice *slice)
+static void apply_changes(void *data, Batch *batch)
 {
     Breakdowns *breakdowns = data;
-    for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice_record(slice, i);
-        breakdown_change(breakdowns, record->track, &breakdowns->machine, record->key,
+    for (size_t i = 0; i < batch->count; i++) {
+        const Record *record = batch_record(batch, i);
+        breakdown_change(breakdowns, record->track, &breakdowns->emitter, record->key,
                          (uint32_t)(record->number >> 32), (uint32_t)record->number);
     }
 }
@@ -168,12 +169,13 @@ void breakdowns_finish(Breakdowns *breakdowns)
     T2pConversion *conversion = system->conversion;
     g_autoptr(Sorter) changes = breakdowns->changes;
     if (changes) {
-        Place place = input_place(((const Loom *)system->looms->pdata[0])->input, NO_OFFSET);
-        report_step(conversion->report, "sorting CPUs", sorter_finish(changes));
-        machine_init(&breakdowns->machine, conversion->schema, sorter_add_lane(conversion->records),
-                     &place);
-        sorter_read(changes, SLICES_SERIAL | SLICES_LAST, apply_changes, breakdowns);
-        machine_finish(&breakdowns->machine, system->duration);
+        Location location =
+            input_location(((const Loom *)system->looms->pdata[0])->input, NO_OFFSET);
+        diag_step(conversion->diag, "sorting CPUs", sorter_finish(changes));
+        emitter_init(&breakdowns->emitter, conversion->schema,
+                     sorter_add_run_writer(conversion->records), &location);
+        sorter_read(changes, BATCHES_SERIAL | BATCHES_LAST, apply_changes, breakdowns);
+        emitter_finish(&breakdowns->emitter, system->duration);
     }
     for (ModelId model = 0; model < TASK_MODELS; model++) {
         g_free(breakdowns->of[model].bands);

@@ -1,9 +1,9 @@
 #include "read/ovni/catalogue.h"
 
-#include "base/lock.h"
-#include "base/pool.h"
 #include "model/colour.h"
 #include "read/ovni/hash.h"
+#include "util/lock.h"
+#include "util/text_pool.h"
 
 enum {
     MARK_NUMBERS = 100, /* ovniemu's */
@@ -42,9 +42,9 @@ static ValueId add_state(const Catalogue *catalogue, const Type *type, const cha
 /* A CPU's row leaves out the runtime's many short errands, and shows whom they serve. */
 static Look add_look(const Catalogue *catalogue, const char *name, Activity activity)
 {
-    bool errand = activity == ACTIVITY_RUNTIME || activity == ACTIVITY_SCHEDULING;
+    bool future = activity == ACTIVITY_RUNTIME || activity == ACTIVITY_SCHEDULING;
     return (Look){add_state(catalogue, catalogue->thread_states, name, activity),
-                  errand ? 0 : add_state(catalogue, catalogue->cpu_states, name, activity)};
+                  future ? 0 : add_state(catalogue, catalogue->cpu_states, name, activity)};
 }
 
 void catalogue_label(const Catalogue *catalogue, const Type *type, int64_t number, const char *name,
@@ -70,15 +70,16 @@ static void label_breakdown(Catalogue *catalogue, ModelId model, uint32_t number
 static const Type *add_channel_type(const Catalogue *catalogue, const Channel *channel, bool on_cpu,
                                     const Type *labels)
 {
-    const char *sheet = on_cpu ? "cpu" : "thread";
+    const char *row_set = on_cpu ? "cpu" : "thread";
     const char *whose = channel->number >= MARK_NUMBERS           ? ""
                         : on_cpu || channel->when == WHEN_RUNNING ? " of the RUNNING thread"
                         : channel->when == WHEN_ACTIVE            ? " of the ACTIVE thread"
                                                                   : "";
-    g_autofree char *alias = g_strdup_printf("ovni_%s_%u", sheet, channel->number);
+    g_autofree char *alias = g_strdup_printf("ovni_%s_%u", row_set, channel->number);
     g_autofree char *name =
         g_strconcat(channel->title, channel == &fixed_channels[CHANNEL_RUNNING] ? "" : whose, NULL);
-    g_autofree char *view = g_strjoin("/", sheet, models[channel->model].name, channel->view, NULL);
+    g_autofree char *view =
+        g_strjoin("/", row_set, models[channel->model].name, channel->view, NULL);
     return schema_type(catalogue->schema,
                        &(Type){TYPE_CHANNEL, on_cpu ? catalogue->cpu_type : catalogue->thread_type,
                                alias, name, channel->number, .format = EVENT_DECIMAL,
@@ -160,12 +161,12 @@ static bool breakdown_is_possible(const System *system, ModelId model)
         return false;
     if (model != MODEL_NOSV || !witness)
         return true;
-    Place place = input_place(witness, NO_OFFSET);
-    report_add(system->conversion->report, REPORT_NOTICE, &place, "%s",
-               system->no_breakdown
-                   ? "nOS-V did not record the events for a breakdown, so there is none; set "
-                     "ovni.level to 3"
-                   : "nOS-V does not say that it recorded all the events for the breakdown");
+    Location location = input_location(witness, NO_OFFSET);
+    diag_add(system->conversion->diag, DIAG_NOTICE, &location, "%s",
+             system->no_breakdown
+                 ? "nOS-V did not record the events for a breakdown, so there is none; set "
+                   "ovni.level to 3"
+                 : "nOS-V does not say that it recorded all the events for the breakdown");
     return !system->no_breakdown;
 }
 
@@ -179,8 +180,8 @@ static void add_breakdown(Catalogue *catalogue, ModelId model)
     g_autofree char *view = g_strconcat("cpu/", models[model].name, "/breakdown", NULL);
     types->row =
         schema_type(catalogue->schema,
-                    &(Type){TYPE_CONTAINER, catalogue->root->type, row, tasking->breakdown_sheet,
-                            .sheet = tasking->breakdown_sheet, .keeps_row = true});
+                    &(Type){TYPE_CONTAINER, catalogue->root->type, row, tasking->breakdown_row_set,
+                            .row_set = tasking->breakdown_row_set, .keeps_row = true});
     types->channel = schema_type(
         catalogue->schema, &(Type){TYPE_CHANNEL, types->row, channel, tasking->breakdown_title,
                                    tasking->breakdown, .format = EVENT_DECIMAL, .view = view});
@@ -204,7 +205,7 @@ static void add_holders(Catalogue *catalogue, bool flat)
         schema_type(schema, &(Type){TYPE_CONTAINER, catalogue->process_type, "ovniT", "ovni thread",
                                     .keeps_row = true});
     catalogue->cpu_type = schema_type(schema, &(Type){TYPE_CONTAINER, loom, "ovniC", "ovni CPU",
-                                                      .sheet = "cpu", .keeps_row = true});
+                                                      .row_set = "cpu", .keeps_row = true});
     catalogue->thread_states = schema_type(
         schema, &(Type){TYPE_STATE, thread, "oT", "Thread activity", .number = TIMELINE_NUMBERS});
     catalogue->cpu_states =
@@ -320,7 +321,7 @@ static int label_compare(const void *a, const void *b)
     return strcmp(left->name, right->name);
 }
 
-void catalogue_check_numbers(const Catalogue *catalogue, ModelId model, const Place *place)
+void catalogue_check_numbers(const Catalogue *catalogue, ModelId model, const Location *location)
 {
     const GPtrArray *values = catalogue->schema->values;
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
@@ -332,8 +333,8 @@ void catalogue_check_numbers(const Catalogue *catalogue, ModelId model, const Pl
     for (guint i = 1; i < labels->len; i++) {
         const Value *label = labels->pdata[i];
         if (label->number == ((const Value *)labels->pdata[i - 1])->number)
-            report_add(catalogue->schema->report, REPORT_WARNING, place,
-                       "ovniemu's numbering gives the task type \"%s\" the number of another, %u",
-                       label->name, (unsigned)label->number);
+            diag_add(catalogue->schema->diag, DIAG_WARNING, location,
+                     "ovniemu's numbering gives the task type \"%s\" the number of another, %u",
+                     label->name, (unsigned)label->number);
     }
 }

@@ -5,8 +5,8 @@
 #ifndef READ_OVNI_CATALOGUE_H
 #define READ_OVNI_CATALOGUE_H
 
-#include "base/map.h"
 #include "read/ovni/system.h"
+#include "util/map.h"
 
 /* How something is drawn on a thread's row and on that of its CPU, where 0 keeps what it covers. */
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
     GArray
         *in_use; /* the channels of the models that are on, and whose rows depend on the thread */
 
-    Look rules[RULES_MOST], states[THREAD_STATES], paused_task;
+    Look rules[RULES_MAX], states[THREAD_STATES], paused_task;
     Look lost;             /* only if a stream is damaged */
     ValueId runtime, idle; /* of a CPU */
     ValueId flushing;      /* on the track of `flushes` */
@@ -62,7 +62,7 @@ void catalogue_free(Catalogue *catalogue);
 const TaskType *catalogue_task_type(Catalogue *catalogue, ModelId model, const char *label);
 
 /* Once all looms are replayed: warns of task types that share a number. */
-void catalogue_check_numbers(const Catalogue *catalogue, ModelId model, const Place *place);
+void catalogue_check_numbers(const Catalogue *catalogue, ModelId model, const Location *location);
 
 /* Names a number of a channel's type. */
 void catalogue_label(const Catalogue *catalogue, const Type *type, int64_t number, const char *name,

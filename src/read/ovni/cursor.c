@@ -1,7 +1,7 @@
 /* Walks through the events of a stream. */
 #include "read/ovni/obs.h"
 
-enum { JUMBO_FLAGS = JUMBO | 3, JUMBO_MOST = 2 << 20 /* the writer's buffer */ };
+enum { JUMBO_FLAGS = JUMBO | 3, JUMBO_MAX = 2 << 20 /* the writer's buffer */ };
 
 /* Where a cursor points while it has no buffer. */
 static const uint8_t nothing[1];
@@ -22,20 +22,20 @@ void obs_cursor_clear(ObsCursor *cursor)
     g_clear_pointer(&cursor->buffer, g_free);
 }
 
-static void cursor_load(ObsCursor *cursor, uint64_t offset, size_t least)
+static void cursor_load(ObsCursor *cursor, uint64_t offset, size_t min)
 {
-    if (!cursor->buffer || least > cursor->capacity) {
-        cursor->capacity = MAX(cursor->capacity, MAX(least, PLAIN_MOST));
+    if (!cursor->buffer || min > cursor->capacity) {
+        cursor->capacity = MAX(cursor->capacity, MAX(min, PLAIN_MAX));
         g_free(cursor->buffer);
         cursor->buffer = g_malloc(cursor->capacity);
     }
     size_t wanted = (size_t)MIN(cursor->capacity, cursor->limit - offset);
     size_t size = source_read(&cursor->obs->source, cursor->buffer, wanted, offset);
-    bool fast = cursor->part != PART_LATE && !cursor->obs->swapped && size >= PLAIN_MOST;
+    bool fast = cursor->part != PART_LATE && !cursor->obs->swapped && size >= PLAIN_MAX;
     cursor->offset = offset;
     cursor->at = cursor->buffer;
     cursor->end = cursor->buffer + size;
-    cursor->fast_end = fast ? cursor->end - PLAIN_MOST : cursor->buffer;
+    cursor->fast_end = fast ? cursor->end - PLAIN_MAX : cursor->buffer;
 }
 
 bool obs_cursor_need(ObsCursor *cursor, size_t size)
@@ -58,7 +58,7 @@ size_t obs_cursor_measure(ObsCursor *cursor)
         if (*cursor->at != JUMBO_FLAGS || !obs_cursor_need(cursor, JUMBO_HEAD))
             return 0;
         uint32_t length = obs_load32(cursor->at + EVENT_HEAD, cursor->obs->swapped);
-        if (length > JUMBO_MOST)
+        if (length > JUMBO_MAX)
             return 0;
         size = JUMBO_HEAD + length;
     }
@@ -69,7 +69,7 @@ size_t obs_cursor_measure(ObsCursor *cursor)
 static inline bool cursor_step(ObsCursor *cursor)
 {
     cursor->at += cursor->size;
-    if (cursor->end - cursor->at >= PLAIN_MOST && *cursor->at < JUMBO) {
+    if (cursor->end - cursor->at >= PLAIN_MAX && *cursor->at < JUMBO) {
         cursor->size = event_plain_size(cursor->at);
         return true;
     }
@@ -79,7 +79,7 @@ static inline bool cursor_step(ObsCursor *cursor)
             return false;
         Extent extent = g_array_index(extents, Extent, cursor->extent++);
         cursor->after_gap |= cursor->part == PART_IN_ORDER && cursor->extent > 1 &&
-                             extent.start - cursor->limit > PLAIN_MOST;
+                             extent.start - cursor->limit > PLAIN_MAX;
         cursor->limit = extent.end;
         cursor_load(cursor, extent.start, 0);
     }

@@ -1,15 +1,15 @@
 #include "read/ovni/dump.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
-enum { BUFFER_SIZE = 128 << 10, PAYLOAD_MOST = 8 * RECORD_MAX_WORDS, LINE_ROOM = 512 };
+enum { BUFFER_SIZE = 128 << 10, PAYLOAD_MAX = 8 * RECORD_MAX_WORDS, LINE_ROOM = 512 };
 
 /* A record has the event's letters as its value, and the size of its payload as its number. */
 typedef struct {
     const System *system;
     const ThreadFile *file;
     uint32_t stream;
-    Lane *lane;
+    RunWriter *run_writer;
 } Listing;
 
 static void gather(void *data, size_t index)
@@ -20,16 +20,16 @@ static void gather(void *data, size_t index)
     obs_cursor_init(&cursor, &listing->file->obs, PART_ALL, BUFFER_SIZE);
     while (obs_cursor_next(&cursor)) {
         Payload payload = obs_cursor_payload(&cursor);
-        size_t size = MIN(payload.size, PAYLOAD_MOST);
-        Record *record =
-            lane_append(listing->lane, record_words(size), cursor.clock + shift, RECORD_RAW,
-                        listing->stream, (uint32_t)rules_key(cursor.at + 1), (int64_t)size);
+        size_t size = MIN(payload.size, PAYLOAD_MAX);
+        Record *record = run_writer_append(listing->run_writer, record_words(size),
+                                           cursor.clock + shift, RECORD_RAW, listing->stream,
+                                           (uint32_t)rules_key(cursor.at + 1), (int64_t)size);
         if (size > 0)
             memcpy(record->data, payload.bytes, size);
     }
     obs_cursor_clear(&cursor);
-    lane_close(listing->lane);
-    report_advance(listing->system->conversion->report, listing->file->obs.count);
+    run_writer_close(listing->run_writer);
+    diag_advance(listing->system->conversion->diag, listing->file->obs.count);
 }
 
 /* Takes the field from the front of the payload. */
@@ -100,8 +100,8 @@ void ovni_dump(const System *system, Dump *dump)
             g_strdup_printf("%s.%d.%d", file->process->loom->name, file->process->pid, file->tid);
         listings[count] =
             (Listing){system, file, dump_add_stream(dump, name, format_event, &listings[count]),
-                      sorter_add_lane(system->conversion->records)};
+                      sorter_add_run_writer(system->conversion->records)};
         count++;
     }
-    crew_for(system->conversion->crew, count, gather, listings);
+    parallel_for(system->conversion->thread_pool, count, gather, listings);
 }

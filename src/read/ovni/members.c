@@ -15,7 +15,7 @@ bool input_is_metadata(const Input *input)
     return strstr(name ? name : input->path, ".json") != NULL;
 }
 
-void members_check_streams(const GPtrArray *inputs, Report *report)
+void members_check_streams(const GPtrArray *inputs, Diagnostics *diag)
 {
     g_autoptr(GHashTable) stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < inputs->len; i++) {
@@ -29,20 +29,19 @@ void members_check_streams(const GPtrArray *inputs, Report *report)
     for (guint i = 0; i < inputs->len; i++) {
         const Input *input = inputs->pdata[i];
         g_autofree char *stem = input_is_metadata(input) ? stem_of(input, ".json") : NULL;
-        Place place = input_place(input, NO_OFFSET);
+        Location location = input_location(input, NO_OFFSET);
         if (stem && !g_hash_table_contains(stems, stem))
-            report_add(report, REPORT_DAMAGE, &place, "%s, empty or without a header",
-                       g_str_has_suffix(stem, "/metadata")
-                           ? "the streams of its process are missing"
-                           : "its stream is missing");
+            diag_add(diag, DIAG_DAMAGE, &location, "%s, empty or without a header",
+                     g_str_has_suffix(stem, "/metadata") ? "the streams of its process are missing"
+                                                         : "its stream is missing");
     }
 }
 
 /* Each era's emulator decides what is an error, and what only deserves a notice. */
-static void check_end(ThreadFile *file, Report *report)
+static void check_end(ThreadFile *file, Diagnostics *diag)
 {
     const Obs *obs = &file->obs;
-    Place place = input_place(obs->source.input, NO_OFFSET);
+    Location location = input_location(obs->source.input, NO_OFFSET);
     bool tolerated = file->era <= ERA_1_0 || (file->era < ERA_1_11 && obs->ends);
     bool cut = file->finished && obs->starts && !obs->ends;
     bool damaged = obs->damaged;
@@ -56,43 +55,43 @@ static void check_end(ThreadFile *file, Report *report)
     if (damaged && file->metadata != METADATA_READ)
         return;
     if (obs->count == 0 && !damaged)
-        report_add(report, REPORT_WARNING, &place,
-                   "the stream is empty: its thread wrote no events, as when a run is killed");
+        diag_add(diag, DIAG_WARNING, &location,
+                 "the stream is empty: its thread wrote no events, as when a run is killed");
     else if (!file->finished)
-        report_add(report, tolerated ? REPORT_NOTICE : REPORT_WARNING, &place,
-                   "the stream was never closed, as when a run is killed; its last events and "
-                   "some of its metadata may be missing");
+        diag_add(diag, tolerated ? DIAG_NOTICE : DIAG_WARNING, &location,
+                 "the stream was never closed, as when a run is killed; its last events and "
+                 "some of its metadata may be missing");
     else if (cut && !damaged)
-        report_add(report, REPORT_DAMAGE, &place,
-                   "the stream was closed, but lacks the end of its thread: the file is cut short, "
-                   "or the program did not flush its last events");
+        diag_add(diag, DIAG_DAMAGE, &location,
+                 "the stream was closed, but lacks the end of its thread: the file is cut short, "
+                 "or the program did not flush its last events");
 }
 
 /* A thread writes its metadata when it starts, but a process only when it ends. */
-static void check_metadata(const ThreadFile *file, Report *report)
+static void check_metadata(const ThreadFile *file, Diagnostics *diag)
 {
     const Process *process = file->process;
-    Place place = input_place(file->obs.source.input, NO_OFFSET);
+    Location location = input_location(file->obs.source.input, NO_OFFSET);
     if (file->era >= ERA_1_5 && file->metadata == METADATA_MISSING)
-        report_add(report, REPORT_DAMAGE, &place,
-                   "its metadata (%s) is missing; the stream is known only by its path",
-                   file->era < ERA_1_11 ? "thread.TID.json" : "stream.json");
+        diag_add(diag, DIAG_DAMAGE, &location,
+                 "its metadata (%s) is missing; the stream is known only by its path",
+                 file->era < ERA_1_11 ? "thread.TID.json" : "stream.json");
     if (file->era >= ERA_1_11 || process->metadata != METADATA_MISSING ||
         file != process->files->pdata[0])
         return;
     if (process->finished)
-        report_add(report, REPORT_DAMAGE, &place,
-                   "the metadata.json of its process is missing; its rank and CPUs are unknown");
+        diag_add(diag, DIAG_DAMAGE, &location,
+                 "the metadata.json of its process is missing; its rank and CPUs are unknown");
     else
-        report_add(report, REPORT_WARNING, &place,
-                   "its process has no metadata.json, as when a run is killed; its rank and CPUs "
-                   "are unknown");
+        diag_add(diag, DIAG_WARNING, &location,
+                 "its process has no metadata.json, as when a run is killed; its rank and CPUs "
+                 "are unknown");
 }
 
 void members_check_files(const System *system)
 {
     for (guint i = 0; i < system->files->len; i++)
-        check_end(system->files->pdata[i], system->conversion->report);
+        check_end(system->files->pdata[i], system->conversion->diag);
     for (guint i = 0; i < system->files->len; i++)
-        check_metadata(system->files->pdata[i], system->conversion->report);
+        check_metadata(system->files->pdata[i], system->conversion->diag);
 }

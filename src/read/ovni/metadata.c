@@ -5,22 +5,22 @@
  * any folder, and stream.json holds all that there is to know. */
 #include <json.h>
 
-#include "base/text.h"
 #include "read/ovni/system.h"
+#include "util/text.h"
 
-enum { JSON_MOST = 64 << 20, VERSION_LATEST = 3 };
+enum { JSON_MAX = 64 << 20, VERSION_LATEST = 3 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
 typedef struct {
     System *system;
     ThreadFile *file;
-    Place place;
+    Location location;
 } Loader;
 
 #define DISAGREE(loader, what) \
-    report_add((loader)->system->conversion->report, REPORT_WARNING, &(loader)->place, \
-               "its metadata disagrees with an earlier stream's on " what ", and is overruled")
+    diag_add((loader)->system->conversion->diag, DIAG_WARNING, &(loader)->location, \
+             "its metadata disagrees with an earlier stream's on " what ", and is overruled")
 
 static json_object *parse(const char *text, size_t length, const char **fault)
 {
@@ -58,11 +58,11 @@ static json_object *load(const Loader *loader, const char *name, const char *key
                          MetadataState *state)
 {
     T2pConversion *conversion = loader->system->conversion;
-    g_autofree char *directory = g_path_get_dirname(loader->place.path);
+    g_autofree char *directory = g_path_get_dirname(loader->location.path);
     g_autofree char *path = g_build_filename(directory, name, NULL);
     size_t length;
     g_autofree char *text =
-        source_load(path, JSON_MOST, &length, conversion->files, conversion->report);
+        source_load(path, JSON_MAX, &length, conversion->files, conversion->diag);
     *state = text ? METADATA_CORRUPT : METADATA_MISSING;
     if (!text)
         return NULL;
@@ -77,9 +77,9 @@ static json_object *load(const Loader *loader, const char *name, const char *key
                              : strlen(text) < length
                                  ? g_strdup("the file holds zero bytes instead of text")
                                  : g_strdup_printf("not valid JSON (%s)", fault);
-    report_add(conversion->report, REPORT_DAMAGE,
-               &(Place){.path = path, .order = loader->place.order, .offset = NO_OFFSET},
-               "%s; the stream is read without this metadata", cause);
+    diag_add(conversion->diag, DIAG_DAMAGE,
+             &(Location){.path = path, .order = loader->location.order, .offset = NO_OFFSET},
+             "%s; the stream is read without this metadata", cause);
     return NULL;
 }
 
@@ -88,12 +88,12 @@ static void load_cpus(const Loader *loader, const json_object *list)
     GArray *cpus = loader->file->process->loom->cpus;
     for (size_t i = 0; list && i < json_object_array_length(list); i++) {
         const json_object *cpu = json_object_array_get_idx(list, i);
-        int index = number(cpu, "index", CPUS_MOST);
+        int index = number(cpu, "index", CPUS_MAX);
         int id = number(cpu, "phyid", index);
-        if (index >= CPUS_MOST) {
-            report_add(loader->system->conversion->report, REPORT_WARNING, &loader->place,
-                       "its metadata has a CPU without an index below %d, which is left out",
-                       CPUS_MOST);
+        if (index >= CPUS_MAX) {
+            diag_add(loader->system->conversion->diag, DIAG_WARNING, &loader->location,
+                     "its metadata has a CPU without an index below %d, which is left out",
+                     CPUS_MAX);
             continue;
         }
         while (cpus->len <= (guint)index)
@@ -127,9 +127,9 @@ static void load_requirements(const Loader *loader, const json_object *required)
             continue;
         loader->system->models |= 1U << id;
         if (g_ascii_strtoull(version, NULL, 10) > models[id].major)
-            report_add(loader->system->conversion->report, REPORT_WARNING, &loader->place,
-                       "it needs version %s of the %s model, and is read as version %u", version,
-                       models[id].name, models[id].major);
+            diag_add(loader->system->conversion->diag, DIAG_WARNING, &loader->location,
+                     "it needs version %s of the %s model, and is read as version %u", version,
+                     models[id].name, models[id].major);
     }
 }
 
@@ -180,7 +180,7 @@ static void load_nosv(const Loader *loader, const json_object *nosv)
         *witness = loader->file->obs.source.input;
     const json_object *counters = member(nosv, "hwc", json_type_object);
     const char *name;
-    while (system->counters->len < COUNTERS_MOST &&
+    while (system->counters->len < COUNTERS_MAX &&
            (name = string(numbered(counters, system->counters->len), "name")))
         g_ptr_array_add(system->counters, text_clean(name));
 }
@@ -244,7 +244,7 @@ static void load_old_process(const Loader *loader)
 bool metadata_load(System *system, ThreadFile *file)
 {
     const Input *input = file->obs.source.input;
-    Loader loader = {system, file, input_place(input, NO_OFFSET)};
+    Loader loader = {system, file, input_location(input, NO_OFFSET)};
     g_autofree char *whole = g_canonicalize_filename(input->path, NULL);
     g_auto(GStrv) parts = g_strsplit(whole, "/", 0);
     const char *name = strrchr(whole, '/') + 1;
@@ -258,9 +258,9 @@ bool metadata_load(System *system, ThreadFile *file)
                 : file->obs.headless                           ? ERA_2021
                                                                : ERA_UNKNOWN;
     if (number(root, "version", 0) > VERSION_LATEST)
-        report_add(system->conversion->report, REPORT_WARNING, &loader.place,
-                   "its metadata has version %d, and is read as version %d",
-                   number(root, "version", 0), VERSION_LATEST);
+        diag_add(system->conversion->diag, DIAG_WARNING, &loader.location,
+                 "its metadata has version %d, and is read as version %d",
+                 number(root, "version", 0), VERSION_LATEST);
 
     const json_object *ovni = member(root, "ovni", json_type_object);
     if (string(ovni, "part") && strcmp(string(ovni, "part"), "thread") != 0)

@@ -135,7 +135,7 @@ typedef struct {
     const char *events; /* a category and a letter, or the category alone for any letter */
     Action action;
     uint8_t argument;
-    uint8_t least; /* bytes of payload */
+    uint8_t min; /* bytes of payload */
     const char *text;
     /* For --dump: names, each after a letter for its kind. i and u are 32-bit numbers, l and x
      * 64-bit ones, L any count of those, and s is text. */
@@ -147,7 +147,7 @@ typedef struct {
     uint8_t in_body; /* the subsystem of a task's body; 0 if the task channels are stacks */
     bool runs_again, nests_unpaused;
     uint32_t breakdown;
-    const char *breakdown_sheet, *breakdown_title;
+    const char *breakdown_row_set, *breakdown_title;
 } Tasking;
 
 typedef struct {

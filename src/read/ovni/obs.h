@@ -12,19 +12,19 @@
 
 #include <string.h>
 
-#include "io/source.h"
+#include "input/source.h"
+#include "read/common/stalls.h"
 #include "read/ovni/rules.h"
-#include "read/stalls.h"
 
 enum {
     OBS_HEADER = 8,
     EVENT_HEAD = 12,
     JUMBO_HEAD = 16,
-    PLAIN_MOST = 28, /* bytes in an event that is not jumbo */
+    PLAIN_MAX = 28, /* bytes in an event that is not jumbo */
     JUMBO = 0x10,
     MARK_TYPES = 100,
-    CPUS_MOST = 65535,
-    COUNTERS_MOST = 500
+    CPUS_MAX = 65535,
+    COUNTERS_MAX = 500
 };
 
 typedef struct {
@@ -127,7 +127,7 @@ static inline bool obs_has_header(const uint8_t *head, size_t length, bool swapp
 
 static inline bool obs_is_headless(const uint8_t *head, size_t length)
 {
-    return length >= PLAIN_MOST && head[0] < JUMBO && memcmp(head + 1, "OHx", 3) == 0;
+    return length >= PLAIN_MAX && head[0] < JUMBO && memcmp(head + 1, "OHx", 3) == 0;
 }
 
 static inline size_t event_plain_size(const uint8_t *event)

@@ -1,12 +1,12 @@
 /* ovni traces: see docs/ovni.md. */
 #include "read/reader.h"
 
+#include "driver/shards.h"
 #include "read/ovni/breakdown.h"
 #include "read/ovni/dump.h"
-#include "read/shards.h"
 
 /* What the buffers of all streams may take, and the bounds for one. */
-enum { BUFFERS = 16 << 20, BUFFER_LEAST = 2 << 10, BUFFER_MOST = 128 << 10 };
+enum { BUFFERS = 16 << 20, BUFFER_MIN = 2 << 10, BUFFER_MAX = 128 << 10 };
 
 static bool is_in(const uint8_t *head, size_t length, const char *text)
 {
@@ -45,30 +45,30 @@ static void describe(const System *system)
                                        [ERA_1_5] = "1.5 to 1.10",
                                        [ERA_1_7] = "1.7 to 1.10",
                                        [ERA_1_11] = "1.11 or later"};
-    Report *report = system->conversion->report;
+    Diagnostics *diag = system->conversion->diag;
     g_autoptr(GString) names = g_string_new(NULL);
     for (ModelId id = 0; id < MODELS; id++)
         if (system->models & 1U << id)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", models[id].name);
     Era era = system->era_known ? system->era : ERA_UNKNOWN;
-    report_fact(report, "Format", "ovni %s", system->library ? system->library : eras[era]);
-    report_fact(report, "Models", "%s", names->str);
-    report_fact(report, "Looms", "%u", system->looms->len);
-    report_fact(report, "Streams", "%u", system->files->len);
+    diag_add_info(diag, "Format", "ovni %s", system->library ? system->library : eras[era]);
+    diag_add_info(diag, "Models", "%s", names->str);
+    diag_add_info(diag, "Looms", "%u", system->looms->len);
+    diag_add_info(diag, "Streams", "%u", system->files->len);
     StalledRun run = {
-        .place = input_place(((const Loom *)system->looms->pdata[0])->input, NO_OFFSET),
+        .location = input_location(((const Loom *)system->looms->pdata[0])->input, NO_OFFSET),
         .duration = system->duration,
         .buffers = system->files->len,
         .advice = "record fewer events, or set OVNI_TMPDIR to a fast local directory"};
-    stalls_report(&system->flushes, &run, report);
+    stalls_report(&system->flushes, &run, diag);
 }
 
 static void replay_loom(void *data, size_t index)
 {
     Replay *replay = (Replay *)data + index;
     const System *system = replay->catalogue->system;
-    size_t at_once = MIN(crew_size(system->conversion->crew), system->looms->len);
-    replay_run(replay, CLAMP(BUFFERS / at_once / replay->thread_count, BUFFER_LEAST, BUFFER_MOST));
+    size_t at_once = MIN(thread_pool_size(system->conversion->thread_pool), system->looms->len);
+    replay_run(replay, CLAMP(BUFFERS / at_once / replay->thread_count, BUFFER_MIN, BUFFER_MAX));
 }
 
 static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
@@ -87,15 +87,15 @@ static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
         if (breakdowns)
             breakdowns_attach(breakdowns, &replays[i]);
         owners[i] = replays[i].loom->owner;
-        if (owners[i] != conversion->team->rank)
+        if (owners[i] != conversion->comm->rank)
             replay_clear(&replays[i]);
     }
-    report_step(conversion->report, "reading", report_count_events(conversion->report, 0));
-    shards_run_dealt(conversion, &(Shards){system->looms->len, replays, .run = replay_loom},
-                     owners);
-    Place place = input_place(inputs->pdata[0], NO_OFFSET);
+    diag_step(conversion->diag, "reading", diag_count_events(conversion->diag, 0));
+    shards_run_assigned(conversion, &(Shards){system->looms->len, replays, .run = replay_loom},
+                        owners);
+    Location location = input_location(inputs->pdata[0], NO_OFFSET);
     for (ModelId model = 0; model < TASK_MODELS; model++)
-        catalogue_check_numbers(catalogue, model, &place);
+        catalogue_check_numbers(catalogue, model, &location);
     if (breakdowns)
         breakdowns_finish(breakdowns);
 }
@@ -106,7 +106,7 @@ static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump 
     if (!system)
         return;
     dump_keep(dump, system, (GDestroyNotify)system_free);
-    report_step(conversion->report, "reading", report_count_events(conversion->report, 0));
+    diag_step(conversion->diag, "reading", diag_count_events(conversion->diag, 0));
     ovni_dump(system, dump);
 }
 
@@ -125,7 +125,7 @@ const Reader ovni_reader = {
 #ifdef HAVE_JSON_C
     .read = read_trace,
     .dump = dump_trace,
-    .spreads = true,
+    .distributed = true,
 #else
     .lacks = "json-c",
 #endif

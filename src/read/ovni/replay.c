@@ -1,8 +1,8 @@
 /* Merges the streams of a loom, and hands each event to what it concerns. */
-#include "base/heap.h"
-#include "base/text.h"
 #include "read/ovni/breakdown.h"
 #include "read/ovni/slots.h"
+#include "util/heap.h"
+#include "util/text.h"
 
 enum { PROGRESS_STEP = 1 << 16 };
 
@@ -11,12 +11,12 @@ typedef struct {
     Thread *thread;
 } Feed;
 
-const Place *replay_place(Replay *replay)
+const Location *replay_location(Replay *replay)
 {
-    replay->place =
-        input_place(replay->cursor->obs->source.input,
-                    replay->cursor->limit ? (int64_t)obs_cursor_offset(replay->cursor) : NO_OFFSET);
-    return &replay->place;
+    replay->location = input_location(
+        replay->cursor->obs->source.input,
+        replay->cursor->limit ? (int64_t)obs_cursor_offset(replay->cursor) : NO_OFFSET);
+    return &replay->location;
 }
 
 static void apply_unknown(Replay *replay, Thread *thread)
@@ -30,9 +30,9 @@ static void apply_unknown(Replay *replay, Thread *thread)
         g_autofree char *name = text_clean(raw);
         map_add(
             known, rules_key(letters),
-            GUINT_TO_POINTER(schema_value(replay->machine.schema, &(Value){type, .name = name})));
+            GUINT_TO_POINTER(schema_value(replay->emitter.schema, &(Value){type, .name = name})));
     }
-    machine_event(&replay->machine,
+    emitter_event(&replay->emitter,
                   replay_track(replay, &thread->unknown_events, thread->container, type),
                   replay->now, GPOINTER_TO_UINT(map_get(known, rules_key(letters))), NULL);
 }
@@ -79,9 +79,9 @@ static void apply_counters(Replay *replay, Thread *thread, Payload payload)
 __attribute__((noinline)) static void apply_other(Replay *replay, Thread *thread, const Rule *rule)
 {
     Payload payload = obs_cursor_payload(replay->cursor);
-    if (payload.size < rule->least) {
+    if (payload.size < rule->min) {
         BREACH(replay, "its payload has %zu bytes instead of %u; it is left out", payload.size,
-               rule->least);
+               rule->min);
         return;
     }
     int32_t cpu = (int32_t)payload_word(payload, 0);
@@ -201,25 +201,25 @@ static int64_t replay_horizon(const Replay *replay)
                                                                : end - replay->loom->shift;
 }
 
-static void merge(Replay *replay, Turn *heap, size_t count)
+static void merge(Replay *replay, HeapEntry *heap, size_t count)
 {
     int64_t horizon = replay_horizon(replay);
-    Report *report = replay->machine.schema->report;
+    Diagnostics *diag = replay->emitter.schema->diag;
     uint64_t played = 0;
     heap_build(heap, count);
     while (count > 0 && heap->key < horizon) {
         Feed *feed = heap->item;
         int64_t limit = MIN(heap_second(heap, count).key, heap->key + PROGRESS_STEP);
         if (feed_play(replay, feed, limit, &played)) {
-            heap_replace(heap, count, 0, (Turn){feed->cursor.clock, feed});
+            heap_replace(heap, count, 0, (HeapEntry){feed->cursor.clock, feed});
         } else {
             obs_cursor_clear(&feed->cursor);
             heap_remove_first(heap, &count);
         }
         if (G_UNLIKELY(played >= PROGRESS_STEP)) {
-            report_advance(report, played);
+            diag_advance(diag, played);
             played = 0;
-            if (report_failed(report))
+            if (diag_failed(diag))
                 break;
         }
     }
@@ -229,7 +229,7 @@ void replay_run(Replay *replay, size_t buffer_size)
 {
     const System *system = replay->catalogue->system;
     g_autofree Feed *feeds = g_new(Feed, 2 * replay->thread_count);
-    g_autofree Turn *heap = g_new(Turn, 2 * replay->thread_count);
+    g_autofree HeapEntry *heap = g_new(HeapEntry, 2 * replay->thread_count);
     size_t count = 0;
     for (Thread *thread = replay->threads; thread < replay->threads + replay->thread_count;
          thread++) {
@@ -239,16 +239,17 @@ void replay_run(Replay *replay, size_t buffer_size)
              obs->count > 0 && part <= (obs->has_late ? PART_LATE : PART_IN_ORDER); part++) {
             feeds[count].thread = thread;
             obs_cursor_init(&feeds[count].cursor, obs, part, buffer_size);
-            heap[count] = (Turn){obs->first, &feeds[count]};
+            heap[count] = (HeapEntry){obs->first, &feeds[count]};
             count++;
         }
     }
-    replay->place = input_place(replay->loom->input, NO_OFFSET);
-    machine_init(&replay->machine, system->conversion->schema, replay->lane, &replay->place);
+    replay->location = input_location(replay->loom->input, NO_OFFSET);
+    emitter_init(&replay->emitter, system->conversion->schema, replay->run_writer,
+                 &replay->location);
     merge(replay, heap, count);
-    machine_finish(&replay->machine, system->duration);
+    emitter_finish(&replay->emitter, system->duration);
     if (replay->changes)
-        lane_close(replay->changes);
+        run_writer_close(replay->changes);
     for (size_t i = 0; i < count; i++)
         obs_cursor_clear(&feeds[i].cursor);
     replay_clear(replay);

@@ -3,10 +3,10 @@
 #ifndef READ_OVNI_REPLAY_H
 #define READ_OVNI_REPLAY_H
 
-#include "model/machine.h"
+#include "model/emitter.h"
 #include "read/ovni/catalogue.h"
 
-enum { DEPTH_MOST = 2048 }; /* of any stack; ovniemu's is 512 */
+enum { DEPTH_MAX = 2048 }; /* of any stack; ovniemu's is 512 */
 
 typedef struct Thread Thread;
 typedef struct Breakdowns Breakdowns;
@@ -76,16 +76,16 @@ struct Thread {
 };
 
 typedef struct {
-    Machine machine;
+    Emitter emitter;
     int64_t now;
     const Shown *shown;
     Catalogue *catalogue;
     const Loom *loom;
-    Lane *lane;
+    RunWriter *run_writer;
     Breakdowns *breakdowns; /* NULL if there are none */
-    Lane *changes;          /* for them, if other looms have a say too */
+    RunWriter *changes;     /* for them, if other looms have a say too */
     const ObsCursor *cursor;
-    Place place;
+    Location location;
     Thread *threads;
     size_t thread_count;
     Map by_tid;
@@ -103,14 +103,14 @@ void replay_run(Replay *replay, size_t buffer_size);
 void replay_clear(Replay *replay);
 
 /* The place of the current event. */
-const Place *replay_place(Replay *replay);
+const Location *replay_location(Replay *replay);
 
 /* Reports that the current event breaks a rule, unless damage to its stream may be the cause. */
 #define BREACH(replay, format, ...) \
     ((replay)->cursor->obs->damaged \
          ? (void)0 \
-         : report_add((replay)->machine.schema->report, REPORT_WARNING, replay_place(replay), \
-                      "event %.3s: " format, (replay)->cursor->at + 1, ##__VA_ARGS__))
+         : diag_add((replay)->emitter.schema->diag, DIAG_WARNING, replay_location(replay), \
+                    "event %.3s: " format, (replay)->cursor->at + 1, ##__VA_ARGS__))
 
 /* The same for a rule that lost events of another thread would also break. */
 #define JOINT_BREACH(replay, ...) ((replay)->loom->lossy ? (void)0 : BREACH(replay, __VA_ARGS__))
@@ -155,7 +155,7 @@ static inline Track *replay_track(Replay *replay, Track **track, Container *cont
                                   const Type *type)
 {
     if (G_UNLIKELY(!*track))
-        *track = schema_track(replay->machine.schema, container, type);
+        *track = schema_track(replay->emitter.schema, container, type);
     return *track;
 }
 

@@ -92,7 +92,7 @@ void replay_init(Replay *replay, Catalogue *catalogue, guint number, int64_t *cp
     *replay = (Replay){.shown = catalogue->shown,
                        .catalogue = catalogue,
                        .loom = loom,
-                       .lane = sorter_add_lane(system->conversion->records),
+                       .run_writer = sorter_add_run_writer(system->conversion->records),
                        .threads = g_new(Thread, threads),
                        .tasks = g_new0(Tasks, (size_t)loom->processes->len * TASK_MODELS),
                        .mark_states = g_new0(Map, catalogue->first_counter - FIXED_CHANNELS)};

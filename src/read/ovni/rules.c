@@ -23,7 +23,7 @@ static bool moves_subsystem(const Rule *rule, Era era)
 static void rules_add(Rules *rules, Era era, Rule rule, char category, char letter)
 {
     const Model *model = &models[rule.model];
-    g_assert(rules->count < RULES_MOST);
+    g_assert(rules->count < RULES_MAX);
     rule.forbidden = (uint8_t)~model->when;
     rule.moves_subsystem = moves_subsystem(&rule, era);
     rules_index(rules, model->letter, category, letter);
@@ -56,7 +56,7 @@ Rules *rules_new(Era era)
         const Special *special = model_exists(model, era) ? models[model].specials : NULL;
         for (; special && special->events; special++) {
             Rule rule = {(uint8_t)special->action, special->argument, CHANNEL_NONE,
-                         (uint8_t)model,           special->least,    .special = special};
+                         (uint8_t)model,           special->min,      .special = special};
             rules_add(rules, era, rule, special->events[0], special->events[1]);
         }
     }

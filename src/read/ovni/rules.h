@@ -6,17 +6,17 @@
 
 typedef struct {
     uint8_t action, argument, channel, model;
-    uint8_t least;     /* bytes of payload */
+    uint8_t min;       /* bytes of payload */
     uint8_t forbidden; /* states of the thread */
     bool moves_subsystem;
     const Meaning *meaning;
     const Special *special;
 } Rule;
 
-enum { RULES_MOST = 512, LETTER_BITS = 7, LETTER_MASK = (1 << LETTER_BITS) - 1 };
+enum { RULES_MAX = 512, LETTER_BITS = 7, LETTER_MASK = (1 << LETTER_BITS) - 1 };
 
 typedef struct {
-    Rule all[RULES_MOST]; /* the first is for unknown events */
+    Rule all[RULES_MAX]; /* the first is for unknown events */
     unsigned count;
     uint16_t index[1 << 3 * LETTER_BITS]; /* hardly any of its pages are touched */
 } Rules;

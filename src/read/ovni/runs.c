@@ -37,22 +37,21 @@ static int64_t process_end(const Process *process)
 
 static void refuse(const System *system, const Input *a, const Input *b, const char *reason)
 {
-    report_fail(system->conversion->report, T2P_ERROR_FAILED,
-                "%s and %s are of different runs: %s; name the looms or processes of one run",
-                a->path, b->path, reason);
+    diag_fail(system->conversion->diag, T2P_ERROR_FAILED,
+              "%s and %s are of different runs: %s; name the looms or processes of one run",
+              a->path, b->path, reason);
 }
 
 /* ovniemu converts whatever is in one directory, and so does its stand-in. */
 static void reject(const System *system, const Process *a, const Process *b, const char *reason,
                    bool certain)
 {
-    Place place = input_place(process_input(b), NO_OFFSET);
+    Location location = input_location(process_input(b), NO_OFFSET);
     if (certain && !(system->conversion->options->like_ovniemu && same_directory(a, b)))
         refuse(system, process_input(a), process_input(b), reason);
     else
-        report_add(system->conversion->report, REPORT_NOTICE, &place,
-                   "process %d and process %d may be of different runs: %s", a->pid, b->pid,
-                   reason);
+        diag_add(system->conversion->diag, DIAG_NOTICE, &location,
+                 "process %d and process %d may be of different runs: %s", a->pid, b->pid, reason);
 }
 
 /* The layouts from 1.1 to 1.10 differ only in their metadata. */
@@ -164,10 +163,9 @@ static void count_ranks(const System *system)
     }
     if (!largest || count >= largest->rank_count)
         return;
-    Place place = input_place(process_input(largest), NO_OFFSET);
-    report_add(system->conversion->report, REPORT_NOTICE, &place,
-               "the run had %d ranks, but the input has only %d of them", largest->rank_count,
-               count);
+    Location location = input_location(process_input(largest), NO_OFFSET);
+    diag_add(system->conversion->diag, DIAG_NOTICE, &location,
+             "the run had %d ranks, but the input has only %d of them", largest->rank_count, count);
 }
 
 void system_check_runs(const System *system)

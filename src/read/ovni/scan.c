@@ -4,8 +4,8 @@
 #include "read/ovni/obs.h"
 
 #define SECOND ((int64_t)1000000000)
-#define GAP_MOST (SECOND * 3600 * 24 * 30) /* between two events of a thread */
-#define CLOCK_MOST ((int64_t)1 << 61)
+#define GAP_MAX (SECOND * 3600 * 24 * 30) /* between two events of a thread */
+#define CLOCK_MAX ((int64_t)1 << 61)
 
 enum { SCAN_BUFFER = 128 << 10, NO_FLUSH = -1 };
 
@@ -22,7 +22,7 @@ typedef struct {
 
 void obs_open(Obs *obs, Source source)
 {
-    uint8_t head[PLAIN_MOST];
+    uint8_t head[PLAIN_MAX];
     size_t length = source_read(&source, head, sizeof head, 0);
     *obs = (Obs){source, .swapped = obs_has_header(head, length, true),
                  .extents = g_array_new(FALSE, FALSE, sizeof(Extent))};
@@ -35,9 +35,9 @@ void obs_clear(Obs *obs)
     g_clear_pointer(&obs->extents, g_array_unref);
 }
 
-static Place scan_place(const Scan *scan, uint64_t offset)
+static Location scan_place(const Scan *scan, uint64_t offset)
 {
-    return input_place(scan->obs->source.input, (int64_t)offset);
+    return input_location(scan->obs->source.input, (int64_t)offset);
 }
 
 static void scan_lose(Scan *scan, uint64_t offset)
@@ -55,9 +55,9 @@ static void scan_find(Scan *scan, uint64_t offset)
 {
     if (!scan->lost)
         return;
-    Place place = scan_place(scan, scan->since);
-    report_add(scan->obs->source.report, REPORT_DAMAGE, &place,
-               "corrupt data; %" PRIu64 " bytes are left out", offset - scan->since);
+    Location location = scan_place(scan, scan->since);
+    diag_add(scan->obs->source.diag, DIAG_DAMAGE, &location,
+             "corrupt data; %" PRIu64 " bytes are left out", offset - scan->since);
     scan->obs->damaged = true;
     scan->lost = false;
     scan->since = offset;
@@ -81,10 +81,10 @@ static bool scan_disown_previous(Scan *scan, int64_t clock, uint64_t offset)
 static bool scan_believes(Scan *scan, int64_t clock, uint64_t offset, bool known)
 {
     const Obs *obs = scan->obs;
-    if (clock < 0 || (clock == 0 && obs->last > 0) || clock > CLOCK_MOST || (scan->lost && !known))
+    if (clock < 0 || (clock == 0 && obs->last > 0) || clock > CLOCK_MAX || (scan->lost && !known))
         return false;
-    int64_t earliest = obs->last - (scan->in_region ? GAP_MOST : SECOND);
-    return obs->count == 0 || (clock >= earliest && clock <= obs->last + GAP_MOST) ||
+    int64_t earliest = obs->last - (scan->in_region ? GAP_MAX : SECOND);
+    return obs->count == 0 || (clock >= earliest && clock <= obs->last + GAP_MAX) ||
            (known && scan_disown_previous(scan, clock, offset));
 }
 
@@ -93,7 +93,7 @@ static void scan_note_time(Scan *scan, int64_t clock, uint64_t offset)
     Obs *obs = scan->obs;
     Extent event = {offset, offset + scan->cursor.size};
     if (obs->count == 0 || clock < obs->first) {
-        obs->head = (Edge){.event = event, .neighbour = obs->count ? obs->first : CLOCK_MOST};
+        obs->head = (Edge){.event = event, .neighbour = obs->count ? obs->first : CLOCK_MAX};
         obs->first = clock;
     } else {
         obs->head.neighbour = MIN(obs->head.neighbour, clock);
@@ -108,11 +108,11 @@ static void scan_note_time(Scan *scan, int64_t clock, uint64_t offset)
     obs->late_unsorted |= clock < scan->last_late;
     obs->has_late = true;
     scan->last_late = clock;
-    Place place = scan_place(scan, offset);
+    Location location = scan_place(scan, offset);
     if (!scan->in_region)
-        report_add(obs->source.report, REPORT_WARNING, &place,
-                   "event %.3s: its clock is earlier than the last one; it is sorted into place",
-                   scan->cursor.at + 1);
+        diag_add(obs->source.diag, DIAG_WARNING, &location,
+                 "event %.3s: its clock is earlier than the last one; it is sorted into place",
+                 scan->cursor.at + 1);
 }
 
 static void scan_note_needs(Scan *scan, const Rule *rule)
@@ -126,11 +126,11 @@ static void scan_note_needs(Scan *scan, const Rule *rule)
     obs->ends |= rule->action == ACTION_BECOME && rule->argument == THREAD_DEAD;
     bool names_cpu = rule->action == ACTION_EXECUTE || rule->action == ACTION_MOVE ||
                      rule->action == ACTION_MOVE_OTHER;
-    if (names_cpu && payload_word(payload, 0) < CPUS_MOST)
+    if (names_cpu && payload_word(payload, 0) < CPUS_MAX)
         obs->cpus = MAX(obs->cpus, payload_word(payload, 0) + 1);
     if (rule->action == ACTION_MARK && payload_word(payload, 2) < MARK_TYPES)
         obs->marks[payload_word(payload, 2)] = true;
-    if (rule->action == ACTION_COUNTERS && payload.size / 8 <= COUNTERS_MOST)
+    if (rule->action == ACTION_COUNTERS && payload.size / 8 <= COUNTERS_MAX)
         obs->counters = MAX(obs->counters, (unsigned)(payload.size / 8));
 }
 
@@ -182,7 +182,7 @@ static void scan_quickly(Scan *scan)
         bool telling = rule->action == ACTION_UNKNOWN || rule->channel == CHANNEL_FLUSH ||
                        (rule->action >= ACTION_UNSORTED && rule->action <= ACTION_COUNTERS);
         if (*at >= JUMBO || (at[1] | at[2] | at[3]) > LETTER_MASK || telling ||
-            (uint64_t)clock - (uint64_t)last > GAP_MOST)
+            (uint64_t)clock - (uint64_t)last > GAP_MAX)
             break;
         seen |= 1U << rule->model;
         before = last;
@@ -212,13 +212,13 @@ void obs_scan(Obs *obs, const Rules *rules)
             scan_quickly(&scan);
     }
     scan_lose(&scan, cursor->buffer ? obs_cursor_offset(cursor) : cursor->offset);
-    Place place = scan_place(&scan, scan.since);
+    Location location = scan_place(&scan, scan.since);
     obs->damaged |= scan.since < size;
     if (scan.since < size)
-        report_add(obs->source.report, REPORT_DAMAGE, &place,
-                   "the stream is cut short or corrupt; its last %" PRIu64 " bytes are left out",
-                   size - scan.since);
-    report_advance(obs->source.report, size);
+        diag_add(obs->source.diag, DIAG_DAMAGE, &location,
+                 "the stream is cut short or corrupt; its last %" PRIu64 " bytes are left out",
+                 size - scan.since);
+    diag_advance(obs->source.diag, size);
     obs_cursor_clear(cursor);
 }
 
@@ -242,11 +242,11 @@ void obs_drop_edge(Obs *obs, const Edge *edge)
 {
     bool is_head = edge == &obs->head;
     int64_t *clock = is_head ? &obs->first : &obs->last;
-    Place place = input_place(obs->source.input, (int64_t)edge->event.start);
-    report_add(obs->source.report, REPORT_DAMAGE, &place,
-               "the clock of the stream's %s event is corrupt, %" PRId64
-               " s away from the rest; the event is left out",
-               is_head ? "first" : "last", ABS(*clock - edge->neighbour) / SECOND);
+    Location location = input_location(obs->source.input, (int64_t)edge->event.start);
+    diag_add(obs->source.diag, DIAG_DAMAGE, &location,
+             "the clock of the stream's %s event is corrupt, %" PRId64
+             " s away from the rest; the event is left out",
+             is_head ? "first" : "last", ABS(*clock - edge->neighbour) / SECOND);
     extents_remove(obs->extents, edge->event);
     *clock = edge->neighbour;
     obs->count--;

@@ -4,11 +4,11 @@
 
 bool slot_deepen(Replay *replay, Slot *slot)
 {
-    if (slot->depth == DEPTH_MOST) {
-        const Place *place = replay_place(replay);
-        report_fail(replay->machine.schema->report, T2P_ERROR_FAILED,
-                    "%s: byte %" PRId64 ": states are nested more than %d deep, the limit",
-                    place->path, place->offset, DEPTH_MOST);
+    if (slot->depth == DEPTH_MAX) {
+        const Location *location = replay_location(replay);
+        diag_fail(replay->emitter.schema->diag, T2P_ERROR_FAILED,
+                  "%s: byte %" PRId64 ": states are nested more than %d deep, the limit",
+                  location->path, location->offset, DEPTH_MAX);
         return false;
     }
     slot->capacity = MAX(2 * slot->capacity, 4);

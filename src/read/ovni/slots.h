@@ -29,10 +29,10 @@ __attribute__((always_inline)) static inline void slot_write(Replay *replay, Thr
         return;
     Track *track = slot_track(replay, thread, channel);
     if (thread->shown_on)
-        machine_channels(&replay->machine, track, cpu_track(replay, thread->shown_on, channel),
+        emitter_channels(&replay->emitter, track, cpu_track(replay, thread->shown_on, channel),
                          replay->now, value);
     else
-        machine_channel(&replay->machine, track, replay->now, value);
+        emitter_channel(&replay->emitter, track, replay->now, value);
 }
 
 static inline void slot_push(Replay *replay, Thread *thread, unsigned channel, int64_t value,

@@ -1,7 +1,7 @@
 #include "read/ovni/system.h"
 
-#include "base/text.h"
-#include "read/shards.h"
+#include "driver/shards.h"
+#include "util/text.h"
 
 static void file_free(void *data)
 {
@@ -81,11 +81,11 @@ static void system_add_stream(System *system, const Input *input)
 {
     T2pConversion *conversion = system->conversion;
     ThreadFile *file = g_new0(ThreadFile, 1);
-    obs_open(&file->obs, source_open(input, conversion->files, conversion->report));
+    obs_open(&file->obs, source_open(input, conversion->files, conversion->diag));
     if (!metadata_load(system, file)) {
-        Place place = input_place(input, NO_OFFSET);
-        report_add(conversion->report, REPORT_NOTICE, &place,
-                   "this stream is not a thread's, and is left out");
+        Location location = input_location(input, NO_OFFSET);
+        diag_add(conversion->diag, DIAG_NOTICE, &location,
+                 "this stream is not a thread's, and is left out");
         file_free(file);
         return;
     }
@@ -97,11 +97,11 @@ static void system_add_stream(System *system, const Input *input)
 /* A stream whose name and metadata leave its release open is of the same as the others. */
 static void system_add_inputs(System *system, const GPtrArray *inputs)
 {
-    Report *report = system->conversion->report;
-    for (guint i = 0; i < inputs->len && !report_failed(report); i++)
+    Diagnostics *diag = system->conversion->diag;
+    for (guint i = 0; i < inputs->len && !diag_failed(diag); i++)
         if (!input_is_metadata(inputs->pdata[i]))
             system_add_stream(system, inputs->pdata[i]);
-    members_check_streams(inputs, report);
+    members_check_streams(inputs, diag);
     system_check_layouts(system);
     system->era_known = system->era != ERA_UNKNOWN;
     system->era = system->era_known ? system->era : ERA_1_11;
@@ -137,16 +137,16 @@ static int loom_compare(const void *a, const void *b, void *ranked)
     return order ? order : strcmp(left->name, right->name);
 }
 
-static void process_sort(Process *process, Report *report)
+static void process_sort(Process *process, Diagnostics *diag)
 {
     g_ptr_array_sort(process->files, file_compare);
     for (guint i = 1; i < process->files->len; i++) {
         const ThreadFile *a = process->files->pdata[i - 1];
         const ThreadFile *b = process->files->pdata[i];
         if (a->tid == b->tid)
-            report_fail(report, T2P_ERROR_FAILED,
-                        "%s and %s are both thread %d of process %d; convert one run at a time",
-                        a->obs.source.input->path, b->obs.source.input->path, a->tid, process->pid);
+            diag_fail(diag, T2P_ERROR_FAILED,
+                      "%s and %s are both thread %d of process %d; convert one run at a time",
+                      a->obs.source.input->path, b->obs.source.input->path, a->tid, process->pid);
     }
 }
 
@@ -158,7 +158,7 @@ static void system_sort(System *system)
         g_ptr_array_sort(loom->processes, process_compare);
         ranked &= lowest_rank(loom) != NO_RANK;
         for (guint j = 0; j < loom->processes->len; j++)
-            process_sort(loom->processes->pdata[j], system->conversion->report);
+            process_sort(loom->processes->pdata[j], system->conversion->diag);
     }
     g_ptr_array_sort_with_data(system->looms, loom_compare, &ranked);
 }
@@ -169,17 +169,17 @@ static void scan_file(void *data, size_t index)
     obs_scan(&((ThreadFile *)system->files->pdata[index])->obs, system->rules);
 }
 
-static void convey_scan(void *data, size_t index, Parcel *parcel)
+static void serialize_scan(void *data, size_t index, Serializer *serializer)
 {
     Obs *obs = &((ThreadFile *)((const System *)data)->files->pdata[index])->obs;
     Obs own = *obs;
-    PARCEL(parcel, *obs);
+    SERIALIZE(serializer, *obs);
     obs->source = own.source;
     obs->extents = own.extents;
-    parcel_array(parcel, obs->extents);
+    serialize_array(serializer, obs->extents);
 }
 
-static uint64_t weigh_loom(void *data, size_t index)
+static uint64_t cost_of_loom(void *data, size_t index)
 {
     const Loom *loom = ((const System *)data)->looms->pdata[index];
     uint64_t size = 0;
@@ -194,27 +194,28 @@ static uint64_t weigh_loom(void *data, size_t index)
 /* A process scans the streams of the looms that it will replay. */
 static void system_scan_files(System *system)
 {
-    g_autofree unsigned *of_loom = shards_deal(
-        system->conversion->team, &(Shards){system->looms->len, system, .weigh = weigh_loom});
+    g_autofree unsigned *of_loom = shards_assign(
+        system->conversion->comm, &(Shards){system->looms->len, system, .cost = cost_of_loom});
     for (guint i = 0; i < system->looms->len; i++)
         ((Loom *)system->looms->pdata[i])->owner = of_loom[i];
     g_autofree unsigned *owners = g_new(unsigned, system->files->len);
     for (guint i = 0; i < system->files->len; i++)
         owners[i] = ((const ThreadFile *)system->files->pdata[i])->process->loom->owner;
-    shards_run_dealt(system->conversion,
-                     &(Shards){system->files->len, system, .run = scan_file, .convey = convey_scan},
-                     owners);
+    shards_run_assigned(
+        system->conversion,
+        &(Shards){system->files->len, system, .run = scan_file, .serialize = serialize_scan},
+        owners);
 }
 
 static void system_take_needs(System *system, const ThreadFile *file, unsigned stated)
 {
     const Obs *obs = &file->obs;
     Loom *loom = file->process->loom;
-    Place place = input_place(obs->source.input, NO_OFFSET);
+    Location location = input_location(obs->source.input, NO_OFFSET);
     for (ModelId id = 0; id < MODELS; id++)
         if (obs->models & ~stated & 1U << id && !loom->lossy)
-            report_add(system->conversion->report, REPORT_WARNING, &place,
-                       "it has events of the %s model, which no thread asks for", models[id].name);
+            diag_add(system->conversion->diag, DIAG_WARNING, &location,
+                     "it has events of the %s model, which no thread asks for", models[id].name);
     system->models |= obs->models;
     system->damaged |= obs->damaged;
     stalls_merge(&system->flushes, &obs->flushes);
@@ -231,10 +232,10 @@ static void system_take_needs(System *system, const ThreadFile *file, unsigned s
         loom->first = MIN(loom->first, obs->first);
         loom->last = MAX(loom->last, obs->last);
     }
-    report_count_events(system->conversion->report, obs->count);
+    diag_count_events(system->conversion->diag, obs->count);
 }
 
-static void loom_complete_cpus(Loom *loom, Report *report)
+static void loom_complete_cpus(Loom *loom, Diagnostics *diag)
 {
     unsigned missing = 0;
     for (guint i = 0; i < loom->cpus->len; i++) {
@@ -242,17 +243,17 @@ static void loom_complete_cpus(Loom *loom, Report *report)
         missing += *id == NO_CPU;
         *id = *id == NO_CPU ? (int)i : *id;
     }
-    Place place = input_place(loom->input, NO_OFFSET);
+    Location location = input_location(loom->input, NO_OFFSET);
     if (missing > 0)
-        report_add(report, REPORT_WARNING, &place,
-                   "the list of CPUs of loom %s lacks %u, which are named by their index",
-                   loom->name, missing);
+        diag_add(diag, DIAG_WARNING, &location,
+                 "the list of CPUs of loom %s lacks %u, which are named by their index", loom->name,
+                 missing);
 }
 
 static void system_scan(System *system)
 {
     const T2pOptions *options = system->conversion->options;
-    Report *report = system->conversion->report;
+    Diagnostics *diag = system->conversion->diag;
     system->rules = rules_new(system->era);
     system_scan_files(system);
     for (guint i = 0; i < system->looms->len; i++)
@@ -269,7 +270,7 @@ static void system_scan(System *system)
     for (guint i = 0; i < system->files->len; i++)
         system_take_needs(system, system->files->pdata[i], stated);
     for (guint i = 0; i < system->looms->len; i++)
-        loom_complete_cpus(system->looms->pdata[i], report);
+        loom_complete_cpus(system->looms->pdata[i], diag);
 }
 
 static bool system_set_times(System *system)
@@ -284,14 +285,14 @@ static bool system_set_times(System *system)
             origin = MIN(origin, loom->first + loom->shift);
     }
     if (system->files->len == 0)
-        report_fail(system->conversion->report, T2P_ERROR_FAILED,
-                    "%s: the trace has metadata, but no readable stream of a thread",
-                    system->conversion->options->inputs[0]);
+        diag_fail(system->conversion->diag, T2P_ERROR_FAILED,
+                  "%s: the trace has metadata, but no readable stream of a thread",
+                  system->conversion->options->inputs[0]);
     if (origin == INT64_MAX)
-        report_fail(system->conversion->report, T2P_ERROR_FAILED,
-                    "%s: no stream of the trace holds an event; a run that is killed loses up to "
-                    "2 MiB of them for each thread",
-                    system->conversion->options->inputs[0]);
+        diag_fail(system->conversion->diag, T2P_ERROR_FAILED,
+                  "%s: no stream of the trace holds an event; a run that is killed loses up to "
+                  "2 MiB of them for each thread",
+                  system->conversion->options->inputs[0]);
     if (!conversion_set_origin(system->conversion, &origin))
         return false;
     for (guint i = 0; i < system->looms->len; i++) {
@@ -316,7 +317,7 @@ System *system_new(T2pConversion *conversion, const GPtrArray *inputs)
     };
     system_add_inputs(system, inputs);
     system_sort(system);
-    report_step(conversion->report, "scanning", inputs_size(inputs));
+    diag_step(conversion->diag, "scanning", inputs_size(inputs));
     system_scan(system);
     return system_set_times(system) ? g_steal_pointer(&system) : NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef READ_OVNI_SYSTEM_H
 #define READ_OVNI_SYSTEM_H
 
-#include "conversion.h"
+#include "driver/conversion.h"
 #include "read/ovni/obs.h"
 
 enum { NO_RANK = -1, NO_CPU = -1 };
@@ -84,7 +84,7 @@ void loom_check_edges(const Loom *loom);
 bool input_is_metadata(const Input *input);
 
 /* Reports metadata whose stream is not among the inputs. */
-void members_check_streams(const GPtrArray *inputs, Report *report);
+void members_check_streams(const GPtrArray *inputs, Diagnostics *diag);
 
 /* After the scan: reports streams that lack their metadata or their end, and sets which files and
  * processes are finished and which looms are lossy. */

@@ -28,7 +28,7 @@ static void cpu_switch(Replay *replay, Cpu *cpu, Thread *sole)
         unsigned channel = g_array_index(channels, unsigned, i);
         int64_t value = cpu_value(replay, sole, channel);
         if (value != (cpu->used ? cpu_value(replay, cpu->sole, channel) : 0))
-            machine_channel(&replay->machine, cpu_track(replay, cpu, channel), replay->now, value);
+            emitter_channel(&replay->emitter, cpu_track(replay, cpu, channel), replay->now, value);
     }
     if (cpu->sole)
         cpu->sole->shown_on = NULL;
@@ -52,7 +52,7 @@ static void cpu_count(Replay *replay, Cpu *cpu, Thread *thread, bool running)
     cpu->running = running ? cpu->running + 1 : cpu->running - 1;
     cpu->runners ^= (uintptr_t)thread;
     if (replay->catalogue->channels)
-        machine_channel(&replay->machine, cpu_track(replay, cpu, CHANNEL_RUNNING), replay->now,
+        emitter_channel(&replay->emitter, cpu_track(replay, cpu, CHANNEL_RUNNING), replay->now,
                         cpu->running);
     Thread *sole = cpu->running == 1 ? (Thread *)cpu->runners : NULL;
     if (sole != cpu->sole)
@@ -62,7 +62,7 @@ static void cpu_count(Replay *replay, Cpu *cpu, Thread *thread, bool running)
 static void thread_show(Replay *replay, Thread *thread, unsigned channel, int64_t value)
 {
     if (replay->catalogue->channels)
-        machine_channel(&replay->machine, slot_track(replay, thread, channel), replay->now, value);
+        emitter_channel(&replay->emitter, slot_track(replay, thread, channel), replay->now, value);
 }
 
 static void thread_bind(Replay *replay, Thread *thread, Cpu *cpu)
@@ -224,7 +224,7 @@ void thread_retire(Replay *replay, Thread *thread)
 {
     const ThreadFile *file = thread->file;
     if (thread->flushes)
-        machine_clear(&replay->machine, thread->flushes, replay->now);
+        emitter_clear(&replay->emitter, thread->flushes, replay->now);
     if (thread_state(thread) != THREAD_DEAD) {
         if (file->finished && !replay->loom->lossy)
             BREACH(replay, "it is the last, and leaves the thread %s", state_name(thread));

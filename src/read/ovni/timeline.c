@@ -12,7 +12,7 @@ void timeline_show_cpu(Replay *replay, Cpu *cpu)
     if (cpu->is_virtual)
         return;
     Track *track = replay_track(replay, &cpu->timeline, cpu->container, catalogue->cpu_states);
-    machine_set(&replay->machine, track, replay->now,
+    emitter_set(&replay->emitter, track, replay->now,
                 thread             ? thread->layers[thread->layer_count - 1].look.cpu
                 : cpu->running > 0 ? catalogue->states[THREAD_RUNNING].cpu
                                    : catalogue->idle);
@@ -28,13 +28,13 @@ static void layer_add(Replay *replay, Thread *thread, Layer layer)
         layer.look.cpu = thread->layer_count > 1 ? thread->layers[thread->layer_count - 1].look.cpu
                                                  : replay->catalogue->runtime;
     thread->layers[thread->layer_count++] = layer;
-    machine_push(&replay->machine, thread->timeline, replay->now, layer.look.thread);
+    emitter_push(&replay->emitter, thread->timeline, replay->now, layer.look.thread);
 }
 
 static void layer_drop(Replay *replay, Thread *thread)
 {
     thread->layer_count--;
-    machine_pop(&replay->machine, thread->timeline, replay->now);
+    emitter_pop(&replay->emitter, thread->timeline, replay->now);
 }
 
 /* What happens to a thread that is not active, such as a context switch, is no news. */
@@ -91,9 +91,9 @@ static void timeline_end(Replay *replay, Thread *thread)
     for (unsigned channel = FIXED_CHANNELS; channel < replay->catalogue->channel_count; channel++) {
         Track *track = thread->drawn[channel - FIXED_CHANNELS];
         if (track && track->type->kind == TYPE_STATE)
-            machine_clear(&replay->machine, track, replay->now);
+            emitter_clear(&replay->emitter, track, replay->now);
         else if (track)
-            machine_level(&replay->machine, track,
+            emitter_level(&replay->emitter, track,
                           replay->shown[channel].mark ? replay->now : thread->counted, 0);
     }
 }
@@ -139,9 +139,9 @@ void timeline_show_flush(Replay *replay, Thread *thread)
     const Catalogue *catalogue = replay->catalogue;
     Track *track = replay_track(replay, &thread->flushes, thread->container, catalogue->flushes);
     if (thread->slots[CHANNEL_FLUSH].top)
-        machine_set(&replay->machine, track, replay->now, catalogue->flushing);
+        emitter_set(&replay->emitter, track, replay->now, catalogue->flushing);
     else
-        machine_clear(&replay->machine, track, replay->now);
+        emitter_clear(&replay->emitter, track, replay->now);
 }
 
 static ValueId mark_state(Replay *replay, unsigned channel, int64_t value)
@@ -152,7 +152,7 @@ static ValueId mark_state(Replay *replay, unsigned channel, int64_t value)
         const char *label = g_hash_table_lookup(shown->mark->labels, &value);
         g_autofree char *name = label ? g_strdup(label) : g_strdup_printf("%" PRId64, value);
         ValueId state = schema_value(
-            replay->machine.schema,
+            replay->emitter.schema,
             &(Value){shown->drawn, NULL, name, colour_of_name(name), .activity = ACTIVITY_RUNTIME});
         map_add(known, (uint64_t)value, GUINT_TO_POINTER(state));
     }
@@ -164,16 +164,16 @@ void timeline_show_mark(Replay *replay, Thread *thread, unsigned channel)
     Track *track = drawn_track(replay, thread, channel);
     int64_t value = thread->slots[channel].top;
     if (track->type->kind == TYPE_COUNTER)
-        machine_level(&replay->machine, track, replay->now, value);
+        emitter_level(&replay->emitter, track, replay->now, value);
     else if (value)
-        machine_set(&replay->machine, track, replay->now, mark_state(replay, channel, value));
+        emitter_set(&replay->emitter, track, replay->now, mark_state(replay, channel, value));
     else
-        machine_clear(&replay->machine, track, replay->now);
+        emitter_clear(&replay->emitter, track, replay->now);
 }
 
 /* A reading is the increase since the one before, and is drawn over that time. */
 void timeline_show_count(Replay *replay, Thread *thread, unsigned channel)
 {
-    machine_level(&replay->machine, drawn_track(replay, thread, channel), thread->counted,
+    emitter_level(&replay->emitter, drawn_track(replay, thread, channel), thread->counted,
                   thread->slots[channel].top);
 }

@@ -18,9 +18,9 @@ static void chunk_free(void *data)
     g_free(data);
 }
 
-static Place chunk_place(const Chunk *chunk)
+static Location chunk_place(const Chunk *chunk)
 {
-    return input_place(chunk->earliest->source->input, NO_OFFSET);
+    return input_location(chunk->earliest->source->input, NO_OFFSET);
 }
 
 static Chunk *chunk_new(Piece *earliest)
@@ -106,30 +106,30 @@ static const char *why_another_run(const GPtrArray *chunks, const Chunk *before,
 }
 
 static void check_junction(const SharkSurvey *survey, const GPtrArray *chunks, guint index,
-                           Report *report)
+                           Diagnostics *diag)
 {
     const Chunk *before = chunks->pdata[index - 1];
     const Chunk *next = chunks->pdata[index];
-    Place place = chunk_place(next);
+    Location location = chunk_place(next);
     uint64_t pause = next->earliest->first - MIN(before->latest->last, next->earliest->first);
     bool paused = pause / PAUSE_FACTOR > survey->longest_pause;
     bool numbered = in_one_series(before, next);
     const char *reason = why_another_run(chunks, before, next, paused);
     if (reason) {
-        report_fail(report, T2P_ERROR_FAILED,
-                    "%s: %s %s, so it is no chunk of the same run; convert each run on its own",
-                    place.path, reason, chunk_place(before).path);
+        diag_fail(diag, T2P_ERROR_FAILED,
+                  "%s: %s %s, so it is no chunk of the same run; convert each run on its own",
+                  location.path, reason, chunk_place(before).path);
     } else if (numbered && next->number > before->number + 1 &&
                !chunks_have(chunks, next->series, before->number + 1)) {
-        report_add(report, REPORT_DAMAGE, &place,
-                   "chunk %u before it is missing or unreadable; the rows are empty for that time",
-                   before->number + 1);
+        diag_add(diag, DIAG_DAMAGE, &location,
+                 "chunk %u before it is missing or unreadable; the rows are empty for that time",
+                 before->number + 1);
         next->earliest->after_gap = true;
     } else if (paused && !numbered && !next->earliest->after_gap) {
-        report_add(report, REPORT_DAMAGE, &place,
-                   "it begins long after the end of %s, so a chunk between them is missing; the "
-                   "rows are empty for that time",
-                   chunk_place(before).path);
+        diag_add(diag, DIAG_DAMAGE, &location,
+                 "it begins long after the end of %s, so a chunk between them is missing; the "
+                 "rows are empty for that time",
+                 chunk_place(before).path);
         next->earliest->after_gap = true;
     } else if (paused && chunk_ends_early(before)) {
         next->earliest->after_gap = true; /* the end of the file before it is corrupt */
@@ -143,7 +143,7 @@ static bool piece_is_from(GSequenceIter *at, const Source *source)
 
 /* A single record that the records of other files separate from the rest of its own file has a
  * corrupt time. */
-static void drop_strays(SharkSurvey *survey, Report *report)
+static void drop_strays(SharkSurvey *survey, Diagnostics *diag)
 {
     GSequenceIter *next;
     for (GSequenceIter *at = g_sequence_get_begin_iter(survey->pieces); !g_sequence_iter_is_end(at);
@@ -156,9 +156,9 @@ static void drop_strays(SharkSurvey *survey, Report *report)
         if (!at_edge || survey->count == 1 || piece_is_from(next, source) ||
             (!g_sequence_iter_is_begin(at) && piece_is_from(g_sequence_iter_prev(at), source)))
             continue;
-        Place place = shark_place(source, piece->start);
-        report_add(
-            report, REPORT_DAMAGE, &place,
+        Location location = shark_location(source, piece->start);
+        diag_add(
+            diag, DIAG_DAMAGE, &location,
             "the time of the record is corrupt, far from the rest of its file; it is left out");
         survey->count--;
         g_sequence_remove(at);
@@ -166,46 +166,46 @@ static void drop_strays(SharkSurvey *survey, Report *report)
 }
 
 /* Whether the file with the next number exists, but has been emptied or overwritten. */
-static bool next_chunk_is_unreadable(const Chunk *chunk, FileTree *tree, Report *report)
+static bool next_chunk_is_unreadable(const Chunk *chunk, FileTree *tree, Diagnostics *diag)
 {
     g_autofree char *plain = path_plain(chunk_place(chunk).path);
     char *name = strrchr(plain, '/') ? strrchr(plain, '/') + 1 : plain;
     g_autofree char *path = g_strdup_printf("%.*s%u%s", (int)(name - plain), plain,
                                             chunk->number + 1, name + strspn(name, G_CSET_DIGITS));
-    const Input *input = file_tree_find(tree, path, report);
+    const Input *input = file_tree_find(tree, path, diag);
     if (!input)
         return false;
-    Source source = source_open(input, tree, report);
+    Source source = source_open(input, tree, diag);
     uint8_t head[INPUT_HEAD_SIZE];
     return !shark_recognises(head, source_read(&source, head, sizeof head, 0));
 }
 
-static void check_end(const GPtrArray *chunks, FileTree *tree, Report *report)
+static void check_end(const GPtrArray *chunks, FileTree *tree, Diagnostics *diag)
 {
     const Chunk *last = chunks->pdata[chunks->len - 1];
-    Place place = chunk_place(last);
-    if (last->series && next_chunk_is_unreadable(last, tree, report))
-        report_add(report, REPORT_DAMAGE, &place,
-                   "chunk %u after it is unreadable, so the end of the run is lost",
-                   last->number + 1);
+    Location location = chunk_place(last);
+    if (last->series && next_chunk_is_unreadable(last, tree, diag))
+        diag_add(diag, DIAG_DAMAGE, &location,
+                 "chunk %u after it is unreadable, so the end of the run is lost",
+                 last->number + 1);
     else if (chunks->len > 1 && in_one_series(chunks->pdata[0], last) && !chunk_ends_early(last))
-        report_add(report, REPORT_WARNING, &place,
-                   "the trace ends without trace_stop: either this chunk was full, or a later "
-                   "chunk is missing");
+        diag_add(diag, DIAG_WARNING, &location,
+                 "the trace ends without trace_stop: either this chunk was full, or a later "
+                 "chunk is missing");
 }
 
-void shark_check_chunks(SharkSurvey *survey, FileTree *tree, Report *report)
+void shark_check_chunks(SharkSurvey *survey, FileTree *tree, Diagnostics *diag)
 {
-    drop_strays(survey, report);
+    drop_strays(survey, diag);
     g_autoptr(GPtrArray) chunks = chunks_list(survey);
     for (guint i = 1; i < chunks->len; i++)
-        check_junction(survey, chunks, i, report);
+        check_junction(survey, chunks, i, diag);
 
     const Chunk *first = chunks->pdata[0];
-    Place place = chunk_place(first);
+    Location location = chunk_place(first);
     if (chunks->len > 1 && in_one_series(first, chunks->pdata[1]) &&
         !chunks_have(chunks, first->series, 0))
-        report_add(report, REPORT_DAMAGE, &place, "chunk 0 before it is missing or unreadable");
+        diag_add(diag, DIAG_DAMAGE, &location, "chunk 0 before it is missing or unreadable");
     if (!survey->stops)
-        check_end(chunks, tree, report);
+        check_end(chunks, tree, diag);
 }

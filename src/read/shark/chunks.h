@@ -7,6 +7,6 @@
 
 /* Fails on files of different runs. Reports a missing chunk as damage, and marks the gap in the
  * survey's pieces. */
-void shark_check_chunks(SharkSurvey *survey, FileTree *tree, Report *report);
+void shark_check_chunks(SharkSurvey *survey, FileTree *tree, Diagnostics *diag);
 
 #endif

@@ -1,13 +1,13 @@
 #include "read/shark/cursor.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 enum { STRIDE = 1 << 16 }; /* records between two reports of progress */
 
 static void rebase(SharkCursor *cursor, uint64_t cycles)
 {
     cursor->base_cycles = cycles;
-    cursor->base_time = MIN(cursor->time, (int64_t)SHARK_TIME_MOST);
+    cursor->base_time = MIN(cursor->time, (int64_t)SHARK_TIME_MAX);
 }
 
 void shark_cursor_set_rate(SharkCursor *cursor)
@@ -29,12 +29,12 @@ bool shark_cursor_turn(SharkCursor *cursor)
         cursor->piece = piece;
         cursor->index = piece->start;
         cursor->after_gap = piece->after_gap;
-        cursor->place = shark_place(piece->source, piece->start);
+        cursor->location = shark_location(piece->source, piece->start);
         reel_open(&cursor->reel, piece->source);
     }
     cursor->end = MIN(cursor->index + STRIDE, piece->end);
-    report_advance(piece->source->report, cursor->end - cursor->index);
-    return !report_failed(piece->source->report);
+    diag_advance(piece->source->diag, cursor->end - cursor->index);
+    return !diag_failed(piece->source->diag);
 }
 
 static void cursor_rewind(SharkCursor *cursor, const SharkSurvey *survey)
@@ -56,14 +56,14 @@ static double first_rate(SharkCursor *cursor, const SharkSurvey *survey)
 
 SharkCursor *shark_cursor_new(T2pConversion *conversion, const SharkSurvey *survey)
 {
-    Report *report = conversion->report;
+    Diagnostics *diag = conversion->diag;
     const Piece *first = g_sequence_get(g_sequence_get_begin_iter(survey->pieces));
     g_autofree SharkCursor *cursor = g_new0(SharkCursor, 1);
     double recorded = first_rate(cursor, survey);
     double rate = recorded > 0 ? recorded : conversion->options->clock_rate / 1000;
     if (rate <= 0) {
-        report_fail(
-            report, T2P_ERROR_FAILED,
+        diag_fail(
+            diag, T2P_ERROR_FAILED,
             "%s: the trace does not hold the clock rate at its start, as when a cyclic "
             "chunk has wrapped or the first chunk is missing; give the CPU's with --clock-rate, "
             "such as --clock-rate 1GHz",
@@ -72,16 +72,16 @@ SharkCursor *shark_cursor_new(T2pConversion *conversion, const SharkSurvey *surv
     }
     cursor_rewind(cursor, survey);
     cursor->cycle_ns = NS_PER_MS / rate;
-    int64_t start = (int64_t)MIN((double)first->first * cursor->cycle_ns, SHARK_TIME_MOST);
+    int64_t start = (int64_t)MIN((double)first->first * cursor->cycle_ns, SHARK_TIME_MAX);
     int64_t origin = start;
     if (!conversion_set_origin(conversion, &origin))
         return NULL;
     cursor->time = start - origin;
 
-    report_fact(report, "Format", "S.Ha.R.K. FTrace");
-    report_fact(report, "Clock rate", "%.3f MHz at the start%s", rate / 1000,
-                recorded > 0 ? "" : ", from --clock-rate");
-    report_count_events(report, survey->count);
-    report_step(report, "reading", survey->count);
+    diag_add_info(diag, "Format", "S.Ha.R.K. FTrace");
+    diag_add_info(diag, "Clock rate", "%.3f MHz at the start%s", rate / 1000,
+                  recorded > 0 ? "" : ", from --clock-rate");
+    diag_count_events(diag, survey->count);
+    diag_step(diag, "reading", survey->count);
     return g_steal_pointer(&cursor);
 }

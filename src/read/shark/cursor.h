@@ -8,7 +8,7 @@ typedef struct {
     SharkRecord record;
     int64_t time;
     bool after_gap; /* records are missing before this one; the user clears it */
-    Place place;
+    Location location;
 
     GSequenceIter *next_piece;
     const Piece *piece;
@@ -29,18 +29,18 @@ bool shark_cursor_turn(SharkCursor *cursor);
 void shark_cursor_set_rate(SharkCursor *cursor);
 
 /* Leaves room to add two times. */
-#define SHARK_TIME_MOST 2e18
+#define SHARK_TIME_MAX 2e18
 
 static inline bool shark_next(SharkCursor *cursor)
 {
     if (G_UNLIKELY(cursor->index == cursor->end) && !shark_cursor_turn(cursor))
         return false;
-    cursor->place.offset = (int64_t)(cursor->index * SHARK_RECORD_SIZE);
+    cursor->location.offset = (int64_t)(cursor->index * SHARK_RECORD_SIZE);
     cursor->record = reel_record(&cursor->reel, cursor->index++);
     /* A record that is kept for its rate has a corrupt time. */
     cursor->record.cycles = CLAMP(cursor->record.cycles, cursor->piece->first, cursor->piece->last);
     double elapsed = (double)(cursor->record.cycles - cursor->base_cycles) * cursor->cycle_ns + 0.5;
-    cursor->time = cursor->base_time + (int64_t)MIN(elapsed, SHARK_TIME_MOST);
+    cursor->time = cursor->base_time + (int64_t)MIN(elapsed, SHARK_TIME_MAX);
     if (G_UNLIKELY(shark_gives_rate(&cursor->record)))
         shark_cursor_set_rate(cursor);
     return true;

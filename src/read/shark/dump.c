@@ -1,6 +1,6 @@
 #include "read/shark/dump.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 enum { LINE_ROOM = 256, PAR1_RANGE = 1 << 16 };
 
@@ -34,12 +34,12 @@ void shark_dump(T2pConversion *conversion, SharkCursor *cursor, Dump *dump)
 {
     dump_comment(dump, "stream shark: S.Ha.R.K. FTrace");
     uint32_t stream = dump_add_stream(dump, "shark", format_record, NULL);
-    Lane *lane = sorter_add_lane(conversion->records);
+    RunWriter *run_writer = sorter_add_run_writer(conversion->records);
     for (const SharkRecord *record = &cursor->record; shark_next(cursor);) {
         bool of_task = shark_meanings[shark_code(record)].of_task;
         if (dump_wants_thread(dump, of_task ? record->par1 : 0))
-            lane_append(lane, 0, cursor->time, RECORD_RAW, stream, record->type,
-                        (int64_t)record->par2 * PAR1_RANGE + record->par1);
+            run_writer_append(run_writer, 0, cursor->time, RECORD_RAW, stream, record->type,
+                              (int64_t)record->par2 * PAR1_RANGE + record->par1);
     }
-    lane_close(lane);
+    run_writer_close(run_writer);
 }

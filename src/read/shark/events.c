@@ -2,10 +2,10 @@
 
 #include "read/shark/tasks.h"
 
-enum { NESTING_MOST = 64, MUTEXES_MOST = 1 << 16, FAMILY_MASK = 0x0f, FAMILY_USER = 9 };
+enum { NESTING_MAX = 64, MUTEXES_MAX = 1 << 16, FAMILY_MASK = 0x0f, FAMILY_USER = 9 };
 
 typedef struct {
-    Machine machine;
+    Emitter emitter;
     SharkVocabulary vocabulary;
     SharkTasks tasks;
     Track *states, *events; /* the CPU's */
@@ -23,14 +23,14 @@ static inline void mark(Kernel *kernel, SharkTask *task, const SharkRecord *reco
     const SharkMark *shown = shark_mark(&kernel->vocabulary, shark_code(record), task != NULL);
     Track **track = task ? &task->events[shown->group] : &kernel->events;
     if (G_UNLIKELY(task && !*track))
-        *track = schema_track(kernel->machine.schema, task->row,
+        *track = schema_track(kernel->emitter.schema, task->row,
                               kernel->vocabulary.groups[shown->group]);
     if (!shown->layout || second < 0) {
-        machine_event(&kernel->machine, *track, kernel->time, shown->value, NULL);
+        emitter_event(&kernel->emitter, *track, kernel->time, shown->value, NULL);
         return;
     }
     FieldValue values[] = {{record->par1, NULL}, {second, NULL}};
-    machine_event(&kernel->machine, *track, kernel->time, shown->value,
+    emitter_event(&kernel->emitter, *track, kernel->time, shown->value,
                   &(Fields){shown->layout, values + 2 - shown->layout->count});
 }
 
@@ -39,9 +39,9 @@ static inline void show_running(Kernel *kernel)
     if (kernel->depth > 0)
         return;
     if (G_LIKELY(kernel->running))
-        machine_set(&kernel->machine, kernel->states, kernel->time, kernel->running->on_cpu);
+        emitter_set(&kernel->emitter, kernel->states, kernel->time, kernel->running->on_cpu);
     else
-        machine_clear(&kernel->machine, kernel->states, kernel->time);
+        emitter_clear(&kernel->emitter, kernel->states, kernel->time);
 }
 
 static void run(Kernel *kernel, SharkTask *task)
@@ -58,14 +58,14 @@ static void run(Kernel *kernel, SharkTask *task)
 static void leave_interrupt(Kernel *kernel)
 {
     if (kernel->depth > 0 && --kernel->depth > 0)
-        machine_pop(&kernel->machine, kernel->states, kernel->time);
+        emitter_pop(&kernel->emitter, kernel->states, kernel->time);
 }
 
 /* The tracer drops the record with which it moves to the next chunk. */
 static void end_lost_interrupts(Kernel *kernel)
 {
-    report_add(kernel->machine.schema->report, REPORT_WARNING, kernel->machine.place,
-               "the end of an interrupt is missing; it is shown as ending here");
+    diag_add(kernel->emitter.schema->diag, DIAG_WARNING, kernel->emitter.location,
+             "the end of an interrupt is missing; it is shown as ending here");
     while (kernel->depth > 0)
         leave_interrupt(kernel);
     show_running(kernel);
@@ -74,18 +74,18 @@ static void end_lost_interrupts(Kernel *kernel)
 static void enter_interrupt(Kernel *kernel, ValueId value)
 {
     bool timer_again = value == kernel->vocabulary.timer && kernel->states->top == value;
-    if (G_UNLIKELY(timer_again || kernel->depth == NESTING_MOST))
+    if (G_UNLIKELY(timer_again || kernel->depth == NESTING_MAX))
         end_lost_interrupts(kernel);
     if (kernel->depth++ > 0)
-        machine_push(&kernel->machine, kernel->states, kernel->time, value);
+        emitter_push(&kernel->emitter, kernel->states, kernel->time, value);
     else
-        machine_set(&kernel->machine, kernel->states, kernel->time, value);
+        emitter_set(&kernel->emitter, kernel->states, kernel->time, value);
 }
 
 static void forget(Kernel *kernel)
 {
     shark_tasks_forget(&kernel->tasks, kernel->time);
-    machine_clear(&kernel->machine, kernel->states, kernel->time);
+    emitter_clear(&kernel->emitter, kernel->states, kernel->time);
     map_clear(&kernel->owners, NULL);
     kernel->running = kernel->poster = NULL;
     kernel->depth = 0;
@@ -146,7 +146,7 @@ static void schedule(Kernel *kernel, SharkTask *task, SharkTask *chosen)
 static void lock(Kernel *kernel, SharkTask *task, uint32_t mutex)
 {
     task->object = mutex;
-    if (!map_get(&kernel->owners, mutex) && kernel->owners.count < MUTEXES_MOST)
+    if (!map_get(&kernel->owners, mutex) && kernel->owners.count < MUTEXES_MAX)
         map_add(&kernel->owners, mutex, task);
 }
 
@@ -233,9 +233,9 @@ static void handle_other(Kernel *kernel, const SharkRecord *record)
     uint8_t code = shark_code(record);
     const SharkMeaning *meaning = &shark_meanings[code];
     if (!meaning->name || meaning->of_task)
-        report_add(kernel->machine.schema->report, REPORT_WARNING, kernel->machine.place,
-                   "record code 0x%02x: %s; it is shown as a point event on the CPU", code,
-                   meaning->name ? "it names no context" : "it has no known meaning");
+        diag_add(kernel->emitter.schema->diag, DIAG_WARNING, kernel->emitter.location,
+                 "record code 0x%02x: %s; it is shown as a point event on the CPU", code,
+                 meaning->name ? "it names no context" : "it has no known meaning");
     bool by_application =
         meaning->name &&
         (code == SHARK_IPOINT || ((code & FAMILY_MASK) == FAMILY_USER && code < SHARK_FILTER));
@@ -283,25 +283,25 @@ static inline void handle(Kernel *kernel, const SharkRecord *record)
 }
 
 static void kernel_init(Kernel *kernel, T2pConversion *conversion, const SharkSurvey *survey,
-                        const Place *place)
+                        const Location *location)
 {
     Schema *schema = conversion->schema;
     SharkVocabulary *vocabulary = &kernel->vocabulary;
     shark_vocabulary_init(vocabulary, schema);
-    machine_init(&kernel->machine, schema, sorter_add_lane(conversion->records), place);
+    emitter_init(&kernel->emitter, schema, sorter_add_run_writer(conversion->records), location);
     Container *system = schema_container(
         schema, &(Container){vocabulary->system, NULL, "kSystem", "S.Ha.R.K.", .order = 0});
     Container *cpu =
         schema_container(schema, &(Container){vocabulary->cpu, system, "k0", "CPU", .cpu = 1});
     kernel->states = schema_track(schema, cpu, vocabulary->cpu_state);
     kernel->events = schema_track(schema, cpu, vocabulary->groups[GROUP_CPU]);
-    shark_tasks_init(&kernel->tasks, &kernel->machine, survey, vocabulary, system);
+    shark_tasks_init(&kernel->tasks, &kernel->emitter, survey, vocabulary, system);
 }
 
 void shark_interpret(T2pConversion *conversion, const SharkSurvey *survey, SharkCursor *cursor)
 {
     g_autofree Kernel *kernel = g_new0(Kernel, 1);
-    kernel_init(kernel, conversion, survey, &cursor->place);
+    kernel_init(kernel, conversion, survey, &cursor->location);
     while (shark_next(cursor)) {
         uint8_t code = shark_code(&cursor->record);
         if (G_UNLIKELY(cursor->after_gap ||
@@ -311,13 +311,13 @@ void shark_interpret(T2pConversion *conversion, const SharkSurvey *survey, Shark
         kernel->time = cursor->time;
         if (code == SHARK_TIMER_POST || code == SHARK_TIMER_DELETE)
             continue;
-        if (G_UNLIKELY(cursor->place.offset == 0 && code == SHARK_SCHEDULE))
+        if (G_UNLIKELY(cursor->location.offset == 0 && code == SHARK_SCHEDULE))
             end_lost_job(kernel);
         handle(kernel, &cursor->record);
         kernel->previous = code;
     }
     forget(kernel);
-    machine_finish(&kernel->machine, kernel->time);
-    report_fact(conversion->report, "Tasks", "%u", kernel->tasks.rows);
+    emitter_finish(&kernel->emitter, kernel->time);
+    diag_add_info(conversion->diag, "Tasks", "%u", kernel->tasks.rows);
     shark_tasks_clear(&kernel->tasks);
 }

@@ -1,6 +1,6 @@
 #include "read/shark/pieces.h"
 
-enum { PIECES_MOST = 250000 };
+enum { PIECES_MAX = 250000 };
 
 /* A piece goes after those that start when it does. */
 static int piece_compare(const void *a, const void *b, void *data G_GNUC_UNUSED)
@@ -66,17 +66,17 @@ static bool fit(GSequence *pieces, Piece piece, const Piece *latest)
 
 void pieces_add(GSequence *pieces, const Piece *piece)
 {
-    Report *report = piece->source->report;
-    Place place = shark_place(piece->source, piece->start);
+    Diagnostics *diag = piece->source->diag;
+    Location location = shark_location(piece->source, piece->start);
     GSequenceIter *end = g_sequence_get_end_iter(pieces);
     if (g_sequence_is_empty(pieces)) {
         insert(end, piece);
         return;
     }
-    if (g_sequence_get_length(pieces) >= PIECES_MOST) {
-        report_fail(report, T2P_ERROR_FAILED,
-                    "%s: the records are corrupt or out of order in more than %d places, the limit",
-                    place.path, PIECES_MOST);
+    if (g_sequence_get_length(pieces) >= PIECES_MAX) {
+        diag_fail(diag, T2P_ERROR_FAILED,
+                  "%s: the records are corrupt or out of order in more than %d places, the limit",
+                  location.path, PIECES_MAX);
         return;
     }
     const Piece *latest = g_sequence_get(g_sequence_iter_prev(end));
@@ -85,14 +85,14 @@ void pieces_add(GSequence *pieces, const Piece *piece)
     if (fit(pieces, added, latest))
         return;
     if (piece->start == 0) {
-        report_fail(report, T2P_ERROR_FAILED,
-                    "%s: its times overlap those of %s, so it is no chunk of the same run; convert "
-                    "each run on its own",
-                    place.path, latest->source->input->path);
+        diag_fail(diag, T2P_ERROR_FAILED,
+                  "%s: its times overlap those of %s, so it is no chunk of the same run; convert "
+                  "each run on its own",
+                  location.path, latest->source->input->path);
         return;
     }
-    report_add(report, REPORT_WARNING, &place,
-               "the clock starts again, as in another run; what follows is shown after the rest");
+    diag_add(diag, DIAG_WARNING, &location,
+             "the clock starts again, as in another run; what follows is shown after the rest");
     added.run++;
     added.after_gap = true;
     insert(end, &added);

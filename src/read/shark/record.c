@@ -1,7 +1,7 @@
 #include "read/shark/record.h"
 
 /* With no context to go by, it takes this many records to tell a trace from a table of numbers. */
-enum { ANONYMOUS_LEAST = 32, BOOT_CYCLES = 1 << 24 };
+enum { ANONYMOUS_MIN = 32, BOOT_CYCLES = 1 << 24 };
 
 #define USER(n) [(n) << 4 | 0x09] = {"user_event_" #n, "par1", "par2", false}
 #define FILTER(n, family) [SHARK_FILTER | (n)] = {"filter_" family, "hidden", NULL, false}
@@ -107,5 +107,5 @@ bool shark_recognises(const uint8_t *head, size_t length)
         }
         last = record.cycles;
     }
-    return 4 * sound >= 3 * count && (telling || (sound >= ANONYMOUS_LEAST && last >= BOOT_CYCLES));
+    return 4 * sound >= 3 * count && (telling || (sound >= ANONYMOUS_MIN && last >= BOOT_CYCLES));
 }

@@ -2,7 +2,7 @@
 #ifndef READ_SHARK_REEL_H
 #define READ_SHARK_REEL_H
 
-#include "io/source.h"
+#include "input/source.h"
 #include "read/shark/record.h"
 
 enum { REEL_RECORDS = 8192, REEL_BEHIND = 8 };
@@ -41,9 +41,9 @@ static inline SharkRecord shark_record_at(const Source *source, uint64_t index)
     return shark_decode(bytes);
 }
 
-static inline Place shark_place(const Source *source, uint64_t index)
+static inline Location shark_location(const Source *source, uint64_t index)
 {
-    return input_place(source->input, (int64_t)(index * SHARK_RECORD_SIZE));
+    return input_location(source->input, (int64_t)(index * SHARK_RECORD_SIZE));
 }
 
 #endif

@@ -124,9 +124,9 @@ static void add_piece(Scan *scan, const Piece *piece)
 static void begin_damage(Scan *scan, uint64_t index)
 {
     const Source *source = scan->reel->source;
-    Place place = shark_place(source, index);
-    report_add(source->report, REPORT_DAMAGE, &place,
-               "a record or more is corrupt; what cannot be placed in time is left out");
+    Location location = shark_location(source, index);
+    diag_add(source->diag, DIAG_DAMAGE, &location,
+             "a record or more is corrupt; what cannot be placed in time is left out");
     SharkRecord record = reel_record(scan->reel, index);
     if (!shark_gives_rate(&record) || (index == 0 && record.type != SHARK_START))
         return;
@@ -155,7 +155,7 @@ static void scan_piece(Scan *scan, uint64_t start)
         record = next;
         next = reel_record(reel, ++end + 1);
         if (end % PROGRESS_STEP == 0)
-            report_advance(reel->source->report, (uint64_t)PROGRESS_STEP * SHARK_RECORD_SIZE);
+            diag_advance(reel->source->diag, (uint64_t)PROGRESS_STEP * SHARK_RECORD_SIZE);
     } while (end < scan->count && carries_on(piece.last, record, next));
     if (end - 1 > start && has_wild_time(scan, end - 1)) {
         piece.last = reel_record(reel, --end - 1).cycles;
@@ -172,7 +172,7 @@ static void scan_file(SharkSurvey *survey, Reel *reel)
     Scan scan = {survey, reel, .count = source->size / SHARK_RECORD_SIZE};
     if (scan.count > 0)
         scan.piece.last = reel_record(reel, scan.count - 1).cycles;
-    for (uint64_t index = 0; index < scan.count && !report_failed(source->report);) {
+    for (uint64_t index = 0; index < scan.count && !diag_failed(source->diag);) {
         if (starts_piece(&scan, index)) {
             scan_piece(&scan, index);
             index = scan.piece.end;
@@ -180,32 +180,32 @@ static void scan_file(SharkSurvey *survey, Reel *reel)
             begin_damage(&scan, scan.piece.end);
         }
     }
-    Place place = shark_place(source, scan.count);
+    Location location = shark_location(source, scan.count);
     if (source->size % SHARK_RECORD_SIZE != 0)
-        report_add(source->report, REPORT_DAMAGE, &place,
-                   "the file ends with %u of a record's 16 bytes, which are left out",
-                   (unsigned)(source->size % SHARK_RECORD_SIZE));
+        diag_add(source->diag, DIAG_DAMAGE, &location,
+                 "the file ends with %u of a record's 16 bytes, which are left out",
+                 (unsigned)(source->size % SHARK_RECORD_SIZE));
 }
 
 SharkSurvey *shark_survey_new(T2pConversion *conversion, const GPtrArray *inputs)
 {
-    Report *report = conversion->report;
+    Diagnostics *diag = conversion->diag;
     g_autoptr(SharkSurvey) survey = g_new0(SharkSurvey, 1);
     g_autofree Reel *reel = g_new0(Reel, 1);
     survey->sources = g_new(Source, inputs->len);
     survey->pieces = g_sequence_new(g_free);
-    report_step(report, "surveying", inputs_size(inputs));
-    for (guint i = 0; i < inputs->len && !report_failed(report); i++) {
-        survey->sources[i] = source_open(inputs->pdata[i], conversion->files, report);
+    diag_step(diag, "surveying", inputs_size(inputs));
+    for (guint i = 0; i < inputs->len && !diag_failed(diag); i++) {
+        survey->sources[i] = source_open(inputs->pdata[i], conversion->files, diag);
         reel_open(reel, &survey->sources[i]);
         scan_file(survey, reel);
     }
     if (survey->count == 0)
-        report_fail(report, T2P_ERROR_FAILED, "%s: the trace has no events",
-                    ((const Input *)inputs->pdata[0])->path);
-    if (!report_failed(report))
-        shark_check_chunks(survey, conversion->files, report);
-    return report_failed(report) ? NULL : g_steal_pointer(&survey);
+        diag_fail(diag, T2P_ERROR_FAILED, "%s: the trace has no events",
+                  ((const Input *)inputs->pdata[0])->path);
+    if (!diag_failed(diag))
+        shark_check_chunks(survey, conversion->files, diag);
+    return diag_failed(diag) ? NULL : g_steal_pointer(&survey);
 }
 
 void shark_survey_free(SharkSurvey *survey)

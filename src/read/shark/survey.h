@@ -3,7 +3,7 @@
 #ifndef READ_SHARK_SURVEY_H
 #define READ_SHARK_SURVEY_H
 
-#include "conversion.h"
+#include "driver/conversion.h"
 #include "read/shark/pieces.h"
 
 /* The earliest record that gives the pid of a context. */

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { TASKS_MOST = 250000 };
+enum { TASKS_MAX = 250000 };
 
 static void task_free(void *data)
 {
@@ -11,10 +11,10 @@ static void task_free(void *data)
     g_free(task);
 }
 
-void shark_tasks_init(SharkTasks *tasks, Machine *machine, const SharkSurvey *survey,
+void shark_tasks_init(SharkTasks *tasks, Emitter *emitter, const SharkSurvey *survey,
                       SharkVocabulary *vocabulary, Container *system)
 {
-    *tasks = (SharkTasks){machine,
+    *tasks = (SharkTasks){emitter,
                           survey,
                           vocabulary,
                           system,
@@ -43,7 +43,7 @@ static char *task_name(SharkTasks *tasks, const SharkTask *task)
 
 SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, int64_t time)
 {
-    Schema *schema = tasks->machine->schema;
+    Schema *schema = tasks->emitter->schema;
     SharkTask **slot = &tasks->by_slot[context / SHARK_CONTEXT_STEP];
     if (*slot) {
         shark_task_enter(tasks, *slot, TASK_UNKNOWN, time);
@@ -52,10 +52,9 @@ SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, i
         (*slot)->releases = g_new(int64_t, JOBS_KEPT);
         g_ptr_array_add(tasks->all, *slot);
     }
-    if (++tasks->rows > TASKS_MOST)
-        report_fail(schema->report, T2P_ERROR_FAILED,
-                    "%s: the trace has more than %d tasks, the limit", tasks->machine->place->path,
-                    TASKS_MOST);
+    if (++tasks->rows > TASKS_MAX)
+        diag_fail(schema->diag, T2P_ERROR_FAILED, "%s: the trace has more than %d tasks, the limit",
+                  tasks->emitter->location->path, TASKS_MAX);
     SharkTask *task = *slot;
     *task = (SharkTask){.context = context,
                         .pid = pid,
@@ -91,9 +90,9 @@ static inline void show(SharkTasks *tasks, SharkTask *task)
     else if (shown == TASK_READY && late)
         shown = TASK_READY_LATE;
     if (G_UNLIKELY(shown == TASK_UNKNOWN))
-        machine_clear(tasks->machine, task->states, task->since);
+        emitter_clear(tasks->emitter, task->states, task->since);
     else
-        machine_set(tasks->machine, task->states, task->since, tasks->vocabulary->states[shown]);
+        emitter_set(tasks->emitter, task->states, task->since, tasks->vocabulary->states[shown]);
 }
 
 /* Many ways to block leave no record, so a task is shown as ready only once that state is over. */

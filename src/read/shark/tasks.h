@@ -2,7 +2,7 @@
 #ifndef READ_SHARK_TASKS_H
 #define READ_SHARK_TASKS_H
 
-#include "model/machine.h"
+#include "model/emitter.h"
 #include "read/shark/survey.h"
 #include "read/shark/vocabulary.h"
 
@@ -31,7 +31,7 @@ typedef struct {
 } SharkTask;
 
 typedef struct {
-    Machine *machine;
+    Emitter *emitter;
     const SharkSurvey *survey;
     SharkVocabulary *vocabulary;
     Container *system;
@@ -44,7 +44,7 @@ typedef struct {
     uint64_t turn;                       /* counts the runs of the scheduler, from 1 */
 } SharkTasks;
 
-void shark_tasks_init(SharkTasks *tasks, Machine *machine, const SharkSurvey *survey,
+void shark_tasks_init(SharkTasks *tasks, Emitter *emitter, const SharkSurvey *survey,
                       SharkVocabulary *vocabulary, Container *system);
 void shark_tasks_clear(SharkTasks *tasks);
 

@@ -1,6 +1,6 @@
 #include "read/shark/vocabulary.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 enum { IDLE_COLOUR = 0xd9d9d9, TIMER_COLOUR = 0x404040, IRQ_COLOUR = 0x8c510a, FIRST_LAYOUT = 40 };
 
@@ -76,7 +76,7 @@ static void define_types(SharkVocabulary *vocabulary, Schema *schema)
     const Type *system = vocabulary->system = schema_type(
         schema, &(Type){TYPE_CONTAINER, NULL, "kSys", "S.Ha.R.K. system", .is_process = true});
     const Type *cpu = vocabulary->cpu = schema_type(
-        schema, &(Type){TYPE_CONTAINER, system, "kCpu", "S.Ha.R.K. CPU", 4000, .sheet = "cpu"});
+        schema, &(Type){TYPE_CONTAINER, system, "kCpu", "S.Ha.R.K. CPU", 4000, .row_set = "cpu"});
     const Type *task = vocabulary->task = schema_type(
         schema, &(Type){TYPE_CONTAINER, system, "kTask", "S.Ha.R.K. task", .number = 4001});
     vocabulary->cpu_state =

@@ -1,17 +1,17 @@
 /* Relates the clocks of the ranks: see "Clocks" in docs/starpu.md. */
-#include "model/causality.h"
+#include "read/common/clock_sync.h"
 #include "read/starpu/messages.h"
 #include "read/starpu/survey.h"
 
 /* No clock drifts this fast. Barriers that suggest so were left late by a busy rank. */
-#define DRIFT_MOST 1e-3
+#define DRIFT_MAX 1e-3
 
 typedef struct {
     GPtrArray *recordings;
     GArray *clocks;
     unsigned *clock_of; /* by shard */
     Sorter *messages;
-    Causality *causality;
+    ClockSync *clock_sync;
     bool host_disagrees;
 } Aligner;
 
@@ -71,7 +71,7 @@ static Clock host_clock(const Recording *host, const Recording *reference)
     if (barriers == 2 && host->barriers[1] > host->barriers[0])
         drift = (double)(reference->barriers[1] - host->barriers[1] - offset) /
                 (double)(host->barriers[1] - host->barriers[0]);
-    if (ABS(drift) > DRIFT_MOST)
+    if (ABS(drift) > DRIFT_MAX)
         drift = 0;
     int64_t first = host->file.first;
     int64_t last = host->file.last;
@@ -107,40 +107,41 @@ static void aligner_find_hosts(Aligner *aligner)
 
 typedef struct {
     Recording *const *by_shard;
-    Lane *lane;
+    RunWriter *run_writer;
 } Keeper;
 
 static void keep_message(void *data, const Message *send, const Message *receive)
 {
     const Keeper *keeper = data;
     if (send && receive)
-        lane_append(keeper->lane, 1, 0, RECORD_RAW, keeper->by_shard[send->shard]->shard,
-                    keeper->by_shard[receive->shard]->shard, send->began)
+        run_writer_append(keeper->run_writer, 1, 0, RECORD_RAW,
+                          keeper->by_shard[send->shard]->shard,
+                          keeper->by_shard[receive->shard]->shard, send->began)
             ->data[0] = (uint64_t)receive->time;
 }
 
 /* Each round of correction goes over all messages, so they are paired once and kept small: the two
  * shards as track and value, the two recorded times as number and data. */
-static Sorter *pair_once(T2pConversion *conversion, Sorter *halves, Recording *const *by_shard)
+static Sorter *pair_once(T2pConversion *conversion, Sorter *endpoints, Recording *const *by_shard)
 {
-    Sorter *messages = sorter_new(conversion->crew, conversion->store, conversion->report);
-    Keeper keeper = {by_shard, sorter_add_lane(messages)};
-    messages_pair(halves, MESSAGE_BRIEF, false, keep_message, &keeper);
-    lane_close(keeper.lane);
+    Sorter *messages = sorter_new(conversion->thread_pool, conversion->store, conversion->diag);
+    Keeper keeper = {by_shard, sorter_add_run_writer(messages)};
+    messages_pair(endpoints, MESSAGE_BRIEF, false, keep_message, &keeper);
+    run_writer_close(keeper.run_writer);
     sorter_finish(messages);
     return messages;
 }
 
-static void aligner_see(void *data, Slice *slice)
+static void aligner_see(void *data, Batch *batch)
 {
     Aligner *aligner = data;
-    for (size_t i = 0; i < slice->count; i++) {
-        const Record *message = slice->records[i];
+    for (size_t i = 0; i < batch->count; i++) {
+        const Record *message = batch->records[i];
         unsigned from = aligner->clock_of[message->track];
         unsigned to = aligner->clock_of[message->value];
         int64_t received = (int64_t)message->data[0];
         if (from != to)
-            causality_see(aligner->causality, from, message->number, to, received);
+            clock_sync_see(aligner->clock_sync, from, message->number, to, received);
         else if (received < message->number && message->track != message->value &&
                  !recording_at(aligner->recordings, message->track)->windowed)
             aligner->host_disagrees = true;
@@ -149,12 +150,12 @@ static void aligner_see(void *data, Slice *slice)
 
 static void aligner_correct(Aligner *aligner)
 {
-    g_autoptr(Causality) causality =
-        causality_new(&g_array_index(aligner->clocks, Clock, 0), aligner->clocks->len);
-    aligner->causality = causality;
+    g_autoptr(ClockSync) clock_sync =
+        clock_sync_new(&g_array_index(aligner->clocks, Clock, 0), aligner->clocks->len);
+    aligner->clock_sync = clock_sync;
     do
-        sorter_read(aligner->messages, SLICES_SERIAL, aligner_see, aligner);
-    while (!aligner->host_disagrees && causality_improve(causality));
+        sorter_read(aligner->messages, BATCHES_SERIAL, aligner_see, aligner);
+    while (!aligner->host_disagrees && clock_sync_improve(clock_sync));
 }
 
 /* Gives each recording a copy of the clock that it uses. */
@@ -168,13 +169,13 @@ static void aligner_hand_out(const Aligner *aligner)
 }
 
 /* Returns whether one clock serves all. */
-static bool align_on_hosts(T2pConversion *conversion, GPtrArray *recordings, Sorter *halves,
+static bool align_on_hosts(T2pConversion *conversion, GPtrArray *recordings, Sorter *endpoints,
                            Recording *const *by_shard)
 {
     g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(Clock));
     g_array_set_clear_func(clocks, (GDestroyNotify)clock_clear);
     g_autofree unsigned *clock_of = g_new(unsigned, recordings->len);
-    g_autoptr(Sorter) messages = pair_once(conversion, halves, by_shard);
+    g_autoptr(Sorter) messages = pair_once(conversion, endpoints, by_shard);
     Aligner aligner = {recordings, clocks, clock_of, .messages = messages};
     aligner_find_hosts(&aligner);
     aligner_correct(&aligner);
@@ -196,20 +197,20 @@ static bool align_on_hosts(T2pConversion *conversion, GPtrArray *recordings, Sor
 }
 
 /* Only the first process has seen the messages. */
-static void convey_clocks(void *data, Parcel *parcel)
+static void serialize_clocks(void *data, Serializer *serializer)
 {
     Survey *survey = data;
-    PARCEL(parcel, survey->one_clock);
+    SERIALIZE(serializer, survey->one_clock);
     for (guint i = 0; i < survey->recordings->len; i++) {
         Clock *clock = &recording_at(survey->recordings, i)->file.clock;
         int64_t *offsets = clock->offsets;
-        PARCEL(parcel, *clock);
+        SERIALIZE(serializer, *clock);
         clock->offsets = g_renew(int64_t, offsets, clock->segments + 1);
-        parcel_bytes(parcel, clock->offsets, (clock->segments + 1) * sizeof *offsets);
+        serialize_bytes(serializer, clock->offsets, (clock->segments + 1) * sizeof *offsets);
     }
 }
 
-bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
+bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *endpoints,
                   Recording *const *by_shard)
 {
     T2pClock mode = conversion->options->clock;
@@ -220,8 +221,8 @@ bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
     } else if (mode == T2P_CLOCK_BARRIER) {
         align_on_barriers(recordings);
     } else {
-        survey->one_clock = align_on_hosts(conversion, recordings, halves, by_shard);
-        team_tell(conversion->team, convey_clocks, survey);
+        survey->one_clock = align_on_hosts(conversion, recordings, endpoints, by_shard);
+        comm_bcast(conversion->comm, serialize_clocks, survey);
     }
 
     int64_t start = INT64_MAX;

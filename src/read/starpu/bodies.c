@@ -73,7 +73,7 @@ static void show_in_context(Rank *rank, Worker *worker, const Task *task, const 
     }
     uint32_t colour = rank->options->use_task_color ? task_colour(rank, task, worker->task)
                                                     : context_colour(worker->context);
-    machine_begin(&rank->machine, track, worker->start,
+    emitter_begin(&rank->emitter, track, worker->start,
                   rank_value(rank, track->type, worker->task, colour), fields);
 }
 
@@ -121,7 +121,7 @@ void on_body_start(Rank *rank)
     execution->fact.worker = worker->id;
     execution->fact.node = int_word(rank, 3);
 
-    worker->task = task->name ? pool_at(rank->names, task->name) : unknown_name(rank);
+    worker->task = task->name ? text_pool_at(rank->names, task->name) : unknown_name(rank);
     const TaskLook *look = task_look(rank, task, worker->task);
     worker->value = look->value;
     worker->context = (uint32_t)word(rank, 1);
@@ -129,7 +129,7 @@ void on_body_start(Rank *rank)
     worker->start = rank->now;
     text_commit(worker->descriptions, worker->descriptions->str);
     if (row_is_shown(rank, &worker->row))
-        machine_begin(&rank->machine, worker->row.track, rank->now, worker->value, NULL);
+        emitter_begin(&rank->emitter, worker->row.track, rank->now, worker->value, NULL);
     row_note(rank, &worker->row, look->heading);
     if (worker->context != 0)
         show_in_context(rank, worker, task, NULL);
@@ -171,7 +171,7 @@ void on_buffer_description(Rank *rank)
 static FieldValue numa_field(const Execution *execution, char *text)
 {
     char *p = text;
-    for (size_t i = 0; i < execution->buffer_count && p < text + FIELD_TEXT_MOST; i++)
+    for (size_t i = 0; i < execution->buffer_count && p < text + FIELD_TEXT_MAX; i++)
         p = put_numa(i ? put_char(p, '_') : p, execution->buffers[i].numa);
     return (FieldValue){p - text, text};
 }
@@ -191,10 +191,10 @@ static void show_details(Rank *rank, Worker *worker, const Execution *execution)
     const Task *task = task_get(rank, execution->job);
     const int64_t *iterations = task_iterations(rank, task);
     DatumLabel datum = written_datum(rank, execution);
-    char numa[FIELD_TEXT_MOST + NUMA_ROOM];
+    char numa[FIELD_TEXT_MAX + NUMA_ROOM];
     bool old = rank->run->dialect->revision.version == STARPU_1_3;
 
-    FieldValue values[FIELDS_MOST];
+    FieldValue values[FIELDS_MAX];
     FieldValue *next = values;
     *next++ = (FieldValue){(int64_t)word(rank, 1), NULL};
     *next++ = (FieldValue){(int64_t)worker->descriptions->len, worker->descriptions->str};
@@ -210,7 +210,7 @@ static void show_details(Rank *rank, Worker *worker, const Execution *execution)
     *next++ = (FieldValue){iterations[0], NULL};
     *next++ = (FieldValue){iterations[1], NULL};
     *next = numa_field(execution, numa);
-    machine_begin(&rank->machine, worker->row.track, worker->start, worker->value,
+    emitter_begin(&rank->emitter, worker->row.track, worker->start, worker->value,
                   &(Fields){vocabulary->task, values});
     if (worker->context != 0)
         show_in_context(rank, worker, task, &(Fields){vocabulary->context_task, values});
@@ -242,15 +242,15 @@ static void account(Rank *rank, Worker *worker, const Execution *execution)
     worker->tasks++;
     worker->busy += MAX(rank->now - worker->start, 0);
     worker_account(rank, worker, rank->now - execution->fact.start, 0);
-    JOURNAL(rank->side->parts[SIDE_DISTRIBUTION], DistributionEntry, worker->task, word(rank, 1),
-            MAX(rank->now - start, 0), (uint32_t)word(rank, 2), worker->id);
+    DEFER_ENTRY(rank->side->parts[SIDE_DISTRIBUTION], DistributionEntry, worker->task,
+                word(rank, 1), MAX(rank->now - start, 0), (uint32_t)word(rank, 2), worker->id);
     if (rank->options->no_flops)
         return;
     /* Kiloflops are millionths of gigaflops, which is the counter's unit. */
     double work = (double)execution->fact.kiloflops;
-    machine_rate(&rank->machine, holder_track(rank->run, &worker->holder, COUNTER_FLOPS), start,
+    emitter_rate(&rank->emitter, holder_track(rank->run, &worker->holder, COUNTER_FLOPS), start,
                  rank->now, work);
-    machine_rate(&rank->machine, holder_track(rank->run, &rank->scheduler, COUNTER_TOTAL_FLOPS),
+    emitter_rate(&rank->emitter, holder_track(rank->run, &rank->scheduler, COUNTER_TOTAL_FLOPS),
                  start, rank->now, work);
 }
 
@@ -268,13 +268,13 @@ void on_body_end(Rank *rank)
     /* In starpu_fxt_tool's meaning, a context's row shows its latest task until the next. */
     Track *context = worker->context ? map_get(&worker->contexts, worker->context) : NULL;
     if (context && !rank->options->stand_in)
-        machine_clear(&rank->machine, context, rank->now);
+        emitter_clear(&rank->emitter, context, rank->now);
 
     Execution *execution = execution_open(rank, word(rank, 0));
     execution->fact.end = rank->now;
     if (worker->task && execution->workers > 0)
         account(rank, worker, execution);
-    else if (!rank->machine.lossy)
+    else if (!rank->emitter.lossy)
         RANK_WARN(rank, "a task ends on %s that never began", worker->holder.container->name);
     worker->end = worker->task ? rank->now : -1;
     worker->task = NULL;

@@ -49,9 +49,9 @@ void datum_fields(const DatumLabel *datum, FieldValue values[4])
 
 static void datum_retire(Rank *rank, Datum *datum)
 {
-    JournalPart *part = rank->side->parts[SIDE_DATA];
+    DeferredPart *part = rank->side->parts[SIDE_DATA];
     if (part && (datum->description || !rank->false_handles))
-        memcpy(journal_entry(part, sizeof *datum), datum, sizeof *datum);
+        memcpy(deferred_part_add(part, sizeof *datum), datum, sizeof *datum);
     map_remove(&rank->data, datum->handle);
     g_free(datum);
 }
@@ -91,13 +91,13 @@ void on_data_unregister(Rank *rank)
     Datum *datum = datum_get(rank, word(rank, 0));
     /* For a year, master logged the address of a local variable as the handle in all records about
      * data but the registration and a task's buffers. */
-    if (!datum->description && !rank->false_handles && !rank->machine.lossy &&
+    if (!datum->description && !rank->false_handles && !rank->emitter.lossy &&
         rank->run->dialect->revision.version == STARPU_MASTER) {
         rank->false_handles = true;
-        report_add(rank->run->schema->report, REPORT_NOTICE, &rank->cursor.place,
-                   "an unknown handle is unregistered, as happens in StarPU's master from February "
-                   "2025 to January 2026, which records false handles; the names and coordinates "
-                   "of data, and the data of transfers, are then unknown");
+        diag_add(rank->run->schema->diag, DIAG_NOTICE, &rank->cursor.location,
+                 "an unknown handle is unregistered, as happens in StarPU's master from February "
+                 "2025 to January 2026, which records false handles; the names and coordinates "
+                 "of data, and the data of transfers, are then unknown");
     }
     datum_retire(rank, datum);
 }
@@ -110,8 +110,8 @@ void on_data_name(Rank *rank)
 void on_data_coordinates(Rank *rank)
 {
     Datum *datum = datum_get(rank, word(rank, 0));
-    datum->dimensions = (uint32_t)MIN(word(rank, 1), DIMENSIONS_MOST);
-    for (unsigned i = 0; i < DIMENSIONS_MOST; i++)
+    datum->dimensions = (uint32_t)MIN(word(rank, 1), DIMENSIONS_MAX);
+    for (unsigned i = 0; i < DIMENSIONS_MAX; i++)
         datum->coordinates[i] = word(rank, 2 + i);
 }
 

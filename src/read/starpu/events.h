@@ -31,7 +31,7 @@ enum {
     CODE_COUNT = 0x5224 - CODE_FIRST
 };
 
-enum { ABSENT = FXT_WORDS_MOST + 1 }; /* the place of a word that this version lacks */
+enum { ABSENT = FXT_WORDS_MAX + 1 }; /* the place of a word that this version lacks */
 
 typedef struct Rank Rank;
 

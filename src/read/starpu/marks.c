@@ -8,7 +8,7 @@ static void program_event(Rank *rank, const Text *text)
 {
     ValueId value = rank_value(rank, rank->run->vocabulary.types[EVENT_PROGRAM], text, 0);
     rank_event(rank, &rank->program, EVENT_PROGRAM, value);
-    JOURNAL(rank->side->parts[SIDE_STATES], StateChange, rank->now, text, NULL);
+    DEFER_ENTRY(rank->side->parts[SIDE_STATES], StateChange, rank->now, text, NULL);
 }
 
 /* The type for a number of the user's; the next one is that for a text. */
@@ -44,13 +44,13 @@ static void switch_recording(Rank *rank, bool off)
 {
     /* What happens while it is off is unknown; starpu_fxt_tool lets the last states run on. */
     if (off && !rank->paused && !rank->options->stand_in) {
-        settler_flush(rank->settler);
-        machine_clear_all(&rank->machine, rank->now);
+        reorder_buffer_flush(rank->reorder_buffer);
+        emitter_clear_all(&rank->emitter, rank->now);
     }
     if (!off && rank->paused)
         rank->messages.resumed = rank->now;
     rank->paused = off;
-    rank->machine.lossy |= off;
+    rank->emitter.lossy |= off;
 }
 
 void on_text_event(Rank *rank)
@@ -66,8 +66,8 @@ void on_text_event(Rank *rank)
 
 void on_set_profiling(Rank *rank)
 {
-    JOURNAL(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_PROFILING, 0, rank->now,
-            .numbers = {int_word(rank, 0)});
+    DEFER_ENTRY(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_PROFILING, 0, rank->now,
+                .numbers = {int_word(rank, 0)});
 }
 
 void on_other_event(Rank *rank)
@@ -78,8 +78,8 @@ void on_other_event(Rank *rank)
         switch_recording(rank, rank->muted);
     } else if (code == FXT_FLUSH_START || code == FXT_FLUSH_STOP) {
         const char *name = code == FXT_FLUSH_START ? "fxt_start_flush" : "fxt_stop_flush";
-        program_event(rank, pool_name(rank->names, name, strlen(name)));
-        flush_log_add(&rank->flushes, &rank->machine, &rank->cursor.event);
+        program_event(rank, text_pool_name(rank->names, name, strlen(name)));
+        flush_log_add(&rank->flushes, &rank->emitter, &rank->cursor.event);
     } else if (!fxt_own_meaning(code)) {
         RANK_WARN(rank, "event code 0x%x is not one of %s; it is shown as a point event", code,
                   rank->run->dialect->revision.name);

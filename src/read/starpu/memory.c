@@ -16,14 +16,14 @@ typedef struct {
 
 struct Memory {
     Map nodes;
-    Pairing *transfers;
+    Matcher *transfers;
 };
 
 static Node *node_get(Rank *rank, uint32_t id)
 {
     if (!rank->memory) {
         rank->memory = g_new0(Memory, 1);
-        rank->memory->transfers = pairing_new(sizeof(Transfer));
+        rank->memory->transfers = matcher_new(sizeof(Transfer));
     }
     Node *node = map_get(&rank->memory->nodes, id);
     if (node)
@@ -59,9 +59,9 @@ static Node *event_node(Rank *rank, unsigned place)
 /* Pushes `state`, or pops if that is NO_STATE. Any thread may do so. */
 static void node_nest(Rank *rank, Node *node, State state)
 {
-    settler_change(rank->settler, holder_track(rank->run, &node->manager, STATES_MEMORY), rank->now,
-                   nesting(state),
-                   vocabulary_states(&rank->run->vocabulary, STATES_MEMORY)->values[state]);
+    reorder_buffer_change(
+        rank->reorder_buffer, holder_track(rank->run, &node->manager, STATES_MEMORY), rank->now,
+        nesting(state), vocabulary_states(&rank->run->vocabulary, STATES_MEMORY)->values[state]);
 }
 
 typedef struct {
@@ -79,7 +79,7 @@ static void node_event(Rank *rank, Node *node, TypeId type, Details details)
                            {(int64_t)details.info, NULL},
                            {details.size, NULL},
                            {(int64_t)strlen(other), other}};
-    machine_event(&rank->machine, holder_track(rank->run, &node->manager, type), rank->now,
+    emitter_event(&rank->emitter, holder_track(rank->run, &node->manager, type), rank->now,
                   (int64_t)details.value, &(Fields){rank->run->vocabulary.memory_event, values});
 }
 
@@ -91,7 +91,7 @@ void on_new_memory_node(Rank *rank)
 void on_memory_used(Rank *rank)
 {
     double megabytes = (double)word(rank, 1) / (1 << 20);
-    machine_level(&rank->machine,
+    emitter_level(&rank->emitter,
                   holder_track(rank->run, &event_node(rank, 0)->manager, COUNTER_USED), rank->now,
                   (int64_t)(MIN(megabytes, 1e12) * RATE_UNIT + 0.5));
 }
@@ -138,9 +138,9 @@ static TypeId transfer_type(const Rank *rank, uint64_t prefetch)
 {
     const Revision *revision = &rank->run->dialect->revision;
     if (prefetch > 0 && revision->prefetch_is_ambiguous)
-        report_add(rank->run->schema->report, REPORT_NOTICE, &rank->cursor.place,
-                   "this build of StarPU may be from before or after it renumbered the kinds of "
-                   "prefetch in July 2020; the transfer's kind is shown as before that");
+        diag_add(rank->run->schema->diag, DIAG_NOTICE, &rank->cursor.location,
+                 "this build of StarPU may be from before or after it renumbered the kinds of "
+                 "prefetch in July 2020; the transfer's kind is shown as before that");
     /* The task prefetch was inserted as kind 1. */
     prefetch += prefetch > 0 && revision->of[PROBE_PREFETCH] == PREFETCH_THREE_KINDS;
     return prefetch <= LINK_IDLE_FETCH - LINK_FETCH ? (TypeId)(LINK_FETCH + prefetch) : LINK_FETCH;
@@ -161,7 +161,7 @@ void on_copy_start(Rank *rank)
     node_event(
         rank, transfer.to, EVENT_COPY,
         (Details){0, transfer.datum.handle, transfer.id, (int64_t)transfer.size, transfer.from});
-    pairing_put(rank->memory->transfers, (Channel){transfer.id, 0}, HALF_START, &transfer);
+    matcher_put(rank->memory->transfers, (MatchKey){transfer.id, 0}, ENDPOINT_START, &transfer);
 }
 
 static void transfer_show(Rank *rank, const Transfer *transfer)
@@ -176,7 +176,7 @@ static void transfer_show(Rank *rank, const Transfer *transfer)
                  transfer->size,
                  transfer->id,
                  transfer->type - LINK_FETCH};
-    machine_link(&rank->machine, holder_track(rank->run, &rank->program, transfer->type), &link,
+    emitter_link(&rank->emitter, holder_track(rank->run, &rank->program, transfer->type), &link,
                  layout ? &(Fields){layout, values} : NULL);
 }
 
@@ -186,22 +186,22 @@ void on_copy_end(Rank *rank)
         return;
     Node *node = event_node(rank, 1);
     Transfer transfer = {0};
-    bool began =
-        pairing_take(rank->memory->transfers, (Channel){word(rank, 3), 0}, HALF_START, &transfer);
+    bool began = matcher_take(rank->memory->transfers, (MatchKey){word(rank, 3), 0}, ENDPOINT_START,
+                              &transfer);
     node_nest(rank, node, NO_STATE);
     node_event(
         rank, node, EVENT_COPY_END,
         (Details){0, transfer.datum.handle, word(rank, 3), long_word(rank, 2), transfer.from});
     if (!began) {
-        if (!rank->machine.lossy)
+        if (!rank->emitter.lossy)
             RANK_WARN(rank, "a transfer ends that never began; it gets no arrow");
         return;
     }
     transfer_show(rank, &transfer);
     /* Bytes are millionths of megabytes, which is the counters' unit. */
-    machine_rate(&rank->machine, holder_track(rank->run, &transfer.from->manager, COUNTER_NODE_OUT),
+    emitter_rate(&rank->emitter, holder_track(rank->run, &transfer.from->manager, COUNTER_NODE_OUT),
                  transfer.start, rank->now, (double)transfer.size);
-    machine_rate(&rank->machine, holder_track(rank->run, &transfer.to->manager, COUNTER_NODE_IN),
+    emitter_rate(&rank->emitter, holder_track(rank->run, &transfer.to->manager, COUNTER_NODE_IN),
                  transfer.start, rank->now, (double)transfer.size);
 }
 
@@ -214,7 +214,7 @@ void on_async_copy(Rank *rank)
     node_event(rank, node, rank->def->type, (Details){.other = event_node(rank, 0)});
 }
 
-static void show_unfinished(void *rank, Half half G_GNUC_UNUSED, const void *transfer)
+static void show_unfinished(void *rank, Endpoint endpoint G_GNUC_UNUSED, const void *transfer)
 {
     transfer_show(rank, transfer);
 }
@@ -225,9 +225,9 @@ void memory_finish(Rank *rank)
     if (!memory)
         return;
     /* Where recording was switched off, a transfer without an end did not last to the trace's. */
-    if (!rank->machine.lossy)
-        pairing_each(memory->transfers, show_unfinished, rank);
-    pairing_free(memory->transfers);
+    if (!rank->emitter.lossy)
+        matcher_each(memory->transfers, show_unfinished, rank);
+    matcher_free(memory->transfers);
     map_clear(&memory->nodes, g_free);
     g_free(memory);
 }

@@ -2,10 +2,10 @@
 #ifndef READ_STARPU_MESSAGES_H
 #define READ_STARPU_MESSAGES_H
 
-#include "base/text.h"
-#include "model/pairing.h"
-#include "order/sorter.h"
+#include "read/common/matcher.h"
 #include "read/starpu/events.h"
+#include "sort/sorter.h"
+#include "util/text.h"
 
 enum { NO_JOB = -1, NO_NUMA = -1 };
 
@@ -36,7 +36,7 @@ typedef struct {
 enum { MESSAGE_WHOLE = sizeof(Message), MESSAGE_BRIEF = offsetof(Message, offset) };
 
 typedef struct {
-    Lane *lane;
+    RunWriter *run_writer;
     size_t size; /* of what it keeps of each half: one of the above */
     uint32_t shard;
     int32_t rank;   /* for the owner to set */
@@ -46,11 +46,12 @@ typedef struct {
         int64_t time, tag;
         int32_t target;
     } begun;           /* the latest send that began */
-    Message latest[2]; /* by Half: not yet in the lane, because its NUMA nodes may follow */
+    Message latest[2]; /* by Endpoint: not yet in the lane, because its NUMA nodes may follow */
     bool pending[2];
 } MessageLog;
 
-void message_log_init(MessageLog *log, Lane *lane, size_t size, uint32_t shard, int64_t origin);
+void message_log_init(MessageLog *log, RunWriter *run_writer, size_t size, uint32_t shard,
+                      int64_t origin);
 void message_log_close(MessageLog *log);
 
 /* Takes any of the events that tell of messages. Returns the new half, if it makes one. */
@@ -62,7 +63,8 @@ typedef void (*MessageVisitor)(void *data, const Message *send, const Message *r
 
 /* `size` is that of the logs. `one_clock` says that the times of different ranks can be compared
  * exactly. */
-void messages_pair(Sorter *halves, size_t size, bool one_clock, MessageVisitor visit, void *data);
+void messages_pair(Sorter *endpoints, size_t size, bool one_clock, MessageVisitor visit,
+                   void *data);
 
 const char *message_type_name(uint32_t type);
 

@@ -11,8 +11,8 @@ static Holder *mpi_holder(Rank *rank)
         return holder;
     holder->container = rank_add_container(rank, HOLDER_MPI, rank->program.container,
                                            MPI_THREAD_ORDER, "mpict", "mpict");
-    machine_add(&rank->machine, holder_track(rank->run, holder, COUNTER_MPI_IN), 0, 0);
-    machine_add(&rank->machine, holder_track(rank->run, holder, COUNTER_MPI_OUT), 0, 0);
+    emitter_add(&rank->emitter, holder_track(rank->run, holder, COUNTER_MPI_IN), 0, 0);
+    emitter_add(&rank->emitter, holder_track(rank->run, holder, COUNTER_MPI_OUT), 0, 0);
     row_init(rank, &rank->mpi_row, holder, STATES_MPI, -1, 0);
     return holder;
 }
@@ -40,8 +40,8 @@ void on_mpi_start(Rank *rank)
 
 void on_mpi_stop(Rank *rank)
 {
-    settler_flush(rank->settler);
-    machine_clear(&rank->machine, mpi_row(rank)->track, rank->now);
+    reorder_buffer_flush(rank->reorder_buffer);
+    emitter_clear(&rank->emitter, mpi_row(rank)->track, rank->now);
 }
 
 void on_mpi_barrier(Rank *rank)
@@ -52,10 +52,10 @@ void on_mpi_barrier(Rank *rank)
         word(rank, dialect->barrier_time) ? "mpi_sync_clocks_barrier" : "MPI_Barrier";
     int number = int_word(rank, 0);
     const Text *text = dialect->revision.version == STARPU_1_3
-                           ? pool_printf(rank->names, "%d", number)
-                           : pool_printf(rank->names, "end of %s, rank %d", barrier, number);
+                           ? text_pool_printf(rank->names, "%d", number)
+                           : text_pool_printf(rank->names, "end of %s, rank %d", barrier, number);
     Track *track = holder_track(rank->run, &rank->program, EVENT_PROGRAM);
-    machine_event(&rank->machine, track,
+    emitter_event(&rank->emitter, track,
                   fxt_time(&rank->recording->file, barrier_time(dialect, event)),
                   rank_value(rank, track->type, text, 0), NULL);
 }
@@ -93,31 +93,32 @@ void on_mpi_message(Rank *rank)
         map_add(&rank->sent_names, (uintptr_t)name, (Text *)name);
 }
 
-void mpi_convey(Rank *rank, Parcel *parcel)
+void mpi_serialize(Rank *rank, Serializer *serializer)
 {
     static const TypeId counters[] = {COUNTER_MPI_IN, COUNTER_MPI_OUT};
-    PARCEL(parcel, rank->machine.lossy);
-    bool has_thread = parcel_number(parcel, rank->mpi.container != NULL);
+    SERIALIZE(serializer, rank->emitter.lossy);
+    bool has_thread = serialize_number(serializer, rank->mpi.container != NULL);
     for (size_t i = 0; has_thread && i < G_N_ELEMENTS(counters); i++) {
         Track **track = &rank->mpi.tracks[counters[i]];
-        *track = rank->run->schema->tracks->pdata[parcel_number(parcel, *track ? (*track)->id : 0)];
+        *track = rank->run->schema->tracks
+                     ->pdata[serialize_number(serializer, *track ? (*track)->id : 0)];
         rank->mpi.container = (*track)->container;
     }
     g_autoptr(GPtrArray) names = map_values(&rank->sent_names);
-    size_t count = parcel_number(parcel, names->len);
+    size_t count = serialize_number(serializer, names->len);
     for (size_t i = 0; i < count; i++) {
-        const Text *name = parcel->arriving ? NULL : names->pdata[i];
-        uintptr_t address = parcel_number(parcel, (uintptr_t)name);
-        const char *bytes = parcel_string(parcel, name ? name->bytes : NULL);
-        if (parcel->arriving && rank->run->shows_messages)
+        const Text *name = serializer->unpacking ? NULL : names->pdata[i];
+        uintptr_t address = serialize_number(serializer, (uintptr_t)name);
+        const char *bytes = serialize_string(serializer, name ? name->bytes : NULL);
+        if (serializer->unpacking && rank->run->shows_messages)
             map_add(&rank->sent_names, address,
-                    (Text *)pool_printf(rank->recording->names, "%s", bytes));
+                    (Text *)text_pool_printf(rank->recording->names, "%s", bytes));
     }
 }
 
 void on_checkpoint(Rank *rank)
 {
     FieldValue values[] = {{(int64_t)word(rank, 0), NULL}, {(int64_t)word(rank, 1), NULL}};
-    machine_event(&rank->machine, holder_track(rank->run, &rank->program, rank->def->type),
+    emitter_event(&rank->emitter, holder_track(rank->run, &rank->program, rank->def->type),
                   rank->now, 0, &(Fields){rank->run->vocabulary.checkpoint, values});
 }

@@ -29,14 +29,14 @@ ValueId rank_value(Rank *rank, const Type *type, const Text *name, uint32_t colo
 static void on_gap(void *data)
 {
     Rank *rank = data;
-    settler_flush(rank->settler);
-    machine_clear_all(&rank->machine, rank->now);
-    rank->machine.lossy = true;
+    reorder_buffer_flush(rank->reorder_buffer);
+    emitter_clear_all(&rank->emitter, rank->now);
+    rank->emitter.lossy = true;
     for (guint i = 0; i < rank->worker_list->len; i++)
         ((Worker *)rank->worker_list->pdata[i])->task = NULL;
 }
 
-static void rank_begin(Rank *rank, Lane *lane)
+static void rank_begin(Rank *rank, RunWriter *run_writer)
 {
     const T2pStarpuOptions *options = rank->options = rank->run->options;
     rank->prefix = rank->recording->file.prefix;
@@ -44,9 +44,9 @@ static void rank_begin(Rank *rank, Lane *lane)
     rank->worker_list = g_ptr_array_new();
     rank->spare_executions = g_ptr_array_new();
     rank->tasks = tasks_new();
-    fxt_open(&rank->cursor, &rank->recording->file, rank->run->schema->report);
-    machine_init(&rank->machine, rank->run->schema, lane, &rank->cursor.place);
-    rank->settler = settler_new(&rank->machine);
+    fxt_open(&rank->cursor, &rank->recording->file, rank->run->schema->diag);
+    emitter_init(&rank->emitter, rank->run->schema, run_writer, &rank->cursor.location);
+    rank->reorder_buffer = reorder_buffer_new(&rank->emitter);
     rank->cursor.on_gap = on_gap;
     rank->cursor.gap_data = rank;
     /* Scripts that read starpu_fxt_tool's output expect no other rows than its own. */
@@ -62,18 +62,18 @@ static void rank_begin(Rank *rank, Lane *lane)
     }
     if (!options->no_flops)
         rank_add(rank, &rank->scheduler, COUNTER_TOTAL_FLOPS, 0);
-    JOURNAL(rank->side->parts[SIDE_DAG], DagEntry, .kind = DAG_OPEN);
+    DEFER_ENTRY(rank->side->parts[SIDE_DAG], DagEntry, .kind = DAG_OPEN);
 }
 
 static void rank_finish(Rank *rank)
 {
-    JOURNAL(rank->side->parts[SIDE_DAG], DagEntry, .kind = DAG_CLOSE);
+    DEFER_ENTRY(rank->side->parts[SIDE_DAG], DagEntry, .kind = DAG_CLOSE);
     executions_finish(rank);
-    settler_free(rank->settler);
+    reorder_buffer_free(rank->reorder_buffer);
     memory_finish(rank);
     data_finish(rank);
     threads_finish(rank);
-    machine_finish(&rank->machine, rank->now);
+    emitter_finish(&rank->emitter, rank->now);
     message_log_close(&rank->messages);
     side_close(rank->side);
     fxt_close(&rank->cursor);
@@ -84,9 +84,9 @@ static void rank_finish(Rank *rank)
     map_clear(&rank->components, NULL);
 }
 
-void rank_read(Rank *rank, Lane *lane)
+void rank_read(Rank *rank, RunWriter *run_writer)
 {
-    rank_begin(rank, lane);
+    rank_begin(rank, run_writer);
     FxtFile *file = &rank->recording->file;
     const Dialect *dialect = rank->run->dialect;
     bool counting = rank->side->counts != NULL;
@@ -104,7 +104,7 @@ void rank_read(Rank *rank, Lane *lane)
             def->handle(rank);
     }
     file->last = MAX(file->last, rank->cursor.event.time);
-    report_count_events(rank->run->schema->report, count);
+    diag_count_events(rank->run->schema->diag, count);
     /* The last record gets a nanosecond, so that a state that it began is not lost. */
     rank->now = end + 1;
     rank_finish(rank);

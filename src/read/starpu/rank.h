@@ -3,7 +3,7 @@
 #ifndef READ_STARPU_RANK_H
 #define READ_STARPU_RANK_H
 
-#include "model/settler.h"
+#include "read/common/reorder_buffer.h"
 #include "read/fxt/flushes.h"
 #include "read/starpu/handlers.h"
 #include "read/starpu/messages.h"
@@ -86,9 +86,9 @@ struct Rank {
     FxtCursor cursor;
     int64_t now;
     const EventDef *def; /* of the current event */
-    Machine machine;
+    Emitter emitter;
     Side *side;
-    Settler *settler;
+    ReorderBuffer *reorder_buffer;
     bool paused; /* recording is off, apart from the life of threads */
     bool muted;  /* and the key mask says so: see row_is_shown() */
 
@@ -126,7 +126,7 @@ struct Rank {
 /* Interprets the whole file. Set `run`, `recording`, `side`, `messages` and the container of
  * `program` first. Afterwards only those, the Holders, `sent_names` and `machine.lossy` are of use.
  */
-void rank_read(Rank *rank, Lane *lane);
+void rank_read(Rank *rank, RunWriter *run_writer);
 
 /* Puts the rank's prefix before the alias and the name. */
 Container *rank_add_container(Rank *rank, TypeId type, Container *parent, int64_t order,
@@ -136,7 +136,7 @@ Container *rank_add_container(Rank *rank, TypeId type, Container *parent, int64_
 ValueId rank_value(Rank *rank, const Type *type, const Text *name, uint32_t colour);
 
 #define RANK_WARN(rank, ...) \
-    report_add((rank)->run->schema->report, REPORT_WARNING, &(rank)->cursor.place, __VA_ARGS__)
+    diag_add((rank)->run->schema->diag, DIAG_WARNING, &(rank)->cursor.location, __VA_ARGS__)
 
 /* threads.c */
 Thread *thread_add(Rank *rank, uint64_t id);
@@ -162,7 +162,7 @@ void memory_finish(Rank *rank);
 
 /* mpi.c */
 /* What the links need of a rank that another process has read. */
-void mpi_convey(Rank *rank, Parcel *parcel);
+void mpi_serialize(Rank *rank, Serializer *serializer);
 
 /* bodies.c */
 void executions_finish(Rank *rank);
@@ -186,12 +186,12 @@ static inline const Text *name_at(Rank *rank, unsigned place)
 {
     size_t length;
     const char *raw = fxt_string(&rank->cursor.event, place, &length);
-    return pool_name(rank->names, raw, length);
+    return text_pool_name(rank->names, raw, length);
 }
 
 static inline const Text *unknown_name(Rank *rank)
 {
-    return pool_name(rank->names, "unknown", strlen("unknown"));
+    return text_pool_name(rank->names, "unknown", strlen("unknown"));
 }
 
 /* The event's string. */
@@ -210,12 +210,12 @@ static inline Track *holder_track(const Run *run, Holder *holder, TypeId type)
 
 static inline void rank_event(Rank *rank, Holder *holder, TypeId type, int64_t what)
 {
-    machine_event(&rank->machine, holder_track(rank->run, holder, type), rank->now, what, NULL);
+    emitter_event(&rank->emitter, holder_track(rank->run, holder, type), rank->now, what, NULL);
 }
 
 static inline void rank_add(Rank *rank, Holder *holder, TypeId type, int64_t change)
 {
-    machine_add(&rank->machine, holder_track(rank->run, holder, type), rank->now, change);
+    emitter_add(&rank->emitter, holder_track(rank->run, holder, type), rank->now, change);
 }
 
 /* For the thread that logged the event. */
@@ -247,7 +247,7 @@ static inline Worker *event_worker(Rank *rank, unsigned place)
 
 static inline void row_note(Rank *rank, const Row *row, const Text *heading)
 {
-    JOURNAL(rank->side->parts[SIDE_STATES], StateChange, rank->now, heading, row->who);
+    DEFER_ENTRY(rank->side->parts[SIDE_STATES], StateChange, rank->now, heading, row->who);
 }
 
 /* A state that begins while recording is off would seem to last until it resumes. */
@@ -261,9 +261,10 @@ static inline void row_change(Rank *rank, const Row *row, RecordKind kind, State
     if (!row_is_shown(rank, row))
         return;
     if (G_UNLIKELY(row->shared))
-        settler_change(rank->settler, row->track, rank->now, kind, row->shown->values[state]);
+        reorder_buffer_change(rank->reorder_buffer, row->track, rank->now, kind,
+                              row->shown->values[state]);
     else
-        machine_apply(&rank->machine, row->track, rank->now, kind, row->shown->values[state]);
+        emitter_apply(&rank->emitter, row->track, rank->now, kind, row->shown->values[state]);
 }
 
 /* An event that nests pushes its state, or pops if it has none. */

@@ -61,14 +61,14 @@ static bool says_more(const Recording *a, const Recording *b)
     return a->has_rank != b->has_rank ? a->has_rank : duration(a) > duration(b);
 }
 
-static void refuse(Report *report, const Recording *a, const Recording *b, const char *reason)
+static void refuse(Diagnostics *diag, const Recording *a, const Recording *b, const char *reason)
 {
-    report_fail(report, T2P_ERROR_FAILED,
-                "%s and %s come from different runs (%s); convert one run at a time",
-                a->file.input->path, b->file.input->path, reason);
+    diag_fail(diag, T2P_ERROR_FAILED,
+              "%s and %s come from different runs (%s); convert one run at a time",
+              a->file.input->path, b->file.input->path, reason);
 }
 
-Layouts recordings_check_one_run(const GPtrArray *recordings, Report *report)
+Layouts recordings_check_one_run(const GPtrArray *recordings, Diagnostics *diag)
 {
     const Recording *reference = recordings->pdata[0];
     int ranked = 0;
@@ -82,17 +82,17 @@ Layouts recordings_check_one_run(const GPtrArray *recordings, Report *report)
         const Recording *recording = recordings->pdata[i];
         const char *version = layouts_unsupported_version(&recording->layouts);
         if (version)
-            report_fail(report, T2P_ERROR_FAILED,
-                        "%s: recorded by StarPU %s, but only version 1.3 and later can be read; "
-                        "use that version's starpu_fxt_tool",
-                        recording->file.input->path, version);
+            diag_fail(diag, T2P_ERROR_FAILED,
+                      "%s: recorded by StarPU %s, but only version 1.3 and later can be read; "
+                      "use that version's starpu_fxt_tool",
+                      recording->file.input->path, version);
         if (recording == reference)
             continue;
         const char *reason = mismatch(reference, recording, ranked < reference->world_size);
         if (!reason && !layouts_merge(&merged, &recording->layouts) && !recording->damaged)
             reason = "their versions of StarPU differ";
         if (reason)
-            refuse(report, reference, recording, reason);
+            refuse(diag, reference, recording, reason);
         merged.is_starpu |= recording->layouts.is_starpu;
         ranked += !recording->has_rank;
     }

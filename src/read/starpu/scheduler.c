@@ -6,8 +6,8 @@ static void count_submitted(Rank *rank, int change)
     rank->submitted += change;
     if (!rank->options->no_counter)
         rank_add(rank, &rank->scheduler, COUNTER_SUBMITTED, change);
-    JOURNAL(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_SUBMITTED, 0, rank->now,
-            .numbers = {rank->submitted});
+    DEFER_ENTRY(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_SUBMITTED, 0, rank->now,
+                .numbers = {rank->submitted});
 }
 
 static void count_ready(Rank *rank, int change)
@@ -19,10 +19,10 @@ static void count_ready(Rank *rank, int change)
             rank_event(rank, &rank->program, change > 0 ? EVENT_PUSH : EVENT_POP,
                        (int64_t)word(rank, 0));
     }
-    JOURNAL(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_READY, 0, rank->now,
-            .numbers = {rank->ready});
-    JOURNAL(rank->side->parts[SIDE_QUEUE], QueueEntry, rank->now, word(rank, 0), int_word(rank, 1),
-            change > 0);
+    DEFER_ENTRY(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_READY, 0, rank->now,
+                .numbers = {rank->ready});
+    DEFER_ENTRY(rank->side->parts[SIDE_QUEUE], QueueEntry, rank->now, word(rank, 0),
+                int_word(rank, 1), change > 0);
 }
 
 void on_task_count(Rank *rank)
@@ -48,7 +48,7 @@ void on_work_stealing(Rank *rank)
     const Worker *thief = event_worker(rank, 0);
     const Worker *victim = event_worker(rank, 1);
     if (thief && victim)
-        machine_link(&rank->machine, holder_track(rank->run, &rank->program, LINK_STEAL),
+        emitter_link(&rank->emitter, holder_track(rank->run, &rank->program, LINK_STEAL),
                      &(Link){rank->now, rank->now, victim->holder.container,
                              thief->holder.container, .key = rank->steals++},
                      NULL);
@@ -63,19 +63,19 @@ static int64_t component_at(const Rank *rank, unsigned place)
 void on_component_new(Rank *rank)
 {
     map_set(&rank->components, word(rank, 0), GUINT_TO_POINTER(++rank->component_count));
-    JOURNAL(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_COMPONENT, event_name(rank),
-            {rank->component_count});
+    DEFER_ENTRY(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_COMPONENT, event_name(rank),
+                {rank->component_count});
 }
 
 void on_component_connect(Rank *rank)
 {
-    JOURNAL(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_CONNECTION, NULL,
-            {component_at(rank, 0), component_at(rank, 1)});
+    DEFER_ENTRY(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_CONNECTION, NULL,
+                {component_at(rank, 0), component_at(rank, 1)});
 }
 
 void on_component_move(Rank *rank)
 {
     if (word(rank, 1) != word(rank, 2))
-        JOURNAL(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_MOVE, NULL,
-                {component_at(rank, 1), component_at(rank, 2), rank->now});
+        DEFER_ENTRY(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_MOVE, NULL,
+                    {component_at(rank, 1), component_at(rank, 2), rank->now});
 }

@@ -1,23 +1,23 @@
 #include "read/starpu/survey.h"
 
-#include "read/shards.h"
+#include "driver/shards.h"
 #include "read/starpu/messages.h"
 
 /* mpi_sync_clocks' own time of a barrier lies closer to the record's than this, in ns. */
-#define BARRIER_TIME_MOST ((int64_t)3600 * 1000000000)
+#define BARRIER_TIME_MAX ((int64_t)3600 * 1000000000)
 
 typedef struct {
     Survey *survey;
-    Report *report;
-    Lane **lanes;    /* for messages, or NULL if they are not needed */
-    bool stop_early; /* once the usual layouts are known */
+    Diagnostics *diag;
+    RunWriter **run_writers; /* for messages, or NULL if they are not needed */
+    bool stop_early;         /* once the usual layouts are known */
 } Scan;
 
 static void recording_free(void *data)
 {
     Recording *recording = data;
     fxt_file_clear(&recording->file);
-    pool_free(recording->names);
+    text_pool_free(recording->names);
     g_free(recording);
 }
 
@@ -30,8 +30,7 @@ void survey_free(Survey *survey)
 int64_t barrier_time(const Dialect *dialect, const FxtEvent *event)
 {
     int64_t exact = (int64_t)fxt_word(event, dialect->barrier_time);
-    bool usable =
-        exact > 0 && event->word_size == 8 && ABS(exact - event->time) < BARRIER_TIME_MOST;
+    bool usable = exact > 0 && event->word_size == 8 && ABS(exact - event->time) < BARRIER_TIME_MAX;
     return usable ? exact : event->time;
 }
 
@@ -68,7 +67,7 @@ static void scan_records(const Scan *scan, Recording *recording, FxtCursor *curs
         if (event->code == CODE_MPI_START || event->code == CODE_MPI_BARRIER)
             recording_read_rank(recording, &dialect, event);
         log->rank = recording->file.number;
-        if (log->lane && recording->has_rank)
+        if (log->run_writer && recording->has_rank)
             message_log_add(log, &dialect, cursor, event->time);
         if (suffice || !layouts_suffice(layouts))
             continue;
@@ -85,42 +84,42 @@ static void scan_file(void *data, size_t index)
     const Scan *scan = data;
     Recording *recording = scan->survey->recordings->pdata[index];
     FxtCursor cursor;
-    recording->fault = fxt_open_first(&cursor, &recording->file, scan->report);
+    recording->fault = fxt_open_first(&cursor, &recording->file, scan->diag);
     MessageLog log;
-    message_log_init(&log, scan->lanes ? scan->lanes[index] : NULL, MESSAGE_BRIEF, (uint32_t)index,
-                     recording->file.first);
+    message_log_init(&log, scan->run_writers ? scan->run_writers[index] : NULL, MESSAGE_BRIEF,
+                     (uint32_t)index, recording->file.first);
     if (!recording->fault)
         scan_records(scan, recording, &cursor, &log);
-    if (log.lane)
+    if (log.run_writer)
         message_log_close(&log);
     fxt_close(&cursor);
 }
 
-static void convey_scan(void *data, size_t index, Parcel *parcel)
+static void serialize_scan(void *data, size_t index, Serializer *serializer)
 {
     Recording *recording = ((const Scan *)data)->survey->recordings->pdata[index];
     Recording found = *recording;
-    PARCEL(parcel, found);
-    found.fault = g_intern_string(parcel_string(parcel, found.fault));
-    const char *system = parcel_string(parcel, found.file.system);
-    const char *host = parcel_string(parcel, found.file.host);
-    if (!parcel->arriving)
+    SERIALIZE(serializer, found);
+    found.fault = g_intern_string(serialize_string(serializer, found.fault));
+    const char *system = serialize_string(serializer, found.file.system);
+    const char *host = serialize_string(serializer, found.file.host);
+    if (!serializer->unpacking)
         return;
     found.file.input = recording->file.input;
-    found.file.crew = recording->file.crew;
+    found.file.thread_pool = recording->file.thread_pool;
     found.file.system = g_strdup(system);
     found.file.host = g_strdup(host);
     found.names = recording->names;
     *recording = found;
 }
 
-static uint64_t weigh_file(void *data, size_t index)
+static uint64_t cost_of_file(void *data, size_t index)
 {
     return ((const FxtFile *)((const Scan *)data)->survey->recordings->pdata[index])->input->size;
 }
 
 /* A file without records is left out, as long as there are others. */
-static void drop_faulty(Survey *survey, Report *report)
+static void drop_faulty(Survey *survey, Diagnostics *diag)
 {
     GPtrArray *recordings = survey->recordings;
     for (guint i = recordings->len; i-- > 0;) {
@@ -129,11 +128,11 @@ static void drop_faulty(Survey *survey, Report *report)
         if (!recording->fault)
             continue;
         if (recordings->len == 1) {
-            report_fail(report, T2P_ERROR_FAILED, "%s: %s", input->path, recording->fault);
+            diag_fail(diag, T2P_ERROR_FAILED, "%s: %s", input->path, recording->fault);
             return;
         }
-        Place place = input_place(input, NO_OFFSET);
-        report_add(report, REPORT_DAMAGE, &place, "%s; it is left out", recording->fault);
+        Location location = input_location(input, NO_OFFSET);
+        diag_add(diag, DIAG_DAMAGE, &location, "%s; it is left out", recording->fault);
         g_ptr_array_remove_index(recordings, i);
     }
 }
@@ -146,7 +145,7 @@ static int rank_compare(const void *a, const void *b)
 }
 
 /* Files without a rank take the lowest numbers that are free. */
-static void number_recordings(Survey *survey, Report *report)
+static void number_recordings(Survey *survey, Diagnostics *diag)
 {
     GPtrArray *recordings = survey->recordings;
     g_autoptr(GHashTable) taken = g_hash_table_new(g_int_hash, g_int_equal);
@@ -156,9 +155,8 @@ static void number_recordings(Survey *survey, Report *report)
             continue;
         const Recording *rival = g_hash_table_lookup(taken, &recording->file.number);
         if (rival)
-            report_fail(report, T2P_ERROR_FAILED,
-                        "%s and %s are both rank %d; give only one of them",
-                        rival->file.input->path, recording->file.input->path, rival->file.number);
+            diag_fail(diag, T2P_ERROR_FAILED, "%s and %s are both rank %d; give only one of them",
+                      rival->file.input->path, recording->file.input->path, rival->file.number);
         g_hash_table_insert(taken, &recording->file.number, recording);
     }
     int next = 0;
@@ -179,7 +177,7 @@ static void number_recordings(Survey *survey, Report *report)
     }
 }
 
-static void check_all_ranks(const Survey *survey, Report *report)
+static void check_all_ranks(const Survey *survey, Diagnostics *diag)
 {
     const GPtrArray *recordings = survey->recordings;
     const Recording *first = recordings->pdata[0];
@@ -189,47 +187,48 @@ static void check_all_ranks(const Survey *survey, Report *report)
     while (missing < (int)recordings->len &&
            ((const FxtFile *)recordings->pdata[missing])->number == missing)
         missing++;
-    Place place = input_place(first->file.input, NO_OFFSET);
-    report_add(report, REPORT_WARNING, &place,
-               "the run had %d ranks, of which %u %s given; add the others, starting with rank %d, "
-               "to see all messages",
-               first->world_size, recordings->len, recordings->len == 1 ? "is" : "are", missing);
+    Location location = input_location(first->file.input, NO_OFFSET);
+    diag_add(diag, DIAG_WARNING, &location,
+             "the run had %d ranks, of which %u %s given; add the others, starting with rank %d, "
+             "to see all messages",
+             first->world_size, recordings->len, recordings->len == 1 ? "is" : "are", missing);
 }
 
 Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs, bool every_layout)
 {
-    Report *report = conversion->report;
+    Diagnostics *diag = conversion->diag;
     g_autoptr(Survey) survey = g_new0(Survey, 1);
     survey->recordings = g_ptr_array_new_with_free_func(recording_free);
-    g_autoptr(Sorter) halves = sorter_new(conversion->crew, conversion->store, report);
-    sorter_share(halves, conversion->team);
-    g_autofree Lane **lanes = g_new(Lane *, inputs->len);
+    g_autoptr(Sorter) endpoints = sorter_new(conversion->thread_pool, conversion->store, diag);
+    sorter_share(endpoints, conversion->comm);
+    g_autofree RunWriter **run_writers = g_new(RunWriter *, inputs->len);
     g_autofree Recording **by_shard = g_new(Recording *, inputs->len);
     for (guint i = 0; i < inputs->len; i++) {
         by_shard[i] = g_new(Recording, 1);
-        *by_shard[i] = (Recording){.file = {.input = inputs->pdata[i], .crew = conversion->crew},
-                                   .names = pool_new()};
+        *by_shard[i] =
+            (Recording){.file = {.input = inputs->pdata[i], .thread_pool = conversion->thread_pool},
+                        .names = text_pool_new()};
         g_ptr_array_add(survey->recordings, by_shard[i]);
-        lanes[i] = sorter_add_lane(halves);
+        run_writers[i] = sorter_add_run_writer(endpoints);
     }
 
     T2pClock mode = conversion->options->clock;
-    report_step(report, "scanning", inputs_size(inputs));
+    diag_step(diag, "scanning", inputs_size(inputs));
     Scan scan = {.survey = survey,
-                 .report = report,
-                 .lanes = mode == T2P_CLOCK_AUTO && inputs->len > 1 ? lanes : NULL,
+                 .diag = diag,
+                 .run_writers = mode == T2P_CLOCK_AUTO && inputs->len > 1 ? run_writers : NULL,
                  .stop_early = inputs->len == 1 && !every_layout};
     shards_run(conversion,
-               &(Shards){inputs->len, &scan, weigh_file, scan_file, .convey = convey_scan});
-    drop_faulty(survey, report);
-    Layouts layouts = recordings_check_one_run(survey->recordings, report);
+               &(Shards){inputs->len, &scan, cost_of_file, scan_file, .serialize = serialize_scan});
+    drop_faulty(survey, diag);
+    Layouts layouts = recordings_check_one_run(survey->recordings, diag);
     survey->is_starpu = layouts.is_starpu;
     dialect_init(&survey->dialect, &layouts);
-    number_recordings(survey, report);
-    check_all_ranks(survey, report);
-    if (!report_check(report))
+    number_recordings(survey, diag);
+    check_all_ranks(survey, diag);
+    if (!diag_check(diag))
         return NULL;
     for (guint i = 0; i < survey->recordings->len; i++)
         ((Recording *)survey->recordings->pdata[i])->shard = i;
-    return survey_align(survey, conversion, halves, by_shard) ? g_steal_pointer(&survey) : NULL;
+    return survey_align(survey, conversion, endpoints, by_shard) ? g_steal_pointer(&survey) : NULL;
 }

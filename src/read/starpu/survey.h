@@ -4,9 +4,9 @@
 #ifndef READ_STARPU_SURVEY_H
 #define READ_STARPU_SURVEY_H
 
-#include "base/pool.h"
-#include "conversion.h"
+#include "driver/conversion.h"
 #include "read/starpu/events.h"
+#include "util/text_pool.h"
 
 typedef struct {
     FxtFile file; /* first: the FxT code takes Recordings for FxtFiles */
@@ -36,7 +36,7 @@ void survey_free(Survey *survey);
 
 /* runs.c: fails if the recordings are of different runs, or of a version that cannot be read.
  * Returns what they show together. */
-Layouts recordings_check_one_run(const GPtrArray *recordings, Report *report);
+Layouts recordings_check_one_run(const GPtrArray *recordings, Diagnostics *diag);
 
 /* Whether two were recorded on one machine, without a restart in between. */
 bool recordings_share_boot(const Recording *a, const Recording *b);
@@ -44,9 +44,9 @@ bool recordings_share_boot(const Recording *a, const Recording *b);
 /* When the rank left the barrier, as recorded. */
 int64_t barrier_time(const Dialect *dialect, const FxtEvent *event);
 
-/* Sets each recording's clock. `halves` are the messages in recorded time; the shard of each is its
- * index in `by_shard`. The result is that of conversion_set_origin(). */
-bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *halves,
+/* Sets each recording's clock. `endpoints` are the messages in recorded time; the shard of each is
+ * its index in `by_shard`. The result is that of conversion_set_origin(). */
+bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *endpoints,
                   Recording *const *by_shard);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)

@@ -81,7 +81,7 @@ static bool task_is_shown(const Rank *rank, const Task *task)
 }
 
 /* dag.dot, if the task has a node there. */
-static JournalPart *graph_of(const Rank *rank, const Task *task)
+static DeferredPart *graph_of(const Rank *rank, const Task *task)
 {
     return !task->excluded && task_is_shown(rank, task) ? rank->side->parts[SIDE_DAG] : NULL;
 }
@@ -142,10 +142,10 @@ void on_task_name(Rank *rank)
     if (rank->run->dialect->name_excluded != ABSENT)
         task_exclude(rank, job, word(rank, rank->run->dialect->name_excluded));
     if (task->name)
-        name = pool_at(rank->names, task->name);
+        name = text_pool_at(rank->names, task->name);
     task_set_name(rank, job, task, name);
 
-    JournalPart *graph = graph_of(rank, task);
+    DeferredPart *graph = graph_of(rank, task);
     if (!graph)
         return;
     const int64_t *iterations = task_iterations(rank, task);
@@ -154,10 +154,10 @@ void on_task_name(Rank *rank)
                           ? task->colour
                           : node_colour(rank, name, rank->def->tid);
     if (clustered)
-        JOURNAL(graph, DagEntry, DAG_ITERATION, .a = (uint64_t)iterations[0],
-                (uint64_t)iterations[1]);
-    JOURNAL(graph, DagEntry, clustered ? DAG_TASK_IN_ITERATION : DAG_TASK, colour, job,
-            .text = name);
+        DEFER_ENTRY(graph, DagEntry, DAG_ITERATION, .a = (uint64_t)iterations[0],
+                    (uint64_t)iterations[1]);
+    DEFER_ENTRY(graph, DagEntry, clustered ? DAG_TASK_IN_ITERATION : DAG_TASK, colour, job,
+                .text = name);
 }
 
 void on_task_colour(Rank *rank)
@@ -172,8 +172,8 @@ void on_task_line(Rank *rank)
     uint64_t job = word(rank, 0);
     const Text *file = event_name(rank);
     FACT(rank->side, FACT_PLACE, job, int_word(rank, 1), NameFact, file);
-    JournalPart *graph = graph_of(rank, task_get(rank, job));
-    JOURNAL(graph, DagEntry, DAG_PLACE, .a = job, (uint64_t)int_word(rank, 1), file);
+    DeferredPart *graph = graph_of(rank, task_get(rank, job));
+    DEFER_ENTRY(graph, DagEntry, DAG_PLACE, .a = job, (uint64_t)int_word(rank, 1), file);
 }
 
 void on_model_name(Rank *rank)
@@ -204,23 +204,23 @@ void on_dependency(Rank *rank)
     if (!task_is_shown(rank, task) || !task_is_shown(rank, predecessor))
         return;
     predecessor->in_graph = true;
-    JOURNAL(side->parts[SIDE_DAG], DagEntry, DAG_DEPENDENCY, .a = before, job, label);
+    DEFER_ENTRY(side->parts[SIDE_DAG], DagEntry, DAG_DEPENDENCY, .a = before, job, label);
 }
 
 void on_end_dependency(Rank *rank)
 {
     uint64_t job = word(rank, 1);
     side_fact(rank->side, FACT_END_DEPENDENCY, job, (int64_t)word(rank, 0), 0);
-    JournalPart *graph = graph_of(rank, task_get(rank, job));
-    JOURNAL(graph, DagEntry, DAG_END_DEPENDENCY, .a = job, word(rank, 0));
+    DeferredPart *graph = graph_of(rank, task_get(rank, job));
+    DEFER_ENTRY(graph, DagEntry, DAG_END_DEPENDENCY, .a = job, word(rank, 0));
 }
 
 void on_task_recursive(Rank *rank)
 {
     uint64_t job = word(rank, 0);
     FACT(rank->side, FACT_RECURSIVE, job, int_word(rank, 1), ParentFact, word(rank, 2));
-    JournalPart *graph = graph_of(rank, task_get(rank, job));
-    JOURNAL(graph, DagEntry, DAG_RECURSIVE, (uint32_t)word(rank, 1), job, .b = word(rank, 2));
+    DeferredPart *graph = graph_of(rank, task_get(rank, job));
+    DEFER_ENTRY(graph, DagEntry, DAG_RECURSIVE, (uint32_t)word(rank, 1), job, .b = word(rank, 2));
 }
 
 void on_recursive_submit(Rank *rank)
@@ -230,18 +230,18 @@ void on_recursive_submit(Rank *rank)
 
 void on_tag(Rank *rank)
 {
-    JOURNAL(rank->side->parts[SIDE_DAG], DagEntry, DAG_TAG, .a = word(rank, 0), word(rank, 1));
+    DEFER_ENTRY(rank->side->parts[SIDE_DAG], DagEntry, DAG_TAG, .a = word(rank, 0), word(rank, 1));
 }
 
 void on_tag_dependency(Rank *rank)
 {
-    JOURNAL(rank->side->parts[SIDE_DAG], DagEntry, DAG_TAG_DEPENDENCY, .a = word(rank, 1),
-            word(rank, 0));
+    DEFER_ENTRY(rank->side->parts[SIDE_DAG], DagEntry, DAG_TAG_DEPENDENCY, .a = word(rank, 1),
+                word(rank, 0));
 }
 
 void on_tag_done(Rank *rank)
 {
-    JOURNAL(
+    DEFER_ENTRY(
         rank->side->parts[SIDE_DAG], DagEntry, DAG_TAG_DONE,
         node_colour(rank, word(rank, 2) ? event_name(rank) : unknown_name(rank), rank->def->tid),
         .a = word(rank, 0));
@@ -249,12 +249,12 @@ void on_tag_done(Rank *rank)
 
 void on_wait_for_all(Rank *rank)
 {
-    JOURNAL(rank->side->parts[SIDE_DAG], DagEntry, .kind = DAG_CLOSE);
-    JOURNAL(rank->side->parts[SIDE_DAG], DagEntry, DAG_OPEN, .a = ++rank->clusters);
+    DEFER_ENTRY(rank->side->parts[SIDE_DAG], DagEntry, .kind = DAG_CLOSE);
+    DEFER_ENTRY(rank->side->parts[SIDE_DAG], DagEntry, DAG_OPEN, .a = ++rank->clusters);
 }
 
 void on_papi_value(Rank *rank)
 {
-    JOURNAL(rank->side->parts[SIDE_PAPI], PapiEntry, word(rank, 1), long_word(rank, 2),
-            (uint32_t)word(rank, 0));
+    DEFER_ENTRY(rank->side->parts[SIDE_PAPI], PapiEntry, word(rank, 1), long_word(rank, 2),
+                (uint32_t)word(rank, 0));
 }

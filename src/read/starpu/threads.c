@@ -4,7 +4,7 @@
 
 #include "read/starpu/rank.h"
 
-enum { KIND_FIRST = 0x100, CPUS_MOST = 65535, ACTIVITY_PERIOD = 75 * NS_PER_MS };
+enum { KIND_FIRST = 0x100, CPUS_MAX = 65535, ACTIVITY_PERIOD = 75 * NS_PER_MS };
 
 /* The clocks of two cores may disagree slightly, and threads migrate. */
 enum { CLOCK_JITTER_MAX = NS_PER_MS };
@@ -60,10 +60,10 @@ void thread_report_time(Rank *rank, const Thread *thread)
 {
     int64_t step = thread->latest - rank->cursor.event.time;
     if (step > CLOCK_JITTER_MAX && !rank->cursor.damaged)
-        report_add(rank->run->schema->report, REPORT_DAMAGE, &rank->cursor.place,
-                   "a corrupt time: this record is %" PRId64 " ms earlier than the previous one of "
-                   "thread %" PRIu64 ", so the states between them are wrong",
-                   step / NS_PER_MS, thread->id);
+        diag_add(rank->run->schema->diag, DIAG_DAMAGE, &rank->cursor.location,
+                 "a corrupt time: this record is %" PRId64 " ms earlier than the previous one of "
+                 "thread %" PRIu64 ", so the states between them are wrong",
+                 step / NS_PER_MS, thread->id);
 }
 
 void thread_show_as_user(Rank *rank, Thread *thread)
@@ -86,7 +86,7 @@ static Worker *worker_new(Rank *rank, int id, Container *parent, const char *nam
     g_autofree char *alias = g_strdup_printf("w%d", id);
     worker->id = id;
     worker->holder.container = rank_add_container(rank, HOLDER_WORKER, parent, id, alias, name);
-    worker->label = pool_printf(rank->names, "%s", name);
+    worker->label = text_pool_printf(rank->names, "%s", name);
     worker->colour = worker_colour(true, id);
     worker->descriptions = g_string_new(NULL);
     worker->start = worker->end = -1;
@@ -148,7 +148,7 @@ void on_worker_init_start(Rank *rank)
         thread->driver.container = rank_add_container(rank, HOLDER_THREAD, node, id, alias, name);
         container_set_tid(thread->driver.container, (int64_t)thread->id);
         thread->driver.container->cpu =
-            binding >= 0 && binding < CPUS_MOST ? (uint32_t)binding + 1 : 0;
+            binding >= 0 && binding < CPUS_MAX ? (uint32_t)binding + 1 : 0;
     }
     Worker *worker = map_get(&rank->workers, (uint32_t)id);
     if (!worker) {
@@ -156,13 +156,13 @@ void on_worker_init_start(Rank *rank)
         worker = worker_new(rank, id, thread->driver.container, name);
     }
     worker->thread = thread;
-    worker->label = pool_printf(rank->names, "%s %d", kind, device);
+    worker->label = text_pool_printf(rank->names, "%s %d", kind, device);
     worker->colour = worker_colour(strcmp(kind, "CPU") == 0, id);
     if (!thread->running)
         thread_start_driving(rank, thread, worker, word(rank, 5) != 0);
     row_set(rank, &thread->row, STATE_INITIALIZING);
-    JOURNAL(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_NAME, id,
-            .name = worker->label);
+    DEFER_ENTRY(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_NAME, id,
+                .name = worker->label);
 }
 
 void on_worker_init_end(Rank *rank)
@@ -183,10 +183,10 @@ void on_worker_init_end(Rank *rank)
 static void worker_clear(Rank *rank, Worker *worker)
 {
     Track *track = worker->row.track;
-    machine_clear(&rank->machine, track, MAX(rank->now, track->since + 1));
+    emitter_clear(&rank->emitter, track, MAX(rank->now, track->since + 1));
     g_autoptr(GPtrArray) contexts = map_values(&worker->contexts);
     for (guint i = 0; i < contexts->len; i++)
-        machine_clear(&rank->machine, contexts->pdata[i], rank->now);
+        emitter_clear(&rank->emitter, contexts->pdata[i], rank->now);
 }
 
 void on_worker_end(Rank *rank)
@@ -196,7 +196,7 @@ void on_worker_end(Rank *rank)
         return;
     row_note(rank, &thread->row, rank->run->vocabulary.thread_ended);
     if (!thread->collapsed)
-        machine_clear(&rank->machine, thread->row.track, rank->now);
+        emitter_clear(&rank->emitter, thread->row.track, rank->now);
     for (guint i = 0; i < rank->worker_list->len; i++)
         if (((Worker *)rank->worker_list->pdata[i])->thread == thread)
             worker_clear(rank, rank->worker_list->pdata[i]);
@@ -227,8 +227,8 @@ void worker_account(Rank *rank, Worker *worker, int64_t worked, int64_t slept)
     int64_t elapsed = rank->now - worker->period_start;
     if (elapsed <= ACTIVITY_PERIOD)
         return;
-    JOURNAL(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_PERIOD_ENDED, worker->id,
-            rank->now, .numbers = {elapsed, worker->worked, worker->slept});
+    DEFER_ENTRY(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_PERIOD_ENDED, worker->id,
+                rank->now, .numbers = {elapsed, worker->worked, worker->slept});
     worker->period_start = rank->now;
     worker->slept = worker->worked = 0;
 }
@@ -260,7 +260,7 @@ void on_executing(Rank *rank)
         return;
     row_set(rank, &thread->row, state);
     if (state == STATE_EXECUTING && rank->cursor.event.count > 1)
-        machine_begin(&rank->machine, thread->row.track, rank->now,
+        emitter_begin(&rank->emitter, thread->row.track, rank->now,
                       thread->row.shown->values[state],
                       &(Fields){rank->run->vocabulary.executing,
                                 &(FieldValue){(int64_t)word(rank, 1), NULL}});
@@ -317,17 +317,17 @@ void threads_finish(Rank *rank)
         Worker *worker = rank->worker_list->pdata[i];
         running |= worker->thread && worker->thread->running;
         if (rank->options->show_workers)
-            JOURNAL(side->parts[SIDE_DAG], DagEntry, DAG_WORKER, worker->colour,
-                    (uint64_t)worker->id, .text = worker->label);
-        JOURNAL(side->parts[SIDE_PAGE], PageEntry, PAGE_WORKER, .name = worker->label,
-                .numbers = {(int64_t)worker->tasks, worker->busy, rank->now});
+            DEFER_ENTRY(side->parts[SIDE_DAG], DagEntry, DAG_WORKER, worker->colour,
+                        (uint64_t)worker->id, .text = worker->label);
+        DEFER_ENTRY(side->parts[SIDE_PAGE], PageEntry, PAGE_WORKER, .name = worker->label,
+                    .numbers = {(int64_t)worker->tasks, worker->busy, rank->now});
         map_clear(&worker->contexts, NULL);
         g_string_free(worker->descriptions, TRUE);
     }
     /* 1.3 does not log its shutdown while recording is off. */
     bool unlogged = rank->paused && rank->run->dialect->revision.version == STARPU_1_3;
     if (running && !unlogged && !rank->cursor.damaged) {
-        rank->cursor.place.offset = NO_OFFSET;
+        rank->cursor.location.offset = NO_OFFSET;
         RANK_WARN(rank,
                   "the run ended before StarPU shut down (killed or crashed?); what it had not "
                   "yet written is missing");

@@ -3,9 +3,9 @@
 #ifndef READ_STARPU_VOCABULARY_H
 #define READ_STARPU_VOCABULARY_H
 
-#include "base/pool.h"
 #include "model/schema.h"
 #include "read/starpu/events.h"
+#include "util/text_pool.h"
 
 typedef enum {
     NO_TYPE,

@@ -3,7 +3,7 @@
 #ifndef WRITE_CSV_CELL_H
 #define WRITE_CSV_CELL_H
 
-#include "base/text.h"
+#include "util/text.h"
 
 /* Guards against formulas alone, since a field may hold a number as text. Needs twice `length` of
  * room, and 3. */

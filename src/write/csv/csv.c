@@ -1,15 +1,15 @@
 /* One table of all that happens, in the order of starts. The intervals of a track do not overlap:
  * each is a time during which one state is on top of the stack. */
-#include "base/pool.h"
+#include "pass/depths.h"
+#include "util/text_pool.h"
 #include "write/csv/cell.h"
-#include "write/depths.h"
 #include "write/labels.h"
 #include "write/writer.h"
 
 #define HEADINGS "kind,process,row,type,name,start_ns,end_ns,duration_ns,depth,resumed,value,to"
 
 /* For a line, besides its names and empty columns. */
-enum { LINE_ROOM = 8 * NUMBER_ROOM + FIELDS_MOST * (2 * FIELD_TEXT_MOST + 4) };
+enum { LINE_ROOM = 8 * NUMBER_ROOM + FIELDS_MAX * (2 * FIELD_TEXT_MAX + 4) };
 
 typedef struct {
     const Text *head; /* "KIND,PROCESS,ROW,TYPE," except for links */
@@ -33,27 +33,27 @@ typedef struct {
     const Schema *schema;
     TextPool *pool;
     Depths *depths;
-    CsvTrack *tracks;                 /* by id */
-    CsvRow *rows;                     /* by container id */
-    const Text **values;              /* "NAME," by index */
-    Placing (*placings)[FIELDS_MOST]; /* by layout id */
-    const Text *commas;               /* one for each column of fields */
-    size_t longest;                   /* of all Texts */
+    CsvTrack *tracks;                /* by id */
+    CsvRow *rows;                    /* by container id */
+    const Text **values;             /* "NAME," by index */
+    Placing (*placings)[FIELDS_MAX]; /* by layout id */
+    const Text *commas;              /* one for each column of fields */
+    size_t longest;                  /* of all Texts */
 } Csv;
 
 static const Signature signature = {.description = "a CSV table that trace2paje wrote",
                                     .pattern = HEADINGS};
 
-static void *csv_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+static void *csv_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
 {
     Output *output = outputs_open(outputs, path, &signature);
-    return output ? g_memdup2(&(Csv){output, .pool = pool_new()}, sizeof(Csv)) : NULL;
+    return output ? g_memdup2(&(Csv){output, .pool = text_pool_new()}, sizeof(Csv)) : NULL;
 }
 
 static void csv_free(void *self)
 {
     Csv *csv = self;
-    pool_free(csv->pool);
+    text_pool_free(csv->pool);
     g_clear_pointer(&csv->depths, depths_free);
     g_free(csv->tracks);
     g_free(csv->rows);
@@ -65,7 +65,7 @@ static void csv_free(void *self)
 static const Text *render(Csv *csv, const char *before, const char *name, const char *after)
 {
     g_autofree char *cell = csv_name(name);
-    const Text *text = pool_printf(csv->pool, "%s%s%s", before, cell, after);
+    const Text *text = text_pool_printf(csv->pool, "%s%s%s", before, cell, after);
     csv->longest = MAX(csv->longest, text->length);
     return text;
 }
@@ -117,7 +117,7 @@ static void place_fields(Csv *csv, GString *header)
         qsort(csv->placings[i], layout->count, sizeof(Placing), placing_compare);
     }
     g_autofree char *commas = g_strnfill(names->len, ',');
-    csv->commas = pool_printf(csv->pool, "%s", commas);
+    csv->commas = text_pool_printf(csv->pool, "%s", commas);
 }
 
 static void csv_begin(void *self, const Schema *schema)
@@ -142,7 +142,7 @@ static void csv_begin(void *self, const Schema *schema)
 
 static char *put_fields(char *p, const Csv *csv, const Record *record)
 {
-    FieldValue values[FIELDS_MOST];
+    FieldValue values[FIELDS_MAX];
     const Layout *layout = record_fields(csv->schema, record, values);
     guint done = 0;
     for (size_t i = 0; layout && i < layout->count; i++) {
@@ -159,25 +159,26 @@ static char *put_fields(char *p, const Csv *csv, const Record *record)
     return put_text(p, csv->commas) - done;
 }
 
-static inline char *put_times(char *p, Stamp *stamps, int64_t start, int64_t end)
+static inline char *put_times(char *p, TimeCache *time_caches, int64_t start, int64_t end)
 {
-    p = put_char(put_ns(p, &stamps[0], start), ',');
-    p = put_char(put_ns(p, &stamps[end != start], end), ',');
+    p = put_char(put_ns(p, &time_caches[0], start), ',');
+    p = put_char(put_ns(p, &time_caches[end != start], end), ',');
     return put_signed(p, end - start);
 }
 
-static char *put_state(char *p, const Csv *csv, Stamp *stamps, const Record *record, uint32_t depth)
+static char *put_state(char *p, const Csv *csv, TimeCache *time_caches, const Record *record,
+                       uint32_t depth)
 {
     p = put_text(p, csv->tracks[record->track].head);
     p = put_text(p, csv->values[record->value & VALUE_INDEX]);
-    p = put_char(put_times(p, stamps, record->key, record->number), ',');
+    p = put_char(put_times(p, time_caches, record->key, record->number), ',');
     p = put_char(put_unsigned(p, depth_after(record, depth) - 1), ',');
     return put_string(put_char(p, record->kind == RECORD_POP ? '1' : '0'), ",,");
 }
 
 /* An event or a counter. A hexadecimal number is a name, which keeps the column of values numeric.
  */
-static char *put_point(char *p, const Csv *csv, Stamp *stamps, const Record *record)
+static char *put_point(char *p, const Csv *csv, TimeCache *time_caches, const Record *record)
 {
     const CsvTrack *track = &csv->tracks[record->track];
     bool is_event = record->kind == RECORD_EVENT;
@@ -188,7 +189,7 @@ static char *put_point(char *p, const Csv *csv, Stamp *stamps, const Record *rec
     else
         p = put_text(p, format == EVENT_NAMED ? csv->values[record->value & VALUE_INDEX]
                                               : track->name);
-    p = put_string(put_times(p, stamps, record->key, record->key), ",,,");
+    p = put_string(put_times(p, time_caches, record->key, record->key), ",,,");
     if (!is_event)
         p = put_fixed(p, record->number, track->type->decimals);
     else if (format == EVENT_DECIMAL)
@@ -196,41 +197,41 @@ static char *put_point(char *p, const Csv *csv, Stamp *stamps, const Record *rec
     return put_char(p, ',');
 }
 
-static char *put_link(char *p, const Csv *csv, Stamp *stamps, const Record *record)
+static char *put_link(char *p, const Csv *csv, TimeCache *time_caches, const Record *record)
 {
     const Text *name = csv->tracks[record->track].name;
     LinkData link;
     memcpy(&link, record->data, sizeof link);
     p = put_text(put_string(p, "link,"), csv->rows[record->value].place);
-    p = put_times(put_text(put_text(p, name), name), stamps, record->key, record->number);
+    p = put_times(put_text(put_text(p, name), name), time_caches, record->key, record->number);
     p = put_char(put_unsigned(put_string(p, ",,,"), link.size), ',');
     return put_text(p, csv->rows[link.peer].label);
 }
 
-static void csv_write(const void *self, const Slice *slice)
+static void csv_write(const void *self, const Batch *batch)
 {
     const Csv *csv = self;
-    g_autofree uint32_t *depths = depths_before(csv->depths, slice);
-    GString *out = g_string_truncate(slice->text, 0);
+    g_autofree uint32_t *depths = depths_before(csv->depths, batch);
+    GString *out = g_string_truncate(batch->text, 0);
     size_t room = LINE_ROOM + 4 * csv->longest + 2 * (size_t)csv->commas->length;
-    Stamp stamps[2] = {0}; /* for starts and for ends */
-    for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice_record(slice, i);
+    TimeCache time_caches[2] = {0}; /* for starts and for ends */
+    for (size_t i = 0; i < batch->count; i++) {
+        const Record *record = batch_record(batch, i);
         char *p = text_reserve(out, room);
         if (record_is_interval(record))
-            p = put_state(p, csv, stamps, record, depths[i]);
+            p = put_state(p, csv, time_caches, record, depths[i]);
         else if (record->kind >= RECORD_EVENT && record->kind <= RECORD_ADD)
-            p = put_point(p, csv, stamps, record);
+            p = put_point(p, csv, time_caches, record);
         else if (record->kind == RECORD_LINK_START)
-            p = put_link(p, csv, stamps, record);
+            p = put_link(p, csv, time_caches, record);
         else
             continue;
         p = record->words ? put_fields(p, csv, record) : put_text(p, csv->commas);
         text_commit(out, put_char(p, '\n'));
-        output_drain(csv->output, slice->index, out);
+        output_drain(csv->output, batch->index, out);
     }
-    output_write(csv->output, slice->index, out);
+    output_write(csv->output, batch->index, out);
 }
 
 const Writer csv_writer = {"csv",     ".csv", csv_open, csv_begin,
-                           csv_write, NULL,   csv_free, .spreads = true};
+                           csv_write, NULL,   csv_free, .distributed = true};

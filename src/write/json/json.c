@@ -2,13 +2,13 @@
  *
  * Slices are written as B and E, and never as X: one X anywhere makes Perfetto sort each E before
  * the B of the same instant, which unbalances the states that take no time. */
-#include "base/pool.h"
-#include "write/depths.h"
+#include "pass/depths.h"
+#include "util/text_pool.h"
 #include "write/labels.h"
 #include "write/writer.h"
 
 /* For a record, besides its names: three events, and fields whose every byte is escaped. */
-enum { RECORD_ROOM = 1024 + FIELDS_MOST * (2 * FIELD_TEXT_MOST + 256) };
+enum { RECORD_ROOM = 1024 + FIELDS_MAX * (2 * FIELD_TEXT_MAX + 256) };
 
 typedef struct {
     const Text *thread; /* ,"pid":P,"tid":T,"ts": */
@@ -36,7 +36,7 @@ typedef struct {
     GPtrArray *labels;
     guint *pids; /* by container id */
     guint count;
-} Header;
+} JsonHeader;
 
 #define OPENING "{\"displayTimeUnit\":\"ns\",\"traceEvents\":["
 
@@ -44,16 +44,16 @@ typedef struct {
 static const Signature signature = {.description = "a JSON trace that trace2paje wrote",
                                     .pattern = "\\Q" OPENING};
 
-static void *json_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+static void *json_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
 {
     Output *output = outputs_open(outputs, path, &signature);
-    return output ? g_memdup2(&(Json){output, .pool = pool_new()}, sizeof(Json)) : NULL;
+    return output ? g_memdup2(&(Json){output, .pool = text_pool_new()}, sizeof(Json)) : NULL;
 }
 
 static void json_free(void *self)
 {
     Json *json = self;
-    pool_free(json->pool);
+    text_pool_free(json->pool);
     g_clear_pointer(&json->depths, depths_free);
     g_free(json->tracks);
     g_free(json->threads);
@@ -81,7 +81,7 @@ static char *quote(const char *name)
     return quoted;
 }
 
-static void announce(Header *header, const char *what, guint pid, const char *name)
+static void announce(JsonHeader *header, const char *what, guint pid, const char *name)
 {
     g_autofree char *quoted = quote(name);
     g_autofree char *start = g_strdup_printf("\n{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"name\":\"%s",
@@ -92,7 +92,7 @@ static void announce(Header *header, const char *what, guint pid, const char *na
                            header->count);
 }
 
-static guint process_number(Header *header, const Container *container)
+static guint process_number(JsonHeader *header, const Container *container)
 {
     const Container *process = container_process(container);
     guint *pid = &header->pids[process->id];
@@ -103,15 +103,16 @@ static guint process_number(Header *header, const Container *container)
     return *pid;
 }
 
-static const Text *add_thread(Header *header, const Container *container, const char *name)
+static const Text *add_thread(JsonHeader *header, const Container *container, const char *name)
 {
     guint pid = process_number(header, container);
     header->count++;
     announce(header, "thread", pid, name);
-    return pool_printf(header->json->pool, ",\"pid\":%u,\"tid\":%u,\"ts\":", pid, header->count);
+    return text_pool_printf(header->json->pool, ",\"pid\":%u,\"tid\":%u,\"ts\":", pid,
+                            header->count);
 }
 
-static const Text *own_thread(Header *header, const Container *container)
+static const Text *own_thread(JsonHeader *header, const Container *container)
 {
     const Text **thread = &header->json->threads[container->id];
     if (!*thread)
@@ -119,7 +120,7 @@ static const Text *own_thread(Header *header, const Container *container)
     return *thread;
 }
 
-static void add_track(Header *header, const Track *track)
+static void add_track(JsonHeader *header, const Track *track)
 {
     Json *json = header->json;
     const Container *container = track->container;
@@ -132,15 +133,15 @@ static void add_track(Header *header, const Track *track)
     if (type->kind == TYPE_COUNTER) {
         /* Perfetto gives counters to the process, and calls them "NAME KEY". */
         own->thread =
-            pool_printf(json->pool, ",\"pid\":%u,\"ts\":", process_number(header, container));
-        own->name = pool_printf(json->pool, ",\"name\":%s,\"args\":{%s:", row, name);
+            text_pool_printf(json->pool, ",\"pid\":%u,\"ts\":", process_number(header, container));
+        own->name = text_pool_printf(json->pool, ",\"name\":%s,\"args\":{%s:", row, name);
     } else if (type->kind == TYPE_LINK) {
         /* These two and the key tell one flow from another. */
-        own->name = pool_printf(json->pool, ",\"name\":%s,\"cat\":%s", name, row);
+        own->name = text_pool_printf(json->pool, ",\"name\":%s,\"cat\":%s", name, row);
     } else if (type->kind == TYPE_EVENT) {
         own->thread = own_thread(header, container);
-        own->name = pool_printf(json->pool, ",\"%s\":%s",
-                                type->format == EVENT_NAMED ? "cat" : "name", name);
+        own->name = text_pool_printf(json->pool, ",\"%s\":%s",
+                                     type->format == EVENT_NAMED ? "cat" : "name", name);
     } else if (track == container_states(container)) {
         own->thread = own_thread(header, container);
     } else if (type->kind == TYPE_STATE) {
@@ -161,14 +162,14 @@ static void json_begin(void *self, const Schema *schema)
     for (guint i = 0; i < schema->sorted_values->len; i++) {
         const Value *value = schema->sorted_values->pdata[i];
         g_autofree char *name = quote(value->name);
-        json->values[value->index] = pool_printf(json->pool, ",\"name\":%s", name);
+        json->values[value->index] = text_pool_printf(json->pool, ",\"name\":%s", name);
         json->longest = MAX(json->longest, json->values[value->index]->length);
     }
 
     g_autoptr(GString) out = g_string_new(OPENING);
     g_autoptr(GPtrArray) labels = labels_new(schema);
     g_autofree guint *pids = g_new0(guint, schema->containers->len);
-    Header header = {json, out, labels, pids, 0};
+    JsonHeader header = {json, out, labels, pids, 0};
     for (guint i = 0; i < schema->sorted_containers->len; i++) {
         const Container *container = schema->sorted_containers->pdata[i];
         for (guint j = 0; j < container->tracks->len; j++)
@@ -186,14 +187,15 @@ static void json_end(void *self)
 }
 
 /* Leaves the event open. Some process has been announced before it, hence the comma. */
-static inline char *put_head(char *p, char phase, const Text *thread, Stamp *stamp, int64_t time)
+static inline char *put_head(char *p, char phase, const Text *thread, TimeCache *time_cache,
+                             int64_t time)
 {
     p = put_char(put_char(put_string(p, ",\n{\"ph\":\""), phase), '"');
     p = put_text(p, thread);
     if (G_UNLIKELY(time < NS_PER_MS))
         return put_fixed(p, time, 3);
-    p = put_whole_ms(p, stamp, (uint64_t)time);
-    uint32_t rest = (uint32_t)((uint64_t)time - stamp->floor);
+    p = put_whole_ms(p, time_cache, (uint64_t)time);
+    uint32_t rest = (uint32_t)((uint64_t)time - time_cache->floor);
     memcpy(p, text_triples[rest / 1000], 4);
     memcpy(put_char(p + 3, '.'), text_triples[rest % 1000], 4);
     return p + 7;
@@ -202,7 +204,7 @@ static inline char *put_head(char *p, char phase, const Text *thread, Stamp *sta
 /* `p` is after the brace or the last member of "args". */
 static char *put_fields(char *p, const Json *json, const Record *record)
 {
-    FieldValue values[FIELDS_MOST];
+    FieldValue values[FIELDS_MAX];
     const Layout *layout = record_fields(json->schema, record, values);
     const char *id_prefix = json->tracks[record->track].id_prefix;
     for (size_t i = 0; layout && i < layout->count; i++) {
@@ -227,22 +229,22 @@ static char *put_any_fields(char *p, const Json *json, const Record *record)
     return put_fields(put_string(p, ",\"args\":{"), json, record);
 }
 
-static char *put_state(char *p, const Json *json, Stamp *stamp, const Record *record,
+static char *put_state(char *p, const Json *json, TimeCache *time_cache, const Record *record,
                        uint32_t depth)
 {
     const Text *thread = json->tracks[record->track].thread;
     if (record->kind != RECORD_PUSH && depth > 0)
-        p = put_char(put_head(p, 'E', thread, stamp, record->key), '}');
+        p = put_char(put_head(p, 'E', thread, time_cache, record->key), '}');
     if (record->kind == RECORD_POP)
         return p;
-    p = put_head(p, 'B', thread, stamp, record->key);
+    p = put_head(p, 'B', thread, time_cache, record->key);
     return put_any_fields(put_text(p, json->values[record->value & VALUE_INDEX]), json, record);
 }
 
-static char *put_event(char *p, const Json *json, Stamp *stamp, const Record *record)
+static char *put_event(char *p, const Json *json, TimeCache *time_cache, const Record *record)
 {
     const JsonTrack *track = &json->tracks[record->track];
-    p = put_text(put_head(p, 'i', track->thread, stamp, record->key), track->name);
+    p = put_text(put_head(p, 'i', track->thread, time_cache, record->key), track->name);
     if (track->type->format == EVENT_NAMED)
         return put_any_fields(put_text(p, json->values[record->value & VALUE_INDEX]), json, record);
     p = put_string(p, ",\"args\":{\"value\":");
@@ -253,54 +255,54 @@ static char *put_event(char *p, const Json *json, Stamp *stamp, const Record *re
     return put_fields(p, json, record);
 }
 
-static char *put_level(char *p, const Json *json, Stamp *stamp, const Record *record)
+static char *put_level(char *p, const Json *json, TimeCache *time_cache, const Record *record)
 {
     const JsonTrack *track = &json->tracks[record->track];
-    p = put_text(put_head(p, 'C', track->thread, stamp, record->key), track->name);
+    p = put_text(put_head(p, 'C', track->thread, time_cache, record->key), track->name);
     return put_string(put_fixed(p, record->number, track->type->decimals), "}}");
 }
 
 /* A flow hangs on a slice, so each end gets one that takes no time. It cannot run backwards. */
-static char *put_link_end(char *p, const Json *json, Stamp *stamp, const Record *record)
+static char *put_link_end(char *p, const Json *json, TimeCache *time_cache, const Record *record)
 {
     const Text *name = json->tracks[record->track].name;
     const Text *thread = json->threads[record->value];
     bool starts = record->kind == RECORD_LINK_START;
     LinkData link;
     memcpy(&link, record->data, sizeof link);
-    p = put_text(put_head(p, 'B', thread, stamp, record->key), name);
+    p = put_text(put_head(p, 'B', thread, time_cache, record->key), name);
     p = put_unsigned(put_string(p, ",\"args\":{\"bytes\":"), link.size);
     p = starts ? put_fields(p, json, record) : put_string(p, "}}");
     if (starts ? record->key <= record->number : record->number <= record->key) {
-        p = put_text(put_head(p, starts ? 's' : 'f', thread, stamp, record->key), name);
+        p = put_text(put_head(p, starts ? 's' : 'f', thread, time_cache, record->key), name);
         p = put_hex(put_string(p, ",\"id\":\"0x"), link.key, 1);
         p = put_string(p, starts ? "\"}" : "\",\"bp\":\"e\"}");
     }
-    return put_char(put_head(p, 'E', thread, stamp, record->key), '}');
+    return put_char(put_head(p, 'E', thread, time_cache, record->key), '}');
 }
 
-static void json_write(const void *self, const Slice *slice)
+static void json_write(const void *self, const Batch *batch)
 {
     const Json *json = self;
-    g_autofree uint32_t *depths = depths_before(json->depths, slice);
-    GString *out = g_string_truncate(slice->text, 0);
-    Stamp stamp = {0};
-    for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice_record(slice, i);
+    g_autofree uint32_t *depths = depths_before(json->depths, batch);
+    GString *out = g_string_truncate(batch->text, 0);
+    TimeCache time_cache = {0};
+    for (size_t i = 0; i < batch->count; i++) {
+        const Record *record = batch_record(batch, i);
         char *p = text_reserve(out, RECORD_ROOM + 2 * json->longest);
         if (record_is_state(record))
-            p = put_state(p, json, &stamp, record, depths[i]);
+            p = put_state(p, json, &time_cache, record, depths[i]);
         else if (record->kind == RECORD_EVENT)
-            p = put_event(p, json, &stamp, record);
+            p = put_event(p, json, &time_cache, record);
         else if (record->kind == RECORD_LEVEL || record->kind == RECORD_ADD)
-            p = put_level(p, json, &stamp, record);
+            p = put_level(p, json, &time_cache, record);
         else if (record->kind == RECORD_LINK_START || record->kind == RECORD_LINK_END)
-            p = put_link_end(p, json, &stamp, record);
+            p = put_link_end(p, json, &time_cache, record);
         text_commit(out, p);
-        output_drain(json->output, slice->index, out);
+        output_drain(json->output, batch->index, out);
     }
-    output_write(json->output, slice->index, out);
+    output_write(json->output, batch->index, out);
 }
 
 const Writer json_writer = {"json",     ".json",  json_open, json_begin,
-                            json_write, json_end, json_free, .spreads = true};
+                            json_write, json_end, json_free, .distributed = true};

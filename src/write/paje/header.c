@@ -2,15 +2,15 @@
  * because ViTE orders its rows by creation. */
 #include "write/paje/paje.h"
 
-enum { READABLE_ALIAS_LEAST = 4, READABLE_ALIAS_MOST = 32 };
+enum { READABLE_ALIAS_MIN = 4, READABLE_ALIAS_MAX = 32 };
 
 typedef struct {
     const char *kind;
     uint32_t number;
     const char *fields;
-} EventDef;
+} PajeEventDef;
 
-static const EventDef definitions[] = {
+static const PajeEventDef definitions[] = {
     {"DefineContainerType", 1, "Alias Type Name"},
     {"DefineEventType", 2, "Alias Type Name"},
     {"DefineStateType", 3, "Alias Type Name"},
@@ -21,7 +21,7 @@ static const EventDef definitions[] = {
     {"DestroyContainer", 8, "Time Name Type"},
 };
 
-static const EventDef records[] = {
+static const PajeEventDef records[] = {
     [RECORD_SET] = {"SetState", 10, "Time Container Type Value"},
     [RECORD_PUSH] = {"PushState", 11, "Time Container Type Value"},
     [RECORD_POP] = {"PopState", 12, "Time Container Type"},
@@ -37,9 +37,9 @@ typedef struct {
     GHashTable *aliases; /* of containers */
     bool *nested;        /* by type id: a state type that sits on a child container of its own */
     GPtrArray *created;  /* the lines that destroy the containers, in the order of creation */
-} Header;
+} PajeHeader;
 
-static const char *field_type(const EventDef *def, const char *field)
+static const char *field_type(const PajeEventDef *def, const char *field)
 {
     if (strcmp(field, "Time") == 0)
         return "date";
@@ -48,7 +48,7 @@ static const char *field_type(const EventDef *def, const char *field)
     return def == &records[RECORD_LEVEL] && strcmp(field, "Value") == 0 ? "double" : "string";
 }
 
-static void define_event(GString *out, const EventDef *def, const Layout *layout)
+static void define_event(GString *out, const PajeEventDef *def, const Layout *layout)
 {
     g_string_append_printf(out, "%%EventDef\tPaje%s\t%u\n", def->kind,
                            layout ? layout->number : def->number);
@@ -75,7 +75,7 @@ static void define_events(GString *out, const Schema *schema)
 
 /* ViTE keeps one stack for all the state types of a container, so each after the first moves to a
  * child. */
-static void define_types(Header *header)
+static void define_types(PajeHeader *header)
 {
     static const char events[] = {[TYPE_CONTAINER] = '1',
                                   [TYPE_EVENT] = '2',
@@ -92,7 +92,7 @@ static void define_types(Header *header)
         const char *name = paje_name(header->paje->pool, type->name)->bytes;
         if (type->kind == TYPE_STATE && !g_hash_table_add(has_states, (void *)type->parent)) {
             header->nested[type->id] = true;
-            const char *row = pool_printf(header->paje->pool, "%s.row", type->alias)->bytes;
+            const char *row = text_pool_printf(header->paje->pool, "%s.row", type->alias)->bytes;
             g_string_append_printf(header->out, "1\t%s\t%s\t%s\n", row, parent,
                                    paje_name(header->paje->pool, row)->bytes);
             parent = row;
@@ -111,15 +111,15 @@ static void define_types(Header *header)
 static const Text *value_alias(TextPool *pool, const Value *value, GHashTable *names, guint serial)
 {
     if (value->alias)
-        return pool_printf(pool, "%s", value->alias);
+        return text_pool_printf(pool, "%s", value->alias);
     size_t length = strlen(value->name);
-    if (length >= READABLE_ALIAS_LEAST && length <= READABLE_ALIAS_MOST &&
+    if (length >= READABLE_ALIAS_MIN && length <= READABLE_ALIAS_MAX &&
         strspn(value->name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") == length &&
         !g_hash_table_lookup(names, value->name))
-        return pool_add(pool, value->name, length);
-    const Text *alias = pool_printf(pool, "v.%u", serial);
+        return text_pool_add(pool, value->name, length);
+    const Text *alias = text_pool_printf(pool, "v.%u", serial);
     while (g_hash_table_contains(names, alias->bytes))
-        alias = pool_printf(pool, "v%s", alias->bytes);
+        alias = text_pool_printf(pool, "v%s", alias->bytes);
     return alias;
 }
 
@@ -135,7 +135,7 @@ static void append_colour(GString *out, uint32_t colour)
 
 /* pj_dump refuses a value whose name is the alias of an earlier one. So the aliases that we are
  * free to choose avoid all names, and those that we are not come last. */
-static void define_values(Header *header)
+static void define_values(PajeHeader *header)
 {
     Paje *paje = header->paje;
     const GPtrArray *values = paje->schema->sorted_values;
@@ -165,23 +165,23 @@ static void define_values(Header *header)
     g_string_append(header->out, last->str);
 }
 
-static const Text *create(Header *header, const char *wanted, const char *type, const char *parent,
-                          const char *name)
+static const Text *create(PajeHeader *header, const char *wanted, const char *type,
+                          const char *parent, const char *name)
 {
     TextPool *pool = header->paje->pool;
-    const Text *alias = pool_printf(pool, "%s", wanted);
+    const Text *alias = text_pool_printf(pool, "%s", wanted);
     if (g_hash_table_contains(header->aliases, wanted))
-        alias = pool_printf(pool, "%s-%u", wanted, header->created->len);
+        alias = text_pool_printf(pool, "%s-%u", wanted, header->created->len);
     g_hash_table_add(header->aliases, (char *)alias->bytes);
     char *p = put_string(text_reserve(header->out, 2 + NUMBER_ROOM), "7\t");
-    text_commit(header->out, put_ms(p, &(Stamp){0}, header->paje->schema->start));
+    text_commit(header->out, put_ms(p, &(TimeCache){0}, header->paje->schema->start));
     g_string_append_printf(header->out, "\t%s\t%s\t%s\t%s\n", alias->bytes, type, parent,
                            paje_name(pool, name)->bytes);
     g_ptr_array_add(header->created, g_strdup_printf("\t%s\t%s\n", alias->bytes, type));
     return alias;
 }
 
-static void place_track(Header *header, const Track *track)
+static void place_track(PajeHeader *header, const Track *track)
 {
     Paje *paje = header->paje;
     const Type *type = track->type;
@@ -194,8 +194,8 @@ static void place_track(Header *header, const Track *track)
     }
     bool type_first = type->kind == TYPE_EVENT || type->kind == TYPE_LINK;
     paje->tracks[track->id] =
-        (PajeTrack){pool_printf(paje->pool, "\t%s\t%s\t", type_first ? type->alias : holder,
-                                type_first ? holder : type->alias),
+        (PajeTrack){text_pool_printf(paje->pool, "\t%s\t%s\t", type_first ? type->alias : holder,
+                                     type_first ? holder : type->alias),
                     type, track->container->id_prefix};
 }
 
@@ -208,7 +208,7 @@ static bool is_drawn(const Container *container)
            (tracks->len > 0 && ((const Track *)tracks->pdata[0])->type->kind != TYPE_CHANNEL);
 }
 
-static void create_containers(Header *header)
+static void create_containers(PajeHeader *header)
 {
     Paje *paje = header->paje;
     const GPtrArray *containers = paje->schema->sorted_containers;
@@ -235,17 +235,17 @@ GString *paje_define(Paje *paje)
     g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree bool *nested = g_new0(bool, schema->types->len);
     g_autoptr(GPtrArray) created = g_ptr_array_new_with_free_func(g_free);
-    Header header = {paje, g_string_new(NULL), aliases, nested, created};
+    PajeHeader header = {paje, g_string_new(NULL), aliases, nested, created};
     define_events(header.out, schema);
     define_types(&header);
     define_values(&header);
     create_containers(&header);
 
     /* Children first: ViTE does not end them with their parent. */
-    Stamp stamp = {0};
+    TimeCache time_cache = {0};
     for (guint i = created->len; i-- > 0;) {
         char *p = put_string(text_reserve(paje->footer, 2 + NUMBER_ROOM), "8\t");
-        text_commit(paje->footer, put_ms(p, &stamp, schema->duration));
+        text_commit(paje->footer, put_ms(p, &time_cache, schema->duration));
         g_string_append(paje->footer, created->pdata[i]);
     }
     return header.out;

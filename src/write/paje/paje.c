@@ -8,20 +8,20 @@ enum { FIELD_ROOM = 2 * NUMBER_ROOM };
 static const Signature signature = {.description = "a Paje trace",
                                     .pattern = "(?:\\s|#.*)*+%\\s*EventDef\\s"};
 
-static void *paje_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+static void *paje_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
 {
     Output *output = outputs_open(outputs, path, &signature);
     if (!output)
         return NULL;
     Paje *paje = g_new(Paje, 1);
-    *paje = (Paje){.output = output, .pool = pool_new(), .footer = g_string_new(NULL)};
+    *paje = (Paje){.output = output, .pool = text_pool_new(), .footer = g_string_new(NULL)};
     return paje;
 }
 
 static void paje_free(void *self)
 {
     Paje *paje = self;
-    pool_free(paje->pool);
+    text_pool_free(paje->pool);
     g_string_free(paje->footer, TRUE);
     g_free(paje->tracks);
     g_free(paje->containers);
@@ -65,7 +65,7 @@ static char *put_fields(char *p, const char *line, const PajeTrack *track, const
             break;
         case FIELD_TEXT:
             p = paje_put_quoted(p, values[i].text, (size_t)number,
-                                LINE_MOST - (size_t)(p - line) -
+                                LINE_LENGTH_MAX - (size_t)(p - line) -
                                     FIELD_ROOM * (layout->count - i - 1));
             break;
         }
@@ -91,7 +91,7 @@ static char *put_event(char *p, const Paje *paje, const PajeTrack *track, const 
     return put_unsigned(p, (uint64_t)record->number);
 }
 
-static char *put_line(char *line, const Paje *paje, Stamp *stamp, const Record *record)
+static char *put_line(char *line, const Paje *paje, TimeCache *time_cache, const Record *record)
 {
     static const struct {
         char text[4];
@@ -103,7 +103,7 @@ static char *put_line(char *line, const Paje *paje, Stamp *stamp, const Record *
         [RECORD_LINK_END] = {"19\t", 3},
     };
     const PajeTrack *track = &paje->tracks[record->track];
-    FieldValue values[FIELDS_MOST];
+    FieldValue values[FIELDS_MAX];
     const Layout *layout = NULL;
     if (G_UNLIKELY(record->words > 0 && record->kind != RECORD_LINK_END))
         layout = record_fields(paje->schema, record, values);
@@ -112,7 +112,7 @@ static char *put_line(char *line, const Paje *paje, Stamp *stamp, const Record *
     char *p = line + numbers[record->kind].length;
     if (layout)
         p = put_char(put_unsigned(line, layout->number), '\t');
-    p = put_text(put_ms(p, stamp, record->key), track->place);
+    p = put_text(put_ms(p, time_cache, record->key), track->place);
     if (record->kind <= RECORD_PUSH)
         p = put_text(p, paje->values[record->value & VALUE_INDEX]);
     else if (record->kind == RECORD_POP)
@@ -128,19 +128,20 @@ static char *put_line(char *line, const Paje *paje, Stamp *stamp, const Record *
     return put_char(p, '\n');
 }
 
-static void paje_write(const void *self, const Slice *slice)
+static void paje_write(const void *self, const Batch *batch)
 {
     const Paje *paje = self;
-    GString *out = g_string_truncate(slice->text, 0);
-    Stamp stamp = {0};
-    for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice_record(slice, i);
+    GString *out = g_string_truncate(batch->text, 0);
+    TimeCache time_cache = {0};
+    for (size_t i = 0; i < batch->count; i++) {
+        const Record *record = batch_record(batch, i);
         if (record->kind != RECORD_NONE && record->kind != RECORD_CHANNEL)
-            text_commit(out, put_line(text_reserve(out, LINE_MOST), paje, &stamp, record));
-        output_drain(paje->output, slice->index, out);
+            text_commit(out,
+                        put_line(text_reserve(out, LINE_LENGTH_MAX), paje, &time_cache, record));
+        output_drain(paje->output, batch->index, out);
     }
-    output_write(paje->output, slice->index, out);
+    output_write(paje->output, batch->index, out);
 }
 
 const Writer paje_writer = {"paje",     ".paje",  paje_open, paje_begin,
-                            paje_write, paje_end, paje_free, .spreads = true};
+                            paje_write, paje_end, paje_free, .distributed = true};

@@ -3,12 +3,12 @@
 #ifndef WRITE_PAJE_PAJE_H
 #define WRITE_PAJE_PAJE_H
 
-#include "base/pool.h"
+#include "util/text_pool.h"
 #include "write/writer.h"
 
 enum {
-    LINE_MOST = 4095, /* ViTE stops reading at a longer line */
-    NAME_MOST = 3000
+    LINE_LENGTH_MAX = 4095, /* ViTE stops reading at a longer line */
+    NAME_LENGTH_MAX = 3000
 };
 
 typedef struct {

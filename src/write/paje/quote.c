@@ -43,12 +43,12 @@ char *paje_put_quoted(char *p, const char *text, size_t length, size_t limit)
 
 const Text *paje_name(TextPool *pool, const char *name)
 {
-    char token[NAME_MOST + TEXT_SLACK];
+    char token[NAME_LENGTH_MAX + TEXT_SLACK];
     name = *name ? name : EMPTY_NAME;
     size_t length = strlen(name);
     const char *rest = name;
-    char *p = put_content(put_char(token, '"'), NAME_MOST, &rest, name + length);
+    char *p = put_content(put_char(token, '"'), NAME_LENGTH_MAX, &rest, name + length);
     if (*rest)
         p = put_hex(put_string(p, "..."), name_hash(name, length), HASH_DIGITS);
-    return pool_add(pool, token, (size_t)(put_char(p, '"') - token));
+    return text_pool_add(pool, token, (size_t)(put_char(p, '"') - token));
 }

@@ -37,31 +37,31 @@ static char *find_existing(const Paraver *paraver, const char *stem, const char 
 
 /* An existing NAME.cpu.prv belongs to an earlier conversion to NAME.prv if that one's labels are
  * there, and if it has no directory of views of its own. */
-static void check_derived_sheet(const Paraver *paraver, const Sheet *sheet)
+static void check_derived_row_set(const Paraver *paraver, const RowSet *row_set)
 {
-    g_autofree char *existing = find_existing(paraver, sheet->path, "");
+    g_autofree char *existing = find_existing(paraver, row_set->path, "");
     g_autofree char *main_labels = find_existing(paraver, paraver->stem, ".pcf");
-    g_autofree char *own_views = find_existing(paraver, sheet->stem, ".cfg");
+    g_autofree char *own_views = find_existing(paraver, row_set->stem, ".cfg");
     if (existing && (own_views || !main_labels))
-        report_fail(paraver->report, T2P_ERROR_FAILED,
-                    "%s: this is a trace of its own, and is not replaced by the \"%s\" rows of "
-                    "%s; remove it, or give the output another name",
-                    existing, sheet->rows.sheet, paraver->sheets[0].path);
+        diag_fail(paraver->diag, T2P_ERROR_FAILED,
+                  "%s: this is a trace of its own, and is not replaced by the \"%s\" rows of "
+                  "%s; remove it, or give the output another name",
+                  existing, row_set->rows.row_set, paraver->row_sets[0].path);
 }
 
-void sheet_open(const Paraver *paraver, Sheet *sheet, const char *path)
+void row_set_open(const Paraver *paraver, RowSet *row_set, const char *path)
 {
-    bool derived = sheet != paraver->sheets && !paraver->in_folder;
-    sheet->path = g_strdup(path);
-    sheet->stem = paraver_stem(path);
+    bool derived = row_set != paraver->row_sets && !paraver->in_directory;
+    row_set->path = g_strdup(path);
+    row_set->stem = paraver_stem(path);
     if (derived)
-        check_derived_sheet(paraver, sheet);
-    g_autofree char *pcf = g_strconcat(sheet->stem, ".pcf", NULL);
-    g_autofree char *row = g_strconcat(sheet->stem, ".row", NULL);
-    sheet->prv =
+        check_derived_row_set(paraver, row_set);
+    g_autofree char *pcf = g_strconcat(row_set->stem, ".pcf", NULL);
+    g_autofree char *row = g_strconcat(row_set->stem, ".row", NULL);
+    row_set->prv =
         outputs_open(paraver->outputs, path, derived ? &derived_prv_signature : &prv_signature);
-    sheet->pcf = outputs_open(paraver->outputs, pcf, &pcf_signature);
-    sheet->row = outputs_open(paraver->outputs, row, &row_signature);
+    row_set->pcf = outputs_open(paraver->outputs, pcf, &pcf_signature);
+    row_set->row = outputs_open(paraver->outputs, row, &row_signature);
 }
 
 /* NULL unless `path` is a regular file that can be read. */
@@ -75,32 +75,32 @@ static char *read_text(const char *path)
 
 /* NAME.prv and NAME.prv.gz share NAME.pcf and NAME.row, so writing one must not relabel the other.
  */
-static void check_shared_labels(const Paraver *paraver, const Sheet *sheet, const char *suffix,
+static void check_shared_labels(const Paraver *paraver, const RowSet *row_set, const char *suffix,
                                 const GString *text)
 {
     static const char *const trace_suffixes[] = {".prv", ".prv.gz"};
     for (size_t i = 0; i < G_N_ELEMENTS(trace_suffixes); i++) {
-        if (g_ascii_strcasecmp(sheet->path + strlen(sheet->stem), trace_suffixes[i]) == 0)
+        if (g_ascii_strcasecmp(row_set->path + strlen(row_set->stem), trace_suffixes[i]) == 0)
             continue;
-        g_autofree char *other = find_existing(paraver, sheet->stem, trace_suffixes[i]);
-        g_autofree char *labels = other ? find_existing(paraver, sheet->stem, suffix) : NULL;
+        g_autofree char *other = find_existing(paraver, row_set->stem, trace_suffixes[i]);
+        g_autofree char *labels = other ? find_existing(paraver, row_set->stem, suffix) : NULL;
         g_autofree char *older = read_text(labels);
         if (older && strcmp(older, text->str) != 0)
-            report_fail(paraver->report, T2P_ERROR_FAILED,
-                        "%s: this file labels %s, and is not replaced; remove that trace, or give "
-                        "the output another name",
-                        labels, other);
+            diag_fail(paraver->diag, T2P_ERROR_FAILED,
+                      "%s: this file labels %s, and is not replaced; remove that trace, or give "
+                      "the output another name",
+                      labels, other);
     }
 }
 
-void sheet_write_labels(const Paraver *paraver, const Sheet *sheet, const GString *pcf)
+void row_set_write_labels(const Paraver *paraver, const RowSet *row_set, const GString *pcf)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    rows_name(&sheet->rows, names);
-    check_shared_labels(paraver, sheet, ".pcf", pcf);
-    check_shared_labels(paraver, sheet, ".row", names);
-    output_append(sheet->pcf, pcf);
-    output_append(sheet->row, names);
+    rows_name(&row_set->rows, names);
+    check_shared_labels(paraver, row_set, ".pcf", pcf);
+    check_shared_labels(paraver, row_set, ".row", names);
+    output_append(row_set->pcf, pcf);
+    output_append(row_set->row, names);
 }
 
 /* The last line of a view, a comment to Paraver. Its checksum covers the text and the file's name,
@@ -130,7 +130,7 @@ static char *read_replaceable(const char *path)
 void paraver_save_view(const Paraver *paraver, const char *file, GString *text)
 {
     g_autofree char *flat = g_strdelimit(g_strdup(file), "/", '-');
-    g_autofree char *path = paraver->in_folder
+    g_autofree char *path = paraver->in_directory
                                 ? g_strdup_printf("%s/cfg/%s.cfg", paraver->stem, file)
                                 : g_strdup_printf("%s.cfg/%s.cfg", paraver->stem, flat);
     g_autofree char *existing = find_existing(paraver, path, "");
@@ -138,26 +138,25 @@ void paraver_save_view(const Paraver *paraver, const char *file, GString *text)
     bool nothing_to_lose = older && g_str_has_prefix(text->str, older);
     if (existing && !nothing_to_lose && !is_unedited_view(existing, older)) {
         /* ovniemu's views, like ours in its layout, suit any trace. */
-        if (!paraver->in_folder)
-            report_add(paraver->report, REPORT_NOTICE,
-                       &(Place){.path = existing, .offset = NO_OFFSET},
-                       "this view was edited or comes from elsewhere, so it is kept; remove it to "
-                       "get one that is made for this trace");
+        if (!paraver->in_directory)
+            diag_add(paraver->diag, DIAG_NOTICE, &(Location){.path = existing, .offset = NO_OFFSET},
+                     "this view was edited or comes from elsewhere, so it is kept; remove it to "
+                     "get one that is made for this trace");
         return;
     }
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *directory = g_path_get_dirname(path);
     g_autofree char *checksum = checksum_line(path, text->str, text->len);
-    if (outputs_make_folder(paraver->outputs, folder))
+    if (outputs_make_directory(paraver->outputs, directory))
         outputs_save(paraver->outputs, path, &view_signature, g_string_append(text, checksum));
 }
 
 void paraver_delete_old_views(const Paraver *paraver)
 {
-    g_autofree char *folder =
-        paraver->in_folder ? NULL : find_existing(paraver, paraver->stem, ".cfg");
-    g_autoptr(GDir) entries = folder ? g_dir_open(folder, 0, NULL) : NULL;
+    g_autofree char *directory =
+        paraver->in_directory ? NULL : find_existing(paraver, paraver->stem, ".cfg");
+    g_autoptr(GDir) entries = directory ? g_dir_open(directory, 0, NULL) : NULL;
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_build_filename(directory, name, NULL);
         g_autofree char *text = g_str_has_suffix(name, ".cfg") ? read_replaceable(path) : NULL;
         if (is_unedited_view(path, text))
             outputs_delete(paraver->outputs, path);

@@ -135,14 +135,14 @@ static void append_fields(GString *out, const Paraver *paraver)
 }
 
 /* Types that share their labels share a block. */
-static void append_types(GString *out, const Schema *schema, const Sheet *sheet,
+static void append_types(GString *out, const Schema *schema, const RowSet *row_set,
                          const Labels *labels)
 {
     g_autofree GString **lines = g_new0(GString *, schema->types->len);
     for (guint i = 0; i < schema->sorted_types->len; i++) {
         const Type *type = schema->sorted_types->pdata[i];
         g_autofree char *line = type_line(type->number, type->name);
-        if (sheet->used[type->id])
+        if (row_set->used[type->id])
             append_line(&lines[type_labels(type)->id], line);
     }
     for (guint i = 0; i < schema->sorted_types->len; i++) {
@@ -152,7 +152,7 @@ static void append_types(GString *out, const Schema *schema, const Sheet *sheet,
             append_block(out, own->str, type->decimals, labels->values[type->id],
                          type->format == EVENT_NAMED);
         g_autofree char *negative = negative_type_line(type->number, type->name);
-        if (sheet->negative[type->id])
+        if (row_set->negative[type->id])
             append_block(out, negative, type->decimals,
                          labels->negative_values[type_labels(type)->id], false);
     }
@@ -180,11 +180,11 @@ void paraver_write_labels(const Paraver *paraver)
     list_values(paraver, &labels);
     if (tasks->len > 0)
         append_block(head, task_line, 0, tasks, true);
-    for (unsigned i = 0; i < paraver->sheet_count; i++) {
+    for (unsigned i = 0; i < paraver->row_set_count; i++) {
         g_autoptr(GString) out = g_string_new(head->str);
-        append_types(out, schema, &paraver->sheets[i], &labels);
+        append_types(out, schema, &paraver->row_sets[i], &labels);
         append_fields(out, paraver);
-        sheet_write_labels(paraver, &paraver->sheets[i], out);
+        row_set_write_labels(paraver, &paraver->row_sets[i], out);
     }
     free_lines(labels.values, schema->types->len);
     free_lines(labels.negative_values, schema->types->len);

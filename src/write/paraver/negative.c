@@ -6,7 +6,7 @@
 
 static size_t flag_count(const Paraver *paraver)
 {
-    return paraver->schema->tracks->len + (size_t)paraver->schema->layouts->len * FIELDS_MOST;
+    return paraver->schema->tracks->len + (size_t)paraver->schema->layouts->len * FIELDS_MAX;
 }
 
 void negatives_init(Paraver *paraver)
@@ -16,7 +16,7 @@ void negatives_init(Paraver *paraver)
 
 size_t negatives_field_flag(const Paraver *paraver, const Layout *layout, size_t field)
 {
-    return paraver->schema->tracks->len + (size_t)layout->id * FIELDS_MOST + field;
+    return paraver->schema->tracks->len + (size_t)layout->id * FIELDS_MAX + field;
 }
 
 char *put_negative(char *p, const Paraver *paraver, size_t flag, uint32_t type, int64_t value)
@@ -28,24 +28,24 @@ char *put_negative(char *p, const Paraver *paraver, size_t flag, uint32_t type, 
     return put_signed(put_char(p, ':'), -MAX(value, -INT64_MAX));
 }
 
-static void convey_flags(void *data, Parcel *parcel)
+static void serialize_flags(void *data, Serializer *serializer)
 {
     const Paraver *paraver = data;
     g_autoptr(GArray) raised = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (size_t i = 0; !parcel->arriving && i < flag_count(paraver); i++)
+    for (size_t i = 0; !serializer->unpacking && i < flag_count(paraver); i++)
         if (paraver->negative[i])
             g_array_append_val(raised, i);
-    parcel_array(parcel, raised);
+    serialize_array(serializer, raised);
     for (guint i = 0; i < raised->len; i++)
         paraver->negative[g_array_index(raised, size_t, i)] = true;
 }
 
 void negatives_gather(Paraver *paraver)
 {
-    outputs_all_gather(paraver->outputs, convey_flags, paraver);
+    outputs_all_gather(paraver->outputs, serialize_flags, paraver);
     for (guint i = 0; i < paraver->schema->tracks->len; i++) {
         const Track *track = paraver->schema->tracks->pdata[i];
         if (paraver->negative[i])
-            paraver->sheets[paraver->tracks[i].sheet].negative[track->type->id] = true;
+            paraver->row_sets[paraver->tracks[i].row_set].negative[track->type->id] = true;
     }
 }

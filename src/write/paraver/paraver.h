@@ -3,14 +3,14 @@
 #ifndef WRITE_PARAVER_PARAVER_H
 #define WRITE_PARAVER_PARAVER_H
 
-#include "base/pool.h"
+#include "util/text_pool.h"
 #include "write/writer.h"
 
 enum {
-    OBJECTS_MOST = 65535, /* Paraver counts threads, tasks and CPUs in 16 bits */
-    TASK_TYPE = 1000,     /* the event that names the running task, and is 0 between tasks */
-    FIRST_LABEL = 32,     /* states and values share one palette, so values start above states */
-    SHEETS_MOST = 8       /* more than all readers together define */
+    OBJECTS_MAX = 65535, /* Paraver counts threads, tasks and CPUs in 16 bits */
+    TASK_TYPE = 1000,    /* the event that names the running task, and is 0 between tasks */
+    FIRST_LABEL = 32,    /* states and values share one palette, so values start above states */
+    ROW_SETS_MAX = 8     /* more than all readers together define */
 };
 
 /* Added to an event type for the magnitudes of its negative values; see negative.c. */
@@ -23,43 +23,44 @@ enum { NEGATIVE_TYPE_OFFSET = 1000000000 };
 typedef struct {
     const Container *container;
     const Text *object; /* "cpu:application:task:thread" */
-} Row;
+} PrvRow;
 
 /* A Paraver task. */
 typedef struct {
     const Container *container;
     guint node;
     GPtrArray *rows;
-} Process;
+} PrvProcess;
 
 /* A Paraver node. */
 typedef struct {
     const char *name;
     uint32_t cpus, first_cpu;
-} Node;
+} PrvNode;
 
 typedef struct {
-    const char *sheet;
+    const char *row_set;
     GArray *processes;
     GArray *nodes; /* none when there are more CPUs than Paraver takes */
     guint count;
-    const Row **of_container; /* by id; NULL for a container with nothing to show on this sheet */
-} Rows;
+    const PrvRow *
+        *of_container; /* by id; NULL for a container with nothing to show on this sheet */
+} PrvRows;
 
 typedef struct {
     char *path, *stem; /* of the .prv, with and without its suffixes */
     Output *prv, *pcf, *row;
-    Rows rows;
+    PrvRows rows;
     bool *used;     /* by type id */
     bool *negative; /* by type id: it had a negative value. Set by negatives_gather() */
-} Sheet;
+} RowSet;
 
 /* Its text is held in place, since every record needs it. */
 typedef struct {
     char object[24]; /* ":OBJECT:" */
     char type[16];   /* ":TYPE:" */
     uint8_t object_length, type_length;
-    uint8_t sheet;
+    uint8_t row_set;
     bool leads : 1; /* it tells what its row is doing */
     bool named : 1;
 } PrvTrack;
@@ -71,14 +72,14 @@ typedef struct {
 
 typedef struct {
     Outputs *outputs;
-    Report *report;
-    char *stem;     /* or the folder */
-    bool in_folder; /* the sheets are SHEET.prv there, rather than STEM.prv and STEM.SHEET.prv */
+    Diagnostics *diag;
+    char *stem;        /* or the folder */
+    bool in_directory; /* the sheets are SHEET.prv there, rather than STEM.prv and STEM.SHEET.prv */
     bool compressed;
     const Schema *schema;
     TextPool *pool;
-    Sheet sheets[SHEETS_MOST];
-    unsigned sheet_count;
+    RowSet row_sets[ROW_SETS_MAX];
+    unsigned row_set_count;
     PrvTrack *tracks; /* by id */
     PrvValue *values; /* by index */
     uint32_t last_state_label;
@@ -93,23 +94,23 @@ typedef struct {
 /* By Activity. */
 extern const PrvState paraver_states[ACTIVITY_COUNT];
 
-void rows_init(Rows *rows, const Schema *schema, const char *sheet, TextPool *pool);
-void rows_clear(Rows *rows);
+void rows_init(PrvRows *rows, const Schema *schema, const char *row_set, TextPool *pool);
+void rows_clear(PrvRows *rows);
 
 /* The part of the header line after the duration. */
-void rows_describe(const Rows *rows, GString *out);
+void rows_describe(const PrvRows *rows, GString *out);
 
 /* The .row file. */
-void rows_name(const Rows *rows, GString *out);
+void rows_name(const PrvRows *rows, GString *out);
 
 /* `path` without .gz and .prv. */
 char *paraver_stem(const char *path);
 
 /* Opens the .prv at `path`, and the .pcf and .row beside it. */
-void sheet_open(const Paraver *paraver, Sheet *sheet, const char *path);
+void row_set_open(const Paraver *paraver, RowSet *row_set, const char *path);
 
 /* Writes the .pcf, whose text is given, and the .row. */
-void sheet_write_labels(const Paraver *paraver, const Sheet *sheet, const GString *pcf);
+void row_set_write_labels(const Paraver *paraver, const RowSet *row_set, const GString *pcf);
 
 /* Writes the view named `file`, unless the user has edited an older one. Appends to `text`. */
 void paraver_save_view(const Paraver *paraver, const char *file, GString *text);
@@ -133,10 +134,10 @@ void paraver_number_values(Paraver *paraver);
 
 /* These two come after negatives_gather(). */
 void paraver_write_labels(const Paraver *paraver);
-void paraver_write_views(const Paraver *paraver, const Sheet *sheet);
+void paraver_write_views(const Paraver *paraver, const RowSet *row_set);
 
 /* A Writer's `write`. */
-void paraver_write_records(const void *self, const Slice *slice);
+void paraver_write_records(const void *self, const Batch *batch);
 
 static inline const Type *type_labels(const Type *type)
 {

@@ -1,7 +1,7 @@
 /* The records of the .prv files. */
 #include "write/paraver/paraver.h"
 
-enum { RECORD_ROOM = (16 + 2 * FIELDS_MOST) * NUMBER_ROOM };
+enum { RECORD_ROOM = (16 + 2 * FIELDS_MAX) * NUMBER_ROOM };
 
 static inline char *put_object(char *p, char kind, const PrvTrack *track)
 {
@@ -10,9 +10,9 @@ static inline char *put_object(char *p, char kind, const PrvTrack *track)
 }
 
 /* An event's line, up to its value. */
-static inline char *put_head(char *p, const PrvTrack *track, Stamp *stamp, int64_t time)
+static inline char *put_head(char *p, const PrvTrack *track, TimeCache *time_cache, int64_t time)
 {
-    p = put_ns(put_object(p, '2', track), stamp, time);
+    p = put_ns(put_object(p, '2', track), time_cache, time);
     memcpy(p, track->type, sizeof track->type);
     return p + track->type_length;
 }
@@ -28,7 +28,7 @@ static inline char *put_value(char *p, const Paraver *paraver, uint32_t track_id
 
 static char *put_fields(char *p, const Paraver *paraver, const Record *record)
 {
-    FieldValue values[FIELDS_MOST];
+    FieldValue values[FIELDS_MAX];
     const Layout *layout = record_fields(paraver->schema, record, values);
     for (size_t i = 0; layout && i < layout->count; i++) {
         uint32_t type = layout->fields[i].number;
@@ -42,24 +42,25 @@ static char *put_fields(char *p, const Paraver *paraver, const Record *record)
 }
 
 /* A state without length would erase the one that begins at the same instant. */
-static char *put_state(char *p, const PrvTrack *track, Stamp *stamps, const Record *record,
+static char *put_state(char *p, const PrvTrack *track, TimeCache *time_caches, const Record *record,
                        uint32_t state)
 {
     if (!track->leads || record->value == 0 || record->number == record->key)
         return p;
-    p = put_char(put_ns(put_object(p, '1', track), &stamps[0], record->key), ':');
-    p = put_char(put_ns(p, &stamps[1], record->number), ':');
+    p = put_char(put_ns(put_object(p, '1', track), &time_caches[0], record->key), ':');
+    p = put_char(put_ns(p, &time_caches[1], record->number), ':');
     return put_char(put_unsigned(p, state), '\n');
 }
 
-static char *put_event(char *p, const Paraver *paraver, Stamp *stamps, const Record *record)
+static char *put_event(char *p, const Paraver *paraver, TimeCache *time_caches,
+                       const Record *record)
 {
     const PrvTrack *track = &paraver->tracks[record->track];
     const PrvValue *value = &paraver->values[record->value & VALUE_INDEX];
     bool is_state = record->kind <= RECORD_POP;
     if (is_state)
-        p = put_state(p, track, stamps, record, value->state);
-    p = put_head(p, track, &stamps[0], record->key);
+        p = put_state(p, track, time_caches, record, value->state);
+    p = put_head(p, track, &time_caches[0], record->key);
     p = put_value(p, paraver, record->track, track->named ? value->label : record->number);
     if (track->leads && (record->value & VALUE_TASK || record->ends_task)) {
         p = put_char(put_unsigned(put_char(p, ':'), TASK_TYPE), ':');
@@ -70,49 +71,50 @@ static char *put_event(char *p, const Paraver *paraver, Stamp *stamps, const Rec
     return put_char(p, '\n');
 }
 
-static char *put_link_end(char *p, const Row *row, Stamp *stamp, int64_t time)
+static char *put_link_end(char *p, const PrvRow *row, TimeCache *time_cache, int64_t time)
 {
     p = put_text(put_char(p, ':'), row->object);
-    p = put_ns(put_char(p, ':'), stamp, time); /* logical */
-    return put_ns(put_char(p, ':'), stamp, time);
+    p = put_ns(put_char(p, ':'), time_cache, time); /* logical */
+    return put_ns(put_char(p, ':'), time_cache, time);
 }
 
 /* A link between two sheets has no place in either. */
-static void append_link(GString **outs, const Paraver *paraver, Stamp *stamps, const Record *record)
+static void append_link(GString **outs, const Paraver *paraver, TimeCache *time_caches,
+                        const Record *record)
 {
     LinkData link;
     memcpy(&link, record->data, sizeof link);
-    for (unsigned i = 0; i < paraver->sheet_count; i++) {
-        const Row **rows = paraver->sheets[i].rows.of_container;
+    for (unsigned i = 0; i < paraver->row_set_count; i++) {
+        const PrvRow **rows = paraver->row_sets[i].rows.of_container;
         if (!rows[record->value] || !rows[link.peer])
             continue;
         char *p = put_char(text_reserve(outs[i], RECORD_ROOM), '3');
-        p = put_link_end(p, rows[record->value], &stamps[0], record->key);
-        p = put_link_end(p, rows[link.peer], &stamps[1], record->number);
+        p = put_link_end(p, rows[record->value], &time_caches[0], record->key);
+        p = put_link_end(p, rows[link.peer], &time_caches[1], record->number);
         p = put_signed(put_char(p, ':'), (int64_t)link.size);
         text_commit(outs[i], put_char(put_signed(put_char(p, ':'), link.tag), '\n'));
     }
 }
 
 static inline void append_channel(GString **outs, const Paraver *paraver, uint32_t track_id,
-                                  Stamp *stamp, int64_t time, int64_t value)
+                                  TimeCache *time_cache, int64_t time, int64_t value)
 {
     const PrvTrack *track = &paraver->tracks[track_id];
-    GString *out = outs[track->sheet];
-    char *p = put_head(text_reserve(out, RECORD_ROOM), track, stamp, time);
+    GString *out = outs[track->row_set];
+    char *p = put_head(text_reserve(out, RECORD_ROOM), track, time_cache, time);
     text_commit(out, put_char(put_value(p, paraver, track_id, value), '\n'));
 }
 
 /* The record's value, less one, is the id of a second track that changes with it. */
-static inline void append_channels(GString **outs, const Paraver *paraver, Stamp *stamp,
+static inline void append_channels(GString **outs, const Paraver *paraver, TimeCache *time_cache,
                                    const Record *record)
 {
     int64_t value = paraver->tracks[record->track].named
                         ? paraver->values[record->number & VALUE_INDEX].label
                         : record->number;
-    append_channel(outs, paraver, record->track, stamp, record->key, value);
+    append_channel(outs, paraver, record->track, time_cache, record->key, value);
     if (record->value)
-        append_channel(outs, paraver, record->value - 1, stamp, record->key, value);
+        append_channel(outs, paraver, record->value - 1, time_cache, record->key, value);
 }
 
 /* A call path changes by many pushes and pops at one instant, of which Paraver shows the last. */
@@ -122,28 +124,29 @@ static bool is_passed_through(const Record *record)
            record->number == record->key && record->value & VALUE_TASK && record->words == 0;
 }
 
-void paraver_write_records(const void *self, const Slice *slice)
+void paraver_write_records(const void *self, const Batch *batch)
 {
     const Paraver *paraver = self;
-    GString *outs[SHEETS_MOST] = {g_string_truncate(slice->text, 0)};
-    for (unsigned i = 1; i < paraver->sheet_count; i++)
-        outs[i] = g_string_sized_new(slice->text->allocated_len / 2);
-    Stamp stamps[2] = {0}; /* for starts and for ends */
-    for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice_record(slice, i);
+    GString *outs[ROW_SETS_MAX] = {g_string_truncate(batch->text, 0)};
+    for (unsigned i = 1; i < paraver->row_set_count; i++)
+        outs[i] = g_string_sized_new(batch->text->allocated_len / 2);
+    TimeCache time_caches[2] = {0}; /* for starts and for ends */
+    for (size_t i = 0; i < batch->count; i++) {
+        const Record *record = batch_record(batch, i);
         const PrvTrack *track = &paraver->tracks[record->track];
         if (record->kind == RECORD_CHANNEL) {
-            append_channels(outs, paraver, stamps, record);
+            append_channels(outs, paraver, time_caches, record);
         } else if (record->kind == RECORD_LINK_START) {
-            append_link(outs, paraver, stamps, record);
+            append_link(outs, paraver, time_caches, record);
         } else if (record->kind != RECORD_NONE && record->kind != RECORD_LINK_END &&
                    !is_passed_through(record)) {
-            GString *out = outs[track->sheet];
-            text_commit(out, put_event(text_reserve(out, RECORD_ROOM), paraver, stamps, record));
+            GString *out = outs[track->row_set];
+            text_commit(out,
+                        put_event(text_reserve(out, RECORD_ROOM), paraver, time_caches, record));
         }
     }
-    for (unsigned i = 0; i < paraver->sheet_count; i++) {
-        output_write(paraver->sheets[i].prv, slice->index, outs[i]);
+    for (unsigned i = 0; i < paraver->row_set_count; i++) {
+        output_write(paraver->row_sets[i].prv, batch->index, outs[i]);
         if (i > 0)
             g_string_free(outs[i], TRUE);
     }

@@ -22,22 +22,22 @@ static const Container *shown_with(const Container *container)
     if (container->children->len != 1 || has_track(container, true) || container->type->is_process)
         return NULL;
     const Container *child = container->children->pdata[0];
-    bool one_sheet = g_strcmp0(child->type->sheet, container->type->sheet) == 0;
-    return has_track(child, true) && !child->type->is_process && one_sheet ? child : NULL;
+    bool one_row_set = g_strcmp0(child->type->row_set, container->type->row_set) == 0;
+    return has_track(child, true) && !child->type->is_process && one_row_set ? child : NULL;
 }
 
 static int row_compare(const void *a, const void *b)
 {
-    uint32_t left = (*(const Row *const *)a)->container->type->number;
-    uint32_t right = (*(const Row *const *)b)->container->type->number;
+    uint32_t left = (*(const PrvRow *const *)a)->container->type->number;
+    uint32_t right = (*(const PrvRow *const *)b)->container->type->number;
     return (left > right) - (left < right);
 }
 
-static void rows_gather(Rows *rows, const Container *container, GPtrArray *into)
+static void rows_gather(PrvRows *rows, const Container *container, GPtrArray *into)
 {
-    bool on_sheet = g_strcmp0(container->type->sheet, rows->sheet) == 0;
-    if (on_sheet && has_something_to_show(container) && !shown_with(container)) {
-        Row *row = g_new0(Row, 1);
+    bool on_row_set = g_strcmp0(container->type->row_set, rows->row_set) == 0;
+    if (on_row_set && has_something_to_show(container) && !shown_with(container)) {
+        PrvRow *row = g_new0(PrvRow, 1);
         row->container = container;
         rows->of_container[container->id] = row;
         g_ptr_array_add(into, row);
@@ -51,7 +51,7 @@ static void rows_gather(Rows *rows, const Container *container, GPtrArray *into)
         rows->of_container[container->id] = rows->of_container[shown_with(container)->id];
 }
 
-static void rows_add_process(Rows *rows, const Container *container, GHashTable *hosts)
+static void rows_add_process(PrvRows *rows, const Container *container, GHashTable *hosts)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func(g_free);
     rows_gather(rows, container, own);
@@ -62,44 +62,44 @@ static void rows_add_process(Rows *rows, const Container *container, GHashTable 
     const char *host = container->host ? container->host : "unknown host";
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(hosts, host));
     if (number == 0) {
-        number = g_array_append_vals(rows->nodes, &(Node){host, 1, 0}, 1)->len;
+        number = g_array_append_vals(rows->nodes, &(PrvNode){host, 1, 0}, 1)->len;
         g_hash_table_insert(hosts, (char *)host, GUINT_TO_POINTER(number));
     }
-    Node *node = &g_array_index(rows->nodes, Node, number - 1);
+    PrvNode *node = &g_array_index(rows->nodes, PrvNode, number - 1);
     for (guint i = 0; i < own->len; i++)
-        node->cpus = MAX(node->cpus, ((Row *)own->pdata[i])->container->cpu);
+        node->cpus = MAX(node->cpus, ((PrvRow *)own->pdata[i])->container->cpu);
     rows->count += own->len;
-    Process process = {container, number, g_steal_pointer(&own)};
+    PrvProcess process = {container, number, g_steal_pointer(&own)};
     g_array_append_val(rows->processes, process);
 }
 
-static void rows_number(Rows *rows, TextPool *pool)
+static void rows_number(PrvRows *rows, TextPool *pool)
 {
     uint64_t cpus = 0;
     for (guint i = 0; i < rows->nodes->len; i++) {
-        Node *node = &g_array_index(rows->nodes, Node, i);
+        PrvNode *node = &g_array_index(rows->nodes, PrvNode, i);
         node->first_cpu = (uint32_t)cpus;
         cpus += node->cpus;
     }
-    if (cpus > OBJECTS_MOST)
+    if (cpus > OBJECTS_MAX)
         g_array_set_size(rows->nodes, 0);
     for (guint i = 0; i < rows->processes->len; i++) {
-        const Process *process = &g_array_index(rows->processes, Process, i);
+        const PrvProcess *process = &g_array_index(rows->processes, PrvProcess, i);
         for (guint j = 0; j < process->rows->len; j++) {
-            Row *row = process->rows->pdata[j];
+            PrvRow *row = process->rows->pdata[j];
             uint32_t cpu = rows->nodes->len ? row->container->cpu : 0;
             if (cpu)
-                cpu += g_array_index(rows->nodes, Node, process->node - 1).first_cpu;
-            row->object = pool_printf(pool, "%u:1:%u:%u", cpu, i + 1, j + 1);
+                cpu += g_array_index(rows->nodes, PrvNode, process->node - 1).first_cpu;
+            row->object = text_pool_printf(pool, "%u:1:%u:%u", cpu, i + 1, j + 1);
         }
     }
 }
 
-void rows_init(Rows *rows, const Schema *schema, const char *sheet, TextPool *pool)
+void rows_init(PrvRows *rows, const Schema *schema, const char *row_set, TextPool *pool)
 {
-    *rows = (Rows){sheet, g_array_new(FALSE, FALSE, sizeof(Process)),
-                   g_array_new(FALSE, FALSE, sizeof(Node)),
-                   .of_container = g_new0(const Row *, schema->containers->len)};
+    *rows = (PrvRows){row_set, g_array_new(FALSE, FALSE, sizeof(PrvProcess)),
+                      g_array_new(FALSE, FALSE, sizeof(PrvNode)),
+                      .of_container = g_new0(const PrvRow *, schema->containers->len)};
     g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < schema->sorted_containers->len; i++) {
         const Container *container = schema->sorted_containers->pdata[i];
@@ -109,56 +109,56 @@ void rows_init(Rows *rows, const Schema *schema, const char *sheet, TextPool *po
     rows_number(rows, pool);
 }
 
-void rows_clear(Rows *rows)
+void rows_clear(PrvRows *rows)
 {
     for (guint i = 0; i < rows->processes->len; i++)
-        g_ptr_array_unref(g_array_index(rows->processes, Process, i).rows);
+        g_ptr_array_unref(g_array_index(rows->processes, PrvProcess, i).rows);
     g_array_unref(rows->processes);
     g_array_unref(rows->nodes);
     g_free(rows->of_container);
 }
 
-void rows_describe(const Rows *rows, GString *out)
+void rows_describe(const PrvRows *rows, GString *out)
 {
     g_string_append_printf(out, ":%u", rows->nodes->len);
     for (guint i = 0; i < rows->nodes->len; i++)
         g_string_append_printf(out, "%c%u", i ? ',' : '(',
-                               g_array_index(rows->nodes, Node, i).cpus);
+                               g_array_index(rows->nodes, PrvNode, i).cpus);
     g_string_append_printf(out, "%s:1:%u", rows->nodes->len ? ")" : "", rows->processes->len);
     for (guint i = 0; i < rows->processes->len; i++) {
-        const Process *process = &g_array_index(rows->processes, Process, i);
+        const PrvProcess *process = &g_array_index(rows->processes, PrvProcess, i);
         g_string_append_printf(out, "%c%u:%u", i ? ',' : '(', process->rows->len,
                                rows->nodes->len ? process->node : 1);
     }
     g_string_append(out, ")\n");
 }
 
-static void rows_name_resources(const Rows *rows, GString *out)
+static void rows_name_resources(const PrvRows *rows, GString *out)
 {
-    const Node *last = &g_array_index(rows->nodes, Node, rows->nodes->len - 1);
-    const Node *first = &g_array_index(rows->nodes, Node, 0);
+    const PrvNode *last = &g_array_index(rows->nodes, PrvNode, rows->nodes->len - 1);
+    const PrvNode *first = &g_array_index(rows->nodes, PrvNode, 0);
     g_string_append_printf(out, "LEVEL CPU SIZE %u\n", last->first_cpu + last->cpus);
-    for (const Node *node = first; node <= last; node++)
+    for (const PrvNode *node = first; node <= last; node++)
         for (uint32_t cpu = 0; cpu < node->cpus; cpu++)
             g_string_append_printf(out, "%s CPU %u\n", node->name, cpu);
     g_string_append_printf(out, "\nLEVEL NODE SIZE %u\n", rows->nodes->len);
-    for (const Node *node = first; node <= last; node++)
+    for (const PrvNode *node = first; node <= last; node++)
         g_string_append_printf(out, "%s\n", node->name);
     g_string_append_c(out, '\n');
 }
 
-void rows_name(const Rows *rows, GString *out)
+void rows_name(const PrvRows *rows, GString *out)
 {
     if (rows->nodes->len > 0)
         rows_name_resources(rows, out);
     g_string_append_printf(out, "LEVEL TASK SIZE %u\n", rows->processes->len);
     for (guint i = 0; i < rows->processes->len; i++)
         g_string_append_printf(out, "%s\n",
-                               g_array_index(rows->processes, Process, i).container->name);
+                               g_array_index(rows->processes, PrvProcess, i).container->name);
     g_string_append_printf(out, "\nLEVEL THREAD SIZE %u\n", rows->count);
     for (guint i = 0; i < rows->processes->len; i++) {
-        const GPtrArray *own = g_array_index(rows->processes, Process, i).rows;
+        const GPtrArray *own = g_array_index(rows->processes, PrvProcess, i).rows;
         for (guint j = 0; j < own->len; j++)
-            g_string_append_printf(out, "%s\n", ((const Row *)own->pdata[j])->container->name);
+            g_string_append_printf(out, "%s\n", ((const PrvRow *)own->pdata[j])->container->name);
     }
 }

@@ -4,13 +4,13 @@
 
 #include "write/paraver/paraver.h"
 
-enum { ROW_PIXELS = 22, FRAME_PIXELS = 70, HEIGHT_MOST = 900 };
+enum { ROW_PIXELS = 22, FRAME_PIXELS = 70, HEIGHT_MAX = 900 };
 
-typedef enum { LOOK_STATES, LOOK_NAMES, LOOK_COUNTER, LOOK_AMOUNTS, LOOK_EVENTS } Look;
+typedef enum { LOOK_STATES, LOOK_NAMES, LOOK_COUNTER, LOOK_AMOUNTS, LOOK_EVENTS } ViewStyle;
 
 typedef struct {
     const char *name;
-    Look look;
+    ViewStyle look;
     TypeKind kind;    /* it shows the types of this kind, */
     const Type *type; /* or just this one, if not NULL */
     bool tasks;       /* it shows TASK_TYPE instead */
@@ -31,13 +31,13 @@ static void view_select(const View *view, const Container *container, GHashTable
 }
 
 /* Finds the rows and the types that the view shows. */
-static void view_survey(const Paraver *paraver, const Sheet *sheet, const View *view,
+static void view_survey(const Paraver *paraver, const RowSet *row_set, const View *view,
                         GHashTable *rows, GHashTable *types)
 {
     g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < paraver->schema->sorted_containers->len; i++) {
         const Container *container = paraver->schema->sorted_containers->pdata[i];
-        const Row *row = sheet->rows.of_container[container->id];
+        const PrvRow *row = row_set->rows.of_container[container->id];
         g_hash_table_remove_all(own);
         if (row)
             view_select(view, container, own);
@@ -48,10 +48,10 @@ static void view_survey(const Paraver *paraver, const Sheet *sheet, const View *
     }
 }
 
-static void append_rows(GString *out, const Rows *rows, GHashTable *shown)
+static void append_rows(GString *out, const PrvRows *rows, GHashTable *shown)
 {
     for (guint i = 0; i < rows->processes->len; i++) {
-        const GPtrArray *own = g_array_index(rows->processes, Process, i).rows;
+        const GPtrArray *own = g_array_index(rows->processes, PrvProcess, i).rows;
         g_string_append_printf(out, "window_object thread { 0, %u, %u, {", i, own->len);
         for (guint j = 0; j < own->len; j++)
             g_string_append_printf(out, "%s %d", j ? "," : "",
@@ -105,7 +105,7 @@ static void append_look(GString *out, const Schema *schema, const View *view, gu
         "window_compute_y_max true\nwindow_begin_time_relative %s\nwindow_end_time_relative 1\n"
         "window_comm_lines_enabled %s\nwindow_flags_enabled %s\nwindow_noncolor_mode %s\n"
         "window_drawmode %s\nwindow_drawmode_rows %s\nwindow_open %s\n",
-        MIN(FRAME_PIXELS + ROW_PIXELS * rows * (counter ? 4 : 1), HEIGHT_MOST), start,
+        MIN(FRAME_PIXELS + ROW_PIXELS * rows * (counter ? 4 : 1), HEIGHT_MAX), start,
         view->look == LOOK_NAMES && !view->tasks ? "true" : "false",
         view->look == LOOK_EVENTS ? "true" : "false", counter ? "false" : "true", draw, draw,
         open ? "true" : "false");
@@ -170,11 +170,11 @@ static void append_palette(GString *out, const Schema *schema, const Type *type)
 }
 
 /* Starts a view of one timeline. `rows` is NULL to show all. */
-static void append_timeline(GString *out, const Paraver *paraver, const Sheet *sheet,
+static void append_timeline(GString *out, const Paraver *paraver, const RowSet *row_set,
                             const View *view, GHashTable *rows, GHashTable *types)
 {
-    guint height = rows ? g_hash_table_size(rows) : sheet->rows.count;
-    bool is_signed = view->type && view->look != LOOK_AMOUNTS && sheet->negative[view->type->id];
+    guint height = rows ? g_hash_table_size(rows) : row_set->rows.count;
+    bool is_signed = view->type && view->look != LOOK_AMOUNTS && row_set->negative[view->type->id];
     g_string_append_printf(out, "#ParaverCFG\nConfigFile.Version: 3.4\nConfigFile.NumWindows: %d\n",
                            is_signed ? 3 : 1);
     if (is_signed) {
@@ -184,42 +184,43 @@ static void append_timeline(GString *out, const Paraver *paraver, const Sheet *s
         append_look(out, paraver->schema, view, height, !view->table);
     }
     if (rows)
-        append_rows(out, &sheet->rows, rows);
+        append_rows(out, &row_set->rows, rows);
     if (view->type && view->type->kind == TYPE_CHANNEL && view->type->format != EVENT_NAMED)
         append_palette(out, paraver->schema, type_labels(view->type));
     if (!is_signed)
         append_filter(out, paraver, view, types);
 }
 
-static void write_view(const Paraver *paraver, const Sheet *sheet, const char *name,
+static void write_view(const Paraver *paraver, const RowSet *row_set, const char *name,
                        const View *view)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
-    view_survey(paraver, sheet, view, rows, types);
+    view_survey(paraver, row_set, view, rows, types);
     if (g_hash_table_size(rows) == 0)
         return;
     g_autoptr(GString) out = g_string_new(NULL);
-    append_timeline(out, paraver, sheet, view, rows, types);
+    append_timeline(out, paraver, row_set, view, rows, types);
     if (view->table)
         append_table(out, paraver, view);
-    g_autofree char *file =
-        sheet == paraver->sheets ? g_strdup(name) : g_strconcat(sheet->rows.sheet, "/", name, NULL);
+    g_autofree char *file = row_set == paraver->row_sets
+                                ? g_strdup(name)
+                                : g_strconcat(row_set->rows.row_set, "/", name, NULL);
     paraver_save_view(paraver, file, out);
 }
 
 /* It shows all rows, so it also serves for other runs. */
-static void write_channel_view(const Paraver *paraver, const Sheet *sheet, const Type *type)
+static void write_channel_view(const Paraver *paraver, const RowSet *row_set, const Type *type)
 {
     View view = {type->name, type->is_amount ? LOOK_AMOUNTS : LOOK_NAMES, .type = type};
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     g_hash_table_add(types, (void *)type);
-    append_timeline(out, paraver, sheet, &view, NULL, types);
+    append_timeline(out, paraver, row_set, &view, NULL, types);
     paraver_save_view(paraver, type->view ? type->view : type->alias, out);
 }
 
-void paraver_write_views(const Paraver *paraver, const Sheet *sheet)
+void paraver_write_views(const Paraver *paraver, const RowSet *row_set)
 {
     static const struct {
         const char *file;
@@ -233,13 +234,13 @@ void paraver_write_views(const Paraver *paraver, const Sheet *sheet)
         {"time-per-task", {"Tasks", LOOK_NAMES, TYPE_STATE, .tasks = true, "Time per task"}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(views); i++)
-        write_view(paraver, sheet, views[i].file, &views[i].view);
+        write_view(paraver, row_set, views[i].file, &views[i].view);
     for (guint i = 0; i < paraver->schema->sorted_types->len; i++) {
         const Type *type = paraver->schema->sorted_types->pdata[i];
         g_autofree char *file = g_strconcat("counter-", type->alias, NULL);
-        if (sheet->used[type->id] && type->kind == TYPE_COUNTER)
-            write_view(paraver, sheet, file, &(View){type->name, LOOK_COUNTER, .type = type});
-        if (sheet->used[type->id] && type->kind == TYPE_CHANNEL)
-            write_channel_view(paraver, sheet, type);
+        if (row_set->used[type->id] && type->kind == TYPE_COUNTER)
+            write_view(paraver, row_set, file, &(View){type->name, LOOK_COUNTER, .type = type});
+        if (row_set->used[type->id] && type->kind == TYPE_CHANNEL)
+            write_channel_view(paraver, row_set, type);
     }
 }

@@ -1,15 +1,15 @@
 /* The time axis, with ticks at 1, 2 or 5 times a power of ten. */
+#include "util/units.h"
 #include "write/svg/chart.h"
-#include "write/units.h"
 
-enum { TICKS_MOST = 12 };
+enum { TICKS_MAX = 12 };
 
 static int64_t tick_step(int64_t span)
 {
     static const int factors[] = {1, 2, 5};
     for (int64_t power = 1;; power *= 10)
         for (size_t i = 0; i < G_N_ELEMENTS(factors); i++)
-            if (span / (power * factors[i]) < TICKS_MOST)
+            if (span / (power * factors[i]) < TICKS_MAX)
                 return power * factors[i];
 }
 

@@ -2,7 +2,7 @@
 
 #include "write/labels.h"
 
-enum { DETAILED_MOST = 256 };
+enum { DETAILED_MAX = 256 };
 
 static bool has_states(const Track *track)
 {
@@ -39,7 +39,7 @@ GPtrArray *choose_tracks(const Schema *schema)
 {
     GPtrArray *tracks = find_tracks(schema, has_states, false);
     guint count = tracks->len;
-    if (count == 0 || count > DETAILED_MOST) {
+    if (count == 0 || count > DETAILED_MAX) {
         g_ptr_array_unref(tracks);
         tracks = find_tracks(schema, count ? has_states : track_has_named_events, true);
     }

@@ -2,7 +2,7 @@
 #include "write/svg/chart.h"
 #include "write/svg/markup.h"
 
-enum { LINE_HEIGHT = 19, SWATCH = 12, GAP = 18, NAME_WIDTH_MOST = 260, LINES_MOST = 3 };
+enum { LINE_HEIGHT = 19, SWATCH = 12, GAP = 18, NAME_WIDTH_MAX = 260, LINES_MAX = 3 };
 
 typedef enum { GROUP_TASKS, GROUP_STATES, GROUP_EVENTS, GROUPS } Group;
 
@@ -27,7 +27,7 @@ static char *describe(const Chart *chart, const Value *value)
 static void draw_entry(const Chart *chart, GString *out, const Value *value, const char *note,
                        int x, int y)
 {
-    append_name(g_string_append(out, "<g><title>"), value->name, TITLE_MOST);
+    append_name(g_string_append(out, "<g><title>"), value->name, TITLE_MAX);
     g_string_append(out, "</title>");
     if (group_of(value) != GROUP_EVENTS || chart->raster->of_events) {
         g_string_append_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"2\"",
@@ -39,7 +39,7 @@ static void draw_entry(const Chart *chart, GString *out, const Value *value, con
         g_string_append(out, "/>");
     }
     g_string_append_printf(out, "<text x=\"%d\" y=\"%d\">", x + SWATCH + 5, y);
-    append_fitted(out, value->name, FONT_SIZE, NAME_WIDTH_MOST);
+    append_fitted(out, value->name, FONT_SIZE, NAME_WIDTH_MAX);
     g_string_append_printf(out, " <tspan fill=\"#777\">%s</tspan></text></g>\n", note);
 }
 
@@ -67,8 +67,8 @@ static int draw_group(const Chart *chart, GString *out, Group group, int top)
         g_autofree char *note = describe(chart, value);
         double name_width = text_width(value->name, FONT_SIZE);
         int width =
-            SWATCH + 8 + (int)(MIN(name_width, NAME_WIDTH_MOST) + text_width(note, FONT_SIZE));
-        if (lines == LINES_MOST && x + width > RASTER_WIDTH - 6 * GAP) {
+            SWATCH + 8 + (int)(MIN(name_width, NAME_WIDTH_MAX) + text_width(note, FONT_SIZE));
+        if (lines == LINES_MAX && x + width > RASTER_WIDTH - 6 * GAP) {
             left_out = 1;
             continue;
         }

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "base/pool.h"
 #include "model/colour.h"
+#include "util/text_pool.h"
+#include "util/units.h"
 #include "write/labels.h"
 #include "write/svg/raster.h"
-#include "write/units.h"
 
 /* In ems. */
 static double character_width(const char *at)
@@ -48,7 +48,7 @@ void append_fitted(GString *out, const char *clean, int font, double width)
     const char *name = visible_name(clean);
     const char *end = name + strlen(name);
     if (text_width(name, font) <= width) {
-        append_escaped(out, name, end, TITLE_MOST);
+        append_escaped(out, name, end, TITLE_MAX);
         return;
     }
     const char *head = name;
@@ -62,8 +62,8 @@ void append_fitted(GString *out, const char *clean, int font, double width)
             left -= character_width(tail);
         }
     }
-    append_escaped(out, name, head, TITLE_MOST / 2);
-    append_escaped(g_string_append(out, "…"), tail, end, TITLE_MOST / 2);
+    append_escaped(out, name, head, TITLE_MAX / 2);
+    append_escaped(g_string_append(out, "…"), tail, end, TITLE_MAX / 2);
 }
 
 void append_name(GString *out, const char *clean, size_t limit)

@@ -4,7 +4,7 @@
 
 #include "model/schema.h"
 
-enum { TITLE_MOST = 300, MARK_SHAPES = 5 };
+enum { TITLE_MAX = 300, MARK_SHAPES = 5 };
 
 /* An estimate, for the usual sans-serif fonts. */
 double text_width(const char *clean, int font);

@@ -1,18 +1,18 @@
 /* The states of a chart. Pixels become one path for each value; bars and marks have a shape each,
  * with their exact times. */
+#include "util/units.h"
 #include "write/labels.h"
 #include "write/svg/chart.h"
 #include "write/svg/markup.h"
-#include "write/units.h"
 
 enum {
-    TITLED_MOST = 1000, /* further values share a path with those of a similar colour */
+    TITLED_MAX = 1000, /* further values share a path with those of a similar colour */
     SIMILAR = 0xf0f0f0,
-    CAPTION_WIDTH_LEAST = 72, /* of one that is shortened */
+    CAPTION_WIDTH_MIN = 72, /* of one that is shortened */
     /* With the limits on rows and bars, these leave the pixels room whatever the names. */
-    MARKS_MOST = 2000,
-    TITLES_SIZE_MOST = 1000000,
-    CAPTIONS_SIZE_MOST = 400000
+    MARKS_MAX = 2000,
+    TITLES_SIZE_MAX = 1000000,
+    CAPTIONS_SIZE_MAX = 400000
 };
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     Chart *chart;
     GPtrArray *paths;
     Path **path_of; /* by value index */
-    Ballot ballot;
+    PixelHistogram histogram;
 } Plot;
 
 /* Neighbouring pixels of one value and height. */
@@ -34,7 +34,7 @@ typedef struct {
     ValueId value;
     int height;
     uint32_t from;
-} Run;
+} PixelRun;
 
 static void path_free(void *data)
 {
@@ -53,7 +53,7 @@ static void plot_make_paths(Plot *plot)
         Path *path = map_get(&similar, key);
         if (!path) {
             path =
-                g_memdup2(&(Path){value, i >= TITLED_MOST, g_string_new(NULL), 0, 0}, sizeof *path);
+                g_memdup2(&(Path){value, i >= TITLED_MAX, g_string_new(NULL), 0, 0}, sizeof *path);
             g_ptr_array_add(plot->paths, path);
             if (path->shared)
                 map_add(&similar, key, path);
@@ -64,7 +64,7 @@ static void plot_make_paths(Plot *plot)
 }
 
 /* Up, right and down again; filling closes it. */
-static size_t plot_end_run(Plot *plot, const Run *run, uint32_t to, int bottom)
+static size_t plot_end_run(Plot *plot, const PixelRun *run, uint32_t to, int bottom)
 {
     if (run->height == 0)
         return 0;
@@ -91,23 +91,23 @@ static int share_height(const Chart *chart, int share)
 }
 
 /* Returns how many bytes it adds. */
-static size_t plot_line(Plot *plot, uint32_t line, uint32_t grain)
+static size_t plot_line(Plot *plot, uint32_t line, uint32_t resolution)
 {
     const Chart *chart = plot->chart;
     const Raster *raster = chart->raster;
     int bottom = chart->tops[line] + chart->thickness;
     size_t size = 0;
-    Run runs[LAYERS] = {0};
-    for (uint32_t x = 0; x < raster->columns; x += grain) {
+    PixelRun runs[LAYERS] = {0};
+    for (uint32_t x = 0; x < raster->columns; x += resolution) {
         Pixel pixel =
-            raster_block(raster, &plot->ballot, line * chart->fold, chart->fold, x, grain);
+            raster_block(raster, &plot->histogram, line * chart->fold, chart->fold, x, resolution);
         Paint task = pixel.layers[LAYER_TASKS];
         Paint state = pixel.layers[LAYER_STATES];
-        Run next[LAYERS] = {
+        PixelRun next[LAYERS] = {
             [LAYER_STATES] = {state.value, share_height(chart, state.share + task.share), x},
             [LAYER_TASKS] = {task.value, share_height(chart, task.share), x}};
         if (!state.value || next[LAYER_STATES].height == next[LAYER_TASKS].height)
-            next[LAYER_STATES] = (Run){0};
+            next[LAYER_STATES] = (PixelRun){0};
         for (int layer = 0; layer < LAYERS; layer++) {
             if (next[layer].value == runs[layer].value && next[layer].height == runs[layer].height)
                 continue;
@@ -129,7 +129,7 @@ static void plot_draw_paths(const Plot *plot, GString *out, bool leading)
             continue;
         append_fill(g_string_append(out, "<path"), path->value);
         g_string_append_printf(out, " d=\"%s\"><title>", path->steps->str);
-        append_name(out, path->shared ? "one of the rarer names" : path->value->name, TITLE_MOST);
+        append_name(out, path->shared ? "one of the rarer names" : path->value->name, TITLE_MAX);
         if (!path->shared && !raster->of_events) {
             append_duration(g_string_append_c(out, '\n'), raster->times[path->value->index]);
             g_string_append(out, " in all rows");
@@ -138,8 +138,8 @@ static void plot_draw_paths(const Plot *plot, GString *out, bool leading)
     }
 }
 
-/* With `grain` pixels as one. False if that takes more than `room` bytes. */
-static bool draw_pixels(Chart *chart, GString *out, uint32_t grain, size_t room)
+/* With `resolution` pixels as one. False if that takes more than `room` bytes. */
+static bool draw_pixels(Chart *chart, GString *out, uint32_t resolution, size_t room)
 {
     const Raster *raster = chart->raster;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(path_free);
@@ -148,8 +148,8 @@ static bool draw_pixels(Chart *chart, GString *out, uint32_t grain, size_t room)
     plot_make_paths(&plot);
     size_t size = 0;
     for (uint32_t line = 0; line < chart->lines && size <= room; line++)
-        size += plot_line(&plot, line, grain);
-    g_free(plot.ballot.votes);
+        size += plot_line(&plot, line, resolution);
+    g_free(plot.histogram.votes);
 
     char *p =
         put_string(text_reserve(g_string_truncate(out, 0), NUMBER_ROOM), "<g transform=\"scale(");
@@ -170,9 +170,9 @@ static void append_title(const Chart *chart, GString *out, const Shape *shape, c
 {
     const Schema *schema = chart->raster->schema;
     const Unit *unit = unit_of((double)(schema->start + shape->start));
-    guint shapes = chart->raster->bars->len + MIN(chart->raster->marks->len, MARKS_MOST);
+    guint shapes = chart->raster->bars->len + MIN(chart->raster->marks->len, MARKS_MAX);
     append_name(g_string_append(out, "><title>"), value->name,
-                MIN(TITLES_SIZE_MOST / shapes, TITLE_MOST));
+                MIN(TITLES_SIZE_MAX / shapes, TITLE_MAX));
     g_string_append_c(out, '\n');
     if (shape->end > shape->start) {
         append_duration(out, (double)(shape->end - shape->start));
@@ -194,7 +194,7 @@ static bool draw_caption(const Chart *chart, GString *out, const Value *value, i
 {
     int font = caption_font(chart);
     double wanted = text_width(value->name, font);
-    if (width - 6 < MIN(wanted, CAPTION_WIDTH_LEAST) || out->len > CAPTIONS_SIZE_MOST)
+    if (width - 6 < MIN(wanted, CAPTION_WIDTH_MIN) || out->len > CAPTIONS_SIZE_MAX)
         return false;
     g_string_append_printf(out, "<text x=\"%d\" y=\"%d\" fill=\"%s\">", x + width / 2,
                            y + (chart->thickness + font * 3 / 4) / 2, ink_on(value));
@@ -207,7 +207,7 @@ static bool draw_caption(const Chart *chart, GString *out, const Value *value, i
 static void draw_bars(const Chart *chart, GString *out, GString *captions, bool leading)
 {
     const Raster *raster = chart->raster;
-    const Value *captioned[NAMED_ROWS_MOST] = {0};
+    const Value *captioned[NAMED_ROWS_MAX] = {0};
     for (guint i = 0; i < raster->bars->len; i++) {
         const Shape *bar = &g_array_index(raster->bars, Shape, i);
         const Value *value = raster->schema->values->pdata[bar->value & VALUE_INDEX];
@@ -237,8 +237,8 @@ static void draw_marks(const Chart *chart, GString *out)
     for (guint i = chart->ranked->len; i-- > 0 && !raster->of_events;) {
         const Value *value = chart->ranked->pdata[i];
         double count = raster->times[value->index];
-        if (value->type->kind == TYPE_EVENT && count <= raster->marks_most &&
-            (total += count) <= MARKS_MOST)
+        if (value->type->kind == TYPE_EVENT && count <= raster->marks_max &&
+            (total += count) <= MARKS_MAX)
             chart->shown[value->index] = (uint8_t)(1 + names++ % MARK_SHAPES);
     }
     for (guint i = 0; i < raster->marks->len; i++) {
@@ -268,7 +268,8 @@ void chart_plot(Chart *chart, GString *out, size_t room)
 
     room -= MIN(room, out->len - start + above->len);
     g_autoptr(GString) pixels = g_string_new(NULL);
-    for (uint32_t grain = 1; !draw_pixels(chart, pixels, grain, room) && grain < RASTER_WIDTH;)
-        grain += (grain + 1) / 2;
+    for (uint32_t resolution = 1;
+         !draw_pixels(chart, pixels, resolution, room) && resolution < RASTER_WIDTH;)
+        resolution += (resolution + 1) / 2;
     g_string_append(g_string_append(out, pixels->str), above->str);
 }

@@ -2,11 +2,11 @@
 
 #include "write/svg/choice.h"
 
-enum { PIXELS_MOST = 4 << 20, BARS_MOST = 6000, BAR_WIDTH_LEAST = 3, EVENT_WIDTH = 3 };
+enum { PIXELS_MAX = 4 << 20, BARS_MAX = 6000, BAR_WIDTH_MIN = 3, EVENT_WIDTH = 3 };
 
 /* Fills one row from left to right. */
-struct Pen {
-    Ballot ballot;
+struct RowCursor {
+    PixelHistogram histogram;
     uint32_t row, next; /* the column after the one in hand */
     int64_t from, to;   /* the times of the one in hand */
     int64_t covered;    /* how much of it belongs to tasks that are drawn elsewhere */
@@ -14,20 +14,20 @@ struct Pen {
     double *times;
 };
 
-static void raster_give_pens(Raster *raster)
+static void raster_give_cursors(Raster *raster)
 {
-    raster->pens = g_new0(Pen, raster->rows->len);
-    raster->pen_of = g_new0(Pen *, raster->schema->tracks->len);
+    raster->cursors = g_new0(RowCursor, raster->rows->len);
+    raster->cursor_of = g_new0(RowCursor *, raster->schema->tracks->len);
     for (guint row = 0; row < raster->rows->len; row++) {
         const Track *shown = raster->rows->pdata[row];
-        Pen *pen = raster->pen_of[shown->id] = &raster->pens[row];
-        pen->row = row;
-        pen->times = shown->container->type->sheet ? raster->sheet_times : raster->times;
+        RowCursor *cursor = raster->cursor_of[shown->id] = &raster->cursors[row];
+        cursor->row = row;
+        cursor->times = shown->container->type->row_set ? raster->row_set_times : raster->times;
         for (guint i = 0; i < shown->container->tracks->len; i++) {
             const Track *track = shown->container->tracks->pdata[i];
-            if (!raster->pen_of[track->id] && track_has_named_events(track) &&
+            if (!raster->cursor_of[track->id] && track_has_named_events(track) &&
                 (raster->of_events || track->type->tallied))
-                raster->pen_of[track->id] = pen;
+                raster->cursor_of[track->id] = cursor;
         }
     }
 }
@@ -56,87 +56,86 @@ Raster *raster_new(const Schema *schema)
                        .bars = g_array_new(FALSE, FALSE, sizeof(Shape)),
                        .marks = g_array_new(FALSE, FALSE, sizeof(Shape)),
                        .times = g_new0(double, schema->values->len),
-                       .sheet_times = g_new0(double, schema->values->len),
-                       .turnstile = TURNSTILE_INIT,
+                       .row_set_times = g_new0(double, schema->values->len),
+                       .sequencer = SEQUENCER_INIT,
                        .places = g_new0(uint32_t, schema->values->len)};
     raster->of_events = raster->rows->len > 0 && track_has_named_events(raster->rows->pdata[0]);
-    raster_give_pens(raster);
+    raster_give_cursors(raster);
     raster_match_values(raster);
 
     guint rows = MAX(raster->rows->len, 1);
     guint wanted = raster->of_events ? RASTER_WIDTH / EVENT_WIDTH : RASTER_WIDTH;
-    raster->columns = (uint32_t)MIN(CLAMP(PIXELS_MOST / rows, 1, wanted), raster->span);
+    raster->columns = (uint32_t)MIN(CLAMP(PIXELS_MAX / rows, 1, wanted), raster->span);
     raster->pixels = g_new0(Pixel, (size_t)rows * raster->columns);
-    raster->bar_least =
-        raster->span / MIN(RASTER_WIDTH / BAR_WIDTH_LEAST, BARS_MOST / rows + 1) + 1;
-    raster->marks_most = rows <= NAMED_ROWS_MOST ? 100 + 10 * rows : 0;
-    if (rows > NAMED_ROWS_MOST)
-        raster->bar_least = INT64_MAX;
+    raster->bar_min = raster->span / MIN(RASTER_WIDTH / BAR_WIDTH_MIN, BARS_MAX / rows + 1) + 1;
+    raster->marks_max = rows <= NAMED_ROWS_MAX ? 100 + 10 * rows : 0;
+    if (rows > NAMED_ROWS_MAX)
+        raster->bar_min = INT64_MAX;
     return raster;
 }
 
 void raster_free(Raster *raster)
 {
     for (guint i = 0; i < raster->rows->len; i++)
-        g_free(raster->pens[i].ballot.votes);
+        g_free(raster->cursors[i].histogram.votes);
     g_ptr_array_unref(raster->rows);
     g_array_unref(raster->bars);
     g_array_unref(raster->marks);
 
     g_free(raster->pixels);
     g_free(raster->times);
-    g_free(raster->sheet_times);
+    g_free(raster->row_set_times);
     g_free(raster->alike);
-    g_free(raster->pens);
-    g_free(raster->pen_of);
+    g_free(raster->cursors);
+    g_free(raster->cursor_of);
     g_free(raster->places);
     g_free(raster);
 }
 
-static void pen_lift(Raster *raster, Pen *pen)
+static void cursor_lift(Raster *raster, RowCursor *cursor)
 {
-    if (pen->ballot.count > 0) {
-        int64_t whole = raster->of_events ? 1 : pen->to - pen->from - pen->covered;
-        Pixel pixel = ballot_count(&pen->ballot, raster->places, whole);
-        if (pen->under_bar)
+    if (cursor->histogram.count > 0) {
+        int64_t whole = raster->of_events ? 1 : cursor->to - cursor->from - cursor->covered;
+        Pixel pixel = histogram_count(&cursor->histogram, raster->places, whole);
+        if (cursor->under_bar)
             pixel.layers[LAYER_STATES] = (Paint){0};
-        raster->pixels[(size_t)pen->row * raster->columns + pen->next - 1] = pixel;
+        raster->pixels[(size_t)cursor->row * raster->columns + cursor->next - 1] = pixel;
     }
-    pen->covered = 0;
-    pen->under_bar = false;
+    cursor->covered = 0;
+    cursor->under_bar = false;
 }
 
 /* `time` counts from the start of the chart, and is less than its span. */
-static void pen_move(Raster *raster, Pen *pen, int64_t time)
+static void cursor_move(Raster *raster, RowCursor *cursor, int64_t time)
 {
-    pen_lift(raster, pen);
+    cursor_lift(raster, cursor);
     int64_t width = raster->span / raster->columns;
     int64_t rest = raster->span % raster->columns;
-    while (time >= pen->to) {
-        pen->next++;
-        pen->from = pen->to;
-        pen->to = width * pen->next + rest * pen->next / raster->columns;
+    while (time >= cursor->to) {
+        cursor->next++;
+        cursor->from = cursor->to;
+        cursor->to = width * cursor->next + rest * cursor->next / raster->columns;
     }
 }
 
 /* Part of a state that is longer than a pixel. A task takes the pixels whose middle it has and no
  * others, so that its edges are upright. */
-static void pen_add_long(Raster *raster, Pen *pen, ValueId value, int64_t at, int64_t piece,
-                         bool is_bar)
+static void cursor_add_long(Raster *raster, RowCursor *cursor, ValueId value, int64_t at,
+                            int64_t piece, bool is_bar)
 {
-    int64_t width = pen->to - pen->from;
-    int64_t middle = pen->from + width / 2;
+    int64_t width = cursor->to - cursor->from;
+    int64_t middle = cursor->from + width / 2;
     bool takes = at <= middle && middle < at + piece;
-    pen->under_bar |= is_bar && takes;
+    cursor->under_bar |= is_bar && takes;
     if (!(value & VALUE_TASK))
-        ballot_vote(&pen->ballot, raster->places, value, piece);
+        histogram_vote(&cursor->histogram, raster->places, value, piece);
     else if (takes && !is_bar)
-        ballot_vote(&pen->ballot, raster->places, value, width);
+        histogram_vote(&cursor->histogram, raster->places, value, width);
     else
-        pen->covered += piece;
+        cursor->covered += piece;
 }
 
-static void raster_add_state(Raster *raster, Pen *pen, const Record *record)
+static void raster_add_state(Raster *raster, RowCursor *cursor, const Record *record)
 {
     ValueId value = raster->alike[record->value & VALUE_INDEX];
     int64_t at = MAX(record->key - raster->schema->start, 0);
@@ -144,59 +143,59 @@ static void raster_add_state(Raster *raster, Pen *pen, const Record *record)
     int64_t length = end - at;
     if (length <= 0 || value == 0)
         return;
-    pen->times[value & VALUE_INDEX] += (double)length;
-    bool is_bar = length >= raster->bar_least;
+    cursor->times[value & VALUE_INDEX] += (double)length;
+    bool is_bar = length >= raster->bar_min;
     if (G_UNLIKELY(is_bar))
-        g_array_append_vals(raster->bars, &(Shape){at, end, pen->row, value}, 1);
+        g_array_append_vals(raster->bars, &(Shape){at, end, cursor->row, value}, 1);
     for (int64_t piece; at < end; at += piece) {
-        if (G_UNLIKELY(at >= pen->to))
-            pen_move(raster, pen, at);
-        piece = MIN(end, pen->to) - at;
-        if (G_UNLIKELY(is_bar || length > pen->to - pen->from))
-            pen_add_long(raster, pen, value, at, piece, is_bar);
+        if (G_UNLIKELY(at >= cursor->to))
+            cursor_move(raster, cursor, at);
+        piece = MIN(end, cursor->to) - at;
+        if (G_UNLIKELY(is_bar || length > cursor->to - cursor->from))
+            cursor_add_long(raster, cursor, value, at, piece, is_bar);
         else
-            ballot_vote(&pen->ballot, raster->places, value, piece);
+            histogram_vote(&cursor->histogram, raster->places, value, piece);
     }
 }
 
-static void raster_add_event(Raster *raster, Pen *pen, const Record *record)
+static void raster_add_event(Raster *raster, RowCursor *cursor, const Record *record)
 {
     ValueId value = raster->alike[record->value & VALUE_INDEX];
     int64_t at = CLAMP(record->key - raster->schema->start, 0, raster->span - 1);
     raster->times[value & VALUE_INDEX]++;
     if (raster->of_events) {
-        if (at >= pen->to)
-            pen_move(raster, pen, at);
-        ballot_vote(&pen->ballot, raster->places, value, 1);
-    } else if (raster->times[value & VALUE_INDEX] <= raster->marks_most) {
-        g_array_append_vals(raster->marks, &(Shape){at, at, pen->row, value}, 1);
+        if (at >= cursor->to)
+            cursor_move(raster, cursor, at);
+        histogram_vote(&cursor->histogram, raster->places, value, 1);
+    } else if (raster->times[value & VALUE_INDEX] <= raster->marks_max) {
+        g_array_append_vals(raster->marks, &(Shape){at, at, cursor->row, value}, 1);
     }
 }
 
-void raster_add(Raster *raster, const Slice *slice)
+void raster_add(Raster *raster, const Batch *batch)
 {
-    turnstile_enter(&raster->turnstile, slice->index);
-    for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice_record(slice, i);
-        Pen *pen = raster->pen_of[record->track];
-        if (pen && record_is_state(record))
-            raster_add_state(raster, pen, record);
-        else if (pen && record->kind == RECORD_EVENT)
-            raster_add_event(raster, pen, record);
+    sequencer_enter(&raster->sequencer, batch->index);
+    for (size_t i = 0; i < batch->count; i++) {
+        const Record *record = batch_record(batch, i);
+        RowCursor *cursor = raster->cursor_of[record->track];
+        if (cursor && record_is_state(record))
+            raster_add_state(raster, cursor, record);
+        else if (cursor && record->kind == RECORD_EVENT)
+            raster_add_event(raster, cursor, record);
     }
-    turnstile_leave(&raster->turnstile);
+    sequencer_leave(&raster->sequencer);
 }
 
 void raster_finish(Raster *raster)
 {
     for (guint i = 0; i < raster->rows->len; i++)
-        pen_lift(raster, &raster->pens[i]);
+        cursor_lift(raster, &raster->cursors[i]);
     /* A task that shows on both a thread and its CPU has run only once. */
     for (guint i = 0; i < raster->schema->values->len; i++)
-        raster->times[i] = MAX(raster->times[i], raster->sheet_times[i]);
+        raster->times[i] = MAX(raster->times[i], raster->row_set_times[i]);
 }
 
-Pixel raster_block(const Raster *raster, Ballot *ballot, uint32_t row, uint32_t rows,
+Pixel raster_block(const Raster *raster, PixelHistogram *histogram, uint32_t row, uint32_t rows,
                    uint32_t column, uint32_t columns)
 {
     rows = MIN(rows, raster->rows->len - row);
@@ -209,7 +208,7 @@ Pixel raster_block(const Raster *raster, Ballot *ballot, uint32_t row, uint32_t 
             for (int layer = 0; layer < LAYERS; layer++) {
                 Paint paint = line[(size_t)i * raster->columns + j].layers[layer];
                 if (paint.value)
-                    ballot_vote(ballot, raster->places, paint.value, paint.share);
+                    histogram_vote(histogram, raster->places, paint.value, paint.share);
             }
-    return ballot_count(ballot, raster->places, (int64_t)FULL * rows * columns);
+    return histogram_count(histogram, raster->places, (int64_t)FULL * rows * columns);
 }

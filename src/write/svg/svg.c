@@ -4,12 +4,12 @@
 #include "write/svg/markup.h"
 
 enum {
-    SIZE_MOST = 4800000, /* leaves the legend and the axes room below 5 MB */
+    BYTES_MAX = 4800000, /* leaves the legend and the axes room below 5 MB */
     HEIGHT_WANTED = 800,
-    PITCH_LEAST = 11,
-    PITCH_MOST = 36,
+    PITCH_MIN = 11,
+    PITCH_MAX = 36,
     HEADING_HEIGHT = 22,
-    LABEL_WIDTH_MOST = 280,
+    LABEL_WIDTH_MAX = 280,
     AXIS_HEIGHT = 44
 };
 
@@ -24,7 +24,7 @@ static const Signature signature = {
     .pattern = "<\\?xml [^>]*>\n<svg xmlns=[^>\n]* font-family=\"Helvetica,Arial,sans-serif\" "
                "font-size=\"\\d+\" fill=\"#222\">\n"};
 
-static void *svg_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+static void *svg_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
 {
     Output *output = outputs_open(outputs, path, &signature);
     return output ? g_memdup2(&(Svg){output, NULL}, sizeof(Svg)) : NULL;
@@ -42,9 +42,9 @@ static void svg_begin(void *self, const Schema *schema)
     ((Svg *)self)->raster = raster_new(schema);
 }
 
-static void svg_write(const void *self, const Slice *slice)
+static void svg_write(const void *self, const Batch *batch)
 {
-    raster_add(((const Svg *)self)->raster, slice);
+    raster_add(((const Svg *)self)->raster, batch);
 }
 
 static int value_compare(const void *left, const void *right, void *times)
@@ -95,7 +95,7 @@ static const char *line_name(const Chart *chart, uint32_t line)
 /* Processes get a heading if there are several, and they have several lines each. */
 static void place_lines(Chart *chart)
 {
-    chart->pitch = CLAMP(HEIGHT_WANTED / (int)MAX(chart->lines, 1), PITCH_LEAST, PITCH_MOST);
+    chart->pitch = CLAMP(HEIGHT_WANTED / (int)MAX(chart->lines, 1), PITCH_MIN, PITCH_MAX);
     chart->thickness = chart->pitch - chart->pitch / 6;
     chart->font = MIN(FONT_SIZE, chart->pitch - 2);
     uint32_t processes = 0;
@@ -112,7 +112,7 @@ static void place_lines(Chart *chart)
         widest = MAX(widest, width);
     }
     chart->plot_height = y;
-    chart->left = MARGIN + (int)MIN(widest, LABEL_WIDTH_MOST) + (chart->fold > 1 ? 40 : 10);
+    chart->left = MARGIN + (int)MIN(widest, LABEL_WIDTH_MAX) + (chart->fold > 1 ? 40 : 10);
 }
 
 static void name_line(const Chart *chart, GString *out, uint32_t line)
@@ -128,11 +128,11 @@ static void name_line(const Chart *chart, GString *out, uint32_t line)
         g_string_append(out, "</text>\n");
     }
     const char *label = line_name(chart, line);
-    append_name(g_string_append(out, "<g><title>"), label, TITLE_MOST);
+    append_name(g_string_append(out, "<g><title>"), label, TITLE_MAX);
     g_string_append_printf(out, "</title><text x=\"-8\" y=\"%d\"%s>",
                            y + (chart->thickness + chart->font * 3 / 4) / 2,
                            is_detail(chart, line) ? " fill=\"#777\" font-style=\"italic\"" : "");
-    append_fitted(out, label, chart->font, LABEL_WIDTH_MOST);
+    append_fitted(out, label, chart->font, LABEL_WIDTH_MAX);
     uint32_t rows = MIN(chart->fold, chart->raster->rows->len - line * chart->fold);
     if (rows > 1)
         g_string_append_printf(out, " +%u", rows - 1);
@@ -148,7 +148,7 @@ static void draw(Chart *chart, GString *out)
     for (uint32_t line = 0; line < chart->lines; line++)
         name_line(chart, body, line);
     g_string_append(body, "</g>\n");
-    chart_plot(chart, body, SIZE_MOST - body->len);
+    chart_plot(chart, body, BYTES_MAX - body->len);
     chart_axis(chart, body, false);
     if (tall)
         chart_axis(chart, body, true);
@@ -174,11 +174,11 @@ static void svg_end(void *self)
     raster_finish(svg->raster);
     const Raster *raster = svg->raster;
     guint rows = raster->rows->len;
-    uint32_t fold = rows <= NAMED_ROWS_MOST ? 1 : (rows - 1) / (NAMED_ROWS_MOST / 2) + 1;
+    uint32_t fold = rows <= NAMED_ROWS_MAX ? 1 : (rows - 1) / (NAMED_ROWS_MAX / 2) + 1;
     g_autoptr(GPtrArray) labels = labels_new(raster->schema);
     g_autoptr(GPtrArray) ranked = rank_values(raster);
     g_autofree uint8_t *shown = g_new0(uint8_t, raster->schema->values->len);
-    int tops[NAMED_ROWS_MOST];
+    int tops[NAMED_ROWS_MAX];
     Chart chart = {raster, labels, ranked, shown, fold, (rows + fold - 1) / fold, .tops = tops};
     place_lines(&chart);
     g_autoptr(GString) out = g_string_new(NULL);

@@ -5,7 +5,7 @@
 
 typedef struct {
     Table table;
-    Report *report;
+    Diagnostics *diag;
     const Schema *schema;
 } Info;
 
@@ -19,10 +19,10 @@ static void info_free(void *self)
 static const Signature signature = {.description = "the description of a trace",
                                     .pattern = "Format\t"};
 
-static void *info_open(Outputs *outputs, const char *path, Report *report)
+static void *info_open(Outputs *outputs, const char *path, Diagnostics *diag)
 {
     Info *info = g_new0(Info, 1);
-    info->report = report;
+    info->diag = diag;
     if (table_open(&info->table, outputs, path, &signature))
         return info;
     info_free(info);
@@ -58,7 +58,7 @@ static void list_schema(Table *table, const Schema *schema)
     for (guint i = 0; i < schema->sorted_containers->len; i++) {
         const Container *container = schema->sorted_containers->pdata[i];
         rows += is_row(container);
-        if (is_row(container) && !container->type->sheet)
+        if (is_row(container) && !container->type->row_set)
             g_hash_table_add(processes, (void *)container_process(container));
     }
     list_count(table, "Processes", g_hash_table_size(processes));
@@ -77,16 +77,16 @@ static void info_end(void *self)
     Info *info = self;
     Table *table = &info->table;
     table_begin(table, columns, G_N_ELEMENTS(columns));
-    const GPtrArray *facts = report_facts(info->report);
+    const GPtrArray *facts = diag_info_items(info->diag);
     for (guint i = 0; i < facts->len; i++)
         table_text(table, facts->pdata[i]);
-    list_count(table, "Events", report_count_events(info->report, 0));
+    list_count(table, "Events", diag_count_events(info->diag, 0));
     list_schema(table, info->schema);
 
-    bool damaged = report_status(info->report, NULL) == T2P_DAMAGED;
+    bool damaged = diag_status(info->diag, NULL) == T2P_DAMAGED;
     table_text(table, "Damage");
     table_text(table, damaged ? "cut short or corrupt" : "none");
-    g_auto(GStrv) warnings = report_warnings(info->report);
+    g_auto(GStrv) warnings = diag_warnings(info->diag);
     for (char **warning = warnings; *warning; warning++) {
         table_text(table, "Warning");
         table_text(table, *warning);
@@ -100,4 +100,4 @@ const Writer info_writer = {.name = "info",
                             .end = info_end,
                             .free = info_free,
                             .exact = true,
-                            .spreads = true};
+                            .distributed = true};

@@ -28,7 +28,7 @@ static void stats_free(void *self)
 static const Signature signature = {.description = "a table of statistics",
                                     .pattern = "type\tstate\t"};
 
-static void *stats_open(Outputs *outputs, const char *path, Report *report G_GNUC_UNUSED)
+static void *stats_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
 {
     Stats *stats = g_new0(Stats, 1);
     if (table_open(&stats->table, outputs, path, &signature))
@@ -45,9 +45,9 @@ static void stats_begin(void *self, const Schema *schema)
     stats->tallies = tallies_new(schema);
 }
 
-static void stats_write(const void *self, const Slice *slice)
+static void stats_write(const void *self, const Batch *batch)
 {
-    tallies_add(((const Stats *)self)->tallies, slice);
+    tallies_add(((const Stats *)self)->tallies, batch);
 }
 
 static const char *tally_name(const Tally *tally)
@@ -59,7 +59,7 @@ static int64_t tally_mean(const Tally *tally)
 {
     Sum mean = tally->total / (Sum)tally->measured;
     mean += mean < 0 ? -0.5L : 0.5L;
-    return mean < (Sum)tally->most ? (int64_t)MAX(mean, (Sum)INT64_MIN) : tally->most;
+    return mean < (Sum)tally->max ? (int64_t)MAX(mean, (Sum)INT64_MIN) : tally->max;
 }
 
 /* By type; states with the most time first, and events by name. */
@@ -86,8 +86,8 @@ static void list_state(Table *table, const Tally *tally, Sum whole)
     table_number(table, (int64_t)tally->count, 0);
     table_time(table, tally->total);
     table_time(table, tally_mean(tally));
-    table_time(table, tally->least);
-    table_time(table, tally->most);
+    table_time(table, tally->min);
+    table_time(table, tally->max);
     table_share(table, tally->total, whole);
 }
 
@@ -172,7 +172,7 @@ static void list_events(Stats *stats, const GPtrArray *events)
         table_text(table, tally_name(tally));
         table_number(table, (int64_t)tally->count, 0);
         table_text(table, field ? field->name : "");
-        int64_t numbers[] = {field ? tally_mean(tally) : 0, tally->least, tally->most};
+        int64_t numbers[] = {field ? tally_mean(tally) : 0, tally->min, tally->max};
         for (size_t j = 0; j < G_N_ELEMENTS(numbers); j++)
             if (field)
                 table_number(table, numbers[j], field->format == FIELD_SIGNED ? field->digits : 0);

@@ -1,10 +1,10 @@
 #include "write/tables/table.h"
 
-#include "write/units.h"
+#include "util/units.h"
 
 enum {
     PIECE_SIZE = 256 << 10,
-    WIDTH_MOST = 60 /* a longer cell shifts the rest of its line, rather than all the others */
+    WIDTH_MAX = 60 /* a longer cell shifts the rest of its line, rather than all the others */
 };
 
 bool table_open(Table *table, Outputs *outputs, const char *path, const Signature *signature)
@@ -95,7 +95,7 @@ static void table_align(Table *table)
     size_t i = 0;
     for (const char *at = table->text->str; *at; i = (i + 1) % table->count) {
         size_t width = skip_cell(&at);
-        widths[i] = MAX(widths[i], width <= WIDTH_MOST ? width : 0);
+        widths[i] = MAX(widths[i], width <= WIDTH_MAX ? width : 0);
     }
     g_autoptr(GString) out = g_string_new(NULL);
     for (const char *at = table->text->str; *at; i = (i + 1) % table->count) {

@@ -3,7 +3,7 @@
 #ifndef WRITE_TABLES_TABLE_H
 #define WRITE_TABLES_TABLE_H
 
-#include "io/output.h"
+#include "output/output.h"
 
 /* Cannot overflow, and on 64-bit machines is exact for centuries of nanoseconds. */
 typedef long double Sum;

@@ -1,7 +1,7 @@
 #include "write/tables/tallies.h"
 
-#include "base/arena.h"
-#include "base/lock.h"
+#include "util/arena.h"
+#include "util/lock.h"
 
 /* A state that has not ended. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 } Stack;
 
 struct Tallies {
-    Turnstile turnstile;
+    Sequencer sequencer;
     const Schema *schema;
     Stack *stacks; /* by track id */
     Map map;       /* by track and value */
@@ -25,7 +25,7 @@ struct Tallies {
 Tallies *tallies_new(const Schema *schema)
 {
     Tallies *tallies = g_new(Tallies, 1);
-    *tallies = (Tallies){TURNSTILE_INIT, schema, .stacks = g_new0(Stack, schema->tracks->len)};
+    *tallies = (Tallies){SEQUENCER_INIT, schema, .stacks = g_new0(Stack, schema->tracks->len)};
     return tallies;
 }
 
@@ -43,16 +43,16 @@ void tally_merge(Tally *into, const Tally *from)
 {
     into->count += from->count;
     into->measured += from->measured;
-    into->least = MIN(into->least, from->least);
-    into->most = MAX(into->most, from->most);
+    into->min = MIN(into->min, from->min);
+    into->max = MAX(into->max, from->max);
     into->total += from->total;
 }
 
 static void tally_measure(Tally *tally, int64_t amount)
 {
     tally->measured++;
-    tally->least = MIN(tally->least, amount);
-    tally->most = MAX(tally->most, amount);
+    tally->min = MIN(tally->min, amount);
+    tally->max = MAX(tally->max, amount);
 }
 
 static inline Tally *tallies_count(Tallies *tallies, const Record *record)
@@ -64,7 +64,7 @@ static inline Tally *tallies_count(Tallies *tallies, const Record *record)
         const Schema *schema = tallies->schema;
         tally = arena_allocate(&tallies->arena, sizeof *tally);
         *tally = (Tally){schema->tracks->pdata[record->track], schema->values->pdata[index],
-                         .least = INT64_MAX, .most = INT64_MIN};
+                         .min = INT64_MAX, .max = INT64_MIN};
         map_add(&tallies->map, key, tally);
     }
     tally->count++;
@@ -99,7 +99,7 @@ static void tallies_add_event(Tallies *tallies, const Record *record)
     if (!((const Track *)tallies->schema->tracks->pdata[record->track])->type->tallied)
         return;
     Tally *tally = tallies_count(tallies, record);
-    FieldValue values[FIELDS_MOST];
+    FieldValue values[FIELDS_MAX];
     const Layout *layout = record_fields(tallies->schema, record, values);
     if (layout && layout->count > 0 && layout->fields->format != FIELD_TEXT) {
         tally->field = layout->fields;
@@ -108,17 +108,17 @@ static void tallies_add_event(Tallies *tallies, const Record *record)
     }
 }
 
-void tallies_add(Tallies *tallies, const Slice *slice)
+void tallies_add(Tallies *tallies, const Batch *batch)
 {
-    turnstile_enter(&tallies->turnstile, slice->index);
-    for (size_t i = 0; i < slice->count; i++) {
-        const Record *record = slice_record(slice, i);
+    sequencer_enter(&tallies->sequencer, batch->index);
+    for (size_t i = 0; i < batch->count; i++) {
+        const Record *record = batch_record(batch, i);
         if (record_is_state(record))
             tallies_add_state(tallies, record);
         else if (record->kind == RECORD_EVENT)
             tallies_add_event(tallies, record);
     }
-    turnstile_leave(&tallies->turnstile);
+    sequencer_leave(&tallies->sequencer);
 }
 
 GPtrArray *tallies_finish(Tallies *tallies)

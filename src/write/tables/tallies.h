@@ -12,7 +12,7 @@ typedef struct {
     const Value *value; /* NULL for events without names */
     const Field *field; /* of events: the one that is measured, or NULL */
     uint64_t count, measured;
-    int64_t least, most;
+    int64_t min, max;
     int64_t time; /* a state's total while it grows, since adding to a Sum is slow */
     Sum total;
 } Tally;
@@ -23,7 +23,7 @@ Tallies *tallies_new(const Schema *schema);
 void tallies_free(Tallies *tallies);
 
 /* Waits for the slices before this one, all of which must come here. */
-void tallies_add(Tallies *tallies, const Slice *slice);
+void tallies_add(Tallies *tallies, const Batch *batch);
 
 /* Every Tally, in no useful order. The caller frees the array alone. */
 GPtrArray *tallies_finish(Tallies *tallies);

@@ -3,7 +3,7 @@
 #include "model/colour.h"
 #include "read/starpu/side/format.h"
 
-enum { ESCAPE_MOST = 5 }; /* bytes for one */
+enum { ESCAPE_MAX = 5 }; /* bytes for one */
 
 static char *put_label(char *p, const Text *text)
 {
@@ -161,7 +161,7 @@ static char *put_statement(char *p, const SideContext *side, const DagEntry *ent
 static void format_dag(const void *context, const void *entries, size_t count, GString *out)
 {
     for (const DagEntry *entry = entries; count-- > 0; entry++) {
-        char *p = text_reserve(out, ENTRY_ROOM + ESCAPE_MOST * text_length(entry->text));
+        char *p = text_reserve(out, ENTRY_ROOM + ESCAPE_MAX * text_length(entry->text));
         if (entry->kind >= DAG_TASK)
             p = put_string(p, "\t ");
         text_commit(out, put_char(put_statement(p, context, entry), '\n'));

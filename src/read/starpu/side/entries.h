@@ -39,13 +39,13 @@ typedef struct {
 } DagEntry;
 
 /* data.rec. StarPU logs at most five coordinates. */
-enum { DIMENSIONS_MOST = 5 };
+enum { DIMENSIONS_MAX = 5 };
 
 typedef struct {
     uint64_t handle, serial, size, parent;
     int64_t max_size, tag;
     const Text *name, *description;
-    uint64_t coordinates[DIMENSIONS_MOST];
+    uint64_t coordinates[DIMENSIONS_MAX];
     uint32_t dimensions;
     int32_t home, owner;
 } Datum;

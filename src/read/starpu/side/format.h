@@ -9,7 +9,7 @@ enum { ENTRY_ROOM = 1024 }; /* for all of an entry but its names */
 typedef struct {
     const char *name;
     const char *header, *footer; /* may be NULL */
-    JournalFormat format;
+    DeferredFormat format;
     size_t entry_size;
 } SideFormat;
 
@@ -17,12 +17,12 @@ extern const SideFormat states_format, dag_format, data_format, messages_format,
     papi_format, activity_format, distribution_format, page_format;
 
 /* tasks.rec: appends the records of a slice of facts to its text. `sides` holds the Sides. */
-void tasks_format(const GPtrArray *sides, Slice *slice);
+void tasks_format(const GPtrArray *sides, Batch *batch);
 
 /* Milliseconds with nine decimals, as some of these files have them. */
-static inline char *put_long_ms(char *p, Stamp *stamp, int64_t time)
+static inline char *put_long_ms(char *p, TimeCache *time_cache, int64_t time)
 {
-    return put_string(put_ms(p, stamp, time), "000");
+    return put_string(put_ms(p, time_cache, time), "000");
 }
 
 /* Lines of a .rec file. `key` includes its colon and blank. */

@@ -3,7 +3,7 @@
  * at the end of the page reads. */
 #include "read/starpu/side/format.h"
 
-enum { ESCAPE_MOST = 6 }; /* bytes for one */
+enum { ESCAPE_MAX = 6 }; /* bytes for one */
 
 static const char header[] =
     "<!DOCTYPE html>\n"
@@ -102,7 +102,7 @@ static void format_page(const void *context, const void *entries, size_t count, 
 {
     const SideContext *side = context;
     for (const PageEntry *entry = entries; count-- > 0; entry++) {
-        char *p = text_reserve(out, ENTRY_ROOM + ESCAPE_MOST * text_length(entry->name));
+        char *p = text_reserve(out, ENTRY_ROOM + ESCAPE_MAX * text_length(entry->name));
         p = put_char(put_unsigned(put_char(p, '['), entry->kind), ',');
         p = put_json_string(put_char(put_signed(p, side->rank), ','), entry->name);
         for (size_t i = 0; i < G_N_ELEMENTS(entry->numbers); i++)

@@ -6,15 +6,15 @@
 const Text *state_heading(TextPool *pool, const char *event, const char *name, const char *category)
 {
     if (!name)
-        return pool_printf(pool, "E: %s\n", event);
+        return text_pool_printf(pool, "E: %s\n", event);
     if (!category)
-        return pool_printf(pool, "E: %s\nN: %s\n", event, name);
-    return pool_printf(pool, "E: %s\nN: %s\nC: %s\n", event, name, category);
+        return text_pool_printf(pool, "E: %s\nN: %s\n", event, name);
+    return text_pool_printf(pool, "E: %s\nN: %s\nC: %s\n", event, name, category);
 }
 
 const Text *state_owner(TextPool *pool, int worker, int64_t thread)
 {
-    return pool_printf(pool, "W: %d\nT: %" PRId64 "\nS: ", worker, thread);
+    return text_pool_printf(pool, "W: %d\nT: %" PRId64 "\nS: ", worker, thread);
 }
 
 char *put_numa(char *p, int64_t nodes)
@@ -31,7 +31,7 @@ char *put_numa(char *p, int64_t nodes)
 static void format_states(const void *context G_GNUC_UNUSED, const void *entries, size_t count,
                           GString *out)
 {
-    Stamp stamp = {0};
+    TimeCache time_cache = {0};
     for (const StateChange *change = entries; count-- > 0; change++) {
         char *p = text_reserve(out, ENTRY_ROOM + change->what->length);
         if (G_LIKELY(change->who)) {
@@ -40,7 +40,7 @@ static void format_states(const void *context G_GNUC_UNUSED, const void *entries
             p = put_text_line(p, "E: ProgEvent\nN: ", change->what);
             p = put_string(p, "C: Program\nW: -1\nT: 0\nS: ");
         }
-        text_commit(out, put_string(put_ms(p, &stamp, change->time), "\n\n"));
+        text_commit(out, put_string(put_ms(p, &time_cache, change->time), "\n\n"));
     }
 }
 
@@ -85,15 +85,15 @@ static void format_data(const void *context, const void *entries, size_t count, 
 
 const SideFormat data_format = {"data.rec", NULL, NULL, format_data, sizeof(Datum)};
 
-static char *put_message(char *p, Stamp *stamp, const MessageEntry *entry)
+static char *put_message(char *p, TimeCache *time_cache, const MessageEntry *entry)
 {
     const Message *send = &entry->send;
     const Message *receive = &entry->receive;
     p = put_signed_line(p, "Src: ", send->source);
     p = put_signed_line(p, "Dst: ", send->target);
     p = put_signed_line(p, "Tag: ", send->tag);
-    p = put_long_ms(put_string(p, "SendTime: "), stamp, entry->start);
-    p = put_long_ms(put_string(p, "\nRecvTime: "), stamp, receive->time);
+    p = put_long_ms(put_string(p, "SendTime: "), time_cache, entry->start);
+    p = put_long_ms(put_string(p, "\nRecvTime: "), time_cache, receive->time);
     p = put_hex_line(p, "\nSendHandle: ", send->datum.handle);
     p = put_hex_line(p, "RecvHandle: ", receive->datum.handle);
     if (send->job_before != NO_JOB)
@@ -111,9 +111,9 @@ static char *put_message(char *p, Stamp *stamp, const MessageEntry *entry)
 static void format_messages(const void *context G_GNUC_UNUSED, const void *entries, size_t count,
                             GString *out)
 {
-    Stamp stamp = {0};
+    TimeCache time_cache = {0};
     for (const MessageEntry *entry = entries; count-- > 0; entry++)
-        text_commit(out, put_message(text_reserve(out, ENTRY_ROOM), &stamp, entry));
+        text_commit(out, put_message(text_reserve(out, ENTRY_ROOM), &time_cache, entry));
 }
 
 const SideFormat messages_format = {"comms.rec", NULL, NULL, format_messages, sizeof(MessageEntry)};
@@ -121,11 +121,11 @@ const SideFormat messages_format = {"comms.rec", NULL, NULL, format_messages, si
 static void format_queue(const void *context, const void *entries, size_t count, GString *out)
 {
     const SideContext *side = context;
-    Stamp stamp = {0};
+    TimeCache time_cache = {0};
     for (const QueueEntry *entry = entries; count-- > 0; entry++) {
         char *p = text_reserve(out, ENTRY_ROOM);
         p = entry->pushed ? put_string(p, "Type: push") : put_string(p, "Type: pop");
-        p = put_long_ms(put_string(p, "\nTime: "), &stamp, entry->time);
+        p = put_long_ms(put_string(p, "\nTime: "), &time_cache, entry->time);
         p = put_signed_line(p, "\nPriority: ", entry->priority);
         text_commit(out, put_char(put_job_line(p, "JobId: ", side->prefix, entry->job), '\n'));
     }

@@ -4,7 +4,7 @@
 
 #include "read/starpu/side/format.h"
 
-enum { FACT_BYTES_MOST = 256 * sizeof(Buffer) };
+enum { FACT_BYTES_MAX = 256 * sizeof(Buffer) };
 
 static const SideFormat tasks_file = {.name = "tasks.rec"};
 static const SideFormat counts_file = {
@@ -51,12 +51,12 @@ typedef struct {
 struct SideFiles {
     T2pConversion *conversion;
     Output *outputs[SIDE_FILES];
-    Journal *journals[SIDE_JOURNALS];
+    DeferredWriter *deferred_writers[SIDE_DEFERRED_WRITERS];
     Sorter *facts;
     GPtrArray *sides;
 };
 
-static bool choose_one(bool wanted[SIDE_FILES], const char *name, Report *report)
+static bool choose_one(bool wanted[SIDE_FILES], const char *name, Diagnostics *diag)
 {
     bool all = g_ascii_strcasecmp(name, "all") == 0;
     bool found = all || !*name;
@@ -68,8 +68,8 @@ static bool choose_one(bool wanted[SIDE_FILES], const char *name, Report *report
         g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i]->name);
     }
     if (!found)
-        report_fail(report, T2P_ERROR_USAGE, "unknown side file \"%s\"; there are %s", name,
-                    known->str);
+        diag_fail(diag, T2P_ERROR_USAGE, "unknown side file \"%s\"; there are %s", name,
+                  known->str);
     return found;
 }
 
@@ -94,13 +94,13 @@ SideFiles *side_files_open(T2pConversion *conversion)
     bool wanted[SIDE_FILES] = {[SIDE_COUNTS] = options->starpu.number_events};
     g_auto(GStrv) names = g_strsplit(options->side_files ? options->side_files : "", ",", 0);
     for (char **name = names; *name; name++)
-        if (!choose_one(wanted, g_strstrip(*name), conversion->report))
+        if (!choose_one(wanted, g_strstrip(*name), conversion->diag))
             return NULL;
 
     g_autoptr(SideFiles) files = g_new0(SideFiles, 1);
     files->conversion = conversion;
     files->sides = g_ptr_array_new_with_free_func(side_free);
-    files->facts = sorter_new(conversion->crew, conversion->store, conversion->report);
+    files->facts = sorter_new(conversion->thread_pool, conversion->store, conversion->diag);
     for (int i = 0; i < SIDE_FILES; i++) {
         if (!wanted[i])
             continue;
@@ -109,9 +109,10 @@ SideFiles *side_files_open(T2pConversion *conversion)
         if (!output)
             return NULL;
         append_string(output, formats[i]->header);
-        if (i < SIDE_JOURNALS)
-            files->journals[i] = journal_new(conversion->crew, conversion->store, output,
-                                             formats[i]->format, formats[i]->entry_size);
+        if (i < SIDE_DEFERRED_WRITERS)
+            files->deferred_writers[i] =
+                deferred_writer_new(conversion->thread_pool, conversion->store, output,
+                                    formats[i]->format, formats[i]->entry_size);
     }
     return g_steal_pointer(&files);
 }
@@ -119,8 +120,8 @@ SideFiles *side_files_open(T2pConversion *conversion)
 void side_files_free(SideFiles *files)
 {
     sorter_free(files->facts);
-    for (int i = 0; i < SIDE_JOURNALS; i++)
-        g_clear_pointer(&files->journals[i], journal_free);
+    for (int i = 0; i < SIDE_DEFERRED_WRITERS; i++)
+        g_clear_pointer(&files->deferred_writers[i], deferred_writer_free);
     g_ptr_array_unref(files->sides);
     g_free(files);
 }
@@ -130,11 +131,11 @@ Side *side_files_add(SideFiles *files, const SideContext *context)
     Side *side = g_new(Side, 1);
     *side = (Side){.shard = files->sides->len, .context = *context};
     g_ptr_array_add(files->sides, side);
-    for (int i = 0; i < SIDE_JOURNALS; i++)
-        if (files->journals[i])
-            side->parts[i] = journal_add_part(files->journals[i], &side->context);
+    for (int i = 0; i < SIDE_DEFERRED_WRITERS; i++)
+        if (files->deferred_writers[i])
+            side->parts[i] = deferred_writer_add_part(files->deferred_writers[i], &side->context);
     if (files->outputs[SIDE_TASKS])
-        side->facts = sorter_add_lane(files->facts);
+        side->facts = sorter_add_run_writer(files->facts);
     if (files->outputs[SIDE_COUNTS])
         side->counts = g_new0(Map, 1);
     return side;
@@ -142,17 +143,17 @@ Side *side_files_add(SideFiles *files, const SideContext *context)
 
 void side_close(Side *side)
 {
-    for (int i = 0; i < SIDE_JOURNALS; i++)
+    for (int i = 0; i < SIDE_DEFERRED_WRITERS; i++)
         if (side->parts[i])
-            journal_part_close(side->parts[i]);
+            deferred_part_close(side->parts[i]);
     if (side->facts)
-        lane_close(side->facts);
+        run_writer_close(side->facts);
 }
 
 void side_fact_bytes(Side *side, FactKind kind, uint64_t job, const void *data, size_t size)
 {
-    for (size_t done = 0; side->facts && done < size; done += FACT_BYTES_MOST) {
-        size_t piece = MIN(size - done, FACT_BYTES_MOST);
+    for (size_t done = 0; side->facts && done < size; done += FACT_BYTES_MAX) {
+        size_t piece = MIN(size - done, FACT_BYTES_MAX);
         memcpy(side_fact(side, kind, job, (int64_t)piece, piece), (const char *)data + done, piece);
     }
 }
@@ -199,21 +200,21 @@ static void write_counts(const SideFiles *files)
     map_clear(&totals, g_free);
 }
 
-static void write_tasks(void *data, Slice *slice)
+static void write_tasks(void *data, Batch *batch)
 {
     const SideFiles *files = data;
-    tasks_format(files->sides, slice);
-    output_write(files->outputs[SIDE_TASKS], slice->index, slice->text);
+    tasks_format(files->sides, batch);
+    output_write(files->outputs[SIDE_TASKS], batch->index, batch->text);
 }
 
 void side_files_finish(SideFiles *files)
 {
     T2pConversion *conversion = files->conversion;
     uint64_t facts = sorter_finish(files->facts);
-    if (!report_check(conversion->report))
+    if (!diag_check(conversion->diag))
         return;
-    report_step(conversion->report, "side files", facts);
-    sorter_read(files->facts, SLICES_WHOLE_KEYS | SLICES_LAST, write_tasks, files);
+    diag_step(conversion->diag, "side files", facts);
+    sorter_read(files->facts, BATCHES_WHOLE_KEYS | BATCHES_LAST, write_tasks, files);
     if (files->outputs[SIDE_COUNTS])
         write_counts(files);
     for (int i = 0; i < SIDE_FILES; i++)

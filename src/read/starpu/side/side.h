@@ -3,11 +3,11 @@
 #ifndef READ_STARPU_SIDE_SIDE_H
 #define READ_STARPU_SIDE_SIDE_H
 
-#include "base/map.h"
-#include "base/pool.h"
-#include "conversion.h"
-#include "io/journal.h"
+#include "driver/conversion.h"
+#include "output/deferred_writer.h"
 #include "read/starpu/side/entries.h"
+#include "util/map.h"
+#include "util/text_pool.h"
 
 typedef enum {
     SIDE_STATES,
@@ -19,8 +19,8 @@ typedef enum {
     SIDE_ACTIVITY,
     SIDE_DISTRIBUTION,
     SIDE_PAGE,
-    SIDE_JOURNALS, /* those above are journals */
-    SIDE_TASKS = SIDE_JOURNALS,
+    SIDE_DEFERRED_WRITERS, /* those above are journals */
+    SIDE_TASKS = SIDE_DEFERRED_WRITERS,
     SIDE_COUNTS,
     SIDE_FILES
 } SideFile;
@@ -34,8 +34,8 @@ typedef struct {
 
 /* One shard's share. What belongs to a file that is not wanted is NULL. */
 typedef struct {
-    JournalPart *parts[SIDE_JOURNALS];
-    Lane *facts;
+    DeferredPart *parts[SIDE_DEFERRED_WRITERS];
+    RunWriter *facts;
     Map *counts; /* of each event code */
     uint32_t shard;
     SideContext context;
@@ -75,8 +75,8 @@ static inline void *side_fact(Side *side, FactKind kind, uint64_t job, int64_t n
     if (!side->facts)
         return NULL;
     uint64_t key = (uint64_t)side->shard << JOB_BITS | job % ((uint64_t)1 << JOB_BITS);
-    return lane_append(side->facts, record_words(size), (int64_t)key, RECORD_RAW, side->shard, kind,
-                       number)
+    return run_writer_append(side->facts, record_words(size), (int64_t)key, RECORD_RAW, side->shard,
+                             kind, number)
         ->data;
 }
 

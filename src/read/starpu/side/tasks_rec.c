@@ -3,7 +3,7 @@
 #include "read/starpu/side/format.h"
 
 /* What one byte of a fact can grow to: a Buffer with every NUMA node is the most. */
-enum { GROWTH_MOST = 8 };
+enum { GROWTH_MAX = 8 };
 
 typedef struct {
     const SideContext *side;
@@ -204,22 +204,22 @@ static bool job_gather(Job *job, const Record *const *limit, GString *out)
         }
         bool named = kind == FACT_NAME || kind == FACT_MODEL || kind == FACT_PLACE ||
                      kind == FACT_DEPENDENCY;
-        job->room += GROWTH_MOST * record_size(fact) + (named ? name_of(fact)->length : 0);
+        job->room += GROWTH_MAX * record_size(fact) + (named ? name_of(fact)->length : 0);
         job->last[kind] = fact;
         is_task = true;
     }
     return is_task;
 }
 
-void tasks_format(const GPtrArray *sides, Slice *slice)
+void tasks_format(const GPtrArray *sides, Batch *batch)
 {
-    const Record *const *limit = slice->records + slice->count;
-    for (const Record *const *next = slice->records; next < limit;) {
+    const Record *const *limit = batch->records + batch->count;
+    for (const Record *const *next = batch->records; next < limit;) {
         const Side *side = sides->pdata[(*next)->track];
         Job job = {&side->context, (uint64_t)(*next)->key % ((uint64_t)1 << JOB_BITS), next,
                    .room = ENTRY_ROOM};
-        if (job_gather(&job, limit, slice->text) && !number_of(&job, FACT_EXCLUDE))
-            text_commit(slice->text, put_task(text_reserve(slice->text, job.room), &job));
+        if (job_gather(&job, limit, batch->text) && !number_of(&job, FACT_EXCLUDE))
+            text_commit(batch->text, put_task(text_reserve(batch->text, job.room), &job));
         next = job.end;
     }
 }

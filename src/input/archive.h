@@ -1,0 +1,25 @@
+/* Opens tar and zip archives through libarchive, and adds their members to the tree of files.
+ *
+ * The members of an uncompressed tar file are read in place. All others are extracted into the
+ * tree's temporary file. No member ever gets a name on disk, and a link is followed only to another
+ * member, so an archive cannot reach any file outside it. */
+#ifndef INPUT_ARCHIVE_H
+#define INPUT_ARCHIVE_H
+
+#include "input/file_tree.h"
+
+typedef struct {
+    GPtrArray *members; /* Inputs, in the natural order of their paths; a broken link has size 0 */
+    char *damage;       /* the first reason why a part could not be read, or NULL */
+} ArchiveContents;
+
+/* Whether data with this head is sure to be an archive. The oldest tar files have no magic. */
+bool archive_has_magic(const uint8_t *head, size_t length);
+
+/* Returns NULL if `input` is not an archive. Failures go to the report. */
+ArchiveContents *archive_contents_read(const Input *input, FileTree *tree, Diagnostics *diag);
+void archive_contents_free(ArchiveContents *contents);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveContents, archive_contents_free)
+
+#endif

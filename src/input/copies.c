@@ -1,0 +1,177 @@
+/* Finds copies by their content. Sorting by the first bytes makes neighbours of the files that may
+ * be copies of each other, so that the files of an ordinary trace are never read for this. */
+#include <string.h>
+
+#include "input/candidate.h"
+#include "input/stream.h"
+
+enum { COMPARE_SIZE = 64 << 10 };
+
+typedef enum { DIFFERENT, EQUAL, FIRST_IS_CUT, SECOND_IS_CUT } Relation;
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static size_t prefix_length(const Candidate *file)
+{
+    return MIN(file->head_length, CANDIDATE_PREFIX_SIZE);
+}
+
+static int compare_common_prefix(const Candidate *a, const Candidate *b)
+{
+    return memcmp(a->prefix, b->prefix, MIN(prefix_length(a), prefix_length(b)));
+}
+
+/* Negative if `a` is more likely to be the original. Directories are compared before file names, so
+ * that the files that stay are all from one of two equal directories. */
+static int compare_originality(const Candidate *a, const Candidate *b)
+{
+    int order = COMPARE(!a->own_name, !b->own_name);
+    order = order ? order : COMPARE(a->input->archive != NULL, b->input->archive != NULL);
+    order = order ? order : COMPARE(strlen(a->directory), strlen(b->directory));
+    order = order ? order : strcmp(a->directory, b->directory);
+    order = order ? order : COMPARE(a->compressed, b->compressed);
+    order = order ? order : COMPARE(strlen(a->input->path), strlen(b->input->path));
+    return order ? order : strcmp(a->input->path, b->input->path);
+}
+
+static int compare_prefixes(const void *first, const void *second)
+{
+    const Candidate *a = *(const Candidate *const *)first;
+    const Candidate *b = *(const Candidate *const *)second;
+    int order = compare_common_prefix(a, b);
+    order = order ? order : COMPARE(prefix_length(a), prefix_length(b));
+    return order ? order : compare_originality(a, b);
+}
+
+static bool is_same_file(const Input *a, const Input *b)
+{
+    if (a->archive || b->archive)
+        return a->archive == b->archive && a->spool == b->spool && a->start == b->start;
+    return a->inode != 0 && a->inode == b->inode && a->device == b->device;
+}
+
+/* Reads the rest of a compressed stream, whose checksum is at its end. */
+static bool ends_damaged(Stream *stream, char *buffer)
+{
+    while (stream_is_compressed(stream) && stream_read(stream, buffer, COMPARE_SIZE) > 0)
+        continue;
+    return stream_damage(stream) != NULL;
+}
+
+/* Of two forms of one file, such as X and X.gz, a corrupt one counts as cut from the other. */
+static Relation compare_content(const Candidate *a, const Candidate *b, Diagnostics *diag)
+{
+    if (is_same_file(a->input, b->input))
+        return EQUAL;
+    g_autoptr(Stream) first = stream_open(a->input, diag);
+    g_autoptr(Stream) second = stream_open(b->input, diag);
+    if (!first || !second)
+        return DIFFERENT;
+    g_autofree char *bytes = g_malloc((size_t)2 * COMPARE_SIZE);
+    Relation relation = EQUAL;
+    for (size_t count = COMPARE_SIZE; count == COMPARE_SIZE && relation == EQUAL;) {
+        count = stream_read(first, bytes, COMPARE_SIZE);
+        size_t other = stream_read(second, bytes + COMPARE_SIZE, COMPARE_SIZE);
+        if (memcmp(bytes, bytes + COMPARE_SIZE, MIN(count, other)) != 0)
+            relation = DIFFERENT;
+        else if (count != other)
+            relation = count < other ? FIRST_IS_CUT : SECOND_IS_CUT;
+    }
+    if (relation == EQUAL || (relation == DIFFERENT && a->plain_path == b->plain_path)) {
+        bool first_damaged = ends_damaged(first, bytes);
+        if (first_damaged != ends_damaged(second, bytes))
+            return first_damaged ? FIRST_IS_CUT : SECOND_IS_CUT;
+    }
+    return relation;
+}
+
+/* The files of a trace start alike, so one that was cut early is the start of all the others. It is
+ * a damaged member, and not a copy, if it has a member's name of its own, or one that differs from
+ * the other's only in a number. */
+static bool may_be_cut_from(const Candidate *part, const Candidate *whole)
+{
+    if (part->plain_path == whole->plain_path)
+        return true;
+    if (!part->own_name)
+        return part->shape != whole->shape;
+    if (whole->own_name)
+        return part->own_name == whole->own_name;
+    return part->head_length == INPUT_HEAD_SIZE ||
+           g_str_has_prefix(whole->plain_path, part->plain_path);
+}
+
+/* Whether the file's name tells which thread it belongs to. */
+static bool is_identified(const Candidate *file)
+{
+    return file->name_identifies && file->own_name;
+}
+
+/* Whether what is known without reading leaves it open that one is a copy of the other. */
+static bool may_be_copies(const Candidate *a, const Candidate *b)
+{
+    if (a->is_copy || b->is_copy || a->input->format != b->input->format)
+        return false;
+    if (a->plain_path == b->plain_path)
+        return true;
+    if (a->head_length == b->head_length)
+        return a->input->head_hash == b->input->head_hash;
+    return a->head_length < b->head_length ? may_be_cut_from(a, b) : may_be_cut_from(b, a);
+}
+
+static void mark_copy(Candidate *a, Candidate *b, Diagnostics *diag)
+{
+    Relation relation = may_be_copies(a, b) ? compare_content(a, b, diag) : DIFFERENT;
+    bool first = relation == EQUAL ? compare_originality(a, b) > 0 : relation == FIRST_IS_CUT;
+    Candidate *copy = first ? a : b;
+    const Candidate *original = first ? b : a;
+    if (relation == DIFFERENT || (relation != EQUAL && !may_be_cut_from(copy, original)))
+        return;
+    copy->is_copy = true;
+    Location location = input_location(copy->input, NO_OFFSET);
+    if (!is_same_file(copy->input, original->input))
+        diag_add(diag, DIAG_NOTICE, &location, "it repeats %s, and is left out as a copy",
+                 original->input->path);
+}
+
+static int compare_own_names(const void *first, const void *second)
+{
+    const Candidate *a = *(const Candidate *const *)first;
+    const Candidate *b = *(const Candidate *const *)second;
+    int order = g_strcmp0(a->own_name, b->own_name);
+    return order ? order : compare_originality(a, b);
+}
+
+/* Files that are identified by their names are compared only with those of the same name. */
+static void mark_copies_by_name(GPtrArray *traces, Diagnostics *diag)
+{
+    g_ptr_array_sort(traces, compare_own_names);
+    Candidate **files = (Candidate **)traces->pdata;
+    for (guint i = 0; i < traces->len; i++)
+        for (guint j = i + 1;
+             j < traces->len && is_identified(files[i]) && files[j]->own_name == files[i]->own_name;
+             j++)
+            mark_copy(files[i], files[j], diag);
+}
+
+/* Any other file is compared with all that start as it does. */
+static void mark_copies_by_prefix(GPtrArray *traces, Diagnostics *diag)
+{
+    g_ptr_array_sort(traces, compare_prefixes);
+    Candidate **files = (Candidate **)traces->pdata;
+    for (guint i = 0; i < traces->len; i++) {
+        if (is_identified(files[i]))
+            continue;
+        for (guint j = i; j-- > 0 && compare_common_prefix(files[i], files[j]) == 0;)
+            if (is_identified(files[j]))
+                mark_copy(files[j], files[i], diag);
+        for (guint j = i + 1; j < traces->len && compare_common_prefix(files[i], files[j]) == 0;
+             j++)
+            mark_copy(files[i], files[j], diag);
+    }
+}
+
+void candidates_mark_copies(GPtrArray *traces, Diagnostics *diag)
+{
+    mark_copies_by_name(traces, diag);
+    mark_copies_by_prefix(traces, diag);
+}

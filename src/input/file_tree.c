@@ -1,0 +1,244 @@
+#include "input/file_tree.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#include "input/directory.h"
+#include "util/file.h"
+#include "util/lock.h"
+#include "util/path.h"
+
+enum { COPY_SIZE = 256 << 10 };
+
+static const char *const compression_suffixes[] = {".gz", ".zst", ".xz", ".bz2", ".lz4", ".zstd"};
+
+static const char *const litter_patterns[] = {
+    /* macOS and Windows */
+    "._*", ".DS_Store", "__MACOSX", ".AppleDouble", ".Spotlight-V100", ".fseventsd",
+    ".TemporaryItems", "Thumbs.db", "desktop.ini", "*:Zone.Identifier", "$RECYCLE.BIN",
+    "System Volume Information",
+    /* Editors and version control */
+    "*~", ".*.sw[a-p]", "*.swp", "#*#", ".#*", ".ipynb_checkpoints", ".git", ".hg", ".svn",
+    /* File systems and file managers */
+    "lost+found", ".nfs[0-9a-fA-F]*", ".fuse_hidden*", ".smbdelete*", ".snap", ".snapshot",
+    ".snapshots", ".zfs", ".Trash", ".Trash-*", ".Trashes", "@eaDir",
+    /* Outputs that are not complete yet */
+    ".trace2paje-*"};
+
+struct FileTree {
+    pthread_mutex_t mutex;
+    char *working_directory;
+    GPtrArray *all;
+    GHashTable *by_path;    /* absolute path to Input */
+    GHashTable *listings;   /* absolute path of a directory in an archive to a GPtrArray of names */
+    GHashTable *identities; /* of the inputs on disk */
+    unsigned next_order;
+
+    pthread_mutex_t spool_mutex;
+    const char *tmpdir;
+    int spool;
+    int64_t spool_size;
+};
+
+static void input_free(void *data)
+{
+    g_free(((Input *)data)->path);
+    g_free(data);
+}
+
+FileTree *file_tree_new(const char *tmpdir)
+{
+    FileTree *tree = g_new(FileTree, 1);
+    *tree = (FileTree){
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .working_directory = g_get_current_dir(),
+        .all = g_ptr_array_new_with_free_func(input_free),
+        .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                          (GDestroyNotify)g_ptr_array_unref),
+        .identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .spool_mutex = PTHREAD_MUTEX_INITIALIZER,
+        .tmpdir = tmpdir,
+        .spool = -1,
+    };
+    return tree;
+}
+
+void file_tree_free(FileTree *tree)
+{
+    file_close(&tree->spool);
+    g_hash_table_unref(tree->identities);
+    g_hash_table_unref(tree->listings);
+    g_hash_table_unref(tree->by_path);
+    g_ptr_array_unref(tree->all);
+    g_free(tree->working_directory);
+    g_free(tree);
+}
+
+char *path_plain(const char *path)
+{
+    char *plain = g_strdup(path);
+    for (char *dot; (dot = strrchr(plain, '.'));) {
+        for (size_t i = 0; i < G_N_ELEMENTS(compression_suffixes); i++)
+            if (strcmp(dot, compression_suffixes[i]) == 0)
+                *dot = '\0';
+        if (*dot)
+            break;
+    }
+    return plain;
+}
+
+bool path_is_litter(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    for (size_t i = 0; i < G_N_ELEMENTS(litter_patterns); i++)
+        if (fnmatch(litter_patterns[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+static void add_to_listing(FileTree *tree, const char *absolute)
+{
+    g_autofree char *directory = g_path_get_dirname(absolute);
+    GPtrArray *names = g_hash_table_lookup(tree->listings, directory);
+    if (!names) {
+        names = g_ptr_array_new_with_free_func(g_free);
+        g_hash_table_insert(tree->listings, g_steal_pointer(&directory), names);
+    }
+    g_ptr_array_add(names, g_path_get_basename(absolute));
+}
+
+/* The caller holds the mutex. */
+static Input *add_locked(FileTree *tree, const Input *input)
+{
+    Input *added = g_new(Input, 1);
+    memcpy(added, input, sizeof *added);
+    added->order = INPUT_UNNUMBERED;
+    g_ptr_array_add(tree->all, added);
+    char *absolute = g_canonicalize_filename(input->path, tree->working_directory);
+    if (input->archive)
+        add_to_listing(tree, absolute);
+    g_hash_table_insert(tree->by_path, absolute, added);
+    return added;
+}
+
+Input *file_tree_add(FileTree *tree, const Input *input)
+{
+    LOCK(&tree->mutex);
+    return add_locked(tree, input);
+}
+
+static char *identity_of(uint64_t device, uint64_t inode)
+{
+    return g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT, device, inode);
+}
+
+void file_tree_mark_input(FileTree *tree, const Input *input)
+{
+    LOCK(&tree->mutex);
+    input = input_outermost(input);
+    if (input->inode != 0)
+        g_hash_table_add(tree->identities, identity_of(input->device, input->inode));
+}
+
+bool file_tree_is_input(FileTree *tree, const struct stat *status)
+{
+    LOCK(&tree->mutex);
+    g_autofree char *identity = identity_of(status->st_dev, status->st_ino);
+    return g_hash_table_contains(tree->identities, identity);
+}
+
+void file_tree_number(FileTree *tree, Input *input)
+{
+    LOCK(&tree->mutex);
+    if (input->order == INPUT_UNNUMBERED)
+        input->order = tree->next_order++;
+}
+
+static bool is_absent(int error)
+{
+    return error == ENOENT || error == ENOTDIR || error == ELOOP || error == ENAMETOOLONG;
+}
+
+static Input *find_exact(FileTree *tree, const char *path, Diagnostics *diag)
+{
+    LOCK(&tree->mutex);
+    g_autofree char *absolute = g_canonicalize_filename(path, tree->working_directory);
+    Input *known = g_hash_table_lookup(tree->by_path, absolute);
+    struct stat status;
+    if (known)
+        return known;
+    if (stat(path, &status) != 0) {
+        if (!is_absent(errno))
+            diag_fail(diag, T2P_ERROR_FAILED, "%s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    if (!S_ISREG(status.st_mode))
+        return NULL;
+    return add_locked(tree, &(Input){.path = g_strdup(path),
+                                     .size = (uint64_t)status.st_size,
+                                     .spool = -1,
+                                     .device = status.st_dev,
+                                     .inode = status.st_ino});
+}
+
+const Input *file_tree_find(FileTree *tree, const char *path, Diagnostics *diag)
+{
+    Input *found = find_exact(tree, path, diag);
+    for (size_t i = 0; i < G_N_ELEMENTS(compression_suffixes) && !(found && found->size); i++) {
+        g_autofree char *name = g_strconcat(path, compression_suffixes[i], NULL);
+        Input *compressed = find_exact(tree, name, diag);
+        if (compressed && (!found || compressed->size > 0))
+            found = compressed;
+    }
+    if (found) {
+        file_tree_number(tree, found);
+        file_tree_mark_input(tree, found);
+    }
+    return found;
+}
+
+GPtrArray *file_tree_list(FileTree *tree, const char *directory, Diagnostics *diag)
+{
+    LOCK(&tree->mutex);
+    g_autofree char *absolute = g_canonicalize_filename(directory, tree->working_directory);
+    GPtrArray *members = g_hash_table_lookup(tree->listings, absolute);
+    g_autoptr(GPtrArray) names = members ? g_ptr_array_ref(members) : directory_read(directory);
+    if (!names && !is_absent(errno))
+        diag_fail(diag, T2P_ERROR_FAILED, "%s: %s", directory, g_strerror(errno));
+
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *name = path_plain(names->pdata[i]);
+        if (!path_is_litter(name) && g_hash_table_add(listed, g_strdup(name)))
+            g_ptr_array_add(paths, g_build_filename(directory, name, NULL));
+    }
+    g_ptr_array_sort(paths, path_compare);
+    return paths;
+}
+
+void file_tree_spool(FileTree *tree, Input *to, ReadFunction read, void *data, Diagnostics *diag)
+{
+    g_autofree char *buffer = g_malloc(COPY_SIZE);
+    LOCK(&tree->spool_mutex);
+    if (tree->spool < 0)
+        tree->spool = file_scratch(tree->tmpdir);
+    int error = tree->spool < 0 ? errno : 0;
+    int64_t start = tree->spool_size;
+    for (size_t count = COPY_SIZE; count == COPY_SIZE && !error && !diag_failed(diag);) {
+        count = read(data, buffer, COPY_SIZE);
+        if (!file_write(tree->spool, buffer, count, tree->spool_size))
+            error = errno;
+        tree->spool_size += (int64_t)count;
+    }
+    if (error)
+        diag_fail(diag, T2P_ERROR_FAILED,
+                  "%s: cannot make a temporary copy in %s: %s; name another directory with "
+                  "--tmpdir",
+                  to->path, tree->tmpdir, g_strerror(error));
+    to->spool = tree->spool;
+    to->start = start;
+    to->size = (uint64_t)(tree->spool_size - start);
+}

@@ -1,0 +1,173 @@
+/* A failure to communicate aborts all the processes, as is MPI's default. */
+#include "mpi/transport.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <mpi.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "util/file.h"
+
+enum {
+    PIECE_MAX = 1 << 30, /* MPI counts in ints */
+    EAGER_MICROSECONDS = 10000,
+    NAP_MICROSECONDS = 200
+};
+
+static Transport transport;
+
+static int piece(size_t size, size_t done)
+{
+    return (int)MIN(size - done, PIECE_MAX);
+}
+
+/* Every meeting starts here, so this is where processes wait. MPI would spin all the while. */
+static unsigned allreduce_min(unsigned number)
+{
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &number, 1, MPI_UNSIGNED, MPI_MIN, MPI_COMM_WORLD, &request);
+    gint64 start = g_get_monotonic_time();
+    for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done;)
+        if (g_get_monotonic_time() - start > EAGER_MICROSECONDS)
+            g_usleep(NAP_MICROSECONDS);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return number;
+}
+
+static void broadcast(unsigned from, GString *bytes)
+{
+    uint64_t size = bytes->len;
+    MPI_Bcast(&size, 1, MPI_UINT64_T, (int)from, MPI_COMM_WORLD);
+    g_string_set_size(bytes, (size_t)size);
+    for (size_t done = 0; done < size; done += PIECE_MAX)
+        MPI_Bcast(bytes->str + done, piece(bytes->len, done), MPI_BYTE, (int)from, MPI_COMM_WORLD);
+}
+
+static MPI_Request *new_request(GArray *requests)
+{
+    g_array_set_size(requests, requests->len + 1);
+    return &g_array_index(requests, MPI_Request, requests->len - 1);
+}
+
+static void exchange(GString *const *out, GString *const *in)
+{
+    g_autofree uint64_t *sizes = g_new(uint64_t, transport.size);
+    for (unsigned rank = 0; rank < transport.size; rank++)
+        sizes[rank] = out[rank]->len;
+    MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes, 1, MPI_UINT64_T, MPI_COMM_WORLD);
+
+    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(MPI_Request));
+    /* Each starts with its neighbour, so that not all turn to the same one. */
+    for (unsigned step = 1; step < transport.size; step++) {
+        unsigned peer = (transport.rank + step) % transport.size;
+        GString *unpacking = g_string_set_size(in[peer], (size_t)sizes[peer]);
+        for (size_t done = 0; done < unpacking->len; done += PIECE_MAX)
+            MPI_Irecv(unpacking->str + done, piece(unpacking->len, done), MPI_BYTE, (int)peer, 0,
+                      MPI_COMM_WORLD, new_request(requests));
+        for (size_t done = 0; done < out[peer]->len; done += PIECE_MAX)
+            MPI_Isend(out[peer]->str + done, piece(out[peer]->len, done), MPI_BYTE, (int)peer, 0,
+                      MPI_COMM_WORLD, new_request(requests));
+    }
+    /* Not MPI_Waitall(): GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short. */
+    for (guint i = 0; i < requests->len; i++)
+        MPI_Wait(&g_array_index(requests, MPI_Request, i), MPI_STATUS_IGNORE);
+}
+
+/* MPI's classes of errors are coarse, and a failed system call under it has usually left its own.
+ */
+static bool succeeded(bool success)
+{
+    if (!success && errno == 0)
+        errno = EIO;
+    return success;
+}
+
+typedef struct {
+    MPI_File handle;
+    int directory; /* a descriptor, or -1 */
+} SharedFile;
+
+/* MPI libraries do not take every path. ROMIO, which MPICH and its relatives use, reads what
+ * precedes a colon as the type of the file system, and Open MPI copies paths into buffers of 256
+ * bytes. So the directory is named by a descriptor where /proc allows. Naming the type instead
+ * ("ufs:") would turn off the driver for NFS or Lustre. The file's own name is ours, and harmless.
+ */
+static char *path_for_mpi(const char *path, int *directory)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    *directory = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    g_autofree char *alias = g_strdup_printf("/proc/self/fd/%d/%s", *directory, name);
+    return g_strdup(access(alias, F_OK) == 0 ? alias : path);
+}
+
+/* Each process opens the file on its own, so that one that fails leaves none waiting. */
+static void *shared_file_open(const char *path)
+{
+    SharedFile file;
+    g_autofree char *alias = path_for_mpi(path, &file.directory);
+    errno = 0;
+    int result = MPI_File_open(MPI_COMM_SELF, alias, MPI_MODE_WRONLY, MPI_INFO_NULL, &file.handle);
+    if (succeeded(result == MPI_SUCCESS))
+        return g_memdup2(&file, sizeof file);
+    file_close(&file.directory);
+    return NULL;
+}
+
+static bool shared_file_write(void *data, const char *bytes, size_t size, int64_t offset)
+{
+    const SharedFile *file = data;
+    int count = 0;
+    for (size_t done = 0; done < size; done += (size_t)count) {
+        MPI_Status status;
+        errno = 0;
+        int result = MPI_File_write_at(file->handle, offset + (int64_t)done, bytes + done,
+                                       (int)MIN(size - done, WRITE_MAX), MPI_BYTE, &status);
+        if (!succeeded(result == MPI_SUCCESS &&
+                       MPI_Get_count(&status, MPI_BYTE, &count) == MPI_SUCCESS && count > 0))
+            return false;
+    }
+    return true;
+}
+
+static bool shared_file_close(void *data)
+{
+    g_autofree SharedFile *file = data;
+    errno = 0;
+    bool closed = succeeded(MPI_File_close(&file->handle) == MPI_SUCCESS);
+    file_close(&file->directory);
+    return closed;
+}
+
+static void transport_stop(void)
+{
+    MPI_Finalize();
+}
+
+const Transport *transport_start(void)
+{
+    /* The threads that MPI starts must leave signals to the one that clears the outputs away. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int level, rank, size;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    atexit(transport_stop);
+
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    transport = (Transport){
+        .rank = (unsigned)rank,
+        .size = (unsigned)size,
+        .allreduce_min = allreduce_min,
+        .broadcast = broadcast,
+        .exchange = exchange,
+        .open = shared_file_open,
+        .write = shared_file_write,
+        .close = shared_file_close,
+    };
+    return &transport;
+}

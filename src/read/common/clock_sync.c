@@ -1,0 +1,151 @@
+#include "read/common/clock_sync.h"
+
+#include "util/map.h"
+
+enum {
+    BUCKETS = 1024,       /* of the sender's time; a round keeps one bound for each, by pair */
+    NEAR = 50000,         /* ns: a bound that is met by less may soon be broken */
+    MARGIN = 100,         /* ns by which a broken bound is overshot, so that projections end */
+    BOUNDS_MAX = 1 << 18, /* for each round */
+    ROUNDS_MAX = 16,
+    SWEEPS_MAX = 200, /* before the clocks are given more freedom */
+    SEGMENTS_MAX = 4096,
+    SEGMENT_MIN = 1000000 /* ns */
+};
+
+typedef struct {
+    unsigned from, to;
+    int64_t sent, received;
+} MessageBound;
+
+struct ClockSync {
+    Clock *clocks;
+    size_t count;
+    GArray *bounds;
+    Map seen; /* this round's bounds by pair and bucket: their index, plus 1 */
+    bool broken, drifting;
+    unsigned rounds;
+};
+
+ClockSync *clock_sync_new(Clock *clocks, size_t count)
+{
+    ClockSync *clock_sync = g_new(ClockSync, 1);
+    *clock_sync =
+        (ClockSync){clocks, count, .bounds = g_array_new(FALSE, FALSE, sizeof(MessageBound))};
+    return clock_sync;
+}
+
+void clock_sync_free(ClockSync *clock_sync)
+{
+    g_array_unref(clock_sync->bounds);
+    map_clear(&clock_sync->seen, NULL);
+    g_free(clock_sync);
+}
+
+static int64_t slack(const ClockSync *clock_sync, const MessageBound *bound)
+{
+    return clock_time(&clock_sync->clocks[bound->to], bound->received) -
+           clock_time(&clock_sync->clocks[bound->from], bound->sent);
+}
+
+void clock_sync_see(ClockSync *clock_sync, unsigned from, int64_t sent, unsigned to,
+                    int64_t received)
+{
+    MessageBound bound = {from, to, sent, received};
+    int64_t left = slack(clock_sync, &bound);
+    clock_sync->broken |= left < 0;
+    /* Bounds that hold get half of the room, so that they cannot crowd out the broken ones. */
+    if (left >= NEAR || clock_sync->seen.count >= (left < 0 ? BOUNDS_MAX : BOUNDS_MAX / 2))
+        return;
+    const Clock *clock = &clock_sync->clocks[from];
+    int64_t bucket = (CLAMP(sent, clock->first, clock->last) - clock->first) /
+                     ((clock->last - clock->first) / BUCKETS + 1);
+    uint64_t key = ((uint64_t)from * clock_sync->count + to) * BUCKETS + (uint64_t)bucket;
+    gsize index = GPOINTER_TO_SIZE(map_get(&clock_sync->seen, key));
+    if (index == 0) {
+        g_array_append_val(clock_sync->bounds, bound);
+        map_add(&clock_sync->seen, key, GSIZE_TO_POINTER(clock_sync->bounds->len));
+    } else if (left <
+               slack(clock_sync, &g_array_index(clock_sync->bounds, MessageBound, index - 1))) {
+        g_array_index(clock_sync->bounds, MessageBound, index - 1) = bound;
+    }
+}
+
+/* Moves the clock by `amount` at `recorded`, with the least change of its knots. */
+static void nudge(const ClockSync *clock_sync, Clock *clock, int64_t recorded, int64_t amount)
+{
+    if (!clock_sync->drifting) {
+        clock_shift(clock, amount);
+        return;
+    }
+    double right;
+    int64_t *knot = &clock->offsets[clock_locate(clock, recorded, &right)];
+    double left = 1 - right;
+    double step = (double)amount / (left * left + right * right);
+    knot[0] += (int64_t)(step * left);
+    knot[1] += (int64_t)(step * right);
+}
+
+/* Returns whether all bounds are now met. */
+static bool project(const ClockSync *clock_sync)
+{
+    for (unsigned sweep = 0; sweep < SWEEPS_MAX; sweep++) {
+        bool met = true;
+        for (guint i = 0; i < clock_sync->bounds->len; i++) {
+            const MessageBound *bound = &g_array_index(clock_sync->bounds, MessageBound, i);
+            int64_t left = slack(clock_sync, bound);
+            if (left >= 0)
+                continue;
+            met = false;
+            int64_t half = (MARGIN - left) / 2;
+            nudge(clock_sync, &clock_sync->clocks[bound->to], bound->received, half);
+            nudge(clock_sync, &clock_sync->clocks[bound->from], bound->sent, -half);
+        }
+        if (met)
+            return true;
+    }
+    return false;
+}
+
+/* Returns false if the clocks have all the freedom that they may have. */
+static bool loosen(ClockSync *clock_sync)
+{
+    bool changed = !clock_sync->drifting;
+    for (Clock *clock = clock_sync->clocks; clock < clock_sync->clocks + clock_sync->count;
+         clock++) {
+        int64_t max = MIN((clock->last - clock->first) / SEGMENT_MIN, SEGMENTS_MAX);
+        if (clock->segments == 0 || (clock_sync->drifting && 2 * (int64_t)clock->segments <= max)) {
+            clock_refine(clock);
+            changed = true;
+        }
+    }
+    clock_sync->drifting = true;
+    return changed;
+}
+
+/* Contradictory messages could otherwise make a clock run backwards. */
+static void keep_forward(Clock *clock)
+{
+    for (size_t knot = 1; knot <= clock->segments; knot++) {
+        int64_t max = (clock->last - clock->first) / (int64_t)clock->segments / 2;
+        int64_t previous = clock->offsets[knot - 1];
+        clock->offsets[knot] = CLAMP(clock->offsets[knot], previous - max, previous + max);
+    }
+}
+
+bool clock_sync_improve(ClockSync *clock_sync)
+{
+    if (!clock_sync->broken || clock_sync->rounds++ >= ROUNDS_MAX)
+        return false;
+    clock_sync->broken = false;
+    map_clear(&clock_sync->seen, NULL);
+    while (!project(clock_sync)) {
+        if (!loosen(clock_sync)) {
+            clock_sync->rounds = ROUNDS_MAX;
+            break;
+        }
+    }
+    for (size_t i = 0; i < clock_sync->count; i++)
+        keep_forward(&clock_sync->clocks[i]);
+    return true;
+}
