@@ -42,7 +42,10 @@ static GArray *jobs_new(char **inputs)
     GArray *jobs = g_array_new(FALSE, FALSE, sizeof(EachJob));
     g_array_set_clear_func(jobs, job_clear);
     for (; *inputs; inputs++)
-        g_array_append_vals(jobs, &(EachJob){*inputs, g_canonicalize_filename(*inputs, NULL), NULL},
+        g_array_append_vals(jobs,
+                            &(EachJob){.path = *inputs,
+                                       .whole = g_canonicalize_filename(*inputs, NULL),
+                                       .name = NULL},
                             1);
     g_array_sort(jobs, job_compare);
     for (guint i = jobs->len; i-- > 1;)

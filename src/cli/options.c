@@ -61,13 +61,13 @@ static GOptionGroup *starpu_group(T2pStarpuOptions *options, GArray *all)
         {"per-task-colour", 'c', 0, G_OPTION_ARG_NONE, &options->per_task_colour,
          "Colour tasks by name, which is the default without --like", NULL}};
     for (size_t i = 0; i < G_N_ELEMENTS(starpu_flags); i++)
-        entries[i + 1] = (GOptionEntry){starpu_flags[i].name,
-                                        0,
-                                        0,
-                                        G_OPTION_ARG_NONE,
-                                        (char *)options + starpu_flags[i].offset,
-                                        starpu_flags[i].help,
-                                        NULL};
+        entries[i + 1] = (GOptionEntry){.long_name = starpu_flags[i].name,
+                                        .short_name = 0,
+                                        .flags = 0,
+                                        .arg = G_OPTION_ARG_NONE,
+                                        .arg_data = (char *)options + starpu_flags[i].offset,
+                                        .description = starpu_flags[i].help,
+                                        .arg_description = NULL};
     add_entries(group, entries, all);
     return group;
 }

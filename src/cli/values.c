@@ -59,9 +59,9 @@ gboolean parse_time(const char *text, T2pTime *time)
     static const UnitSuffix percent[] = {{"%", 1}, {NULL, 0}};
     double number;
     if (parse_quantity(text, units, &number))
-        *time = (T2pTime){(gint64)(number + 0.5), 0};
+        *time = (T2pTime){.nanoseconds = (gint64)(number + 0.5), .share = 0};
     else if (parse_quantity(text, percent, &number) && number <= 100)
-        *time = (T2pTime){0, number / 100};
+        *time = (T2pTime){.nanoseconds = 0, .share = number / 100};
     else
         return parse_quantity(text, bare, &number) && number == 0;
     return TRUE;

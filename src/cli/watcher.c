@@ -52,7 +52,8 @@ static void *watch(void *data)
     Watcher *watcher = data;
     gint64 start = g_get_monotonic_time();
     while (!watcher->stopping) {
-        int number = sigtimedwait(&watcher->signals, NULL, &(struct timespec){0, BAR_PERIOD_NS});
+        int number = sigtimedwait(&watcher->signals, NULL,
+                                  &(struct timespec){.tv_sec = 0, .tv_nsec = BAR_PERIOD_NS});
         if (number > 0 && number != WAKE) {
             t2p_conversion_abandon(watcher->conversion);
             erase(watcher);

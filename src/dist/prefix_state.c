@@ -21,12 +21,12 @@ struct PrefixState {
 PrefixState *prefix_state_new(const Schema *schema, Comm *comm)
 {
     PrefixState *prefix_state = g_new(PrefixState, 1);
-    *prefix_state = (PrefixState){comm,
-                                  exchange_buffers_new(comm),
-                                  g_new0(TrackEffect, schema->tracks->len),
-                                  g_new0(uint64_t, schema->tracks->len / comm->size + 1),
-                                  g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                                  g_array_new(FALSE, FALSE, sizeof(Carried))};
+    *prefix_state = (PrefixState){.comm = comm,
+                                  .buffers = exchange_buffers_new(comm),
+                                  .changes = g_new0(TrackEffect, schema->tracks->len),
+                                  .kept = g_new0(uint64_t, schema->tracks->len / comm->size + 1),
+                                  .touched = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                  .carried = g_array_new(FALSE, FALSE, sizeof(Carried))};
     return prefix_state;
 }
 
@@ -57,7 +57,7 @@ static void prefix_state_note(PrefixState *prefix_state, const Batch *batch)
         uint32_t track = record->track;
         TrackEffect *change = &prefix_state->changes[track];
         if (G_UNLIKELY(!change->touched)) {
-            *change = (TrackEffect){0, track, .touched = true};
+            *change = (TrackEffect){.number = 0, .track = track, .touched = true};
             g_array_append_val(prefix_state->touched, track);
         }
         change->number = (change->number & effects[record->kind].of_before) +
@@ -72,7 +72,8 @@ static void prefix_state_answer(PrefixState *prefix_state, const GString *change
     const TrackEffect *end = (const TrackEffect *)(changes->str + changes->len);
     for (const TrackEffect *change = (const TrackEffect *)changes->str; change < end; change++) {
         uint64_t *kept = &prefix_state->kept[change->track / prefix_state->comm->size];
-        g_string_append_len(answers, (char *)&(Carried){change->track, *kept}, sizeof(Carried));
+        g_string_append_len(answers, (char *)&(Carried){.track = change->track, .number = *kept},
+                            sizeof(Carried));
         *kept = (change->replaces ? 0 : *kept) + change->number;
     }
 }

@@ -43,9 +43,9 @@ static guint8 track_flags(const Track *track)
 
 static SchemaPart part_of(GPtrArray *all, size_t id_offset)
 {
-    return (SchemaPart){all,
-                        id_offset,
-                        all->len,
+    return (SchemaPart){.all = all,
+                        .id_offset = id_offset,
+                        .common = all->len,
                         .received = g_ptr_array_new(),
                         .ordered = g_ptr_array_new(),
                         .is_ordered = g_hash_table_new(NULL, NULL)};
@@ -56,13 +56,13 @@ SchemaMerge *schema_merge_begin(Schema *schema, Comm *comm)
     if (comm->size == 1)
         return NULL;
     SchemaMerge *self = g_new(SchemaMerge, 1);
-    *self = (SchemaMerge){schema,
-                          comm,
-                          {part_of(schema->types, offsetof(Type, id)),
-                           part_of(schema->values, offsetof(Value, index)),
-                           part_of(schema->containers, offsetof(Container, id)),
-                           part_of(schema->tracks, offsetof(Track, id))},
-                          g_new(guint8, schema->tracks->len + schema->containers->len)};
+    *self = (SchemaMerge){.schema = schema,
+                          .comm = comm,
+                          .parts = {part_of(schema->types, offsetof(Type, id)),
+                                    part_of(schema->values, offsetof(Value, index)),
+                                    part_of(schema->containers, offsetof(Container, id)),
+                                    part_of(schema->tracks, offsetof(Track, id))},
+                          .flags = g_new(guint8, schema->tracks->len + schema->containers->len)};
     for (guint i = 0; i < schema->tracks->len; i++)
         self->flags[i] = track_flags(schema->tracks->pdata[i]);
     for (guint i = 0; i < schema->containers->len; i++)
@@ -223,7 +223,7 @@ static IdRemap *schema_merge_reorder(SchemaMerge *self)
     for (PartId id = 0; id < PARTS; id++)
         room += self->parts[id].own;
     g_autofree SchemaRemap *schema_remap = g_malloc(sizeof(SchemaRemap) + room * sizeof(uint32_t));
-    *schema_remap = (SchemaRemap){{remap_records}, .schema = self->schema};
+    *schema_remap = (SchemaRemap){.remap = {.apply = remap_records}, .schema = self->schema};
     uint32_t *ids = schema_remap->room;
     bool moved = false;
     for (PartId id = 0; id < PARTS; ids += self->parts[id++].own) {

@@ -129,7 +129,7 @@ static void convert(T2pConversion *conversion, const GPtrArray *inputs)
     sinks_check_sizes(sinks);
     g_autofree char *spelled = time_spell(resolution);
     if (resolution > 0)
-        diag_add(diag, DIAG_WARNING, &(Location){path, 0, NO_OFFSET},
+        diag_add(diag, DIAG_WARNING, &(Location){.path = path, .order = 0, .offset = NO_OFFSET},
                  "thinned to fit, as by --min-duration %s", spelled);
 }
 

@@ -52,7 +52,7 @@ Sorter *apply_downsampling(T2pConversion *conversion, Sinks *sinks, int64_t min_
 {
     const Schema *schema = conversion->schema;
     uint64_t limit = conversion->options->max_size;
-    SizeSearch search = {conversion, sinks, NULL};
+    SizeSearch search = {.conversion = conversion, .sinks = sinks, .fitting = NULL};
     bool fits = try_resolution(&search, min_resolution) <= limit;
     int64_t resolution =
         fits ? 0

@@ -19,7 +19,8 @@ struct DryRun {
 DryRun *dry_run_new(Diagnostics *diag, const char *tmpdir)
 {
     DryRun *dry_run = g_new(DryRun, 1);
-    *dry_run = (DryRun){PTHREAD_MUTEX_INITIALIZER, diag, tmpdir, .directory = NULL};
+    *dry_run = (DryRun){
+        .mutex = PTHREAD_MUTEX_INITIALIZER, .diag = diag, .tmpdir = tmpdir, .directory = NULL};
     return dry_run;
 }
 

@@ -27,7 +27,9 @@ unsigned *shards_assign(const Comm *comm, const Shards *shards)
 {
     g_autoptr(GArray) loads = g_array_new(FALSE, FALSE, sizeof(Load));
     for (size_t i = 0; i < shards->count && comm->size > 1; i++)
-        g_array_append_vals(loads, &(Load){shards->cost ? shards->cost(shards->data, i) : 0, i}, 1);
+        g_array_append_vals(
+            loads, &(Load){.weight = shards->cost ? shards->cost(shards->data, i) : 0, .index = i},
+            1);
     g_array_sort(loads, load_compare);
     unsigned *owners = g_new0(unsigned, shards->count + 1);
     g_autofree uint64_t *totals = g_new0(uint64_t, comm->size);
@@ -74,7 +76,7 @@ void shards_run_assigned(T2pConversion *conversion, const Shards *shards, const 
     if (!comm_is_root(comm))
         diag_clear_findings(conversion->diag);
     SchemaMerge *additions = schema_merge_begin(conversion->schema, comm);
-    Hand hand = {shards, comm, own};
+    Hand hand = {.shards = shards, .comm = comm, .own = own};
     parallel_for(conversion->thread_pool, own->len, run_own, &hand);
     schema_merge_end(additions, conversion->records);
     comm_allgather(comm, serialize_own, &hand);

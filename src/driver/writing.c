@@ -138,8 +138,8 @@ static void sinks_write_distributed(Sinks *sinks, Sorter *records, BatchFlags fl
     g_autoptr(PrefixState) prefix_state = sinks->prefix_state =
         prefix_state_new(conversion->schema, conversion->comm);
     outputs_join(conversion->outputs, conversion->comm);
-    sorter_read_distributed(records, flags, write_batch, &(RoundHooks){begin_round, end_round},
-                            sinks);
+    sorter_read_distributed(records, flags, write_batch,
+                            &(RoundHooks){.before = begin_round, .after = end_round}, sinks);
     outputs_part(conversion->outputs);
 }
 
@@ -259,7 +259,8 @@ void sinks_check_sizes(const Sinks *sinks)
             continue;
         bool packed = path_has_suffix(path, ".gz");
         if (status.st_size > VIEWABLE_MAX / (packed ? GZIP_RATIO : 1))
-            diag_add(sinks->conversion->diag, DIAG_WARNING, &(Location){path, i, NO_OFFSET},
+            diag_add(sinks->conversion->diag, DIAG_WARNING,
+                     &(Location){.path = path, .order = i, .offset = NO_OFFSET},
                      "at %" PRId64 " MB%s, this may be more than %s can load; thin it with "
                      "--max-size 300M, or cut it with --from, --to or --rows",
                      (int64_t)status.st_size / MB, packed ? " compressed" : "",

@@ -26,11 +26,11 @@ static void fill(void *data)
 Readahead *readahead_new(Stream *stream, ThreadPool *thread_pool)
 {
     Readahead *ahead = g_new(Readahead, 1);
-    *ahead = (Readahead){stream,
-                         future_queue_new(thread_pool),
-                         {.run = fill, .data = ahead},
-                         g_malloc(READAHEAD_MIN + READAHEAD_MAX),
-                         g_malloc(READAHEAD_MIN + READAHEAD_MAX),
+    *ahead = (Readahead){.stream = stream,
+                         .future_queue = future_queue_new(thread_pool),
+                         .future = {.run = fill, .data = ahead},
+                         .filling = g_malloc(READAHEAD_MIN + READAHEAD_MAX),
+                         .used = g_malloc(READAHEAD_MIN + READAHEAD_MAX),
                          .wanted = READAHEAD_MIN};
     ahead->end = ahead->used;
     fill(ahead);
@@ -49,8 +49,9 @@ Block readahead_next(Readahead *ahead, size_t kept)
 {
     future_wait(ahead->future_queue, &ahead->future);
     uint8_t *full = ahead->filling;
-    Block block = {memcpy(full + READAHEAD_MIN - kept, ahead->end - kept, kept),
-                   full + READAHEAD_MIN + ahead->count, ahead->count < ahead->wanted};
+    Block block = {.start = memcpy(full + READAHEAD_MIN - kept, ahead->end - kept, kept),
+                   .end = full + READAHEAD_MIN + ahead->count,
+                   .last = ahead->count < ahead->wanted};
     ahead->filling = ahead->used;
     ahead->used = full;
     ahead->end = block.end;

@@ -151,7 +151,7 @@ static bool emitter_claim_key(Emitter *emitter, Track *track, uint64_t key)
 void emitter_link(Emitter *emitter, Track *track, const Link *link, const Fields *fields)
 {
     g_assert(link->from->type == track->type->ends && link->to->type == track->type->ends);
-    LinkData data = {link->to->id, link->size, link->key, link->tag};
+    LinkData data = {.peer = link->to->id, .size = link->size, .key = link->key, .tag = link->tag};
     while (!emitter_claim_key(emitter, track, data.key))
         data.key = emitter->spare_keys++;
     link->from->linked = link->to->linked = true;

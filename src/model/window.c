@@ -45,8 +45,9 @@ static Window window_resolve(const T2pOptions *options, int64_t duration)
 {
     int64_t start = time_resolve(options->from, duration);
     bool ends = time_is_set(options->to) && (options->to.share < 1 || options->to.nanoseconds < 0);
-    return (Window){start, ends ? time_resolve(options->to, duration) : INT64_MAX,
-                    options->shift ? start : 0};
+    return (Window){.start = start,
+                    .end = ends ? time_resolve(options->to, duration) : INT64_MAX,
+                    .shift = options->shift ? start : 0};
 }
 
 Window window_early(const T2pOptions *options)

@@ -13,5 +13,5 @@ static void attach(T2pConversion *conversion)
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
     transport = transport_start();
-    return cli_run(argv, (CliHost){attach, .silent = transport->rank > 0});
+    return cli_run(argv, (CliHost){.attach = attach, .silent = transport->rank > 0});
 }

@@ -5,14 +5,15 @@ enum { ROOM_KEPT = 4, ROOM_MIN = 4096 };
 Comm comm_create(const Transport *transport, Diagnostics *diag)
 {
     if (!transport || transport->size == 1)
-        return (Comm){0, 1, .diag = diag};
-    return (Comm){transport->rank, transport->size, transport, .diag = diag};
+        return (Comm){.rank = 0, .size = 1, .diag = diag};
+    return (Comm){
+        .rank = transport->rank, .size = transport->size, .transport = transport, .diag = diag};
 }
 
 static void broadcast(const Comm *comm, unsigned from, SerializeFunc serialize, void *data)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
-    Serializer serializer = {bytes, .unpacking = from != comm->rank};
+    Serializer serializer = {.bytes = bytes, .unpacking = from != comm->rank};
     if (!serializer.unpacking)
         serialize(data, &serializer);
     comm->transport->broadcast(from, bytes);
@@ -97,8 +98,9 @@ bool comm_alltoallv(Comm *comm, const ExchangeBuffers *buffers)
 
 ExchangeBuffers exchange_buffers_new(const Comm *comm)
 {
-    ExchangeBuffers buffers = {g_new(GString *, comm->size), g_new(GString *, comm->size),
-                               comm->size};
+    ExchangeBuffers buffers = {.out = g_new(GString *, comm->size),
+                               .in = g_new(GString *, comm->size),
+                               .size = comm->size};
     for (unsigned i = 0; i < buffers.size; i++) {
         buffers.out[i] = g_string_new(NULL);
         buffers.in[i] = g_string_new(NULL);

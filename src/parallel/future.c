@@ -13,7 +13,8 @@ struct FutureQueue {
 FutureQueue *future_queue_new(ThreadPool *thread_pool)
 {
     FutureQueue *future_queue = g_new(FutureQueue, 1);
-    *future_queue = (FutureQueue){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+    *future_queue = (FutureQueue){.mutex = PTHREAD_MUTEX_INITIALIZER,
+                                  .changed = PTHREAD_COND_INITIALIZER,
                                   .thread_pool = thread_pool};
     return future_queue;
 }

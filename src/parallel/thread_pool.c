@@ -108,7 +108,7 @@ bool thread_pool_try_submit(ThreadPool *thread_pool, void (*job)(void *data), vo
         !thread_pool_start_thread(thread_pool))
         return false;
     thread_pool->load++;
-    thread_pool->jobs[thread_pool->waiting++] = (Job){job, data};
+    thread_pool->jobs[thread_pool->waiting++] = (Job){.run = job, .data = data};
     pthread_cond_signal(&thread_pool->changed);
     return true;
 }
@@ -139,7 +139,7 @@ static void loop_run(void *data)
 void parallel_for(ThreadPool *thread_pool, size_t count, void (*work)(void *data, size_t index),
                   void *data)
 {
-    Loop loop = {work, data, count, 0};
+    Loop loop = {.work = work, .data = data, .count = count, .next = 0};
     thread_pool_wait(thread_pool);
     for (size_t helpers = 1;
          helpers < count && thread_pool_try_submit(thread_pool, loop_run, &loop);)

@@ -18,7 +18,7 @@ static const Record withdrawn = {.kind = RECORD_NONE};
 CounterSums *counter_sums_new(const Schema *schema)
 {
     CounterSums *counter_sums = g_new(CounterSums, 1);
-    *counter_sums = (CounterSums){SEQUENCER_INIT, NULL};
+    *counter_sums = (CounterSums){.sequencer = SEQUENCER_INIT, .counters = NULL};
     for (guint i = 0; i < schema->tracks->len && !counter_sums->counters; i++) {
         const Track *track = schema->tracks->pdata[i];
         if (track->used && track->type->kind == TYPE_COUNTER)
@@ -60,7 +60,8 @@ Record *counter_sums_resolve(CounterSums *counter_sums, Batch *batch)
         uint64_t base = record->kind == RECORD_ADD ? counter->level : 0;
         if (counter->batch == batch->index + 1 && (*counter->latest)->key == record->key)
             *counter->latest = &withdrawn;
-        *counter = (Counter){base + (uint64_t)record->number, batch->index + 1, place};
+        *counter = (Counter){
+            .level = base + (uint64_t)record->number, .batch = batch->index + 1, .latest = place};
         record->kind = RECORD_LEVEL;
         record->number = (int64_t)counter->level;
     }

@@ -11,7 +11,8 @@ struct Depths {
 Depths *depths_new(const Schema *schema)
 {
     Depths *depths = g_new(Depths, 1);
-    *depths = (Depths){SEQUENCER_INIT, g_new0(uint32_t, schema->tracks->len)};
+    *depths =
+        (Depths){.sequencer = SEQUENCER_INIT, .of_track = g_new0(uint32_t, schema->tracks->len)};
     return depths;
 }
 

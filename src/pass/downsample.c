@@ -327,9 +327,12 @@ void downsample(Schema *schema, Sorter *records, int64_t resolution, Sorter *dow
     g_autofree DownsampleTrack **track_states =
         g_new0(DownsampleTrack *, schema->tracks->len + schema->containers->len);
     g_autoptr(GPtrArray) in_use = g_ptr_array_new_with_free_func(track_state_free);
-    Downsampler downsampler = {
-        SEQUENCER_INIT,  schema, resolution, counter_sums, .track_states = track_states,
-        .in_use = in_use};
+    Downsampler downsampler = {.sequencer = SEQUENCER_INIT,
+                               .schema = schema,
+                               .resolution = resolution,
+                               .counter_sums = counter_sums,
+                               .track_states = track_states,
+                               .in_use = in_use};
     emitter_init(&downsampler.emitter, schema, sorter_add_run_writer(downsampled), NULL);
     sorter_read(records, 0, downsample_batch, &downsampler);
     for (guint i = 0; i < in_use->len; i++)

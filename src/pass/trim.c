@@ -62,10 +62,10 @@ static Trimmer *trim_run_writer(Trim *trim, size_t index, const RunWriter *run_w
     LOCK(&trim->mutex);
     g_ptr_array_set_size(trim->trimmers, (gint)MAX(trim->trimmers->len, index + 1));
     if (!trim->trimmers->pdata[index]) {
-        Trimmer trimmer = {trim,
-                           run_writer,
-                           trim->window,
-                           trim->window.start ? trim->window.start : -1,
+        Trimmer trimmer = {.trim = trim,
+                           .run_writer = run_writer,
+                           .window = trim->window,
+                           .past = trim->window.start ? trim->window.start : -1,
                            .track_states = g_ptr_array_new_with_free_func(track_state_free),
                            .edges = g_byte_array_new()};
         trim->trimmers->pdata[index] = g_memdup2(&trimmer, sizeof trimmer);
@@ -221,14 +221,14 @@ Trim *trim_new(const T2pOptions *options, Schema *schema, Sorter *records, Comm 
     if (!row_filter_is_set(options) && !window_is_wanted(options))
         return NULL;
     Trim *trim = g_new(Trim, 1);
-    *trim = (Trim){PTHREAD_MUTEX_INITIALIZER,
-                   options,
-                   schema,
-                   records,
-                   comm,
-                   *options,
-                   window_early(options),
-                   g_ptr_array_new_with_free_func(trimmer_free)};
+    *trim = (Trim){.mutex = PTHREAD_MUTEX_INITIALIZER,
+                   .options = options,
+                   .schema = schema,
+                   .records = records,
+                   .comm = comm,
+                   .choice = *options,
+                   .window = window_early(options),
+                   .trimmers = g_ptr_array_new_with_free_func(trimmer_free)};
     if (names_change)
         trim->choice.rows = NULL;
     if (row_filter_is_set(&trim->choice) || !window_is_all(&trim->window))

@@ -58,16 +58,16 @@ static void dump_filter_block(void *data, RunWriter *run_writer)
 Dump *dump_new(T2pConversion *conversion)
 {
     Dump *dump = g_new(Dump, 1);
-    *dump = (Dump){conversion,
-                   outputs_open(conversion->outputs, "-", NULL),
-                   text_pool_new(),
-                   g_array_new(FALSE, FALSE, sizeof(DumpStream)),
-                   g_array_new(FALSE, FALSE, sizeof(Kept)),
-                   g_string_new(NULL),
-                   g_ptr_array_new_with_free_func(g_free),
-                   window_early(conversion->options),
-                   PTHREAD_MUTEX_INITIALIZER,
-                   -1};
+    *dump = (Dump){.conversion = conversion,
+                   .output = outputs_open(conversion->outputs, "-", NULL),
+                   .pool = text_pool_new(),
+                   .streams = g_array_new(FALSE, FALSE, sizeof(DumpStream)),
+                   .kept = g_array_new(FALSE, FALSE, sizeof(Kept)),
+                   .heading = g_string_new(NULL),
+                   .names = g_ptr_array_new_with_free_func(g_free),
+                   .window = window_early(conversion->options),
+                   .mutex = PTHREAD_MUTEX_INITIALIZER,
+                   .last = -1};
     if (row_filter_is_set(conversion->options) || window_is_wanted(conversion->options))
         sorter_set_filter(conversion->records, dump_filter_block, dump);
     g_array_set_clear_func(dump->kept, kept_clear);
@@ -86,8 +86,10 @@ void dump_free(Dump *dump)
 
 uint32_t dump_add_stream(Dump *dump, const char *name, DumpFormat format, const void *data)
 {
-    DumpStream stream = {text_pool_printf(dump->pool, "\t%s\t", name), format, data,
-                         row_filter_keeps_name(dump->conversion->options, name)};
+    DumpStream stream = {.name = text_pool_printf(dump->pool, "\t%s\t", name),
+                         .format = format,
+                         .data = data,
+                         .wanted = row_filter_keeps_name(dump->conversion->options, name)};
     g_ptr_array_add(dump->names, g_strdup(name));
     return g_array_append_val(dump->streams, stream)->len - 1;
 }
@@ -103,7 +105,7 @@ void dump_comment(Dump *dump, const char *format, ...)
 
 void dump_keep(Dump *dump, void *data, GDestroyNotify free_data)
 {
-    g_array_append_vals(dump->kept, &(Kept){data, free_data}, 1);
+    g_array_append_vals(dump->kept, &(Kept){.data = data, .free_data = free_data}, 1);
 }
 
 bool dump_wants_thread(const Dump *dump, int64_t tid)

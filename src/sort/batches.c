@@ -16,7 +16,7 @@ enum {
     TURNS_FREE = 128
 };
 
-static const BatchBound END = {INT64_MAX, G_MAXUINT};
+static const BatchBound END = {.key = INT64_MAX, .page = G_MAXUINT};
 
 /* A run that no slice from `batch` on needs. */
 typedef struct {
@@ -49,7 +49,8 @@ static void sweep_leave_behind(Sweep *sweep, guint page)
 {
     SortedRun *run = sweep_page(sweep, page)->run;
     if (sweep->flags & BATCHES_LAST && --run->unread_pages == 0)
-        g_queue_push_tail(&sweep->spent, g_memdup2(&(Spent){run, sweep->batches}, sizeof(Spent)));
+        g_queue_push_tail(&sweep->spent,
+                          g_memdup2(&(Spent){.run = run, .batch = sweep->batches}, sizeof(Spent)));
 }
 
 /* A run that neither the running slices nor later ones need, or NULL. */
@@ -141,7 +142,7 @@ static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, 
         end = skip_before(starts_inside ? MAX(at, last_page) : at, end, last, merger->to);
     }
     if (at < end)
-        g_array_append_vals(merger->cursors, &(Cursor){at, end}, 1);
+        g_array_append_vals(merger->cursors, &(Cursor){.at = at, .end = end}, 1);
     return memory ? buffer : buffer + size;
 }
 
@@ -265,8 +266,9 @@ void sorter_read_distributed(Sorter *sorter, BatchFlags flags, BatchVisitor visi
         g_array_sized_new(FALSE, FALSE, sizeof(BatchBound), sorter->pages->len);
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < sorter->pages->len; i++)
-        g_array_append_vals(starts,
-                            &(BatchBound){g_array_index(sorter->pages, RunPage, i).first, i}, 1);
+        g_array_append_vals(
+            starts, &(BatchBound){.key = g_array_index(sorter->pages, RunPage, i).first, .page = i},
+            1);
     g_array_sort(starts, bound_compare);
 
     uint64_t useful = flags & BATCHES_SERIAL ? 1 : sorter->count / BATCH_RECORDS + 1;
@@ -280,7 +282,7 @@ void sorter_read_distributed(Sorter *sorter, BatchFlags flags, BatchVisitor visi
                    .data = data,
                    .starts = starts,
                    .open = open,
-                   .from = {INT64_MIN, 0},
+                   .from = {.key = INT64_MIN, .page = 0},
                    .threads = threads,
                    .running = running};
     if (sorter->comm)

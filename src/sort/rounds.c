@@ -44,11 +44,12 @@ static uint64_t rounds_claim(Rounds *rounds, Merger *merger, GArray *spans)
         SortedRun *run = page->run;
         if (run->span >= spans->len || g_array_index(spans, Span, run->span).run != run) {
             run->span = spans->len;
-            g_array_append_vals(spans, &(Span){run, UINT32_MAX, 0}, 1);
+            g_array_append_vals(spans, &(Span){.run = run, .start = UINT32_MAX, .end = 0}, 1);
         }
         Span *span = &g_array_index(spans, Span, run->span);
-        *span =
-            (Span){run, MIN(span->start, page->offset), MAX(span->end, page->offset + page->size)};
+        *span = (Span){.run = run,
+                       .start = MIN(span->start, page->offset),
+                       .end = MAX(span->end, page->offset + page->size)};
     }
     return sweep->records_reached - before;
 }
@@ -175,11 +176,12 @@ void sweep_in_rounds(Sweep *sweep, const RoundHooks *hooks)
     g_autofree GString **texts = g_new(GString *, threads);
     for (size_t i = 0; i < threads; i++)
         texts[i] = g_string_new(NULL);
-    Rounds rounds = {sweep,
-                     comm,
-                     hooks,
-                     hooks ? comm->size : 1,
-                     (uint64_t)comm_allreduce_min(comm, (unsigned)threads) * THREAD_RECORDS,
+    Rounds rounds = {.sweep = sweep,
+                     .comm = comm,
+                     .hooks = hooks,
+                     .receivers = hooks ? comm->size : 1,
+                     .share =
+                         (uint64_t)comm_allreduce_min(comm, (unsigned)threads) * THREAD_RECORDS,
                      .buffers = exchange_buffers_new(comm),
                      .sending = sending,
                      .spans = spans,

@@ -82,12 +82,12 @@ static void paginate(const SortEntries *sorted, char *bytes, SortedRun *run)
                 offset += record_size(record);
             }
         }
-        RunPage page = {first->key,
-                        entry[-1].key,
-                        run,
-                        (uint32_t)start,
-                        (uint32_t)(offset - start),
-                        (uint32_t)(entry - first)};
+        RunPage page = {.first = first->key,
+                        .last = entry[-1].key,
+                        .run = run,
+                        .offset = (uint32_t)start,
+                        .size = (uint32_t)(offset - start),
+                        .count = (uint32_t)(entry - first)};
         g_array_append_val(run->pages, page);
     }
 }
@@ -96,8 +96,8 @@ void run_fill(SortedRun *run, Sorter *sorter, const char *block, size_t size)
 {
     size_t max = size / sizeof(Record);
     g_autofree SortEntry *space = g_new(SortEntry, 3 * max);
-    SortEntries sorted = {space, 0};
-    SortEntries stragglers = {space + max, 0};
+    SortEntries sorted = {.items = space, .count = 0};
+    SortEntries stragglers = {.items = space + max, .count = 0};
     size_t kept = split(block, size, &sorted, &stragglers);
     if (kept == 0)
         return;

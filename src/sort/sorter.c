@@ -27,9 +27,9 @@ static void run_writer_free(void *data)
 Sorter *sorter_new(ThreadPool *thread_pool, SpillStore *store, Diagnostics *diag)
 {
     Sorter *sorter = g_new(Sorter, 1);
-    *sorter = (Sorter){thread_pool,
-                       store,
-                       diag,
+    *sorter = (Sorter){.thread_pool = thread_pool,
+                       .store = store,
+                       .diag = diag,
                        .run_writers = g_ptr_array_new_with_free_func(run_writer_free),
                        .pages = g_array_new(FALSE, FALSE, sizeof(RunPage)),
                        .remaps = g_ptr_array_new_with_free_func(g_free)};
@@ -104,9 +104,10 @@ static void run_writer_store_block(RunWriter *run_writer, bool may_submit)
         return;
     const Comm *comm = run_writer->sorter->comm;
     FlushJob *job = g_new(FlushJob, 1);
-    *job = (FlushJob){run_writer->sorter, run_writer->start,
-                      (size_t)(run_writer->next - run_writer->start),
-                      run_writer_add_run(run_writer, comm ? comm->rank : 0)};
+    *job = (FlushJob){.sorter = run_writer->sorter,
+                      .block = run_writer->start,
+                      .size = (size_t)(run_writer->next - run_writer->start),
+                      .run = run_writer_add_run(run_writer, comm ? comm->rank : 0)};
     if (!may_submit || !thread_pool_try_submit(run_writer->sorter->thread_pool, flush_job_run, job))
         flush_job_run(job);
     run_writer->start = run_writer->next = run_writer->end = NULL;

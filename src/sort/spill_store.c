@@ -38,7 +38,11 @@ static size_t round_up(size_t size, size_t unit)
 SpillStore *spill_store_new(Diagnostics *diag, uint64_t budget, const char *directory)
 {
     SpillStore *store = g_new(SpillStore, 1);
-    *store = (SpillStore){PTHREAD_MUTEX_INITIALIZER, diag, directory, budget, .fd = -1};
+    *store = (SpillStore){.mutex = PTHREAD_MUTEX_INITIALIZER,
+                          .diag = diag,
+                          .directory = directory,
+                          .budget = budget,
+                          .fd = -1};
     return store;
 }
 

@@ -12,7 +12,8 @@ enum { RESERVE_MIN = 1 << 20, RESERVE_MAX = 16 << 20 };
 static bool should_retry(int fd, short event)
 {
     if (errno == EAGAIN)
-        return poll(&(struct pollfd){fd, event, 0}, 1, -1) >= 0 || errno == EINTR;
+        return poll(&(struct pollfd){.fd = fd, .events = event, .revents = 0}, 1, -1) >= 0 ||
+               errno == EINTR;
     return errno == EINTR;
 }
 

@@ -18,7 +18,7 @@ void map_add(Map *map, uint64_t key, void *value)
 {
     if (2 * map->count >= map->capacity)
         map_grow(map);
-    *map_slot(map, key) = (MapSlot){key, value};
+    *map_slot(map, key) = (MapSlot){.key = key, .value = value};
     map->count++;
 }
 

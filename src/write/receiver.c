@@ -21,7 +21,7 @@ typedef struct {
 
 void *receiver_new(const T2pOptions *options, Diagnostics *diag)
 {
-    return g_memdup2(&(Receiver){options, .diag = diag}, sizeof(Receiver));
+    return g_memdup2(&(Receiver){.options = options, .diag = diag}, sizeof(Receiver));
 }
 
 static void receiver_begin(void *self, const Schema *schema)

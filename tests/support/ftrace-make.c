@@ -29,8 +29,8 @@ static struct {
     char *states; /* the print format of sched_switch: see state_formats */
     int id;
     int multiplier; /* of cycles, in 1024ths of a nanosecond */
-} settings = {6,
-              4096,
+} settings = {.version = 6,
+              .page_size = 4096,
               .packing = "none",
               .clock = "local",
               .machine = "x86_64",
@@ -581,7 +581,7 @@ static void spoil(GString *out)
 static void read_rings(void)
 {
     for (size_t i = 0; i < (size_t)BUFFERS * CPUS; i++)
-        rings[i / CPUS][i % CPUS] = (Ring){g_string_new(NULL), .lost = -1};
+        rings[i / CPUS][i % CPUS] = (Ring){.pages = g_string_new(NULL), .lost = -1};
     char *line = NULL;
     for (size_t room; getline(&line, &room, stdin) > 0;) {
         g_auto(GStrv) words = NULL;

@@ -113,7 +113,9 @@ static int64_t read_trace(GString *out)
     dialect_init(dialect, &recording.layouts);
     for (fxt_open(&cursor, &recording.file, diag); fxt_next(&cursor);) {
         const EventDef *def = dialect_event(dialect, event->code);
-        Made made = {distort(&recording.file, event->time), event->thread, .code = event->code};
+        Made made = {.time = distort(&recording.file, event->time),
+                     .thread = event->thread,
+                     .code = event->code};
         for (; made.count < MIN(event->count, def ? def->string : ABSENT); made.count++)
             made.words[made.count] = fxt_word(event, (unsigned)made.count);
         if (made.count < event->count)

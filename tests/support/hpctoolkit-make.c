@@ -68,7 +68,11 @@ static Call *add_call(Run *run, Call *caller, const char *name)
     if (!g_ptr_array_find(run->functions, name, &function))
         g_ptr_array_add(run->functions, (char *)name);
     Call *call = g_new(Call, 1);
-    *call = (Call){name, run->calls->len, caller ? caller->number : 0, function, g_ptr_array_new()};
+    *call = (Call){.name = name,
+                   .number = run->calls->len,
+                   .parent = caller ? caller->number : 0,
+                   .function = function,
+                   .callees = g_ptr_array_new()};
     g_ptr_array_add(run->calls, call);
     if (caller)
         g_ptr_array_add(caller->callees, call);
@@ -93,7 +97,11 @@ static uint32_t context_of(Run *run, const char *path)
 static Line *add_line(Run *run, int rank, unsigned tid, unsigned host, unsigned pid)
 {
     Line *line = g_new(Line, 1);
-    *line = (Line){rank, tid, host, pid, g_array_new(FALSE, FALSE, sizeof(Sample))};
+    *line = (Line){.rank = rank,
+                   .tid = tid,
+                   .host = host,
+                   .pid = pid,
+                   .samples = g_array_new(FALSE, FALSE, sizeof(Sample))};
     g_ptr_array_add(run->lines, line);
     return line;
 }
@@ -112,7 +120,8 @@ static void read_samples(Run *run)
             line = add_line(run, rank, tid, host ? host : 0xa1, pid ? pid : 100 + (unsigned)rank);
         } else if (line) {
             uint64_t time = EPOCH + (uint64_t)(int64_t)(strtod(text, &rest) * 1000);
-            g_array_append_vals(line->samples, &(Sample){time, context_of(run, rest + 1)}, 1);
+            g_array_append_vals(line->samples,
+                                &(Sample){.time = time, .context = context_of(run, rest + 1)}, 1);
         }
     }
 }
@@ -132,7 +141,7 @@ static void replay_lines(Run *run)
         for (gint64 n = 0, at = g_rand_int(random); n < replay.samples / replay.threads; n++) {
             time += (uint64_t)g_rand_int_range(random, 900000, 1100000);
             uint32_t context = g_array_index(model, Sample, (at + n) % model->len).context;
-            g_array_append_vals(line->samples, &(Sample){time, context}, 1);
+            g_array_append_vals(line->samples, &(Sample){.time = time, .context = context}, 1);
         }
     }
 }

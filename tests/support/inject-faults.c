@@ -56,12 +56,14 @@ static bool read_fails(void)
 #pragma GCC visibility push(default)
 ssize_t read(int fd, void *buffer, size_t size)
 {
-    return read_fails() ? -1 : readv(fd, &(struct iovec){buffer, size}, 1);
+    return read_fails() ? -1 : readv(fd, &(struct iovec){.iov_base = buffer, .iov_len = size}, 1);
 }
 
 ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 {
-    return read_fails() ? -1 : preadv(fd, &(struct iovec){buffer, size}, 1, offset);
+    return read_fails()
+               ? -1
+               : preadv(fd, &(struct iovec){.iov_base = buffer, .iov_len = size}, 1, offset);
 }
 
 int open(const char *path, int flags, ...)

@@ -172,7 +172,7 @@ static void make_loom(const char *folder, unsigned loom, const unsigned sizes[3]
     unsigned count = sizes[1] + 1;
     g_autofree Thread *threads = g_new(Thread, count);
     for (unsigned i = 0; i < count; i++)
-        threads[i] = (Thread){stream_new(), 1000000, random, 0};
+        threads[i] = (Thread){.out = stream_new(), .clock = 1000000, .random = random, .paused = 0};
     emit(threads, "OHx -1 -1 0L");
     for (unsigned type = 1; type <= TYPES; type++)
         emit(threads, "VYc %u \"kernel_%c", type, (char)('a' + type - 1));

@@ -41,7 +41,8 @@ int main(int argc, char **argv)
     if (argc < 5)
         return T2P_USAGE;
     g_auto(GStrv) fields = g_strsplit(argv[2], ",", 0);
-    Printer printer = {strtol(argv[1], NULL, 10), fields, g_thread_self()};
+    Printer printer = {
+        .left = strtol(argv[1], NULL, 10), .fields = fields, .thread = g_thread_self()};
     char *outputs[] = {*argv[3] ? argv[3] : NULL, NULL};
     T2pOptions options = {.inputs = argv + 4,
                           .outputs = outputs,

@@ -38,7 +38,7 @@ static void collect(void *data, Batch *batch)
 GArray *bench_read(Bench *bench)
 {
     g_autoptr(CounterSums) levels = counter_sums_new(bench->schema);
-    Collector collector = {levels, g_array_new(FALSE, FALSE, sizeof(Record))};
+    Collector collector = {.levels = levels, .records = g_array_new(FALSE, FALSE, sizeof(Record))};
     sorter_finish(bench->sorter);
     sorter_read(bench->sorter, BATCHES_SERIAL | BATCHES_LAST, collect, &collector);
     return collector.records;

@@ -6,13 +6,16 @@
 
 enum { TRACKS = 40 };
 
-static const Location nowhere = {"test", 0, NO_OFFSET};
+static const Location nowhere = {.path = "test", .order = 0, .offset = NO_OFFSET};
 
 static Track *add_track(Schema *schema, TypeKind kind)
 {
-    const Type *holder = schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "C", .name = "C"});
-    const Type *type = schema_type(schema, &(Type){kind, holder, "T", "T", .ends = holder});
-    Container *container = schema_container(schema, &(Container){holder, NULL, "c", .name = "c"});
+    const Type *holder = schema_type(
+        schema, &(Type){.kind = TYPE_CONTAINER, .parent = NULL, .alias = "C", .name = "C"});
+    const Type *type = schema_type(
+        schema, &(Type){.kind = kind, .parent = holder, .alias = "T", .name = "T", .ends = holder});
+    Container *container = schema_container(
+        schema, &(Container){.type = holder, .parent = NULL, .alias = "c", .name = "c"});
     return schema_track(schema, container, type);
 }
 
@@ -94,7 +97,12 @@ START_TEST(a_link_key_serves_once)
     emitter_init(&emitter, bench.schema, sorter_add_run_writer(bench.sorter), &nowhere);
     for (int64_t time = 0; time < 4; time += 2)
         emitter_link(&emitter, track,
-                     &(Link){time, time + 1, track->container, track->container, .key = 9}, NULL);
+                     &(Link){.start = time,
+                             .end = time + 1,
+                             .from = track->container,
+                             .to = track->container,
+                             .key = 9},
+                     NULL);
     emitter_finish(&emitter, 0);
 
     g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(uint64_t));
@@ -110,7 +118,7 @@ START_TEST(endpoints_pair_first_with_first_on_their_own_channel)
 {
     g_autoptr(Matcher) matcher = matcher_new(sizeof(int));
     for (int i = 0; i < 6; i++)
-        matcher_put(matcher, (MatchKey){1, (uint64_t)i % 2}, ENDPOINT_START, &i);
+        matcher_put(matcher, (MatchKey){.a = 1, .b = (uint64_t)i % 2}, ENDPOINT_START, &i);
     int endpoint;
     ck_assert(!matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_END, &endpoint));
     for (int i = 1; i < 6; i += 2) {

@@ -9,8 +9,9 @@
 
 enum { RUN_WRITERS = 2, ROWS = 6, STEPS = 30000, TIME_MAX = 20000 };
 
-static const Location nowhere = {"test", 0, NO_OFFSET};
-static const Field serial_field = {"Serial", FIELD_SIGNED, 0, 0};
+static const Location nowhere = {.path = "test", .order = 0, .offset = NO_OFFSET};
+static const Field serial_field = {
+    .name = "Serial", .format = FIELD_SIGNED, .digits = 0, .number = 0};
 
 /* A state, a level, an event or a link. */
 typedef struct {
@@ -23,16 +24,24 @@ static void add_rows(Schema *schema, Track *tracks[ROWS][KINDS])
 {
     static const TypeKind kinds[] = {TYPE_STATE,   TYPE_EVENT,   TYPE_COUNTER,
                                      TYPE_COUNTER, TYPE_CHANNEL, TYPE_LINK};
-    const Type *holder = schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "C", .name = "C"});
+    const Type *holder = schema_type(
+        schema, &(Type){.kind = TYPE_CONTAINER, .parent = NULL, .alias = "C", .name = "C"});
     for (int row = 0; row < ROWS; row++) {
         char name[] = {'r', (char)('0' + row), '\0'};
-        Container *container = schema_container(
-            schema, &(Container){holder, NULL, name, name, .tid = row + 1, .has_tid = true});
+        Container *container = schema_container(schema, &(Container){.type = holder,
+                                                                     .parent = NULL,
+                                                                     .alias = name,
+                                                                     .name = name,
+                                                                     .tid = row + 1,
+                                                                     .has_tid = true});
         for (int kind = 0; kind < KINDS; kind++) {
             char alias[] = {(char)('a' + kind), '\0'};
-            tracks[row][kind] = schema_track(
-                schema, container,
-                schema_type(schema, &(Type){kinds[kind], holder, alias, alias, .ends = holder}));
+            tracks[row][kind] = schema_track(schema, container,
+                                             schema_type(schema, &(Type){.kind = kinds[kind],
+                                                                         .parent = holder,
+                                                                         .alias = alias,
+                                                                         .name = alias,
+                                                                         .ends = holder}));
         }
     }
 }
@@ -58,12 +67,15 @@ static void fill_run_writer(Emitter *emitter, int run_writer, Track *tracks[ROWS
             emitter_channel(emitter, own[CHANNEL], near, step);
         else if (action == 4)
             emitter_link(emitter, own[LINKS],
-                         &(Link){now + 20, near, own[0]->container,
-                                 tracks[step % ROWS][0]->container, .key = (uint64_t)step},
+                         &(Link){.start = now + 20,
+                                 .end = near,
+                                 .from = own[0]->container,
+                                 .to = tracks[step % ROWS][0]->container,
+                                 .key = (uint64_t)step},
                          NULL);
         else if (row % RUN_WRITERS == run_writer && action == 5)
             emitter_begin(emitter, own[STATES], now, 9 | VALUE_TASK,
-                          &(Fields){layout, &(FieldValue){step, NULL}});
+                          &(Fields){.layout = layout, .values = &(FieldValue){step, NULL}});
         else if (row % RUN_WRITERS == run_writer)
             act_at_random(emitter, own[STATES], now, random);
     }
@@ -91,7 +103,12 @@ static void read_record(Reading *reading, const Record *record)
 {
     GArray *open = reading->open[record->track];
     int kind = record->track % KINDS;
-    Span span = {(int64_t)record->track, 0, record->key, record->key, (int64_t)record->value, 0};
+    Span span = {.track = (int64_t)record->track,
+                 .depth = 0,
+                 .start = record->key,
+                 .end = record->key,
+                 .what = (int64_t)record->value,
+                 .extra = 0};
     reading->faults += record->key < reading->schema->start ||
                        record->key > reading->schema->duration ||
                        !((const Track *)reading->schema->tracks->pdata[record->track])->used;
@@ -161,8 +178,9 @@ static GArray *convert(int seed, const T2pOptions *options)
     bool names_change = seed >= 2;
     Comm comm = comm_create(NULL, bench.schema->diag);
     g_autoptr(Trim) trim = trim_new(options, bench.schema, bench.sorter, &comm, names_change);
-    const Layout *layout =
-        schema_layout(bench.schema, &(Layout){RECORD_SET, 20, &serial_field, .count = 1});
+    const Layout *layout = schema_layout(
+        bench.schema,
+        &(Layout){.kind = RECORD_SET, .number = 20, .fields = &serial_field, .count = 1});
     Track *tracks[ROWS][KINDS];
     add_rows(bench.schema, tracks);
     if (names_change)
@@ -280,7 +298,8 @@ START_TEST(thinning_keeps_the_long_states_and_leaves_no_short_one)
 {
     const int64_t resolution = (int64_t[]){30, 100, 700}[_i];
     g_autoptr(GArray) whole = convert(_i, &(T2pOptions){0});
-    g_autoptr(GArray) downsampled = convert(_i, &(T2pOptions){.min_duration = {resolution, 0}});
+    g_autoptr(GArray) downsampled =
+        convert(_i, &(T2pOptions){.min_duration = {.nanoseconds = resolution, .share = 0}});
     size_t faults = 0;
     size_t long_ones = 0;
     for (const Span *span = (Span *)whole->data; span < (Span *)whole->data + whole->len; span++) {
@@ -350,7 +369,7 @@ static uint64_t size_on_curve(void *data, int64_t resolution)
 START_TEST(the_search_comes_near_the_limit_in_few_tries)
 {
     for (int64_t guess = 1; guess < 1000000000000; guess *= 77) {
-        Curve curve = {_i, 0};
+        Curve curve = {.steep = _i, .tries = 0};
         int64_t resolution = size_search(20000000, 0, guess, 1000000000000, size_on_curve, &curve);
         ck_assert_int_le(curve.tries, 8);
         ck_assert_uint_le(size_on_curve(&curve, resolution), 20000000);

@@ -9,7 +9,7 @@ static void clock_set_segments(Clock *clock, size_t segments)
 void clock_init(Clock *clock, int64_t first, int64_t first_offset, int64_t last,
                 int64_t last_offset)
 {
-    *clock = (Clock){first, MAX(last, first + 1), .offsets = g_new(int64_t, 2)};
+    *clock = (Clock){.first = first, .last = MAX(last, first + 1), .offsets = g_new(int64_t, 2)};
     clock->offsets[0] = first_offset;
     clock->offsets[1] = last_offset;
     clock_set_segments(clock, last > first && last_offset != first_offset);

@@ -30,8 +30,9 @@ struct ClockSync {
 ClockSync *clock_sync_new(Clock *clocks, size_t count)
 {
     ClockSync *clock_sync = g_new(ClockSync, 1);
-    *clock_sync =
-        (ClockSync){clocks, count, .bounds = g_array_new(FALSE, FALSE, sizeof(MessageBound))};
+    *clock_sync = (ClockSync){.clocks = clocks,
+                              .count = count,
+                              .bounds = g_array_new(FALSE, FALSE, sizeof(MessageBound))};
     return clock_sync;
 }
 
@@ -51,7 +52,7 @@ static int64_t slack(const ClockSync *clock_sync, const MessageBound *bound)
 void clock_sync_see(ClockSync *clock_sync, unsigned from, int64_t sent, unsigned to,
                     int64_t received)
 {
-    MessageBound bound = {from, to, sent, received};
+    MessageBound bound = {.from = from, .to = to, .sent = sent, .received = received};
     int64_t left = slack(clock_sync, &bound);
     clock_sync->broken |= left < 0;
     /* Bounds that hold get half of the room, so that they cannot crowd out the broken ones. */

@@ -80,8 +80,11 @@ void matcher_put(Matcher *matcher, MatchKey key, Endpoint endpoint, const void *
         matcher->spare = waiting->next;
     else
         waiting = arena_allocate(&matcher->arena, sizeof(Waiting) + matcher->size);
-    *waiting =
-        (Waiting){key, waiting, waiting, matcher->serials++ & INT64_MAX, endpoint == ENDPOINT_END};
+    *waiting = (Waiting){.key = key,
+                         .next = waiting,
+                         .previous = waiting,
+                         .serial = matcher->serials++ & INT64_MAX,
+                         .endpoint = endpoint == ENDPOINT_END};
     memcpy(waiting->data, data, matcher->size);
     Waiting *oldest = map_get(&matcher->oldest, key_hash(key));
     if (!oldest) {

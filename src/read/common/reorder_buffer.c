@@ -34,7 +34,7 @@ static void reorder_buffer_pass_oldest(ReorderBuffer *reorder_buffer)
     const PendingChange *change = &reorder_buffer->changes[reorder_buffer->first++ % WAITING_MAX];
     Emitter *emitter = reorder_buffer->emitter;
     const Location *now = emitter->location;
-    Location then = {now->path, now->order, change->offset};
+    Location then = {.path = now->path, .order = now->order, .offset = change->offset};
     emitter->location = &then;
     emitter_apply(emitter, change->track, change->time, change->kind, change->value);
     emitter->location = now;
@@ -55,6 +55,9 @@ void reorder_buffer_change(ReorderBuffer *reorder_buffer, Track *track, int64_t 
     size_t i = reorder_buffer->next++;
     for (; i > reorder_buffer->first && changes[(i - 1) % WAITING_MAX].time > time; i--)
         changes[i % WAITING_MAX] = changes[(i - 1) % WAITING_MAX];
-    changes[i % WAITING_MAX] =
-        (PendingChange){time, reorder_buffer->emitter->location->offset, track, kind, value};
+    changes[i % WAITING_MAX] = (PendingChange){.time = time,
+                                               .offset = reorder_buffer->emitter->location->offset,
+                                               .track = track,
+                                               .kind = kind,
+                                               .value = value};
 }

@@ -78,8 +78,9 @@ void dat_catalogue_add(DatCatalogue *catalogue, const char *system, char *descri
     }
     const char *name = description + strlen("name: ");
     Description *kept = g_new(Description, 1);
-    *kept = (Description){keep_name(catalogue, system, strlen(system)),
-                          keep_name(catalogue, name, (size_t)(id - name)), description};
+    *kept = (Description){.system = keep_name(catalogue, system, strlen(system)),
+                          .name = keep_name(catalogue, name, (size_t)(id - name)),
+                          .text = description};
     g_hash_table_insert(catalogue->descriptions,
                         GSIZE_TO_POINTER(strtoul(id + strlen("\nID: "), NULL, 10)), kept);
 }
@@ -127,7 +128,8 @@ static void find_labels(DatCatalogue *catalogue, DatField *field, const char *te
          g_match_info_next(match, NULL)) {
         g_autofree char *number = g_match_info_fetch(match, 1);
         g_autofree char *name = g_match_info_fetch(match, 2);
-        DatLabel found = {strtoull(number, NULL, 0), keep_name(catalogue, name, strlen(name))};
+        DatLabel found = {.number = strtoull(number, NULL, 0),
+                          .name = keep_name(catalogue, name, strlen(name))};
         /* Before Linux 4.1, softirqs are listed in order under the names of their constants. */
         if (g_str_has_suffix(number, "_SOFTIRQ"))
             found.number = field->labels->len;
@@ -145,9 +147,10 @@ static bool is_width(unsigned size)
 static DatField make_field(DatCatalogue *catalogue, const DatKind *kind,
                            const struct tep_format_field *parsed)
 {
-    DatField field = {keep_name(catalogue, parsed->name, strlen(parsed->name)),
-                      (uint32_t)parsed->offset, (uint32_t)parsed->size,
-                      is_width(parsed->elementsize) ? parsed->elementsize : 1,
+    DatField field = {.name = keep_name(catalogue, parsed->name, strlen(parsed->name)),
+                      .offset = (uint32_t)parsed->offset,
+                      .size = (uint32_t)parsed->size,
+                      .width = is_width(parsed->elementsize) ? parsed->elementsize : 1,
                       .is_signed = parsed->flags & TEP_FIELD_IS_SIGNED};
     bool is_pointer = parsed->flags & TEP_FIELD_IS_POINTER;
     if (parsed->flags & TEP_FIELD_IS_DYNAMIC)
@@ -247,5 +250,7 @@ DatBytes dat_field_bytes(const DatField *field, const DatBytes *event)
         size = word >> 16;
     }
     offset = MIN(offset, event->size);
-    return (DatBytes){event->bytes + offset, MIN(size, event->size - offset), event->big_endian};
+    return (DatBytes){.bytes = event->bytes + offset,
+                      .size = MIN(size, event->size - offset),
+                      .big_endian = event->big_endian};
 }

@@ -80,12 +80,12 @@ static Page page_at(const DatCursor *cursor, size_t offset)
     uint64_t time = dat_number(bytes, 8, file->big_endian);
     uint32_t commit = (uint32_t)dat_number(bytes + 8, head - 8, file->big_endian);
     size_t size = commit & STEP_MASK;
-    return (Page){bytes + head,
-                  size,
-                  MIN(page_size, block->size - offset) - head,
-                  (int64_t)(time & DAT_TIME_MAX),
-                  commit,
-                  size <= page_size - head && time <= DAT_TIME_MAX};
+    return (Page){.entries = bytes + head,
+                  .size = size,
+                  .room = MIN(page_size, block->size - offset) - head,
+                  .time = (int64_t)(time & DAT_TIME_MAX),
+                  .flags = commit,
+                  .sound = size <= page_size - head && time <= DAT_TIME_MAX};
 }
 
 /* The latest credible time after `known`, in a page that no later page vouches for. */

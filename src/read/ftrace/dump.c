@@ -63,7 +63,9 @@ static void format_event(const void *data, const Record *record, GString *out)
         format_gap(record, out);
         return;
     }
-    DatBytes event = {(const uint8_t *)record->data, record->value, file->big_endian};
+    DatBytes event = {.bytes = (const uint8_t *)record->data,
+                      .size = record->value,
+                      .big_endian = file->big_endian};
     const Text *name = file->catalogue.kinds[dat_event_id(&event)]->name;
     int32_t pid = dat_event_pid(&event);
     const char *comm = pid ? dat_name(&file->names[DAT_THREADS], (uint64_t)pid) : "<idle>";
@@ -97,12 +99,12 @@ void dat_dump(T2pConversion *conversion, const GPtrArray *files, int64_t origin,
     g_autofree Listing *listings = g_new(Listing, files->len);
     for (guint i = 0; i < files->len; i++) {
         g_autofree char *prefix = files->len > 1 ? g_strdup_printf("%u/", i) : g_strdup("");
-        listings[i] = (Listing){files->pdata[i],
-                                conversion->thread_pool,
-                                dump,
-                                sorter_add_run_writer(conversion->records),
-                                add_streams(dump, files->pdata[i], prefix),
-                                origin};
+        listings[i] = (Listing){.file = files->pdata[i],
+                                .thread_pool = conversion->thread_pool,
+                                .dump = dump,
+                                .run_writer = sorter_add_run_writer(conversion->records),
+                                .first_stream = add_streams(dump, files->pdata[i], prefix),
+                                .origin = origin};
     }
     parallel_for(conversion->thread_pool, files->len, gather, listings);
 }

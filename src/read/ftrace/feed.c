@@ -93,7 +93,8 @@ static void load(void *data)
 
 void dat_feed_init(DatFeed *feed, const DatFile *file, const DatStream *stream, FutureQueue *loader)
 {
-    *feed = (DatFeed){file, stream, loader, .future = {.run = load, .data = feed}};
+    *feed = (DatFeed){
+        .file = file, .stream = stream, .loader = loader, .future = {.run = load, .data = feed}};
     feed->scan = dat_scan_file(&file->source, stream->offset, stream->end, file->big_endian);
     if (stream->buffer->packed)
         feed->chunks = (int64_t)dat_scan_number(&feed->scan, 4);

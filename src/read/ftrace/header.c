@@ -97,7 +97,8 @@ static void read_block(DatFile *file, DatScan *scan, unsigned id)
 static DatBuffer *add_buffer(DatFile *file, char *name, char *clock)
 {
     DatBuffer *buffer = g_new(DatBuffer, 1);
-    *buffer = (DatBuffer){name, clock, .page_size = file->page_size, .first_time = -1};
+    *buffer =
+        (DatBuffer){.name = name, .clock = clock, .page_size = file->page_size, .first_time = -1};
     g_ptr_array_add(file->buffers, buffer);
     return buffer;
 }
@@ -109,7 +110,8 @@ static void read_stream(DatFile *file, DatScan *scan, DatBuffer *buffer, uint64_
     scan->failed |= cpu >= DAT_CPUS_MAX || file->streams->len == DAT_STREAMS_MAX;
     if (scan->failed || size == 0)
         return;
-    DatStream stream = {buffer, (uint32_t)cpu, MIN(offset, DAT_TIME_MAX), .cut = false};
+    DatStream stream = {
+        .buffer = buffer, .cpu = (uint32_t)cpu, .offset = MIN(offset, DAT_TIME_MAX), .cut = false};
     /* The size leaves out the count of chunks. */
     stream.end = stream.offset + MIN(size, DAT_TIME_MAX) + (buffer->packed ? 4 : 0);
     g_array_append_val(file->streams, stream);

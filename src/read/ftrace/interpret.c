@@ -84,7 +84,8 @@ static void note_event(LinuxScene *scene, Track *track, int64_t time, ValueId va
 {
     const GString *text = scene->text;
     size_t length = text->len ? text_prefix(text->str + 1, text->len - 1, FIELD_TEXT_MAX) : 0;
-    Fields fields = {scene->vocabulary->details, &(FieldValue){(int64_t)length, text->str + 1}};
+    Fields fields = {.layout = scene->vocabulary->details,
+                     .values = &(FieldValue){(int64_t)length, text->str + 1}};
     emitter_event(&scene->emitter, track, time, value, length ? &fields : NULL);
 }
 
@@ -103,8 +104,9 @@ void linux_show_point(LinuxScene *scene, const LinuxEvent *event, LinuxThread *t
     ValueId uncached = 0;
     ValueId *value = name ? &uncached : of_cpu ? &role->on_cpu : &role->on_thread;
     if (!*value)
-        *value = schema_value(
-            scene->schema, &(Value){track->type, .name = (name ? name : role->kind->name)->bytes});
+        *value =
+            schema_value(scene->schema, &(Value){.type = track->type,
+                                                 .name = (name ? name : role->kind->name)->bytes});
     dat_describe(scene->file, &event->data, ' ', g_string_truncate(scene->text, 0));
     note_event(scene, track, event->time, *value);
 }
@@ -178,8 +180,12 @@ static void read_file(void *data, size_t index)
         unsigned id = dat_event_id(&event->data);
         if (G_UNLIKELY(!roles[id]))
             g_ptr_array_add(all_roles, roles[id] = role_new(shard->file, id));
-        show_event(scene, &(LinuxEvent){time, event->data, dat_event_pid(&event->data), cpu,
-                                        event->stream->buffer, roles[id]});
+        show_event(scene, &(LinuxEvent){.time = time,
+                                        .data = event->data,
+                                        .pid = dat_event_pid(&event->data),
+                                        .cpu = cpu,
+                                        .buffer = event->stream->buffer,
+                                        .role = roles[id]});
     }
     dat_merge_clear(&merge);
     linux_finish_schedule(scene, time);
@@ -196,11 +202,14 @@ void linux_interpret(T2pConversion *conversion, const GPtrArray *files, int64_t 
     g_autofree Shard *shards = g_new(Shard, files->len);
     for (guint i = 0; i < files->len; i++) {
         DatFile *file = files->pdata[i];
-        shards[i] = (Shard){{&vocabulary, file, i, .schema = conversion->schema},
-                            file,
-                            conversion->thread_pool,
-                            sorter_add_run_writer(conversion->records),
-                            origin};
+        shards[i] = (Shard){.scene = {.vocabulary = &vocabulary,
+                                      .file = file,
+                                      .index = i,
+                                      .schema = conversion->schema},
+                            .file = file,
+                            .thread_pool = conversion->thread_pool,
+                            .run_writer = sorter_add_run_writer(conversion->records),
+                            .origin = origin};
         const char *host = file->host ? file->host : "Linux";
         g_autofree char *name = files->len > 1 ? g_strdup_printf("%u_%s", i, host) : g_strdup(host);
         linux_scene_open(&shards[i].scene, name);

@@ -18,9 +18,10 @@ enum { NUMBER_LENGTH_MAX = 63 };
 static MarkerText take_first(MarkerText *text)
 {
     const char *bar = memchr(text->start, '|', text->length);
-    MarkerText first = {text->start, bar ? (size_t)(bar - text->start) : text->length};
+    MarkerText first = {.start = text->start,
+                        .length = bar ? (size_t)(bar - text->start) : text->length};
     size_t taken = first.length + (bar != NULL);
-    *text = (MarkerText){text->start + taken, text->length - taken};
+    *text = (MarkerText){.start = text->start + taken, .length = text->length - taken};
     return first;
 }
 
@@ -32,7 +33,7 @@ static bool take_last(MarkerText *text, MarkerText *last)
         start--;
     if (start == 0)
         return false;
-    *last = (MarkerText){text->start + start, text->length - start};
+    *last = (MarkerText){.start = text->start + start, .length = text->length - start};
     text->length = start - 1;
     return true;
 }
@@ -184,14 +185,15 @@ bool linux_printk_marker(LinuxScene *scene, const LinuxEvent *event)
         return false;
     char text[DAT_PRINTK_ROOM];
     DatBytes arguments = dat_field_bytes(&event->role->fields[1], &event->data);
-    return show_text(scene, event,
-                     (MarkerText){text, dat_printk(text, scene->file, format, arguments)});
+    return show_text(
+        scene, event,
+        (MarkerText){.start = text, .length = dat_printk(text, scene->file, format, arguments)});
 }
 
 bool linux_puts_marker(LinuxScene *scene, const LinuxEvent *event)
 {
     const char *text = constant_string(scene, event);
-    return text && show_text(scene, event, (MarkerText){text, strlen(text)});
+    return text && show_text(scene, event, (MarkerText){.start = text, .length = strlen(text)});
 }
 
 /* The first field that has one of the names, or NULL. Drivers do not agree on them. */

@@ -6,7 +6,9 @@
 void dat_merge_init(DatMerge *merge, DatFile *file, ThreadPool *thread_pool, int64_t origin)
 {
     size_t count = file->streams->len;
-    *merge = (DatMerge){file, future_queue_new(thread_pool), g_new(DatCursor, count),
+    *merge = (DatMerge){.file = file,
+                        .loader = future_queue_new(thread_pool),
+                        .cursors = g_new(DatCursor, count),
                         .heap = g_new(HeapEntry, count)};
     for (size_t i = 0; i < count; i++)
         dat_cursor_init(&merge->cursors[i], file, &g_array_index(file->streams, DatStream, i),

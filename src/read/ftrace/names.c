@@ -56,14 +56,14 @@ void dat_names_load(DatNames *names, DatTable table, char *text)
 {
     static char *(*const name_in[])(char *) = {symbol_name, string_name, thread_name};
     dat_names_clear(names);
-    *names = (DatNames){text, g_array_new(FALSE, FALSE, sizeof(Entry))};
+    *names = (DatNames){.text = text, .entries = g_array_new(FALSE, FALSE, sizeof(Entry))};
     for (char *line; (line = strsep(&text, "\n"));) {
         uint64_t number = strtoull(line, &line, table == DAT_THREADS ? 10 : 16);
         char *name = number ? name_in[table](line) : NULL;
         if (!name)
             continue;
         name[strnlen(name, DAT_NAME_MAX)] = '\0';
-        g_array_append_vals(names->entries, &(Entry){number, name}, 1);
+        g_array_append_vals(names->entries, &(Entry){.number = number, .name = name}, 1);
     }
     g_array_sort(names->entries, entry_compare);
 }

@@ -133,7 +133,12 @@ static Conversion parse_conversion(Printer *printer)
 size_t dat_printk(char text[DAT_PRINTK_ROOM], const DatFile *file, const char *format,
                   DatBytes arguments)
 {
-    Printer printer = {file, format, arguments, 0, text, text + DAT_PRINTK_ROOM};
+    Printer printer = {.file = file,
+                       .format = format,
+                       .arguments = arguments,
+                       .taken = 0,
+                       .next = text,
+                       .end = text + DAT_PRINTK_ROOM};
     for (;;) {
         size_t plain = strcspn(printer.format, "%");
         emit(&printer, printer.format, plain);

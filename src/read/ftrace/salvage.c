@@ -35,7 +35,10 @@ void dat_salvage(DatFile *file, DatBuffer *buffer, uint64_t start, uint64_t end)
             pass_chunks(&scan);
         else
             pass_pages(&scan, page_size);
-        DatStream stream = {buffer, cpu, start, scan.failed ? scan.end : scan.offset,
+        DatStream stream = {.buffer = buffer,
+                            .cpu = cpu,
+                            .offset = start,
+                            .end = scan.failed ? scan.end : scan.offset,
                             .cut = scan.failed && end > scan.end};
         g_array_append_val(file->streams, stream);
         start = stream.end;

@@ -5,12 +5,23 @@ enum { READ_SIZE = 32 << 10, STRING_MAX = 4096 };
 DatScan dat_scan_file(const Source *source, uint64_t offset, uint64_t end, bool big_endian)
 {
     end = MIN(end, source->size);
-    return (DatScan){source, MIN(offset, end), end, big_endian, .failed = offset > end};
+    return (DatScan){.source = source,
+                     .offset = MIN(offset, end),
+                     .end = end,
+                     .big_endian = big_endian,
+                     .failed = offset > end};
 }
 
 DatScan dat_scan_memory(void *bytes, size_t size, bool big_endian)
 {
-    return (DatScan){NULL, 0, size, big_endian, !bytes, bytes, 0, size};
+    return (DatScan){.source = NULL,
+                     .offset = 0,
+                     .end = size,
+                     .big_endian = big_endian,
+                     .failed = !bytes,
+                     .held = bytes,
+                     .held_offset = 0,
+                     .held_size = size};
 }
 
 void dat_scan_clear(DatScan *scan)

@@ -13,46 +13,117 @@ static const struct {
     Activity activity; /* of the values that a trace names */
     Type type;
 } types[] = {
-    [LINUX_HOST] = {TOP, .type = {TYPE_CONTAINER, NULL, "LxH", "Linux host", .is_process = true}},
-    [LINUX_CPU] = {LINUX_HOST,
-                   .type = {TYPE_CONTAINER, NULL, "LxC", "Linux CPU", 0, .row_set = "cpu"}},
-    [LINUX_THREAD] = {LINUX_HOST,
-                      .type = {TYPE_CONTAINER, NULL, "LxT", "Linux thread", .number = 1}},
-    [LINUX_MARKED] = {LINUX_THREAD,
-                      .type = {TYPE_CONTAINER, NULL, "LxM", "Marked row", .number = 2}},
-    [LINUX_WAKE_UP] = {LINUX_HOST,
-                       .type = {TYPE_LINK, NULL, "Lw", "Wake-up", 5300, .key_prefix = "w"}},
+    [LINUX_HOST] = {.parent = TOP,
+                    .type = {.kind = TYPE_CONTAINER,
+                             .parent = NULL,
+                             .alias = "LxH",
+                             .name = "Linux host",
+                             .is_process = true}},
+    [LINUX_CPU] = {.parent = LINUX_HOST,
+                   .type = {.kind = TYPE_CONTAINER,
+                            .parent = NULL,
+                            .alias = "LxC",
+                            .name = "Linux CPU",
+                            .number = 0,
+                            .row_set = "cpu"}},
+    [LINUX_THREAD] = {.parent = LINUX_HOST,
+                      .type = {.kind = TYPE_CONTAINER,
+                               .parent = NULL,
+                               .alias = "LxT",
+                               .name = "Linux thread",
+                               .number = 1}},
+    [LINUX_MARKED] = {.parent = LINUX_THREAD,
+                      .type = {.kind = TYPE_CONTAINER,
+                               .parent = NULL,
+                               .alias = "LxM",
+                               .name = "Marked row",
+                               .number = 2}},
+    [LINUX_WAKE_UP] = {.parent = LINUX_HOST,
+                       .type = {.kind = TYPE_LINK,
+                                .parent = NULL,
+                                .alias = "Lw",
+                                .name = "Wake-up",
+                                .number = 5300,
+                                .key_prefix = "w"}},
     [LINUX_CPU_THREAD] = {LINUX_CPU,
                           ACTIVITY_TASK,
-                          {TYPE_STATE, NULL, "Lr", "Running thread", .number = 5000}},
-    [LINUX_CPU_INTERRUPT] = {LINUX_CPU,
-                             ACTIVITY_RUNTIME,
-                             {TYPE_STATE, NULL, "Li", "Interrupt", .number = 5001}},
-    [LINUX_CPU_EVENT] = {LINUX_CPU, .type = {TYPE_EVENT, NULL, "Lc", "CPU event", .number = 5002}},
-    [LINUX_CPU_FREQUENCY] = {LINUX_CPU,
-                             .type = {TYPE_COUNTER, NULL, "Lq", "Frequency (kHz)", .number = 5003}},
-    [LINUX_CPU_IDLE] = {LINUX_CPU,
-                        .type = {TYPE_COUNTER, NULL, "Ld", "Idle depth", .number = 5004}},
-    [LINUX_STATE] = {LINUX_THREAD, .type = {TYPE_STATE, NULL, "Ls", "Scheduling", .number = 5100}},
+                          {.kind = TYPE_STATE,
+                           .parent = NULL,
+                           .alias = "Lr",
+                           .name = "Running thread",
+                           .number = 5000}},
+    [LINUX_CPU_INTERRUPT] =
+        {LINUX_CPU,
+         ACTIVITY_RUNTIME,
+         {.kind = TYPE_STATE, .parent = NULL, .alias = "Li", .name = "Interrupt", .number = 5001}},
+    [LINUX_CPU_EVENT] = {.parent = LINUX_CPU,
+                         .type = {.kind = TYPE_EVENT,
+                                  .parent = NULL,
+                                  .alias = "Lc",
+                                  .name = "CPU event",
+                                  .number = 5002}},
+    [LINUX_CPU_FREQUENCY] = {.parent = LINUX_CPU,
+                             .type = {.kind = TYPE_COUNTER,
+                                      .parent = NULL,
+                                      .alias = "Lq",
+                                      .name = "Frequency (kHz)",
+                                      .number = 5003}},
+    [LINUX_CPU_IDLE] = {.parent = LINUX_CPU,
+                        .type = {.kind = TYPE_COUNTER,
+                                 .parent = NULL,
+                                 .alias = "Ld",
+                                 .name = "Idle depth",
+                                 .number = 5004}},
+    [LINUX_STATE] = {.parent = LINUX_THREAD,
+                     .type = {.kind = TYPE_STATE,
+                              .parent = NULL,
+                              .alias = "Ls",
+                              .name = "Scheduling",
+                              .number = 5100}},
     [LINUX_SYSCALL] = {LINUX_THREAD,
                        ACTIVITY_RUNTIME,
-                       {TYPE_STATE, NULL, "Ly", "System call", .number = 5101}},
+                       {.kind = TYPE_STATE,
+                        .parent = NULL,
+                        .alias = "Ly",
+                        .name = "System call",
+                        .number = 5101}},
     [LINUX_FUNCTION] = {LINUX_THREAD,
                         ACTIVITY_RUNTIME,
-                        {TYPE_STATE, NULL, "Lf", "Kernel function", .number = 5102}},
-    [LINUX_SLICE] = {LINUX_THREAD,
-                     ACTIVITY_TASK,
-                     {TYPE_STATE, NULL, "Lm", "Marker", .number = 5103}},
-    [LINUX_EVENT] = {LINUX_THREAD,
-                     .type = {TYPE_EVENT, NULL, "Le", "Thread event", .number = 5104}},
+                        {.kind = TYPE_STATE,
+                         .parent = NULL,
+                         .alias = "Lf",
+                         .name = "Kernel function",
+                         .number = 5102}},
+    [LINUX_SLICE] =
+        {LINUX_THREAD,
+         ACTIVITY_TASK,
+         {.kind = TYPE_STATE, .parent = NULL, .alias = "Lm", .name = "Marker", .number = 5103}},
+    [LINUX_EVENT] = {.parent = LINUX_THREAD,
+                     .type = {.kind = TYPE_EVENT,
+                              .parent = NULL,
+                              .alias = "Le",
+                              .name = "Thread event",
+                              .number = 5104}},
     [LINUX_ASYNC] = {LINUX_MARKED,
                      ACTIVITY_TASK,
-                     {TYPE_STATE, NULL, "La", "Asynchronous marker", .number = 5200}},
-    [LINUX_COUNTER] = {LINUX_MARKED,
-                       .type = {TYPE_COUNTER, NULL, "Ln", "Marker counter", .number = 5201}},
-    [LINUX_FRACTION] = {LINUX_MARKED,
-                        .type = {TYPE_COUNTER, NULL, "Lo", "Fractional marker counter",
-                                 .number = 5202, .decimals = LINUX_DECIMALS}},
+                     {.kind = TYPE_STATE,
+                      .parent = NULL,
+                      .alias = "La",
+                      .name = "Asynchronous marker",
+                      .number = 5200}},
+    [LINUX_COUNTER] = {.parent = LINUX_MARKED,
+                       .type = {.kind = TYPE_COUNTER,
+                                .parent = NULL,
+                                .alias = "Ln",
+                                .name = "Marker counter",
+                                .number = 5201}},
+    [LINUX_FRACTION] = {.parent = LINUX_MARKED,
+                        .type = {.kind = TYPE_COUNTER,
+                                 .parent = NULL,
+                                 .alias = "Lo",
+                                 .name = "Fractional marker counter",
+                                 .number = 5202,
+                                 .decimals = LINUX_DECIMALS}},
 };
 
 static const Value states[] = {
@@ -74,8 +145,9 @@ void linux_vocabulary_init(LinuxVocabulary *vocabulary, Schema *schema)
         type.ends = type.kind == TYPE_LINK ? vocabulary->types[LINUX_THREAD] : NULL;
         vocabulary->types[i] = schema_type(schema, &type);
     }
-    vocabulary->details =
-        schema_layout(schema, &(Layout){RECORD_EVENT, DETAILS_EVENT, details, .count = 1});
+    vocabulary->details = schema_layout(
+        schema,
+        &(Layout){.kind = RECORD_EVENT, .number = DETAILS_EVENT, .fields = details, .count = 1});
 }
 
 static void thread_free(void *data)
@@ -135,9 +207,12 @@ Container *linux_add_row(LinuxScene *scene, LinuxType type, Container *parent, c
                          int64_t order)
 {
     g_autofree char *alias = g_strdup_printf("L%u_%u", scene->index, scene->row_count++);
-    return schema_container(scene->schema,
-                            &(Container){scene->vocabulary->types[type], parent, alias, name, order,
-                                         .host = parent ? NULL : scene->file->host});
+    return schema_container(scene->schema, &(Container){.type = scene->vocabulary->types[type],
+                                                        .parent = parent,
+                                                        .alias = alias,
+                                                        .name = name,
+                                                        .order = order,
+                                                        .host = parent ? NULL : scene->file->host});
 }
 
 Track *linux_add_track(LinuxScene *scene, Container *row, LinuxType type)
@@ -149,9 +224,11 @@ LinuxCpu *linux_add_cpu(LinuxScene *scene, uint32_t number)
 {
     g_autofree char *name = g_strdup_printf("CPU %u", number);
     LinuxCpu *cpu = scene->cpus[number] = g_new(LinuxCpu, 1);
-    *cpu = (LinuxCpu){number,
-                      linux_add_row(scene, LINUX_CPU, scene->host, name, CPU_ORDER + (int)number),
-                      .pid = LINUX_NOBODY, .writer = LINUX_NOBODY};
+    *cpu = (LinuxCpu){
+        .number = number,
+        .row = linux_add_row(scene, LINUX_CPU, scene->host, name, CPU_ORDER + (int)number),
+        .pid = LINUX_NOBODY,
+        .writer = LINUX_NOBODY};
     cpu->row->cpu = number + 1;
     g_ptr_array_add(scene->all_cpus, cpu);
     return cpu;
@@ -160,7 +237,7 @@ LinuxCpu *linux_add_cpu(LinuxScene *scene, uint32_t number)
 static LinuxThread *new_thread(LinuxScene *scene, int32_t pid, const char *comm, int64_t order)
 {
     LinuxThread *thread = g_new(LinuxThread, 1);
-    *thread = (LinuxThread){pid, .link.data = thread};
+    *thread = (LinuxThread){.pid = pid, .link.data = thread};
     if (comm)
         linux_rename(thread, comm, strlen(comm));
     g_autofree char *name = text_clean(thread_name(scene, thread));
@@ -230,8 +307,10 @@ ValueId linux_value(LinuxScene *scene, LinuxType type, const char *raw, size_t l
     uint64_t key = (uint64_t)name->index * LINUX_TYPES + type;
     ValueId value = GPOINTER_TO_UINT(map_get(&scene->values, key));
     if (!value) {
-        value = schema_value(scene->schema, &(Value){scene->vocabulary->types[type], NULL,
-                                                     name->bytes, colour_of_name(name->bytes),
+        value = schema_value(scene->schema, &(Value){.type = scene->vocabulary->types[type],
+                                                     .alias = NULL,
+                                                     .name = name->bytes,
+                                                     .colour = colour_of_name(name->bytes),
                                                      .activity = types[type].activity});
         map_add(&scene->values, key, GUINT_TO_POINTER(value));
     }

@@ -30,8 +30,11 @@ static void end_wake_up(LinuxScene *scene, LinuxThread *thread, int64_t ran)
 {
     if (!thread->waker)
         return;
-    Link link = {thread->woken, MAX(ran, thread->woken), g_steal_pointer(&thread->waker),
-                 thread->row, .key = scene->wake_up_count++};
+    Link link = {.start = thread->woken,
+                 .end = MAX(ran, thread->woken),
+                 .from = g_steal_pointer(&thread->waker),
+                 .to = thread->row,
+                 .key = scene->wake_up_count++};
     emitter_link(&scene->emitter, scene->wake_ups, &link, NULL);
 }
 

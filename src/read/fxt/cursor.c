@@ -259,8 +259,10 @@ static Head head_at(const FxtCursor *cursor, const uint8_t *at)
     if (cursor->end - at < (ptrdiff_t)(8 + 2 * word) || word == 0)
         return (Head){0};
     uint64_t tag = load(at + 8 + word, word, swapped);
-    return (Head){load(at, 8, swapped), load(at + 8, word, swapped), tag,
-                  8 + word + word * (size_t)(tag & 0xff)};
+    return (Head){.time = load(at, 8, swapped),
+                  .thread = load(at + 8, word, swapped),
+                  .tag = tag,
+                  .size = 8 + word + word * (size_t)(tag & 0xff)};
 }
 
 static bool is_plausible(const FxtCursor *cursor, Head head)
@@ -392,7 +394,9 @@ static uint64_t settle_time(FxtCursor *cursor, Head head)
     cursor->damaged |= wild;
     if (wild && cursor->diag)
         diag_add(cursor->diag, DIAG_DAMAGE,
-                 &(Location){cursor->location.path, cursor->location.order, position(cursor)},
+                 &(Location){.path = cursor->location.path,
+                             .order = cursor->location.order,
+                             .offset = position(cursor)},
                  "a corrupt time, %.*f s from its neighbours; the record is given that of "
                  "its neighbour",
                  ABS((int64_t)(head.time - time)) < STEP_MAX ? 3 : 0,
@@ -456,7 +460,9 @@ void fxt_open(FxtCursor *cursor, const FxtFile *file, Diagnostics *diag)
     cursor->diag = diag;
     if (cursor->header_damaged)
         diag_add(diag, DIAG_DAMAGE,
-                 &(Location){cursor->location.path, cursor->location.order, NO_OFFSET},
+                 &(Location){.path = cursor->location.path,
+                             .order = cursor->location.order,
+                             .offset = NO_OFFSET},
                  "part of the FxT header is corrupt; the records after it are converted");
 }
 
@@ -524,7 +530,9 @@ static void report_ending(FxtCursor *cursor, const char *cause)
                  "interrupted?)");
     else if (size > cursor->declared_end && !cursor->header_damaged)
         diag_add(diag, DIAG_WARNING,
-                 &(Location){location->path, location->order, cursor->declared_end},
+                 &(Location){.path = location->path,
+                             .order = location->order,
+                             .offset = cursor->declared_end},
                  "more records follow than the header counts, as when a run is killed while "
                  "writing; they are converted");
 }

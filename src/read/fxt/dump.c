@@ -120,13 +120,13 @@ void fxt_dump(T2pConversion *conversion, const GPtrArray *files, const FxtProduc
         dump_comment(dump, "stream %s: %s, %u-bit %s-endian, on %s", name, producer->name,
                      8 * file->encoding.word_size, little ? "little" : "big",
                      file->host ? file->host : "an unknown host");
-        listings[i] = (Listing){file,
-                                *producer,
-                                dump_add_stream(dump, name, format_event, &listings[i]),
-                                sorter_add_run_writer(conversion->records),
-                                dump,
-                                conversion->options->tid_count > 0,
-                                conversion->diag};
+        listings[i] = (Listing){.file = file,
+                                .producer = *producer,
+                                .stream = dump_add_stream(dump, name, format_event, &listings[i]),
+                                .run_writer = sorter_add_run_writer(conversion->records),
+                                .dump = dump,
+                                .by_thread = conversion->options->tid_count > 0,
+                                .diag = conversion->diag};
     }
     parallel_for(conversion->thread_pool, files->len, gather, listings);
 }

@@ -27,9 +27,13 @@ static Track *add_thread(const Plain *plain, size_t index, uint64_t id)
     const char *prefix = ((const FxtFile *)plain->files->pdata[index])->prefix;
     g_autofree char *alias = g_strdup_printf("%st%" PRIx64, prefix, id);
     g_autofree char *name = g_strdup_printf("%sthread %" PRIx64, prefix, id);
-    Container *thread = schema_container(
-        plain->schema, &(Container){plain->thread_type, plain->processes[index], alias, name,
-                                    .tid = (int64_t)id, .has_tid = true});
+    Container *thread =
+        schema_container(plain->schema, &(Container){.type = plain->thread_type,
+                                                     .parent = plain->processes[index],
+                                                     .alias = alias,
+                                                     .name = name,
+                                                     .tid = (int64_t)id,
+                                                     .has_tid = true});
     return schema_track(plain->schema, thread, plain->event_type);
 }
 
@@ -37,7 +41,7 @@ static ValueId add_code(const Plain *plain, uint32_t code)
 {
     const FxtMeaning *meaning = fxt_own_meaning(code);
     g_autofree char *name = meaning ? g_strdup(meaning->name) : g_strdup_printf("0x%x", code);
-    return schema_value(plain->schema, &(Value){plain->event_type, .name = name});
+    return schema_value(plain->schema, &(Value){.type = plain->event_type, .name = name});
 }
 
 static void show_event(const Plain *plain, Emitter *emitter, Track *track, int64_t time,
@@ -49,7 +53,7 @@ static void show_event(const Plain *plain, Emitter *emitter, Track *track, int64
         p = put_hex(i ? put_char(p, ' ') : p, fxt_word(event, i), 1);
     FieldValue values[] = {{fxt_long(event, 0), NULL}, {p - words, words}};
     emitter_event(emitter, track, time, value,
-                  event->count ? &(Fields){plain->layout, values} : NULL);
+                  event->count ? &(Fields){.layout = plain->layout, .values = values} : NULL);
 }
 
 static uint64_t cost_of_file(void *data, size_t index)
@@ -94,29 +98,47 @@ static void serialize_file(void *data, size_t index, Serializer *serializer)
 void plain_read(T2pConversion *conversion, const GPtrArray *files)
 {
     Schema *schema = conversion->schema;
-    const Type *process_type =
-        schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "FxtP", "Process", .is_process = true});
-    const Type *thread_type =
-        schema_type(schema, &(Type){TYPE_CONTAINER, process_type, "FxtT", "Thread", .number = 0});
+    const Type *process_type = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                           .parent = NULL,
+                                                           .alias = "FxtP",
+                                                           .name = "Process",
+                                                           .is_process = true});
+    const Type *thread_type = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                          .parent = process_type,
+                                                          .alias = "FxtT",
+                                                          .name = "Thread",
+                                                          .number = 0});
     g_autofree Container **processes = g_new(Container *, files->len);
     g_autofree RunWriter **run_writers = g_new(RunWriter *, files->len);
     for (guint i = 0; i < files->len; i++) {
         const FxtFile *file = files->pdata[i];
         g_autofree char *name = g_strconcat(file->prefix, "program", NULL);
-        processes[i] = schema_container(
-            schema, &(Container){process_type, NULL, name, name, .host = file->host});
+        processes[i] = schema_container(schema, &(Container){.type = process_type,
+                                                             .parent = NULL,
+                                                             .alias = name,
+                                                             .name = name,
+                                                             .host = file->host});
         run_writers[i] = sorter_add_run_writer(conversion->records);
     }
     Plain plain = {
-        schema,
-        files,
-        thread_type,
-        schema_type(schema, &(Type){TYPE_EVENT, thread_type, "FxtE", "FxT event", .number = 3900}),
-        schema_layout(schema, &(Layout){RECORD_EVENT, 30, payload_fields,
-                                        .count = G_N_ELEMENTS(payload_fields)}),
-        processes,
-        run_writers,
+        .schema = schema,
+        .files = files,
+        .thread_type = thread_type,
+        .event_type = schema_type(schema, &(Type){.kind = TYPE_EVENT,
+                                                  .parent = thread_type,
+                                                  .alias = "FxtE",
+                                                  .name = "FxT event",
+                                                  .number = 3900}),
+        .layout = schema_layout(schema, &(Layout){.kind = RECORD_EVENT,
+                                                  .number = 30,
+                                                  .fields = payload_fields,
+                                                  .count = G_N_ELEMENTS(payload_fields)}),
+        .processes = processes,
+        .run_writers = run_writers,
     };
-    shards_run(conversion, &(Shards){files->len, &plain, cost_of_file, .run = read_file,
+    shards_run(conversion, &(Shards){.count = files->len,
+                                     .data = &plain,
+                                     .cost = cost_of_file,
+                                     .run = read_file,
                                      .serialize = serialize_file});
 }

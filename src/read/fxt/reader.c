@@ -51,9 +51,11 @@ static void fxt_dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, 
         return;
     dump_keep(dump, survey, (GDestroyNotify)survey_free);
     diag_step(conversion->diag, "reading", inputs_size(inputs));
-    FxtProducer producer = {"FxT", NULL, NULL};
+    FxtProducer producer = {.name = "FxT", .meaning = NULL, .data = NULL};
     if (survey->is_starpu)
-        producer = (FxtProducer){survey->dialect.revision.name, dialect_meaning, &survey->dialect};
+        producer = (FxtProducer){.name = survey->dialect.revision.name,
+                                 .meaning = dialect_meaning,
+                                 .data = &survey->dialect};
     fxt_dump(conversion, survey->recordings, &producer, dump);
 }
 

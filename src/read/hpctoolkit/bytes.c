@@ -5,7 +5,9 @@
 HpcBytes hpc_bytes_open(const Source *source, int byte_order, size_t window)
 {
     size_t capacity = (size_t)MIN(window, source->size);
-    return (HpcBytes){source, byte_order == G_LITTLE_ENDIAN, .window = g_malloc(capacity + 1),
+    return (HpcBytes){.source = source,
+                      .little = byte_order == G_LITTLE_ENDIAN,
+                      .window = g_malloc(capacity + 1),
                       .capacity = capacity};
 }
 

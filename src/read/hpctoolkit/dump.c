@@ -67,8 +67,10 @@ void hpc_dump_samples(const HpcSurvey *survey, Dump *dump)
             line->record_size > HPC_RECORD_SIZE ? format_data_centric : format_plain;
         dump_comment(dump, "stream %s: HPCToolkit, on %s", line->name, line->node);
         listings[count++] =
-            (Listing){survey, line, dump_add_stream(dump, line->name, format, conversion->schema),
-                      sorter_add_run_writer(conversion->records)};
+            (Listing){.survey = survey,
+                      .line = line,
+                      .stream = dump_add_stream(dump, line->name, format, conversion->schema),
+                      .run_writer = sorter_add_run_writer(conversion->records)};
     }
     parallel_for(conversion->thread_pool, count, gather, listings);
 }

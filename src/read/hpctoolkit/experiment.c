@@ -87,6 +87,7 @@ void hpc_read_experiment(HpcTree *tree, HpcSpan *stated)
 {
     g_autoptr(GArray) callers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     Experiment experiment = {.tree = tree, .stated = stated, .callers = callers, .frame = HPC_ROOT};
-    tree->damaged = !hpc_xml_read(tree->source, &(HpcXmlVisitor){on_start, on_end}, &experiment);
+    tree->damaged = !hpc_xml_read(tree->source, &(HpcXmlVisitor){.start = on_start, .end = on_end},
+                                  &experiment);
     map_clear(&experiment.procedures, NULL);
 }

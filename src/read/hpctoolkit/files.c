@@ -227,7 +227,7 @@ GPtrArray *hpc_directories_find(T2pConversion *conversion, const GPtrArray *inpu
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree HpcFile **opened = g_new(HpcFile *, inputs->len);
-    Finder finder = {conversion, inputs, opened, known};
+    Finder finder = {.conversion = conversion, .inputs = inputs, .opened = opened, .known = known};
     parallel_for(conversion->thread_pool, inputs->len, open_input, &finder);
     for (guint i = 0; i < inputs->len; i++)
         add_input(&finder, opened[i], directories, by_path);

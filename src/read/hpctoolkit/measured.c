@@ -63,7 +63,8 @@ static void identify_by_tuple(void *data, uint64_t kind, uint64_t logical, uint6
 void hpc_measured_identify(HpcLine *line)
 {
     hpc_profile_read(line->profile,
-                     &(HpcProfileVisitor){identify_by_pair, .identity = identify_by_tuple}, line);
+                     &(HpcProfileVisitor){.pair = identify_by_pair, .identity = identify_by_tuple},
+                     line);
 }
 
 bool hpc_measured_was_traced(const Source *profile)
@@ -159,7 +160,8 @@ void hpc_measured_read(HpcTree *tree, const GPtrArray *structures)
 {
     static const HpcProfileVisitor visitor = {
         .epoch = add_epoch, .module = add_module, .node = add_node};
-    Builder builder = {tree, structures, .version = hpc_profile_version(tree->source)};
+    Builder builder = {
+        .tree = tree, .structures = structures, .version = hpc_profile_version(tree->source)};
     tree->damaged = !hpc_profile_check_zeros(tree->source);
     if (!hpc_profile_read(tree->source, &visitor, &builder))
         tree->damaged = true;

@@ -105,7 +105,9 @@ static void add_context(Meta *meta, uint64_t at, uint32_t frame)
     }
     if (children)
         g_array_append_vals(meta->pending,
-                            &(Siblings){children, children + MIN(size, bytes->source->size), frame},
+                            &(Siblings){.at = children,
+                                        .end = children + MIN(size, bytes->source->size),
+                                        .caller = frame},
                             1);
 }
 

@@ -32,7 +32,7 @@ HpcPaths hpc_paths_open(const HpcLine *line, unsigned depth)
         hpc_measured_read(tree, line->run->structures);
     else if (hpc_line_has_samples(line))
         report_nameless(line);
-    return (HpcPaths){tree, tree, .numbered = !line->profile};
+    return (HpcPaths){.tree = tree, .own = tree, .numbered = !line->profile};
 }
 
 void hpc_paths_close(HpcPaths *paths)

@@ -317,8 +317,11 @@ bool hpc_profile_read(const Source *source, const HpcProfileVisitor *visitor, vo
 {
     unsigned version = hpc_profile_version(source);
     g_autoptr(GByteArray) reals = g_byte_array_new();
-    Profile profile = {hpc_bytes_open(source, G_BIG_ENDIAN, HPC_WINDOW), visitor, data,
-                       .variant.long_metrics = true, .reals = reals};
+    Profile profile = {.bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_WINDOW),
+                       .visitor = visitor,
+                       .data = data,
+                       .variant.long_metrics = true,
+                       .reals = reals};
     HpcBytes *bytes = &profile.bytes;
     bytes->quiet = !visitor->node;
     if (version == 4)

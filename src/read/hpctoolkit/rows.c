@@ -73,14 +73,26 @@ void hpc_rows_arrange(const HpcRun *run, bool several)
 
 const Type *hpc_rows_state_type(Schema *schema)
 {
-    const Type *node =
-        schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "HpcN", "HPCToolkit node", .number = 0});
-    const Type *process = schema_type(
-        schema, &(Type){TYPE_CONTAINER, node, "HpcP", "HPCToolkit process", .is_process = true});
-    const Type *thread = schema_type(
-        schema, &(Type){TYPE_CONTAINER, process, "HpcT", "HPCToolkit thread", .keeps_row = true});
-    return schema_type(schema,
-                       &(Type){TYPE_STATE, thread, "HpcF", "Function", .number = FUNCTION_NUMBER});
+    const Type *node = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                   .parent = NULL,
+                                                   .alias = "HpcN",
+                                                   .name = "HPCToolkit node",
+                                                   .number = 0});
+    const Type *process = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                      .parent = node,
+                                                      .alias = "HpcP",
+                                                      .name = "HPCToolkit process",
+                                                      .is_process = true});
+    const Type *thread = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                     .parent = process,
+                                                     .alias = "HpcT",
+                                                     .name = "HPCToolkit thread",
+                                                     .keeps_row = true});
+    return schema_type(schema, &(Type){.kind = TYPE_STATE,
+                                       .parent = thread,
+                                       .alias = "HpcF",
+                                       .name = "Function",
+                                       .number = FUNCTION_NUMBER});
 }
 
 Container **hpc_rows_create(Schema *schema, const GPtrArray *lines)
@@ -99,19 +111,28 @@ Container **hpc_rows_create(Schema *schema, const GPtrArray *lines)
             map_clear(&nodes, NULL);
         Container *node = map_get(&nodes, (uint64_t)line->parts[HPC_HOST]);
         if (!node) {
-            node = schema_container(
-                schema, &(Container){process_type->parent, NULL, alias, line->node, .order = 0});
+            node = schema_container(schema, &(Container){.type = process_type->parent,
+                                                         .parent = NULL,
+                                                         .alias = alias,
+                                                         .name = line->node,
+                                                         .order = 0});
             map_add(&nodes, (uint64_t)line->parts[HPC_HOST], node);
         }
         alias[1] = 'p';
         if (!before || before->run != line->run || hpc_line_compare(before, line, HPC_PID + 1) != 0)
-            process = schema_container(
-                schema, &(Container){process_type, node, alias, line->process, .host = line->node});
+            process = schema_container(schema, &(Container){.type = process_type,
+                                                            .parent = node,
+                                                            .alias = alias,
+                                                            .name = line->process,
+                                                            .host = line->node});
         alias[1] = 't';
         threads[i] = schema_container(
-            schema,
-            &(Container){thread_type, process, alias, line->name, .tid = line->parts[HPC_THREAD],
-                         .has_tid = line->parts[HPC_THREAD] != HPC_ABSENT});
+            schema, &(Container){.type = thread_type,
+                                 .parent = process,
+                                 .alias = alias,
+                                 .name = line->name,
+                                 .tid = line->parts[HPC_THREAD],
+                                 .has_tid = line->parts[HPC_THREAD] != HPC_ABSENT});
     }
     map_clear(&nodes, NULL);
     return threads;

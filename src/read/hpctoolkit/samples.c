@@ -18,10 +18,10 @@ void hpc_samples_open(HpcSamples *samples, const HpcLine *line, int64_t origin)
 {
     uint64_t max = MIN((line->end - line->start) / line->record_size, DISORDER_MAX + READ_RECORDS);
     HpcSample *window = g_new(HpcSample, max + 1);
-    *samples = (HpcSamples){window,
-                            window,
-                            line,
-                            origin,
+    *samples = (HpcSamples){.next = window,
+                            .end = window,
+                            .line = line,
+                            .origin = origin,
                             .location = input_location(line->source->input, (int64_t)line->start),
                             .at = line->start,
                             .window = window,

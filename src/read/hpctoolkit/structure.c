@@ -67,7 +67,7 @@ static void add_module(HpcStructure *structure, const char *name)
 static void add_ranges(GArray *ranges, const char *text, const char *function)
 {
     for (char *end; (text = strchr(text, '[')); text = end) {
-        Range range = {g_ascii_strtoull(text + 1, &end, 16), .function = function};
+        Range range = {.start = g_ascii_strtoull(text + 1, &end, 16), .function = function};
         range.end = g_ascii_strtoull(end + strspn(end, " -"), &end, 16);
         if (range.start < range.end)
             g_array_append_val(ranges, range);
@@ -112,10 +112,11 @@ HpcStructure *hpc_structure_read(const Source *source)
 {
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     HpcStructure *structure = g_new(HpcStructure, 1);
-    *structure =
-        (HpcStructure){g_string_chunk_new(4096), g_ptr_array_new_with_free_func(module_free),
-                       g_hash_table_new(g_str_hash, g_str_equal), .functions = functions};
-    hpc_xml_read(source, &(HpcXmlVisitor){on_start, on_end}, structure);
+    *structure = (HpcStructure){.strings = g_string_chunk_new(4096),
+                                .modules = g_ptr_array_new_with_free_func(module_free),
+                                .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                                .functions = functions};
+    hpc_xml_read(source, &(HpcXmlVisitor){.start = on_start, .end = on_end}, structure);
     for (guint i = 0; i < structure->modules->len; i++)
         join_ranges(((HpcModule *)structure->modules->pdata[i])->ranges, 0);
     return structure;

@@ -244,7 +244,7 @@ static void add_runs(HpcSurvey *survey, const HpcDirectory *directory)
 HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool dumping)
 {
     HpcSurvey *survey = g_new(HpcSurvey, 1);
-    *survey = (HpcSurvey){conversion,
+    *survey = (HpcSurvey){.conversion = conversion,
                           .directories = hpc_directories_find(conversion, inputs, !dumping),
                           .runs = g_ptr_array_new_with_free_func(run_free),
                           .empty = g_ptr_array_new_with_free_func(run_free),

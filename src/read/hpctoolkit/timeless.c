@@ -137,11 +137,17 @@ static void format_line(const void *data G_GNUC_UNUSED, const Record *record, GS
 
 static void list_file(T2pConversion *conversion, const HpcFile *file, Dump *dump)
 {
-    static const HpcProfileVisitor visitor = {list_pair,   list_identity, list_epoch, list_metric,
-                                              list_module, list_node,     list_value};
+    static const HpcProfileVisitor visitor = {.pair = list_pair,
+                                              .identity = list_identity,
+                                              .epoch = list_epoch,
+                                              .metric = list_metric,
+                                              .module = list_module,
+                                              .node = list_node,
+                                              .value = list_value};
     g_autofree char *base = g_path_get_basename(file->source.input->path);
     g_autofree char *name = text_clean(base);
-    Listing listing = {file, dump_add_stream(dump, name, format_line, NULL),
+    Listing listing = {.file = file,
+                       .stream = dump_add_stream(dump, name, format_line, NULL),
                        .run_writer = sorter_add_run_writer(conversion->records)};
     if (file->kind == HPC_PROFILE) {
         hpc_profile_check_zeros(&file->source);

@@ -40,10 +40,14 @@ static Track *add_channel(Schema *schema, const Track *states, unsigned depth)
     g_autofree char *alias = g_strdup_printf("HpcD%u", depth);
     g_autofree char *view = g_strdup_printf("depth/%03u", depth);
     g_autofree char *name = g_strdup_printf("Function at depth %u", depth);
-    const Type *type =
-        schema_type(schema, &(Type){TYPE_CHANNEL, states->type->parent, alias, name,
-                                    FIRST_CHANNEL_NUMBER + depth, .format = EVENT_NAMED,
-                                    .labels = states->type, .view = view});
+    const Type *type = schema_type(schema, &(Type){.kind = TYPE_CHANNEL,
+                                                   .parent = states->type->parent,
+                                                   .alias = alias,
+                                                   .name = name,
+                                                   .number = FIRST_CHANNEL_NUMBER + depth,
+                                                   .format = EVENT_NAMED,
+                                                   .labels = states->type,
+                                                   .view = view});
     return schema_track(schema, states->container, type);
 }
 
@@ -178,7 +182,10 @@ static GArray *assign_lines(const GPtrArray *lines, Sorter *sorter)
         for (count = 1; count < max && first + count < lines->len; count++)
             if (!hpc_paths_are_shared(lines->pdata[first + count]))
                 break;
-        g_array_append_vals(shards, &(Shard){first, count, sorter_add_run_writer(sorter)}, 1);
+        g_array_append_vals(
+            shards,
+            &(Shard){.first = first, .count = count, .run_writer = sorter_add_run_writer(sorter)},
+            1);
     }
     return shards;
 }
@@ -188,6 +195,12 @@ void hpc_timeline(const HpcSurvey *survey)
     T2pConversion *conversion = survey->conversion;
     g_autofree Container **threads = hpc_rows_create(conversion->schema, survey->lines);
     g_autoptr(GArray) shards = assign_lines(survey->lines, conversion->records);
-    Timeline timeline = {survey, hpc_rows_state_type(conversion->schema), threads, shards};
-    shards_run(conversion, &(Shards){shards->len, &timeline, cost_of_shard, .run = read_shard});
+    Timeline timeline = {.survey = survey,
+                         .type = hpc_rows_state_type(conversion->schema),
+                         .threads = threads,
+                         .shards = shards};
+    shards_run(conversion, &(Shards){.count = shards->len,
+                                     .data = &timeline,
+                                     .cost = cost_of_shard,
+                                     .run = read_shard});
 }

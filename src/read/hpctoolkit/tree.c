@@ -11,8 +11,8 @@ HpcTree *hpc_tree_new(const Source *source, unsigned depth)
 {
     HpcTree *tree = g_new(HpcTree, 1);
     size_t dense_count = (size_t)MIN(source->size / BYTES_PER_ID, INT32_MAX / sizeof(uint32_t));
-    *tree = (HpcTree){source,
-                      depth,
+    *tree = (HpcTree){.source = source,
+                      .depth = depth,
                       .names = text_pool_new(),
                       .values = g_array_new(FALSE, TRUE, sizeof(ValueId)),
                       .frames = g_array_new(FALSE, TRUE, sizeof(HpcFrame)),
@@ -69,7 +69,8 @@ uint32_t hpc_tree_call(HpcTree *tree, uint32_t caller, const Text *name)
     if (strcmp(name->bytes, HPC_NO_ACTIVITY) == 0)
         return HPC_IDLE;
     frame = tree->frames->len;
-    g_array_append_vals(tree->frames, &(HpcFrame){caller, depth + 1, name->index}, 1);
+    g_array_append_vals(tree->frames,
+                        &(HpcFrame){.parent = caller, .depth = depth + 1, .name = name->index}, 1);
     if (name->index >= tree->values->len)
         g_array_set_size(tree->values, name->index + 1);
     map_add(&tree->callees, key, GUINT_TO_POINTER(frame));

@@ -36,7 +36,9 @@ static void on_start(void *data, const char *name, const char **attributes)
         diag_fail(walk->source->diag, T2P_ERROR_FAILED,
                   "%s: elements are nested more than %d deep, the limit", walk->source->input->path,
                   NESTING_MAX);
-    walk->visitor->start(walk->data, &(HpcElement){name, attributes, walk_position(walk)});
+    walk->visitor->start(
+        walk->data,
+        &(HpcElement){.name = name, .attributes = attributes, .position = walk_position(walk)});
 }
 
 static void on_end(void *data, const char *name)
@@ -48,7 +50,12 @@ static void on_end(void *data, const char *name)
 
 bool hpc_xml_read(const Source *source, const HpcXmlVisitor *visitor, void *data)
 {
-    Walk walk = {XML_ParserCreate(NULL), source, visitor, data, 0, 0};
+    Walk walk = {.parser = XML_ParserCreate(NULL),
+                 .source = source,
+                 .visitor = visitor,
+                 .data = data,
+                 .skipped = 0,
+                 .nesting = 0};
     XML_SetUserData(walk.parser, &walk);
     XML_SetElementHandler(walk.parser, on_start, on_end);
     g_autofree char *chunk = g_malloc(CHUNK_SIZE + 1);

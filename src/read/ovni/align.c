@@ -70,7 +70,7 @@ static const char *table_read_row(GHashTable *hosts, char *line)
     Host *host = host_of(hosts, columns[HOST_COLUMN]);
     if (host->listed && host->offset != (int64_t)median)
         return "an earlier line gives this host another offset";
-    *host = (Host){(int64_t)median, .listed = true};
+    *host = (Host){.offset = (int64_t)median, .listed = true};
     return NULL;
 }
 

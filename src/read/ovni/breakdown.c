@@ -30,15 +30,21 @@ static void breakdown_init(Breakdown *breakdown, const Catalogue *catalogue, Mod
                            size_t count)
 {
     const BreakdownTypes *types = &catalogue->breakdowns[model];
-    *breakdown = (Breakdown){types, g_new0(Band, count + 2), 2, g_new(Row, count)};
-    breakdown->bands[1] = (Band){UINT32_MAX, (uint32_t)count};
+    *breakdown = (Breakdown){.types = types,
+                             .bands = g_new0(Band, count + 2),
+                             .band_count = 2,
+                             .rows = g_new(Row, count)};
+    breakdown->bands[1] = (Band){.value = UINT32_MAX, .start = (uint32_t)count};
     for (size_t i = 0; i < count; i++) {
         g_autofree char *alias = g_strdup_printf("ob%u_%zu", model, i);
         g_autofree char *name = g_strdup_printf("~CPU %4zu", count - i);
-        Container *row = schema_container(
-            catalogue->schema, &(Container){types->row, catalogue->root, alias, name, .order = 1});
-        breakdown->rows[i] = (Row){schema_track(catalogue->schema, row, types->channel),
-                                   schema_track(catalogue->schema, row, types->state)};
+        Container *row = schema_container(catalogue->schema, &(Container){.type = types->row,
+                                                                          .parent = catalogue->root,
+                                                                          .alias = alias,
+                                                                          .name = name,
+                                                                          .order = 1});
+        breakdown->rows[i] = (Row){.channel = schema_track(catalogue->schema, row, types->channel),
+                                   .state = schema_track(catalogue->schema, row, types->state)};
     }
 }
 

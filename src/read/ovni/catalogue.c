@@ -35,7 +35,10 @@ static ValueId add_state(const Catalogue *catalogue, const Type *type, const cha
 {
     if (!catalogue->timeline)
         return 0;
-    return schema_value(catalogue->schema, &(Value){type, NULL, name, colour_of(activity, name),
+    return schema_value(catalogue->schema, &(Value){.type = type,
+                                                    .alias = NULL,
+                                                    .name = name,
+                                                    .colour = colour_of(activity, name),
                                                     .activity = activity});
 }
 
@@ -43,8 +46,8 @@ static ValueId add_state(const Catalogue *catalogue, const Type *type, const cha
 static Look add_look(const Catalogue *catalogue, const char *name, Activity activity)
 {
     bool future = activity == ACTIVITY_RUNTIME || activity == ACTIVITY_SCHEDULING;
-    return (Look){add_state(catalogue, catalogue->thread_states, name, activity),
-                  future ? 0 : add_state(catalogue, catalogue->cpu_states, name, activity)};
+    return (Look){.thread = add_state(catalogue, catalogue->thread_states, name, activity),
+                  .cpu = future ? 0 : add_state(catalogue, catalogue->cpu_states, name, activity)};
 }
 
 void catalogue_label(const Catalogue *catalogue, const Type *type, int64_t number, const char *name,
@@ -52,7 +55,7 @@ void catalogue_label(const Catalogue *catalogue, const Type *type, int64_t numbe
 {
     if (catalogue->channels)
         schema_value(catalogue->schema,
-                     &(Value){type, .name = name, .colour = colour, .number = number});
+                     &(Value){.type = type, .name = name, .colour = colour, .number = number});
 }
 
 static void label_breakdown(Catalogue *catalogue, ModelId model, uint32_t number, const char *name,
@@ -81,16 +84,22 @@ static const Type *add_channel_type(const Catalogue *catalogue, const Channel *c
     g_autofree char *view =
         g_strjoin("/", row_set, models[channel->model].name, channel->view, NULL);
     return schema_type(catalogue->schema,
-                       &(Type){TYPE_CHANNEL, on_cpu ? catalogue->cpu_type : catalogue->thread_type,
-                               alias, name, channel->number, .format = EVENT_DECIMAL,
-                               .labels = labels, .view = view,
+                       &(Type){.kind = TYPE_CHANNEL,
+                               .parent = on_cpu ? catalogue->cpu_type : catalogue->thread_type,
+                               .alias = alias,
+                               .name = name,
+                               .number = channel->number,
+                               .format = EVENT_DECIMAL,
+                               .labels = labels,
+                               .view = view,
                                .is_amount = (channel->flags & IS_AMOUNT) != 0});
 }
 
 static Shown *add_channel(Catalogue *catalogue, unsigned id, const Channel *channel)
 {
     Shown *shown = &catalogue->shown[id];
-    *shown = (Shown){catalogue->channels ? channel->when : 0, channel->flags,
+    *shown = (Shown){.when = catalogue->channels ? channel->when : 0,
+                     .flags = channel->flags,
                      .on_thread = add_channel_type(catalogue, channel, false, NULL)};
     if (channel->flags & SHOWN_ON_CPU)
         shown->on_cpu = add_channel_type(catalogue, channel, true, shown->on_thread);
@@ -112,9 +121,11 @@ static const Type *add_drawn_type(const Catalogue *catalogue, TypeKind kind, con
     g_autofree char *alias = g_strdup_printf("ovni%u", channel->number);
     if (!catalogue->timeline)
         return NULL;
-    return schema_type(catalogue->schema,
-                       &(Type){kind, catalogue->thread_type, alias, channel->title,
-                               .number = TIMELINE_NUMBERS + channel->number});
+    return schema_type(catalogue->schema, &(Type){.kind = kind,
+                                                  .parent = catalogue->thread_type,
+                                                  .alias = alias,
+                                                  .name = channel->title,
+                                                  .number = TIMELINE_NUMBERS + channel->number});
 }
 
 /* A mark without labels is a number, and is drawn as a counter. */
@@ -122,8 +133,12 @@ static void add_mark(Catalogue *catalogue, unsigned type)
 {
     const Mark *mark = &catalogue->system->marks[type];
     g_autofree char *view = g_strdup_printf("mark-%u", type);
-    Channel channel = {MODEL_OVNI,  MARK_NUMBERS + type, view,
-                       mark->title, WHEN_ACTIVE,         .flags = SHOWN_ON_CPU | REPEATS};
+    Channel channel = {.model = MODEL_OVNI,
+                       .number = MARK_NUMBERS + type,
+                       .view = view,
+                       .title = mark->title,
+                       .when = WHEN_ACTIVE,
+                       .flags = SHOWN_ON_CPU | REPEATS};
     catalogue->mark_channels[type] = catalogue->channel_count;
     Shown *shown = add_channel(catalogue, catalogue->channel_count++, &channel);
     bool labelled = mark->labels && g_hash_table_size(mark->labels) > 0;
@@ -148,8 +163,12 @@ static void add_counter(Catalogue *catalogue, guint index)
                  !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")];
     g_autofree char *view =
         plain ? g_strconcat("hwc-", name, NULL) : g_strdup_printf("hwc-%u", index);
-    Channel channel = {MODEL_NOSV,  COUNTER_NUMBERS + index,          view, name,
-                       WHEN_ACTIVE, .flags = SHOWN_ON_CPU | IS_AMOUNT};
+    Channel channel = {.model = MODEL_NOSV,
+                       .number = COUNTER_NUMBERS + index,
+                       .view = view,
+                       .title = name,
+                       .when = WHEN_ACTIVE,
+                       .flags = SHOWN_ON_CPU | IS_AMOUNT};
     add_channel(catalogue, catalogue->channel_count++, &channel)->drawn =
         add_drawn_type(catalogue, TYPE_COUNTER, &channel);
 }
@@ -178,15 +197,24 @@ static void add_breakdown(Catalogue *catalogue, ModelId model)
     g_autofree char *channel = g_strconcat(row, "c", NULL);
     g_autofree char *state = g_strconcat(row, "s", NULL);
     g_autofree char *view = g_strconcat("cpu/", models[model].name, "/breakdown", NULL);
-    types->row =
-        schema_type(catalogue->schema,
-                    &(Type){TYPE_CONTAINER, catalogue->root->type, row, tasking->breakdown_row_set,
-                            .row_set = tasking->breakdown_row_set, .keeps_row = true});
-    types->channel = schema_type(
-        catalogue->schema, &(Type){TYPE_CHANNEL, types->row, channel, tasking->breakdown_title,
-                                   tasking->breakdown, .format = EVENT_DECIMAL, .view = view});
+    types->row = schema_type(catalogue->schema, &(Type){.kind = TYPE_CONTAINER,
+                                                        .parent = catalogue->root->type,
+                                                        .alias = row,
+                                                        .name = tasking->breakdown_row_set,
+                                                        .row_set = tasking->breakdown_row_set,
+                                                        .keeps_row = true});
+    types->channel = schema_type(catalogue->schema, &(Type){.kind = TYPE_CHANNEL,
+                                                            .parent = types->row,
+                                                            .alias = channel,
+                                                            .name = tasking->breakdown_title,
+                                                            .number = tasking->breakdown,
+                                                            .format = EVENT_DECIMAL,
+                                                            .view = view});
     types->state =
-        schema_type(catalogue->schema, &(Type){TYPE_STATE, types->row, state, "Breakdown",
+        schema_type(catalogue->schema, &(Type){.kind = TYPE_STATE,
+                                               .parent = types->row,
+                                               .alias = state,
+                                               .name = "Breakdown",
                                                .number = TIMELINE_NUMBERS + tasking->breakdown});
 }
 
@@ -194,26 +222,45 @@ static void add_breakdown(Catalogue *catalogue, ModelId model)
 static void add_holders(Catalogue *catalogue, bool flat)
 {
     Schema *schema = catalogue->schema;
-    const Type *root =
-        schema_type(schema, &(Type){TYPE_CONTAINER, NULL, "ovniR", .name = "ovni trace"});
-    catalogue->root = schema_container(schema, &(Container){root, NULL, "ovni", .name = "ovni"});
-    const Type *loom = catalogue->loom_type =
-        schema_type(schema, &(Type){TYPE_CONTAINER, root, "ovniL", .name = "Loom"});
-    catalogue->process_type = schema_type(
-        schema, &(Type){TYPE_CONTAINER, loom, "ovniP", "ovni process", .is_process = !flat});
+    const Type *root = schema_type(
+        schema,
+        &(Type){.kind = TYPE_CONTAINER, .parent = NULL, .alias = "ovniR", .name = "ovni trace"});
+    catalogue->root = schema_container(
+        schema, &(Container){.type = root, .parent = NULL, .alias = "ovni", .name = "ovni"});
+    const Type *loom = catalogue->loom_type = schema_type(
+        schema, &(Type){.kind = TYPE_CONTAINER, .parent = root, .alias = "ovniL", .name = "Loom"});
+    catalogue->process_type = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                          .parent = loom,
+                                                          .alias = "ovniP",
+                                                          .name = "ovni process",
+                                                          .is_process = !flat});
     const Type *thread = catalogue->thread_type =
-        schema_type(schema, &(Type){TYPE_CONTAINER, catalogue->process_type, "ovniT", "ovni thread",
+        schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                    .parent = catalogue->process_type,
+                                    .alias = "ovniT",
+                                    .name = "ovni thread",
                                     .keeps_row = true});
-    catalogue->cpu_type = schema_type(schema, &(Type){TYPE_CONTAINER, loom, "ovniC", "ovni CPU",
-                                                      .row_set = "cpu", .keeps_row = true});
-    catalogue->thread_states = schema_type(
-        schema, &(Type){TYPE_STATE, thread, "oT", "Thread activity", .number = TIMELINE_NUMBERS});
-    catalogue->cpu_states =
-        schema_type(schema, &(Type){TYPE_STATE, catalogue->cpu_type, "oC", "CPU activity",
-                                    .number = TIMELINE_NUMBERS + 1});
-    catalogue->unknown_events =
-        schema_type(schema, &(Type){TYPE_EVENT, thread, "oE", "Unknown ovni event",
-                                    .number = TIMELINE_NUMBERS + 2});
+    catalogue->cpu_type = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                      .parent = loom,
+                                                      .alias = "ovniC",
+                                                      .name = "ovni CPU",
+                                                      .row_set = "cpu",
+                                                      .keeps_row = true});
+    catalogue->thread_states = schema_type(schema, &(Type){.kind = TYPE_STATE,
+                                                           .parent = thread,
+                                                           .alias = "oT",
+                                                           .name = "Thread activity",
+                                                           .number = TIMELINE_NUMBERS});
+    catalogue->cpu_states = schema_type(schema, &(Type){.kind = TYPE_STATE,
+                                                        .parent = catalogue->cpu_type,
+                                                        .alias = "oC",
+                                                        .name = "CPU activity",
+                                                        .number = TIMELINE_NUMBERS + 1});
+    catalogue->unknown_events = schema_type(schema, &(Type){.kind = TYPE_EVENT,
+                                                            .parent = thread,
+                                                            .alias = "oE",
+                                                            .name = "Unknown ovni event",
+                                                            .number = TIMELINE_NUMBERS + 2});
 }
 
 static void add_looks(Catalogue *catalogue)
@@ -234,9 +281,9 @@ static void add_looks(Catalogue *catalogue)
     catalogue->idle = add_state(catalogue, catalogue->cpu_states, "Idle", ACTIVITY_IDLE);
     if (system->damaged)
         catalogue->lost = add_look(catalogue, "Unknown (events lost)", ACTIVITY_IDLE);
-    catalogue->paused_task =
-        (Look){add_state(catalogue, catalogue->thread_states, "Task: Paused", ACTIVITY_RUNTIME),
-               catalogue->runtime};
+    catalogue->paused_task = (Look){
+        .thread = add_state(catalogue, catalogue->thread_states, "Task: Paused", ACTIVITY_RUNTIME),
+        .cpu = catalogue->runtime};
 }
 
 /* Only a trace that has flushes gets the type, so that no other has an empty view of it. */
@@ -256,10 +303,10 @@ Catalogue *catalogue_new(const System *system)
     const T2pConversion *conversion = system->conversion;
     Catalogue *catalogue = g_new(Catalogue, 1);
     *catalogue =
-        (Catalogue){system,
-                    conversion->schema,
-                    conversion->channels,
-                    !conversion->options->like_ovniemu,
+        (Catalogue){.system = system,
+                    .schema = conversion->schema,
+                    .channels = conversion->channels,
+                    .timeline = !conversion->options->like_ovniemu,
                     .shown = g_new0(Shown, FIXED_CHANNELS + MARK_TYPES + system->counters->len),
                     .channel_count = FIXED_CHANNELS,
                     .in_use = g_array_new(FALSE, FALSE, sizeof(unsigned)),
@@ -304,7 +351,8 @@ const TaskType *catalogue_task_type(Catalogue *catalogue, ModelId model, const c
         return type;
     g_autofree char *name = text_clean(label);
     type = g_new(TaskType, 1);
-    *type = (TaskType){hash_of_label(label), add_look(catalogue, name, ACTIVITY_TASK)};
+    *type = (TaskType){.number = hash_of_label(label),
+                       .look = add_look(catalogue, name, ACTIVITY_TASK)};
     g_hash_table_insert(catalogue->task_types[model], g_strdup(label), type);
     catalogue_label(catalogue, catalogue->shown[taskings[model].type].on_thread, type->number, name,
                     colour_of_name(name));

@@ -124,7 +124,8 @@ static void cursor_sort_late(ObsCursor *cursor)
     g_autoptr(GString) bytes = g_string_new(NULL);
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Late));
     while (cursor_find(cursor)) {
-        g_array_append_vals(events, &(Late){cursor->clock, bytes->len, cursor->size}, 1);
+        g_array_append_vals(
+            events, &(Late){.clock = cursor->clock, .offset = bytes->len, .size = cursor->size}, 1);
         g_string_append_len(bytes, (const char *)cursor->at, (gssize)cursor->size);
     }
     g_array_sort(events, late_compare);

@@ -74,8 +74,9 @@ static void format_event(const void *data, const Record *record, GString *out)
     const Listing *listing = data;
     const Rules *rules = listing->system->rules;
     const Rule *rule = &rules->all[rules->index[record->value]];
-    Payload payload = {(const uint8_t *)record->data, (size_t)record->number,
-                       listing->file->obs.swapped};
+    Payload payload = {.bytes = (const uint8_t *)record->data,
+                       .size = (size_t)record->number,
+                       .swapped = listing->file->obs.swapped};
     char *p = text_reserve(out, LINE_ROOM + 4 * payload.size);
     for (int shift = 2 * LETTER_BITS; shift >= 0; shift -= LETTER_BITS)
         p = put_char(p, (char)(record->value >> shift & LETTER_MASK));
@@ -99,8 +100,10 @@ void ovni_dump(const System *system, Dump *dump)
         g_autofree char *name =
             g_strdup_printf("%s.%d.%d", file->process->loom->name, file->process->pid, file->tid);
         listings[count] =
-            (Listing){system, file, dump_add_stream(dump, name, format_event, &listings[count]),
-                      sorter_add_run_writer(system->conversion->records)};
+            (Listing){.system = system,
+                      .file = file,
+                      .stream = dump_add_stream(dump, name, format_event, &listings[count]),
+                      .run_writer = sorter_add_run_writer(system->conversion->records)};
         count++;
     }
     parallel_for(system->conversion->thread_pool, count, gather, listings);

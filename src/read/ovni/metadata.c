@@ -139,8 +139,11 @@ static void load_mark(const Loader *loader, Mark *mark, const json_object *defin
     g_autofree char *title = raw ? text_clean(raw) : NULL;
     bool stacked = g_strcmp0(string(definition, "chan_type"), "stack") == 0;
     if (!mark->defined)
-        *mark = (Mark){g_strdup(title), true, stacked,
-                       g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
+        *mark =
+            (Mark){.title = g_strdup(title),
+                   .defined = true,
+                   .stacked = stacked,
+                   .labels = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
     bool agrees = g_strcmp0(title, mark->title) == 0 && stacked == mark->stacked;
     json_object *labels = member(definition, "labels", json_type_object);
     json_object_iter label;
@@ -244,7 +247,7 @@ static void load_old_process(const Loader *loader)
 bool metadata_load(System *system, ThreadFile *file)
 {
     const Input *input = file->obs.source.input;
-    Loader loader = {system, file, input_location(input, NO_OFFSET)};
+    Loader loader = {.system = system, .file = file, .location = input_location(input, NO_OFFSET)};
     g_autofree char *whole = g_canonicalize_filename(input->path, NULL);
     g_auto(GStrv) parts = g_strsplit(whole, "/", 0);
     const char *name = strrchr(whole, '/') + 1;

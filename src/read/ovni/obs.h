@@ -159,7 +159,8 @@ static inline bool obs_cursor_next(ObsCursor *cursor)
 static inline Payload obs_cursor_payload(const ObsCursor *cursor)
 {
     size_t head = *cursor->at & JUMBO ? JUMBO_HEAD : EVENT_HEAD;
-    return (Payload){cursor->at + head, cursor->size - head, cursor->obs->swapped};
+    return (Payload){
+        .bytes = cursor->at + head, .size = cursor->size - head, .swapped = cursor->obs->swapped};
 }
 
 /* The 32-bit word at `index`; 0 if the payload is too short. */

@@ -91,7 +91,8 @@ static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
             replay_clear(&replays[i]);
     }
     diag_step(conversion->diag, "reading", diag_count_events(conversion->diag, 0));
-    shards_run_assigned(conversion, &(Shards){system->looms->len, replays, .run = replay_loom},
+    shards_run_assigned(conversion,
+                        &(Shards){.count = system->looms->len, .data = replays, .run = replay_loom},
                         owners);
     Location location = input_location(inputs->pdata[0], NO_OFFSET);
     for (ModelId model = 0; model < TASK_MODELS; model++)

@@ -13,10 +13,14 @@ static void add_cpu(Replay *replay, Container *loom, guint index, const char *na
 {
     const Catalogue *catalogue = replay->catalogue;
     g_autofree char *alias = g_strdup_printf("oc%" G_GINT64_FORMAT, row);
-    replay->cpus[index] = (Cpu){
-        schema_container(catalogue->schema,
-                         &(Container){catalogue->cpu_type, loom, alias, .name = name}),
-        row, index == replay->loom->cpus->len, .tracks = g_new0(Track *, catalogue->channel_count)};
+    replay->cpus[index] =
+        (Cpu){.container = schema_container(
+                  catalogue->schema,
+                  &(Container){
+                      .type = catalogue->cpu_type, .parent = loom, .alias = alias, .name = name}),
+              .row = row,
+              .is_virtual = index == replay->loom->cpus->len,
+              .tracks = g_new0(Track *, catalogue->channel_count)};
     catalogue_label(catalogue, catalogue->shown[CHANNEL_AFFINITY].on_thread, row, name,
                     colour_of_name(name));
 }
@@ -53,9 +57,13 @@ static void add_thread(Replay *replay, Container *process, const ThreadFile *fil
         .drawn = g_new0(Track *, catalogue->channel_count - FIXED_CHANNELS),
         .tasks = tasks,
         .file = file,
-        .container = schema_container(catalogue->schema,
-                                      &(Container){catalogue->thread_type, process, alias, name,
-                                                   .tid = file->tid, .has_tid = true}),
+        .container =
+            schema_container(catalogue->schema, &(Container){.type = catalogue->thread_type,
+                                                             .parent = process,
+                                                             .alias = alias,
+                                                             .name = name,
+                                                             .tid = file->tid,
+                                                             .has_tid = true}),
     };
     thread->slots[CHANNEL_TID].top = file->tid;
     thread->slots[CHANNEL_PID].top = file->process->pid;
@@ -75,7 +83,10 @@ static void add_process(Replay *replay, Container *loom, guint index)
     g_autofree char *name = process->rank == NO_RANK ? g_strdup_printf("process %d", process->pid)
                                                      : g_strdup_printf("rank %d", process->rank);
     Container *container =
-        schema_container(catalogue->schema, &(Container){catalogue->process_type, loom, alias, name,
+        schema_container(catalogue->schema, &(Container){.type = catalogue->process_type,
+                                                         .parent = loom,
+                                                         .alias = alias,
+                                                         .name = name,
                                                          .host = loom->host});
     for (guint i = 0; i < process->files->len; i++)
         add_thread(replay, container, process->files->pdata[i],
@@ -99,8 +110,11 @@ void replay_init(Replay *replay, Catalogue *catalogue, guint number, int64_t *cp
     g_autofree char *alias = g_strdup_printf("o%u", number);
     g_autofree char *host = g_strndup(loom->name, strcspn(loom->name, "."));
     Container *container =
-        schema_container(catalogue->schema, &(Container){catalogue->loom_type, catalogue->root,
-                                                         alias, loom->name, .host = host});
+        schema_container(catalogue->schema, &(Container){.type = catalogue->loom_type,
+                                                         .parent = catalogue->root,
+                                                         .alias = alias,
+                                                         .name = loom->name,
+                                                         .host = host});
     add_cpus(replay, container, number, cpu_rows);
     for (guint i = 0; i < loom->processes->len; i++)
         add_process(replay, container, i);

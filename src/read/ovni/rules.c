@@ -39,8 +39,11 @@ static void rules_add_channel(Rules *rules, Era era, ChannelId id)
         const char *events = meaning->events;
         if (!*events || (meaning->before && era >= meaning->before))
             continue;
-        Rule rule = {events[2] ? ACTION_PUSH : ACTION_SET, meaning->value, (uint8_t)id,
-                     (uint8_t)channel->model, .meaning = meaning};
+        Rule rule = {.action = events[2] ? ACTION_PUSH : ACTION_SET,
+                     .argument = meaning->value,
+                     .channel = (uint8_t)id,
+                     .model = (uint8_t)channel->model,
+                     .meaning = meaning};
         rules_add(rules, era, rule, events[0], events[1]);
         rule.action = ACTION_POP;
         if (events[2])
@@ -55,8 +58,12 @@ Rules *rules_new(Era era)
     for (ModelId model = 0; model < MODELS; model++) {
         const Special *special = model_exists(model, era) ? models[model].specials : NULL;
         for (; special && special->events; special++) {
-            Rule rule = {(uint8_t)special->action, special->argument, CHANNEL_NONE,
-                         (uint8_t)model,           special->min,      .special = special};
+            Rule rule = {.action = (uint8_t)special->action,
+                         .argument = special->argument,
+                         .channel = CHANNEL_NONE,
+                         .model = (uint8_t)model,
+                         .min = special->min,
+                         .special = special};
             rules_add(rules, era, rule, special->events[0], special->events[1]);
         }
     }

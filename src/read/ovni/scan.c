@@ -24,7 +24,8 @@ void obs_open(Obs *obs, Source source)
 {
     uint8_t head[PLAIN_MAX];
     size_t length = source_read(&source, head, sizeof head, 0);
-    *obs = (Obs){source, .swapped = obs_has_header(head, length, true),
+    *obs = (Obs){.source = source,
+                 .swapped = obs_has_header(head, length, true),
                  .extents = g_array_new(FALSE, FALSE, sizeof(Extent))};
     obs->has_header = obs->swapped || obs_has_header(head, length, false);
     obs->headless = obs_is_headless(head, length);
@@ -45,7 +46,7 @@ static void scan_lose(Scan *scan, uint64_t offset)
     if (scan->lost)
         return;
     if (offset > scan->since)
-        g_array_append_vals(scan->obs->extents, &(Extent){scan->since, offset}, 1);
+        g_array_append_vals(scan->obs->extents, &(Extent){.start = scan->since, .end = offset}, 1);
     scan->lost = true;
     scan->flush_start = NO_FLUSH;
     scan->since = offset;
@@ -91,7 +92,7 @@ static bool scan_believes(Scan *scan, int64_t clock, uint64_t offset, bool known
 static void scan_note_time(Scan *scan, int64_t clock, uint64_t offset)
 {
     Obs *obs = scan->obs;
-    Extent event = {offset, offset + scan->cursor.size};
+    Extent event = {.start = offset, .end = offset + scan->cursor.size};
     if (obs->count == 0 || clock < obs->first) {
         obs->head = (Edge){.event = event, .neighbour = obs->count ? obs->first : CLOCK_MAX};
         obs->first = clock;
@@ -192,7 +193,8 @@ static void scan_quickly(Scan *scan)
         return;
     scan->cursor.at = at;
     uint64_t offset = obs_cursor_offset(&scan->cursor);
-    obs->tail = (Edge){.event = {offset - (uint64_t)(at - previous), offset}, .neighbour = before};
+    obs->tail = (Edge){.event = {.start = offset - (uint64_t)(at - previous), .end = offset},
+                       .neighbour = before};
     obs->last = last;
     obs->models |= seen;
     obs->count += count;
@@ -201,7 +203,10 @@ static void scan_quickly(Scan *scan)
 void obs_scan(Obs *obs, const Rules *rules)
 {
     uint64_t size = obs->source.size;
-    Scan scan = {obs, rules, .since = obs->has_header ? OBS_HEADER : 0, .flush_start = NO_FLUSH};
+    Scan scan = {.obs = obs,
+                 .rules = rules,
+                 .since = obs->has_header ? OBS_HEADER : 0,
+                 .flush_start = NO_FLUSH};
     ObsCursor *cursor = &scan.cursor;
     obs_cursor_init(cursor, obs, PART_ALL, SCAN_BUFFER);
     cursor->offset = scan.since;

@@ -59,8 +59,11 @@ Process *system_process(System *system, const char *loom_name, int pid, const In
     Loom *loom = g_hash_table_lookup(system->known_looms, name);
     if (!loom) {
         loom = g_new(Loom, 1);
-        *loom = (Loom){g_steal_pointer(&name), g_ptr_array_new_with_free_func(process_free),
-                       g_array_new(FALSE, FALSE, sizeof(int)), input, .first = INT64_MAX};
+        *loom = (Loom){.name = g_steal_pointer(&name),
+                       .processes = g_ptr_array_new_with_free_func(process_free),
+                       .cpus = g_array_new(FALSE, FALSE, sizeof(int)),
+                       .input = input,
+                       .first = INT64_MAX};
         g_hash_table_insert(system->known_looms, loom->name, loom);
         g_ptr_array_add(system->looms, loom);
     }
@@ -194,17 +197,20 @@ static uint64_t cost_of_loom(void *data, size_t index)
 /* A process scans the streams of the looms that it will replay. */
 static void system_scan_files(System *system)
 {
-    g_autofree unsigned *of_loom = shards_assign(
-        system->conversion->comm, &(Shards){system->looms->len, system, .cost = cost_of_loom});
+    g_autofree unsigned *of_loom =
+        shards_assign(system->conversion->comm,
+                      &(Shards){.count = system->looms->len, .data = system, .cost = cost_of_loom});
     for (guint i = 0; i < system->looms->len; i++)
         ((Loom *)system->looms->pdata[i])->owner = of_loom[i];
     g_autofree unsigned *owners = g_new(unsigned, system->files->len);
     for (guint i = 0; i < system->files->len; i++)
         owners[i] = ((const ThreadFile *)system->files->pdata[i])->process->loom->owner;
-    shards_run_assigned(
-        system->conversion,
-        &(Shards){system->files->len, system, .run = scan_file, .serialize = serialize_scan},
-        owners);
+    shards_run_assigned(system->conversion,
+                        &(Shards){.count = system->files->len,
+                                  .data = system,
+                                  .run = scan_file,
+                                  .serialize = serialize_scan},
+                        owners);
 }
 
 static void system_take_needs(System *system, const ThreadFile *file, unsigned stated)
@@ -308,7 +314,7 @@ System *system_new(T2pConversion *conversion, const GPtrArray *inputs)
 {
     g_autoptr(System) system = g_new(System, 1);
     *system = (System){
-        conversion,
+        .conversion = conversion,
         .files = g_ptr_array_new_with_free_func(file_free),
         .looms = g_ptr_array_new_with_free_func(loom_free),
         .known_looms = g_hash_table_new(g_str_hash, g_str_equal),

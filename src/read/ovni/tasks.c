@@ -158,7 +158,8 @@ static void body_run(const Context *c, uint32_t task, uint32_t id, bool has_id)
     GArray **bodies = &c->thread->bodies[c->model];
     if (!*bodies)
         *bodies = g_array_new(FALSE, FALSE, sizeof(Body));
-    g_array_append_vals(*bodies, &(Body){task, id, .type = type_at(c, kind >> TYPE_SHIFT)}, 1);
+    g_array_append_vals(
+        *bodies, &(Body){.task = task, .body = id, .type = type_at(c, kind >> TYPE_SHIFT)}, 1);
     body_enter(c, body_on_top(c));
 }
 
@@ -252,8 +253,11 @@ void tasks_end_bodies(Replay *replay, Thread *thread)
 
 void task_apply(Replay *replay, Thread *thread, const Rule *rule, Payload payload)
 {
-    const Context *c = &(Context){replay, thread, rule->model, &taskings[rule->model],
-                                  &thread->tasks[rule->model]};
+    const Context *c = &(Context){.replay = replay,
+                                  .thread = thread,
+                                  .model = rule->model,
+                                  .tasking = &taskings[rule->model],
+                                  .tasks = &thread->tasks[rule->model]};
     uint32_t id = payload_word(payload, 0);
     if (rule->action == ACTION_TYPE) {
         type_create(c, payload);

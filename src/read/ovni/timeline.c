@@ -42,7 +42,7 @@ void timeline_push(Replay *replay, Thread *thread, unsigned channel, Look look)
 {
     if (!(thread->standing & WHEN_ACTIVE))
         return;
-    layer_add(replay, thread, (Layer){channel, look});
+    layer_add(replay, thread, (Layer){.channel = channel, .look = look});
     if (thread->shown_on)
         timeline_show_cpu(replay, thread->shown_on);
 }
@@ -107,12 +107,14 @@ void timeline_become(Replay *replay, Thread *thread, ThreadState state)
     }
     if (thread->layer_count == 0) {
         replay_track(replay, &thread->timeline, thread->container, catalogue->thread_states);
-        layer_add(replay, thread, (Layer){CHANNEL_NONE, catalogue->states[THREAD_RUNNING]});
+        layer_add(replay, thread,
+                  (Layer){.channel = CHANNEL_NONE, .look = catalogue->states[THREAD_RUNNING]});
         thread->counted = replay->now;
     }
     timeline_pop(replay, thread, CHANNEL_STATE);
     if (state != THREAD_RUNNING)
-        layer_add(replay, thread, (Layer){CHANNEL_STATE, catalogue->states[state]});
+        layer_add(replay, thread,
+                  (Layer){.channel = CHANNEL_STATE, .look = catalogue->states[state]});
 }
 
 void timeline_show_lost(Replay *replay, Thread *thread, bool lost)
@@ -151,9 +153,12 @@ static ValueId mark_state(Replay *replay, unsigned channel, int64_t value)
         const Shown *shown = &replay->shown[channel];
         const char *label = g_hash_table_lookup(shown->mark->labels, &value);
         g_autofree char *name = label ? g_strdup(label) : g_strdup_printf("%" PRId64, value);
-        ValueId state = schema_value(
-            replay->emitter.schema,
-            &(Value){shown->drawn, NULL, name, colour_of_name(name), .activity = ACTIVITY_RUNTIME});
+        ValueId state =
+            schema_value(replay->emitter.schema, &(Value){.type = shown->drawn,
+                                                          .alias = NULL,
+                                                          .name = name,
+                                                          .colour = colour_of_name(name),
+                                                          .activity = ACTIVITY_RUNTIME});
         map_add(known, (uint64_t)value, GUINT_TO_POINTER(state));
     }
     return GPOINTER_TO_UINT(map_get(known, (uint64_t)value));

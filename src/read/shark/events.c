@@ -31,7 +31,7 @@ static inline void mark(Kernel *kernel, SharkTask *task, const SharkRecord *reco
     }
     FieldValue values[] = {{record->par1, NULL}, {second, NULL}};
     emitter_event(&kernel->emitter, *track, kernel->time, shown->value,
-                  &(Fields){shown->layout, values + 2 - shown->layout->count});
+                  &(Fields){.layout = shown->layout, .values = values + 2 - shown->layout->count});
 }
 
 static inline void show_running(Kernel *kernel)
@@ -289,10 +289,15 @@ static void kernel_init(Kernel *kernel, T2pConversion *conversion, const SharkSu
     SharkVocabulary *vocabulary = &kernel->vocabulary;
     shark_vocabulary_init(vocabulary, schema);
     emitter_init(&kernel->emitter, schema, sorter_add_run_writer(conversion->records), location);
-    Container *system = schema_container(
-        schema, &(Container){vocabulary->system, NULL, "kSystem", "S.Ha.R.K.", .order = 0});
-    Container *cpu =
-        schema_container(schema, &(Container){vocabulary->cpu, system, "k0", "CPU", .cpu = 1});
+    Container *system = schema_container(schema, &(Container){.type = vocabulary->system,
+                                                              .parent = NULL,
+                                                              .alias = "kSystem",
+                                                              .name = "S.Ha.R.K.",
+                                                              .order = 0});
+    Container *cpu = schema_container(
+        schema,
+        &(Container){
+            .type = vocabulary->cpu, .parent = system, .alias = "k0", .name = "CPU", .cpu = 1});
     kernel->states = schema_track(schema, cpu, vocabulary->cpu_state);
     kernel->events = schema_track(schema, cpu, vocabulary->groups[GROUP_CPU]);
     shark_tasks_init(&kernel->tasks, &kernel->emitter, survey, vocabulary, system);

@@ -21,8 +21,12 @@ static void insert(GSequenceIter *before, const Piece *piece)
  */
 static Piece piece_cut(Piece *piece, uint64_t cycles)
 {
-    Piece tail = {piece->source, piece->end - 1, piece->end,
-                  piece->last,   piece->last,    .run = piece->run};
+    Piece tail = {.source = piece->source,
+                  .start = piece->end - 1,
+                  .end = piece->end,
+                  .first = piece->last,
+                  .last = piece->last,
+                  .run = piece->run};
     piece->last = piece->first;
     for (uint64_t low = piece->start; low + 1 < tail.start;) {
         uint64_t middle = low + (tail.start - low) / 2;

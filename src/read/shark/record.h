@@ -69,9 +69,11 @@ static inline SharkRecord shark_decode(const uint8_t *bytes)
     uint32_t words[4];
     memcpy(words, bytes, sizeof words);
     uint32_t first = GUINT32_FROM_LE(words[0]);
-    return (SharkRecord){(uint64_t)GUINT32_FROM_LE(words[1]) << 32 | GUINT32_FROM_LE(words[2]),
-                         first & SHARK_FAST ? 0 : GUINT32_FROM_LE(words[3]), (uint16_t)first,
-                         (uint16_t)(first >> 16)};
+    return (SharkRecord){.cycles =
+                             (uint64_t)GUINT32_FROM_LE(words[1]) << 32 | GUINT32_FROM_LE(words[2]),
+                         .par2 = first & SHARK_FAST ? 0 : GUINT32_FROM_LE(words[3]),
+                         .type = (uint16_t)first,
+                         .par1 = (uint16_t)(first >> 16)};
 }
 
 static inline uint8_t shark_code(const SharkRecord *record)

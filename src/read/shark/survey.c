@@ -34,7 +34,10 @@ static inline void note(SharkSurvey *survey, SharkRecord record)
         return;
     SharkIdentity *identity = &survey->identities[record.par1 / SHARK_CONTEXT_STEP];
     if (!identity->found || record.cycles < identity->cycles)
-        *identity = (SharkIdentity){record.cycles, record.par2, true, record.type != SHARK_CREATE};
+        *identity = (SharkIdentity){.cycles = record.cycles,
+                                    .pid = record.par2,
+                                    .found = true,
+                                    .predates = record.type != SHARK_CREATE};
 }
 
 /* Whether a record carries on from the time `last`, without leaping over the next one. */
@@ -131,14 +134,19 @@ static void begin_damage(Scan *scan, uint64_t index)
     if (!shark_gives_rate(&record) || (index == 0 && record.type != SHARK_START))
         return;
     uint64_t cycles = index > 0 ? scan->piece.last : reel_record(scan->reel, 1).cycles;
-    add_piece(scan, &(Piece){source, index, index + 1, cycles, .last = cycles});
+    add_piece(
+        scan,
+        &(Piece){
+            .source = source, .start = index, .end = index + 1, .first = cycles, .last = cycles});
 }
 
 static void scan_piece(Scan *scan, uint64_t start)
 {
     Reel *reel = scan->reel;
     SharkRecord record = reel_record(reel, start);
-    Piece piece = {reel->source, start, .first = record.cycles,
+    Piece piece = {.source = reel->source,
+                   .start = start,
+                   .first = record.cycles,
                    .after_gap =
                        start > scan->piece.end || (start > 0 && record.cycles < scan->piece.last),
                    .starts_trace = shark_code(&record) == SHARK_START};
@@ -169,7 +177,7 @@ static void scan_piece(Scan *scan, uint64_t start)
 static void scan_file(SharkSurvey *survey, Reel *reel)
 {
     const Source *source = reel->source;
-    Scan scan = {survey, reel, .count = source->size / SHARK_RECORD_SIZE};
+    Scan scan = {.survey = survey, .reel = reel, .count = source->size / SHARK_RECORD_SIZE};
     if (scan.count > 0)
         scan.piece.last = reel_record(reel, scan.count - 1).cycles;
     for (uint64_t index = 0; index < scan.count && !diag_failed(source->diag);) {

@@ -14,10 +14,10 @@ static void task_free(void *data)
 void shark_tasks_init(SharkTasks *tasks, Emitter *emitter, const SharkSurvey *survey,
                       SharkVocabulary *vocabulary, Container *system)
 {
-    *tasks = (SharkTasks){emitter,
-                          survey,
-                          vocabulary,
-                          system,
+    *tasks = (SharkTasks){.emitter = emitter,
+                          .survey = survey,
+                          .vocabulary = vocabulary,
+                          .system = system,
                           .all = g_ptr_array_new_with_free_func(task_free),
                           .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                           .turn = 1};
@@ -63,9 +63,14 @@ SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, i
     g_autofree char *name = task_name(tasks, task);
     g_autofree char *alias = g_strdup_printf("k%u", tasks->rows);
     int64_t order = task->idle ? INT64_MAX : context;
-    task->row =
-        schema_container(schema, &(Container){tasks->vocabulary->task, tasks->system, alias, name,
-                                              order, .cpu = 1, .tid = context, .has_tid = true});
+    task->row = schema_container(schema, &(Container){.type = tasks->vocabulary->task,
+                                                      .parent = tasks->system,
+                                                      .alias = alias,
+                                                      .name = name,
+                                                      .order = order,
+                                                      .cpu = 1,
+                                                      .tid = context,
+                                                      .has_tid = true});
     task->states = schema_track(schema, task->row, tasks->vocabulary->task_state);
     task->on_cpu = shark_task_value(tasks->vocabulary, name,
                                     pid == NO_PID ? context : (uint32_t)pid, task->idle);

@@ -73,25 +73,54 @@ static const struct {
 
 static void define_types(SharkVocabulary *vocabulary, Schema *schema)
 {
-    const Type *system = vocabulary->system = schema_type(
-        schema, &(Type){TYPE_CONTAINER, NULL, "kSys", "S.Ha.R.K. system", .is_process = true});
-    const Type *cpu = vocabulary->cpu = schema_type(
-        schema, &(Type){TYPE_CONTAINER, system, "kCpu", "S.Ha.R.K. CPU", 4000, .row_set = "cpu"});
-    const Type *task = vocabulary->task = schema_type(
-        schema, &(Type){TYPE_CONTAINER, system, "kTask", "S.Ha.R.K. task", .number = 4001});
-    vocabulary->cpu_state =
-        schema_type(schema, &(Type){TYPE_STATE, cpu, "kC", "CPU runs", .number = 4000});
-    vocabulary->task_state =
-        schema_type(schema, &(Type){TYPE_STATE, task, "kS", "Task state", .number = 4001});
+    const Type *system = vocabulary->system =
+        schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                    .parent = NULL,
+                                    .alias = "kSys",
+                                    .name = "S.Ha.R.K. system",
+                                    .is_process = true});
+    const Type *cpu = vocabulary->cpu = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                                    .parent = system,
+                                                                    .alias = "kCpu",
+                                                                    .name = "S.Ha.R.K. CPU",
+                                                                    .number = 4000,
+                                                                    .row_set = "cpu"});
+    const Type *task = vocabulary->task = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
+                                                                      .parent = system,
+                                                                      .alias = "kTask",
+                                                                      .name = "S.Ha.R.K. task",
+                                                                      .number = 4001});
+    vocabulary->cpu_state = schema_type(
+        schema,
+        &(Type){
+            .kind = TYPE_STATE, .parent = cpu, .alias = "kC", .name = "CPU runs", .number = 4000});
+    vocabulary->task_state = schema_type(schema, &(Type){.kind = TYPE_STATE,
+                                                         .parent = task,
+                                                         .alias = "kS",
+                                                         .name = "Task state",
+                                                         .number = 4001});
     const Type **groups = vocabulary->groups;
-    groups[GROUP_JOB] =
-        schema_type(schema, &(Type){TYPE_EVENT, task, "kJ", "Job event", 4010, .tallied = true});
-    groups[GROUP_SYNC] = schema_type(
-        schema, &(Type){TYPE_EVENT, task, "kX", "Synchronisation event", .number = 4011});
-    groups[GROUP_USER] =
-        schema_type(schema, &(Type){TYPE_EVENT, task, "kU", "Application event", .number = 4012});
-    groups[GROUP_CPU] =
-        schema_type(schema, &(Type){TYPE_EVENT, cpu, "kE", "Kernel event", .number = 4013});
+    groups[GROUP_JOB] = schema_type(schema, &(Type){.kind = TYPE_EVENT,
+                                                    .parent = task,
+                                                    .alias = "kJ",
+                                                    .name = "Job event",
+                                                    .number = 4010,
+                                                    .tallied = true});
+    groups[GROUP_SYNC] = schema_type(schema, &(Type){.kind = TYPE_EVENT,
+                                                     .parent = task,
+                                                     .alias = "kX",
+                                                     .name = "Synchronisation event",
+                                                     .number = 4011});
+    groups[GROUP_USER] = schema_type(schema, &(Type){.kind = TYPE_EVENT,
+                                                     .parent = task,
+                                                     .alias = "kU",
+                                                     .name = "Application event",
+                                                     .number = 4012});
+    groups[GROUP_CPU] = schema_type(schema, &(Type){.kind = TYPE_EVENT,
+                                                    .parent = cpu,
+                                                    .alias = "kE",
+                                                    .name = "Kernel event",
+                                                    .number = 4013});
 }
 
 void shark_vocabulary_init(SharkVocabulary *vocabulary, Schema *schema)
@@ -100,14 +129,21 @@ void shark_vocabulary_init(SharkVocabulary *vocabulary, Schema *schema)
     define_types(vocabulary, schema);
     for (uint32_t i = 0; i < FIELDS_NONE; i++)
         vocabulary->layouts[i] =
-            schema_layout(schema, &(Layout){RECORD_EVENT, FIRST_LAYOUT + i, fields[i],
+            schema_layout(schema, &(Layout){.kind = RECORD_EVENT,
+                                            .number = FIRST_LAYOUT + i,
+                                            .fields = fields[i],
                                             .count = fields[i][1].name ? 2 : 1});
     for (size_t i = TASK_RUNNING; i < TASK_STATE_COUNT; i++)
-        vocabulary->states[i] =
-            schema_value(schema, &(Value){vocabulary->task_state, states[i].alias, states[i].name,
-                                          states[i].colour, .activity = states[i].activity});
-    vocabulary->timer = schema_value(schema, &(Value){vocabulary->cpu_state, "kT", "timer",
-                                                      TIMER_COLOUR, .activity = ACTIVITY_RUNTIME});
+        vocabulary->states[i] = schema_value(schema, &(Value){.type = vocabulary->task_state,
+                                                              .alias = states[i].alias,
+                                                              .name = states[i].name,
+                                                              .colour = states[i].colour,
+                                                              .activity = states[i].activity});
+    vocabulary->timer = schema_value(schema, &(Value){.type = vocabulary->cpu_state,
+                                                      .alias = "kT",
+                                                      .name = "timer",
+                                                      .colour = TIMER_COLOUR,
+                                                      .activity = ACTIVITY_RUNTIME});
 }
 
 ValueId shark_irq_value(SharkVocabulary *vocabulary, unsigned irq)
@@ -115,9 +151,11 @@ ValueId shark_irq_value(SharkVocabulary *vocabulary, unsigned irq)
     ValueId *value = &vocabulary->irqs[MIN(irq, SHARK_IRQS)];
     if (!*value) {
         g_autofree char *name = irq < SHARK_IRQS ? g_strdup_printf("IRQ %u", irq) : g_strdup("IRQ");
-        *value =
-            schema_value(vocabulary->schema, &(Value){vocabulary->cpu_state, NULL, name, IRQ_COLOUR,
-                                                      .activity = ACTIVITY_RUNTIME});
+        *value = schema_value(vocabulary->schema, &(Value){.type = vocabulary->cpu_state,
+                                                           .alias = NULL,
+                                                           .name = name,
+                                                           .colour = IRQ_COLOUR,
+                                                           .activity = ACTIVITY_RUNTIME});
     }
     return *value;
 }
@@ -130,7 +168,10 @@ ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, ui
                                        0x17becf, 0x9467bd, 0xdbdb3d, 0x98df8a, 0xaec7e8};
     uint32_t colour = idle ? IDLE_COLOUR : colours[number % G_N_ELEMENTS(colours)];
     return schema_value(vocabulary->schema,
-                        &(Value){vocabulary->cpu_state, NULL, name, colour,
+                        &(Value){.type = vocabulary->cpu_state,
+                                 .alias = NULL,
+                                 .name = name,
+                                 .colour = colour,
                                  .activity = idle ? ACTIVITY_IDLE : ACTIVITY_TASK});
 }
 
@@ -149,6 +190,8 @@ void shark_define_mark(SharkVocabulary *vocabulary, uint8_t code, bool on_task)
     if (!on_task)
         group = GROUP_CPU;
     vocabulary->marks[on_task][code] = (SharkMark){
-        schema_value(vocabulary->schema, &(Value){vocabulary->groups[group], .name = name}), group,
-        id == FIELDS_NONE ? NULL : vocabulary->layouts[id]};
+        .value = schema_value(vocabulary->schema,
+                              &(Value){.type = vocabulary->groups[group], .name = name}),
+        .group = group,
+        .layout = id == FIELDS_NONE ? NULL : vocabulary->layouts[id]};
 }

@@ -125,7 +125,7 @@ static void keep_message(void *data, const Message *send, const Message *receive
 static Sorter *pair_once(T2pConversion *conversion, Sorter *endpoints, Recording *const *by_shard)
 {
     Sorter *messages = sorter_new(conversion->thread_pool, conversion->store, conversion->diag);
-    Keeper keeper = {by_shard, sorter_add_run_writer(messages)};
+    Keeper keeper = {.by_shard = by_shard, .run_writer = sorter_add_run_writer(messages)};
     messages_pair(endpoints, MESSAGE_BRIEF, false, keep_message, &keeper);
     run_writer_close(keeper.run_writer);
     sorter_finish(messages);
@@ -176,7 +176,8 @@ static bool align_on_hosts(T2pConversion *conversion, GPtrArray *recordings, Sor
     g_array_set_clear_func(clocks, (GDestroyNotify)clock_clear);
     g_autofree unsigned *clock_of = g_new(unsigned, recordings->len);
     g_autoptr(Sorter) messages = pair_once(conversion, endpoints, by_shard);
-    Aligner aligner = {recordings, clocks, clock_of, .messages = messages};
+    Aligner aligner = {
+        .recordings = recordings, .clocks = clocks, .clock_of = clock_of, .messages = messages};
     aligner_find_hosts(&aligner);
     aligner_correct(&aligner);
     aligner_hand_out(&aligner);

@@ -144,8 +144,8 @@ void on_buffer(Rank *rank)
         execution->capacity = MAX(2 * execution->capacity, 8);
         execution->buffers = g_renew(Buffer, execution->buffers, execution->capacity);
     }
-    execution->buffers[execution->buffer_count++] =
-        (Buffer){word(rank, 1), word(rank, 2), word(rank, 3), NO_NUMA};
+    execution->buffers[execution->buffer_count++] = (Buffer){
+        .handle = word(rank, 1), .size = word(rank, 2), .mode = word(rank, 3), .numa = NO_NUMA};
 }
 
 void on_buffer_numa(Rank *rank)
@@ -211,9 +211,10 @@ static void show_details(Rank *rank, Worker *worker, const Execution *execution)
     *next++ = (FieldValue){iterations[1], NULL};
     *next = numa_field(execution, numa);
     emitter_begin(&rank->emitter, worker->row.track, worker->start, worker->value,
-                  &(Fields){vocabulary->task, values});
+                  &(Fields){.layout = vocabulary->task, .values = values});
     if (worker->context != 0)
-        show_in_context(rank, worker, task, &(Fields){vocabulary->context_task, values});
+        show_in_context(rank, worker, task,
+                        &(Fields){.layout = vocabulary->context_task, .values = values});
 }
 
 void on_body_details(Rank *rank)

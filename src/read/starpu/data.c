@@ -19,7 +19,10 @@ static Datum *datum_get(Rank *rank, uint64_t handle)
 DatumLabel datum_label(Rank *rank, uint64_t handle)
 {
     const Datum *datum = datum_get(rank, handle);
-    return (DatumLabel){handle, datum->name, datum->coordinates[0], datum->coordinates[1]};
+    return (DatumLabel){.handle = handle,
+                        .name = datum->name,
+                        .x = datum->coordinates[0],
+                        .y = datum->coordinates[1]};
 }
 
 void datum_expect(Rank *rank, uint64_t handle)

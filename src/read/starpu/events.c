@@ -288,10 +288,14 @@ static uint8_t dialect_place(const Dialect *dialect, uint32_t code, const char *
 static MessageWords message_words(const Dialect *dialect, uint32_t code)
 {
     return (MessageWords){
-        dialect_place(dialect, code, "-peer"),       dialect_place(dialect, code, "-tag"),
-        dialect_place(dialect, code, "-job_before"), dialect_place(dialect, code, "-job_after"),
-        dialect_place(dialect, code, "@handle"),     dialect_place(dialect, code, "@type"),
-        dialect_place(dialect, code, "size"),        dialect_place(dialect, code, "-priority"),
+        .peer = dialect_place(dialect, code, "-peer"),
+        .tag = dialect_place(dialect, code, "-tag"),
+        .job_before = dialect_place(dialect, code, "-job_before"),
+        .job_after = dialect_place(dialect, code, "-job_after"),
+        .handle = dialect_place(dialect, code, "@handle"),
+        .type = dialect_place(dialect, code, "@type"),
+        .size = dialect_place(dialect, code, "size"),
+        .priority = dialect_place(dialect, code, "-priority"),
     };
 }
 

@@ -80,7 +80,8 @@ static void node_event(Rank *rank, Node *node, TypeId type, Details details)
                            {details.size, NULL},
                            {(int64_t)strlen(other), other}};
     emitter_event(&rank->emitter, holder_track(rank->run, &node->manager, type), rank->now,
-                  (int64_t)details.value, &(Fields){rank->run->vocabulary.memory_event, values});
+                  (int64_t)details.value,
+                  &(Fields){.layout = rank->run->vocabulary.memory_event, .values = values});
 }
 
 void on_new_memory_node(Rank *rank)
@@ -102,7 +103,11 @@ void on_memory_start(Rank *rank)
         return;
     Node *node = event_node(rank, 0);
     node_nest(rank, node, rank->def->state);
-    Details details = {0, word(rank, 3), word(rank, 4), long_word(rank, 2), node};
+    Details details = {.value = 0,
+                       .handle = word(rank, 3),
+                       .info = word(rank, 4),
+                       .size = long_word(rank, 2),
+                       .other = node};
     if (rank->def->type == EVENT_WRITE_BACK)
         details = (Details){.handle = word(rank, 2), .other = node};
     node_event(rank, node, rank->def->type, details);
@@ -114,7 +119,10 @@ void on_memory_end(Rank *rank)
         return;
     Node *node = event_node(rank, 0);
     node_nest(rank, node, NO_STATE);
-    node_event(rank, node, rank->def->type, (Details){0, word(rank, 2), word(rank, 3), 0, node});
+    node_event(
+        rank, node, rank->def->type,
+        (Details){
+            .value = 0, .handle = word(rank, 2), .info = word(rank, 3), .size = 0, .other = node});
 }
 
 void on_data_state(Rank *rank)
@@ -129,9 +137,12 @@ void on_data_request(Rank *rank)
     if (rank->options->no_bus || !rank->options->memory_states || int_word(rank, 0) < 0)
         return;
     const Node *destination = int_word(rank, 1) < 0 ? NULL : event_node(rank, 1);
-    node_event(
-        rank, event_node(rank, 0), EVENT_REQUEST,
-        (Details){word(rank, 5), word(rank, 3), word(rank, 4), int_word(rank, 2), destination});
+    node_event(rank, event_node(rank, 0), EVENT_REQUEST,
+               (Details){.value = word(rank, 5),
+                         .handle = word(rank, 3),
+                         .info = word(rank, 4),
+                         .size = int_word(rank, 2),
+                         .other = destination});
 }
 
 static TypeId transfer_type(const Rank *rank, uint64_t prefetch)
@@ -150,18 +161,22 @@ void on_copy_start(Rank *rank)
 {
     if (rank->options->no_bus)
         return;
-    Transfer transfer = {rank->now,
-                         event_node(rank, 0),
-                         event_node(rank, 1),
-                         word(rank, 2),
-                         word(rank, 3),
-                         transfer_type(rank, word(rank, 4)),
-                         datum_label(rank, word(rank, 5))};
+    Transfer transfer = {.start = rank->now,
+                         .from = event_node(rank, 0),
+                         .to = event_node(rank, 1),
+                         .size = word(rank, 2),
+                         .id = word(rank, 3),
+                         .type = transfer_type(rank, word(rank, 4)),
+                         .datum = datum_label(rank, word(rank, 5))};
     node_nest(rank, transfer.to, STATE_COPYING);
-    node_event(
-        rank, transfer.to, EVENT_COPY,
-        (Details){0, transfer.datum.handle, transfer.id, (int64_t)transfer.size, transfer.from});
-    matcher_put(rank->memory->transfers, (MatchKey){transfer.id, 0}, ENDPOINT_START, &transfer);
+    node_event(rank, transfer.to, EVENT_COPY,
+               (Details){.value = 0,
+                         .handle = transfer.datum.handle,
+                         .info = transfer.id,
+                         .size = (int64_t)transfer.size,
+                         .other = transfer.from});
+    matcher_put(rank->memory->transfers, (MatchKey){.a = transfer.id, .b = 0}, ENDPOINT_START,
+                &transfer);
 }
 
 static void transfer_show(Rank *rank, const Transfer *transfer)
@@ -169,15 +184,15 @@ static void transfer_show(Rank *rank, const Transfer *transfer)
     const Layout *layout = rank->run->vocabulary.transfer;
     FieldValue values[4];
     datum_fields(&transfer->datum, values);
-    Link link = {transfer->start,
-                 MAX(rank->now, transfer->start),
-                 transfer->from->manager.container,
-                 transfer->to->manager.container,
-                 transfer->size,
-                 transfer->id,
-                 transfer->type - LINK_FETCH};
+    Link link = {.start = transfer->start,
+                 .end = MAX(rank->now, transfer->start),
+                 .from = transfer->from->manager.container,
+                 .to = transfer->to->manager.container,
+                 .size = transfer->size,
+                 .key = transfer->id,
+                 .tag = transfer->type - LINK_FETCH};
     emitter_link(&rank->emitter, holder_track(rank->run, &rank->program, transfer->type), &link,
-                 layout ? &(Fields){layout, values} : NULL);
+                 layout ? &(Fields){.layout = layout, .values = values} : NULL);
 }
 
 void on_copy_end(Rank *rank)
@@ -186,12 +201,15 @@ void on_copy_end(Rank *rank)
         return;
     Node *node = event_node(rank, 1);
     Transfer transfer = {0};
-    bool began = matcher_take(rank->memory->transfers, (MatchKey){word(rank, 3), 0}, ENDPOINT_START,
-                              &transfer);
+    bool began = matcher_take(rank->memory->transfers, (MatchKey){.a = word(rank, 3), .b = 0},
+                              ENDPOINT_START, &transfer);
     node_nest(rank, node, NO_STATE);
-    node_event(
-        rank, node, EVENT_COPY_END,
-        (Details){0, transfer.datum.handle, word(rank, 3), long_word(rank, 2), transfer.from});
+    node_event(rank, node, EVENT_COPY_END,
+               (Details){.value = 0,
+                         .handle = transfer.datum.handle,
+                         .info = word(rank, 3),
+                         .size = long_word(rank, 2),
+                         .other = transfer.from});
     if (!began) {
         if (!rank->emitter.lossy)
             RANK_WARN(rank, "a transfer ends that never began; it gets no arrow");

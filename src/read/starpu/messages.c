@@ -14,7 +14,13 @@ typedef struct {
 void message_log_init(MessageLog *log, RunWriter *run_writer, size_t size, uint32_t shard,
                       int64_t origin)
 {
-    *log = (MessageLog){run_writer, size, shard, 0, origin, INT64_MIN, .begun.target = -1};
+    *log = (MessageLog){.run_writer = run_writer,
+                        .size = size,
+                        .shard = shard,
+                        .rank = 0,
+                        .origin = origin,
+                        .resumed = INT64_MIN,
+                        .begun.target = -1};
 }
 
 static void message_log_flush(MessageLog *log, Endpoint endpoint)
@@ -59,7 +65,7 @@ static Message *message_log_add_endpoint(MessageLog *log, Endpoint endpoint,
         .job_after = job_at(event, words->job_after),
         .numa = NO_NUMA,
         .size = fxt_word(event, words->size),
-        .datum = {fxt_word(event, words->handle), NULL, 0, 0},
+        .datum = {.handle = fxt_word(event, words->handle), .name = NULL, .x = 0, .y = 0},
         .source = endpoint == ENDPOINT_START ? log->rank : peer,
         .target = endpoint == ENDPOINT_START ? peer : log->rank,
         .priority = fxt_int(event, words->priority),
@@ -85,7 +91,7 @@ Message *message_log_add(MessageLog *log, const Dialect *dialect, const FxtCurso
     if (event->code == CODE_RECEIVE)
         return message_log_add_endpoint(log, ENDPOINT_END, &dialect->receive, cursor, time);
     if (event->code == CODE_SEND_BEGIN)
-        log->begun = (struct Begun){time, fxt_long(event, 1), peer};
+        log->begun = (struct Begun){.time = time, .tag = fxt_long(event, 1), .target = peer};
     if (event->code == CODE_SEND_NUMA && send->target == peer &&
         send->job_before == fxt_long(event, 1))
         send->numa = fxt_long(event, 2);
@@ -136,8 +142,8 @@ static void match_receive(MessageMatcher *message_matcher, MatchKey key, const M
 
 static MatchKey message_key(const Message *message)
 {
-    return (MatchKey){(uint64_t)(uint32_t)message->source << 32 | (uint32_t)message->target,
-                      (uint64_t)message->tag};
+    return (MatchKey){.a = (uint64_t)(uint32_t)message->source << 32 | (uint32_t)message->target,
+                      .b = (uint64_t)message->tag};
 }
 
 static void match_batch(void *data, Batch *batch)
@@ -162,7 +168,8 @@ static void match_batch(void *data, Batch *batch)
 void messages_pair(Sorter *endpoints, size_t size, bool one_clock, MessageVisitor visit, void *data)
 {
     g_autoptr(Matcher) matcher = matcher_new(size);
-    MessageMatcher message_matcher = {matcher, size, one_clock, visit, data};
+    MessageMatcher message_matcher = {
+        .matcher = matcher, .size = size, .one_clock = one_clock, .visit = visit, .data = data};
     sorter_finish(endpoints);
     sorter_read(endpoints, BATCHES_SERIAL | BATCHES_LAST, match_batch, &message_matcher);
     matcher_each(matcher, report_unmatched, &message_matcher);

@@ -120,5 +120,6 @@ void on_checkpoint(Rank *rank)
 {
     FieldValue values[] = {{(int64_t)word(rank, 0), NULL}, {(int64_t)word(rank, 1), NULL}};
     emitter_event(&rank->emitter, holder_track(rank->run, &rank->program, rank->def->type),
-                  rank->now, 0, &(Fields){rank->run->vocabulary.checkpoint, values});
+                  rank->now, 0,
+                  &(Fields){.layout = rank->run->vocabulary.checkpoint, .values = values});
 }

@@ -8,8 +8,11 @@ Container *rank_add_container(Rank *rank, TypeId type, Container *parent, int64_
     g_autofree char *full_alias = g_strconcat(rank->prefix, alias, NULL);
     g_autofree char *full_name = g_strconcat(rank->prefix, name, NULL);
     return schema_container(rank->run->schema,
-                            &(Container){rank->run->vocabulary.types[type], parent, full_alias,
-                                         full_name, .order = order});
+                            &(Container){.type = rank->run->vocabulary.types[type],
+                                         .parent = parent,
+                                         .alias = full_alias,
+                                         .name = full_name,
+                                         .order = order});
 }
 
 ValueId rank_value(Rank *rank, const Type *type, const Text *name, uint32_t colour)
@@ -19,7 +22,11 @@ ValueId rank_value(Rank *rank, const Type *type, const Text *name, uint32_t colo
     if (G_LIKELY(value))
         return value;
     Activity activity = type->kind == TYPE_STATE ? ACTIVITY_TASK : ACTIVITY_IDLE;
-    value = schema_value(rank->run->schema, &(Value){type, NULL, name->bytes, colour, activity,
+    value = schema_value(rank->run->schema, &(Value){.type = type,
+                                                     .alias = NULL,
+                                                     .name = name->bytes,
+                                                     .colour = colour,
+                                                     .activity = activity,
                                                      .shard = rank->recording->shard});
     map_add(&rank->values, key, GUINT_TO_POINTER(value));
     return value;

@@ -49,8 +49,11 @@ void on_work_stealing(Rank *rank)
     const Worker *victim = event_worker(rank, 1);
     if (thief && victim)
         emitter_link(&rank->emitter, holder_track(rank->run, &rank->program, LINK_STEAL),
-                     &(Link){rank->now, rank->now, victim->holder.container,
-                             thief->holder.container, .key = rank->steals++},
+                     &(Link){.start = rank->now,
+                             .end = rank->now,
+                             .from = victim->holder.container,
+                             .to = thief->holder.container,
+                             .key = rank->steals++},
                      NULL);
 }
 

@@ -105,13 +105,13 @@ static void show_message(void *data, const Message *send, const Message *receive
     const Run *run = &reading->run;
     Holder *from = &reading->ranks[send->shard].mpi;
     Holder *to = &reading->ranks[receive->shard].mpi;
-    Link link = {link_start(reading, send, receive),
-                 receive->time,
-                 from->container,
-                 to->container,
-                 send->size,
-                 reading->links++,
-                 send->tag};
+    Link link = {.start = link_start(reading, send, receive),
+                 .end = receive->time,
+                 .from = from->container,
+                 .to = to->container,
+                 .size = send->size,
+                 .key = reading->links++,
+                 .tag = send->tag};
     const char *type = message_type_name(send->type);
     FieldValue values[FIELDS_MAX];
     values[0] = (FieldValue){send->tag, NULL};
@@ -122,7 +122,7 @@ static void show_message(void *data, const Message *send, const Message *receive
     datum_fields(&datum, values + 3);
     Emitter *emitter = &reading->emitter;
     emitter_link(emitter, holder_track(run, &reading->root, LINK_MPI), &link,
-                 &(Fields){run->vocabulary.message, values});
+                 &(Fields){.layout = run->vocabulary.message, .values = values});
     emitter_rate(emitter, holder_track(run, from, COUNTER_MPI_OUT), link.start, link.end,
                  (double)link.size);
     emitter_rate(emitter, holder_track(run, to, COUNTER_MPI_IN), link.start, link.end,
@@ -140,9 +140,13 @@ static void add_rank(Reading *reading, Recording *recording, Side *side, RunWrit
     rank->recording = recording;
     rank->side = side;
     rank->program.container = schema_container(
-        reading->run.schema,
-        &(Container){reading->run.vocabulary.types[HOLDER_PROGRAM], reading->root.container, alias,
-                     name, file->number, file->host, .id_prefix = file->prefix});
+        reading->run.schema, &(Container){.type = reading->run.vocabulary.types[HOLDER_PROGRAM],
+                                          .parent = reading->root.container,
+                                          .alias = alias,
+                                          .name = name,
+                                          .order = file->number,
+                                          .host = file->host,
+                                          .id_prefix = file->prefix});
     message_log_init(&rank->messages, endpoints, MESSAGE_WHOLE, recording->shard, 0);
     rank->messages.rank = file->number;
     map_add(&reading->by_number, (uint32_t)file->number, rank);
@@ -158,16 +162,21 @@ void starpu_read(T2pConversion *conversion, Survey *survey, SideFiles *side_file
     g_autoptr(Sorter) endpoints =
         sorter_new(conversion->thread_pool, conversion->store, conversion->diag);
     sorter_share(endpoints, conversion->comm);
-    Reading reading = {{conversion->schema, options, .dialect = &survey->dialect,
-                        .shows_messages = comm_is_root(conversion->comm)},
-                       ranks,
-                       run_writers,
+    Reading reading = {.run = {.schema = conversion->schema,
+                               .options = options,
+                               .dialect = &survey->dialect,
+                               .shows_messages = comm_is_root(conversion->comm)},
+                       .ranks = ranks,
+                       .run_writers = run_writers,
                        .clock = conversion->options->clock};
     vocabulary_init(&reading.run.vocabulary, conversion->schema, pool,
                     survey->dialect.revision.version, options);
-    reading.root.container =
-        schema_container(conversion->schema, &(Container){reading.run.vocabulary.types[HOLDER_ROOT],
-                                                          NULL, "MPIroot", "root", .order = 0});
+    reading.root.container = schema_container(
+        conversion->schema, &(Container){.type = reading.run.vocabulary.types[HOLDER_ROOT],
+                                         .parent = NULL,
+                                         .alias = "MPIroot",
+                                         .name = "root",
+                                         .order = 0});
 
     SideContext context = {.version = survey->dialect.revision.version, .options = options};
     for (guint i = 0; i < recordings->len; i++) {
@@ -179,7 +188,10 @@ void starpu_read(T2pConversion *conversion, Survey *survey, SideFiles *side_file
         run_writers[i] = sorter_add_run_writer(conversion->records);
     }
     reading.side = side_files_add(side_files, &context);
-    shards_run(conversion, &(Shards){recordings->len, &reading, cost_of_rank, read_rank,
+    shards_run(conversion, &(Shards){.count = recordings->len,
+                                     .data = &reading,
+                                     .cost = cost_of_rank,
+                                     .run = read_rank,
                                      .serialize = serialize_rank});
 
     /* The first process pairs the messages of all. */

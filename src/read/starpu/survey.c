@@ -218,8 +218,11 @@ Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs, bool ever
                  .diag = diag,
                  .run_writers = mode == T2P_CLOCK_AUTO && inputs->len > 1 ? run_writers : NULL,
                  .stop_early = inputs->len == 1 && !every_layout};
-    shards_run(conversion,
-               &(Shards){inputs->len, &scan, cost_of_file, scan_file, .serialize = serialize_scan});
+    shards_run(conversion, &(Shards){.count = inputs->len,
+                                     .data = &scan,
+                                     .cost = cost_of_file,
+                                     .run = scan_file,
+                                     .serialize = serialize_scan});
     drop_faulty(survey, diag);
     Layouts layouts = recordings_check_one_run(survey->recordings, diag);
     survey->is_starpu = layouts.is_starpu;

@@ -21,7 +21,7 @@ Tasks *tasks_new(void)
 {
     Tasks *tasks = g_new0(Tasks, 1);
     tasks->iterations = g_array_new(FALSE, FALSE, sizeof(Iterations));
-    g_array_append_vals(tasks->iterations, &(Iterations){{-1, -1}}, 1);
+    g_array_append_vals(tasks->iterations, &(Iterations){.numbers = {-1, -1}}, 1);
     return tasks;
 }
 
@@ -91,7 +91,7 @@ void on_task_submit(Rank *rank)
     uint64_t job = word(rank, 0);
     Task *task = task_get(rank, job);
     GArray *list = rank->tasks->iterations;
-    Iterations iterations = {{long_word(rank, 1), long_word(rank, 2)}};
+    Iterations iterations = {.numbers = {long_word(rank, 1), long_word(rank, 2)}};
     if (memcmp(&g_array_index(list, Iterations, list->len - 1), &iterations, sizeof iterations) !=
         0)
         g_array_append_val(list, iterations);

@@ -39,12 +39,12 @@ static uint32_t worker_colour(bool cpu, int id)
 void row_init(Rank *rank, Row *row, Holder *holder, TypeId type, int worker, int64_t thread)
 {
     const StateSet *states = vocabulary_states(&rank->run->vocabulary, type);
-    *row = (Row){holder_track(rank->run, holder, type),
-                 states,
-                 states,
-                 state_owner(rank->names, worker, thread),
-                 type == STATES_WORKER,
-                 type == STATES_MPI};
+    *row = (Row){.track = holder_track(rank->run, holder, type),
+                 .shown = states,
+                 .noted = states,
+                 .who = state_owner(rank->names, worker, thread),
+                 .on_worker = type == STATES_WORKER,
+                 .shared = type == STATES_MPI};
 }
 
 Thread *thread_add(Rank *rank, uint64_t id)
@@ -262,8 +262,8 @@ void on_executing(Rank *rank)
     if (state == STATE_EXECUTING && rank->cursor.event.count > 1)
         emitter_begin(&rank->emitter, thread->row.track, rank->now,
                       thread->row.shown->values[state],
-                      &(Fields){rank->run->vocabulary.executing,
-                                &(FieldValue){(int64_t)word(rank, 1), NULL}});
+                      &(Fields){.layout = rank->run->vocabulary.executing,
+                                .values = &(FieldValue){(int64_t)word(rank, 1), NULL}});
 }
 
 void on_parallel_sync(Rank *rank)

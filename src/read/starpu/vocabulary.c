@@ -214,8 +214,12 @@ static void define_types(Vocabulary *vocabulary, Schema *schema)
 {
     for (int id = HOLDER_ROOT; id < TYPE_ID_COUNT; id++) {
         const TypeEntry *entry = &types[id];
-        Type type = {entry->kind,   vocabulary->types[entry->parent],  entry->alias, entry->name,
-                     entry->number, .is_process = id == HOLDER_PROGRAM};
+        Type type = {.kind = entry->kind,
+                     .parent = vocabulary->types[entry->parent],
+                     .alias = entry->alias,
+                     .name = entry->name,
+                     .number = entry->number,
+                     .is_process = id == HOLDER_PROGRAM};
         type.format = entry->kind == TYPE_EVENT ? (EventFormat)entry->detail : EVENT_NAMED;
         type.decimals = entry->kind == TYPE_COUNTER ? entry->detail : 0;
         type.ends = entry->kind == TYPE_LINK ? vocabulary->types[entry->detail] : NULL;
@@ -244,8 +248,11 @@ static void define_states(Vocabulary *vocabulary, Schema *schema, TextPool *pool
                 continue;
             const char *name = stand_in && entry->unnamed & row ? entry->alias : entry->name;
             set->values[state] =
-                schema_value(schema, &(Value){vocabulary->types[STATES_WORKER + kind], entry->alias,
-                                              name, entry->colour, .activity = entry->activity});
+                schema_value(schema, &(Value){.type = vocabulary->types[STATES_WORKER + kind],
+                                              .alias = entry->alias,
+                                              .name = name,
+                                              .colour = entry->colour,
+                                              .activity = entry->activity});
             name = entry->unnamed_in_rec & row ? entry->alias : entry->name;
             set->set[state] = state_heading(pool, "SetState", name, category(state, row));
             set->push[state] = state_heading(pool, "PushState", name, category(state, row));
@@ -266,7 +273,9 @@ static void define_layouts(Vocabulary *vocabulary, Schema *schema, bool old)
     vocabulary->context_task = LAYOUT(RECORD_SET, 21, context_fields);
     vocabulary->memory_event = LAYOUT(RECORD_EVENT, 22, memory_fields);
     vocabulary->message =
-        schema_layout(schema, &(Layout){RECORD_LINK_START, 23, message_fields,
+        schema_layout(schema, &(Layout){.kind = RECORD_LINK_START,
+                                        .number = 23,
+                                        .fields = message_fields,
                                         .count = old ? 1 : G_N_ELEMENTS(message_fields)});
     vocabulary->transfer = old ? NULL : LAYOUT(RECORD_LINK_START, 24, transfer_fields);
     vocabulary->checkpoint = LAYOUT(RECORD_EVENT, 25, checkpoint_fields);
@@ -286,7 +295,10 @@ const Type *vocabulary_context(const Vocabulary *vocabulary, Schema *schema, uin
 {
     g_autofree char *alias = g_strdup_printf("Ctx%u", context);
     g_autofree char *name = g_strdup_printf("InCtx%u", context);
-    return schema_type(schema, &(Type){TYPE_STATE, vocabulary->types[HOLDER_WORKER], alias, name,
+    return schema_type(schema, &(Type){.kind = TYPE_STATE,
+                                       .parent = vocabulary->types[HOLDER_WORKER],
+                                       .alias = alias,
+                                       .name = name,
                                        .number = FIRST_CONTEXT_NUMBER + context % CONTEXT_NUMBERS});
 }
 

@@ -47,7 +47,8 @@ static const Signature signature = {.description = "a CSV table that trace2paje 
 static void *csv_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
 {
     Output *output = outputs_open(outputs, path, &signature);
-    return output ? g_memdup2(&(Csv){output, .pool = text_pool_new()}, sizeof(Csv)) : NULL;
+    return output ? g_memdup2(&(Csv){.output = output, .pool = text_pool_new()}, sizeof(Csv))
+                  : NULL;
 }
 
 static void csv_free(void *self)
@@ -77,12 +78,16 @@ static void render_row(Csv *csv, const GPtrArray *labels, const Container *conta
     const char *label = label_of(labels, container);
     const Text *process = render(csv, "", label_of(labels, container_process(container)), ",");
     CsvRow *row = &csv->rows[container->id];
-    *row = (CsvRow){render(csv, process->bytes, label, ","), render(csv, "", label, "")};
+    *row = (CsvRow){.place = render(csv, process->bytes, label, ","),
+                    .label = render(csv, "", label, "")};
     for (guint i = 0; i < container->tracks->len; i++) {
         const Track *track = container->tracks->pdata[i];
         const Type *type = track->type;
         CsvTrack *own = &csv->tracks[track->id];
-        *own = (CsvTrack){NULL, render(csv, "", type->name, ","), type, container->id_prefix};
+        *own = (CsvTrack){.head = NULL,
+                          .name = render(csv, "", type->name, ","),
+                          .type = type,
+                          .id_prefix = container->id_prefix};
         if (type->kind < G_N_ELEMENTS(kinds)) {
             g_autofree char *start = g_strconcat(kinds[type->kind], row->place->bytes, NULL);
             own->head = render(csv, start, type->name, ",");
@@ -112,7 +117,7 @@ static void place_fields(Csv *csv, GString *header)
                 g_string_append_printf(header, ",%s%s", taken ? "field_" : "", name);
                 g_ptr_array_add(names, (char *)name);
             }
-            csv->placings[i][j] = (Placing){column, j};
+            csv->placings[i][j] = (Placing){.column = column, .field = j};
         }
         qsort(csv->placings[i], layout->count, sizeof(Placing), placing_compare);
     }
@@ -233,5 +238,11 @@ static void csv_write(const void *self, const Batch *batch)
     output_write(csv->output, batch->index, out);
 }
 
-const Writer csv_writer = {"csv",     ".csv", csv_open, csv_begin,
-                           csv_write, NULL,   csv_free, .distributed = true};
+const Writer csv_writer = {.name = "csv",
+                           .suffix = ".csv",
+                           .open = csv_open,
+                           .begin = csv_begin,
+                           .write = csv_write,
+                           .end = NULL,
+                           .free = csv_free,
+                           .distributed = true};

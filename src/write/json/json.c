@@ -47,7 +47,8 @@ static const Signature signature = {.description = "a JSON trace that trace2paje
 static void *json_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
 {
     Output *output = outputs_open(outputs, path, &signature);
-    return output ? g_memdup2(&(Json){output, .pool = text_pool_new()}, sizeof(Json)) : NULL;
+    return output ? g_memdup2(&(Json){.output = output, .pool = text_pool_new()}, sizeof(Json))
+                  : NULL;
 }
 
 static void json_free(void *self)
@@ -169,7 +170,7 @@ static void json_begin(void *self, const Schema *schema)
     g_autoptr(GString) out = g_string_new(OPENING);
     g_autoptr(GPtrArray) labels = labels_new(schema);
     g_autofree guint *pids = g_new0(guint, schema->containers->len);
-    JsonHeader header = {json, out, labels, pids, 0};
+    JsonHeader header = {.json = json, .out = out, .labels = labels, .pids = pids, .count = 0};
     for (guint i = 0; i < schema->sorted_containers->len; i++) {
         const Container *container = schema->sorted_containers->pdata[i];
         for (guint j = 0; j < container->tracks->len; j++)
@@ -304,5 +305,11 @@ static void json_write(const void *self, const Batch *batch)
     output_write(json->output, batch->index, out);
 }
 
-const Writer json_writer = {"json",     ".json",  json_open, json_begin,
-                            json_write, json_end, json_free, .distributed = true};
+const Writer json_writer = {.name = "json",
+                            .suffix = ".json",
+                            .open = json_open,
+                            .begin = json_begin,
+                            .write = json_write,
+                            .end = json_end,
+                            .free = json_free,
+                            .distributed = true};

@@ -193,10 +193,11 @@ static void place_track(PajeHeader *header, const Track *track)
         holder = create(header, alias, row_type, holder, name)->bytes;
     }
     bool type_first = type->kind == TYPE_EVENT || type->kind == TYPE_LINK;
-    paje->tracks[track->id] =
-        (PajeTrack){text_pool_printf(paje->pool, "\t%s\t%s\t", type_first ? type->alias : holder,
-                                     type_first ? holder : type->alias),
-                    type, track->container->id_prefix};
+    paje->tracks[track->id] = (PajeTrack){
+        .place = text_pool_printf(paje->pool, "\t%s\t%s\t", type_first ? type->alias : holder,
+                                  type_first ? holder : type->alias),
+        .type = type,
+        .id_prefix = track->container->id_prefix};
 }
 
 /* One that is there only to keep Paraver's numbering, or to hold channels, would be an empty row.
@@ -235,7 +236,11 @@ GString *paje_define(Paje *paje)
     g_autoptr(GHashTable) aliases = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree bool *nested = g_new0(bool, schema->types->len);
     g_autoptr(GPtrArray) created = g_ptr_array_new_with_free_func(g_free);
-    PajeHeader header = {paje, g_string_new(NULL), aliases, nested, created};
+    PajeHeader header = {.paje = paje,
+                         .out = g_string_new(NULL),
+                         .aliases = aliases,
+                         .nested = nested,
+                         .created = created};
     define_events(header.out, schema);
     define_types(&header);
     define_values(&header);

@@ -143,5 +143,11 @@ static void paje_write(const void *self, const Batch *batch)
     output_write(paje->output, batch->index, out);
 }
 
-const Writer paje_writer = {"paje",     ".paje",  paje_open, paje_begin,
-                            paje_write, paje_end, paje_free, .distributed = true};
+const Writer paje_writer = {.name = "paje",
+                            .suffix = ".paje",
+                            .open = paje_open,
+                            .begin = paje_begin,
+                            .write = paje_write,
+                            .end = paje_end,
+                            .free = paje_free,
+                            .distributed = true};

@@ -61,7 +61,8 @@ void paraver_number_values(Paraver *paraver)
     for (guint i = 0; i < values->len; i++) {
         const Value *value = values->pdata[i];
         label += i == 0 || !look_alike(value, values->pdata[i - 1]);
-        paraver->values[value->index] = (PrvValue){label, paraver_states[value->activity].number};
+        paraver->values[value->index] =
+            (PrvValue){.label = label, .state = paraver_states[value->activity].number};
         if (value->type->kind == TYPE_STATE)
             paraver->last_state_label = label;
     }

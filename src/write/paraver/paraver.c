@@ -31,8 +31,11 @@ static void *paraver_open(Outputs *outputs, const char *path, Diagnostics *diag)
         return NULL;
     }
     Paraver *paraver = g_new(Paraver, 1);
-    *paraver = (Paraver){outputs, diag, paraver_stem(path),
-                         .compressed = path_has_suffix(path, ".gz"), .pool = text_pool_new()};
+    *paraver = (Paraver){.outputs = outputs,
+                         .diag = diag,
+                         .stem = paraver_stem(path),
+                         .compressed = path_has_suffix(path, ".gz"),
+                         .pool = text_pool_new()};
     g_autofree char *views = g_strconcat(paraver->stem, ".cfg", NULL);
     row_set_open(paraver, &paraver->row_sets[0], path);
     if (outputs_make_directory(outputs, views))
@@ -46,8 +49,11 @@ static void *paraver_open_directory(Outputs *outputs, const char *path, Diagnost
     if (!outputs_make_directory(outputs, path))
         return NULL;
     Paraver *paraver = g_new(Paraver, 1);
-    *paraver =
-        (Paraver){outputs, diag, g_strdup(path), .in_directory = true, .pool = text_pool_new()};
+    *paraver = (Paraver){.outputs = outputs,
+                         .diag = diag,
+                         .stem = g_strdup(path),
+                         .in_directory = true,
+                         .pool = text_pool_new()};
     return paraver;
 }
 

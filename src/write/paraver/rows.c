@@ -62,14 +62,16 @@ static void rows_add_process(PrvRows *rows, const Container *container, GHashTab
     const char *host = container->host ? container->host : "unknown host";
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(hosts, host));
     if (number == 0) {
-        number = g_array_append_vals(rows->nodes, &(PrvNode){host, 1, 0}, 1)->len;
+        number =
+            g_array_append_vals(rows->nodes, &(PrvNode){.name = host, .cpus = 1, .first_cpu = 0}, 1)
+                ->len;
         g_hash_table_insert(hosts, (char *)host, GUINT_TO_POINTER(number));
     }
     PrvNode *node = &g_array_index(rows->nodes, PrvNode, number - 1);
     for (guint i = 0; i < own->len; i++)
         node->cpus = MAX(node->cpus, ((PrvRow *)own->pdata[i])->container->cpu);
     rows->count += own->len;
-    PrvProcess process = {container, number, g_steal_pointer(&own)};
+    PrvProcess process = {.container = container, .node = number, .rows = g_steal_pointer(&own)};
     g_array_append_val(rows->processes, process);
 }
 
@@ -97,8 +99,9 @@ static void rows_number(PrvRows *rows, TextPool *pool)
 
 void rows_init(PrvRows *rows, const Schema *schema, const char *row_set, TextPool *pool)
 {
-    *rows = (PrvRows){row_set, g_array_new(FALSE, FALSE, sizeof(PrvProcess)),
-                      g_array_new(FALSE, FALSE, sizeof(PrvNode)),
+    *rows = (PrvRows){.row_set = row_set,
+                      .processes = g_array_new(FALSE, FALSE, sizeof(PrvProcess)),
+                      .nodes = g_array_new(FALSE, FALSE, sizeof(PrvNode)),
                       .of_container = g_new0(const PrvRow *, schema->containers->len)};
     g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < schema->sorted_containers->len; i++) {

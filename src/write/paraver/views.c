@@ -212,7 +212,8 @@ static void write_view(const Paraver *paraver, const RowSet *row_set, const char
 /* It shows all rows, so it also serves for other runs. */
 static void write_channel_view(const Paraver *paraver, const RowSet *row_set, const Type *type)
 {
-    View view = {type->name, type->is_amount ? LOOK_AMOUNTS : LOOK_NAMES, .type = type};
+    View view = {
+        .name = type->name, .look = type->is_amount ? LOOK_AMOUNTS : LOOK_NAMES, .type = type};
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     g_hash_table_add(types, (void *)type);
@@ -226,12 +227,19 @@ void paraver_write_views(const Paraver *paraver, const RowSet *row_set)
         const char *file;
         View view;
     } views[] = {
-        {"tasks", {"Tasks", LOOK_NAMES, TYPE_STATE, .tasks = true}},
-        {"states", {"States", LOOK_STATES, TYPE_STATE, .type = NULL}},
-        {"runtime-states", {"Runtime states", LOOK_NAMES, TYPE_STATE, .type = NULL}},
-        {"events", {"Events", LOOK_EVENTS, TYPE_EVENT, .type = NULL}},
-        {"time-per-state", {"States", LOOK_STATES, TYPE_STATE, .table = "Time per state"}},
-        {"time-per-task", {"Tasks", LOOK_NAMES, TYPE_STATE, .tasks = true, "Time per task"}},
+        {"tasks", {.name = "Tasks", .look = LOOK_NAMES, .kind = TYPE_STATE, .tasks = true}},
+        {"states", {.name = "States", .look = LOOK_STATES, .kind = TYPE_STATE, .type = NULL}},
+        {"runtime-states",
+         {.name = "Runtime states", .look = LOOK_NAMES, .kind = TYPE_STATE, .type = NULL}},
+        {"events", {.name = "Events", .look = LOOK_EVENTS, .kind = TYPE_EVENT, .type = NULL}},
+        {"time-per-state",
+         {.name = "States", .look = LOOK_STATES, .kind = TYPE_STATE, .table = "Time per state"}},
+        {"time-per-task",
+         {.name = "Tasks",
+          .look = LOOK_NAMES,
+          .kind = TYPE_STATE,
+          .tasks = true,
+          .table = "Time per task"}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(views); i++)
         write_view(paraver, row_set, views[i].file, &views[i].view);
@@ -239,7 +247,8 @@ void paraver_write_views(const Paraver *paraver, const RowSet *row_set)
         const Type *type = paraver->schema->sorted_types->pdata[i];
         g_autofree char *file = g_strconcat("counter-", type->alias, NULL);
         if (row_set->used[type->id] && type->kind == TYPE_COUNTER)
-            write_view(paraver, row_set, file, &(View){type->name, LOOK_COUNTER, .type = type});
+            write_view(paraver, row_set, file,
+                       &(View){.name = type->name, .look = LOOK_COUNTER, .type = type});
         if (row_set->used[type->id] && type->kind == TYPE_CHANNEL)
             write_channel_view(paraver, row_set, type);
     }

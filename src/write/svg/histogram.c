@@ -48,8 +48,8 @@ Pixel histogram_count(PixelHistogram *histogram, uint32_t *places, int64_t whole
         if (sums[layer] == 0)
             continue;
         double share = FULL * (double)sums[layer] / (double)whole + 0.5;
-        pixel.layers[layer] =
-            (Paint){best[layer].value & RECORD_ID_MASK, (uint8_t)CLAMP(share, 1, FULL)};
+        pixel.layers[layer] = (Paint){.value = best[layer].value & RECORD_ID_MASK,
+                                      .share = (uint8_t)CLAMP(share, 1, FULL)};
     }
     return pixel;
 }

@@ -40,7 +40,7 @@ static inline void histogram_vote(PixelHistogram *histogram, uint32_t *places, V
 {
     if (G_UNLIKELY(histogram->count == histogram->capacity))
         histogram_make_room(histogram, places);
-    histogram->votes[histogram->count++] = (HistogramBin){weight, value};
+    histogram->votes[histogram->count++] = (HistogramBin){.weight = weight, .value = value};
 }
 
 #endif

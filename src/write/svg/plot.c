@@ -52,8 +52,12 @@ static void plot_make_paths(Plot *plot)
         uint64_t key = (uint64_t)value->activity << 24 | (value->colour & SIMILAR);
         Path *path = map_get(&similar, key);
         if (!path) {
-            path =
-                g_memdup2(&(Path){value, i >= TITLED_MAX, g_string_new(NULL), 0, 0}, sizeof *path);
+            path = g_memdup2(&(Path){.value = value,
+                                     .shared = i >= TITLED_MAX,
+                                     .steps = g_string_new(NULL),
+                                     .x = 0,
+                                     .y = 0},
+                             sizeof *path);
             g_ptr_array_add(plot->paths, path);
             if (path->shared)
                 map_add(&similar, key, path);
@@ -144,7 +148,7 @@ static bool draw_pixels(Chart *chart, GString *out, uint32_t resolution, size_t 
     const Raster *raster = chart->raster;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(path_free);
     g_autofree Path **path_of = g_new(Path *, raster->schema->values->len);
-    Plot plot = {chart, paths, path_of, {0}};
+    Plot plot = {.chart = chart, .paths = paths, .path_of = path_of, .histogram = {0}};
     plot_make_paths(&plot);
     size_t size = 0;
     for (uint32_t line = 0; line < chart->lines && size <= room; line++)

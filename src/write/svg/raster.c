@@ -146,7 +146,8 @@ static void raster_add_state(Raster *raster, RowCursor *cursor, const Record *re
     cursor->times[value & VALUE_INDEX] += (double)length;
     bool is_bar = length >= raster->bar_min;
     if (G_UNLIKELY(is_bar))
-        g_array_append_vals(raster->bars, &(Shape){at, end, cursor->row, value}, 1);
+        g_array_append_vals(
+            raster->bars, &(Shape){.start = at, .end = end, .row = cursor->row, .value = value}, 1);
     for (int64_t piece; at < end; at += piece) {
         if (G_UNLIKELY(at >= cursor->to))
             cursor_move(raster, cursor, at);
@@ -168,7 +169,8 @@ static void raster_add_event(Raster *raster, RowCursor *cursor, const Record *re
             cursor_move(raster, cursor, at);
         histogram_vote(&cursor->histogram, raster->places, value, 1);
     } else if (raster->times[value & VALUE_INDEX] <= raster->marks_max) {
-        g_array_append_vals(raster->marks, &(Shape){at, at, cursor->row, value}, 1);
+        g_array_append_vals(
+            raster->marks, &(Shape){.start = at, .end = at, .row = cursor->row, .value = value}, 1);
     }
 }
 

@@ -27,7 +27,7 @@ static const Signature signature = {
 static void *svg_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
 {
     Output *output = outputs_open(outputs, path, &signature);
-    return output ? g_memdup2(&(Svg){output, NULL}, sizeof(Svg)) : NULL;
+    return output ? g_memdup2(&(Svg){.output = output, .raster = NULL}, sizeof(Svg)) : NULL;
 }
 
 static void svg_free(void *self)
@@ -179,12 +179,24 @@ static void svg_end(void *self)
     g_autoptr(GPtrArray) ranked = rank_values(raster);
     g_autofree uint8_t *shown = g_new0(uint8_t, raster->schema->values->len);
     int tops[NAMED_ROWS_MAX];
-    Chart chart = {raster, labels, ranked, shown, fold, (rows + fold - 1) / fold, .tops = tops};
+    Chart chart = {.raster = raster,
+                   .labels = labels,
+                   .ranked = ranked,
+                   .shown = shown,
+                   .fold = fold,
+                   .lines = (rows + fold - 1) / fold,
+                   .tops = tops};
     place_lines(&chart);
     g_autoptr(GString) out = g_string_new(NULL);
     draw(&chart, out);
     output_append(svg->output, out);
 }
 
-const Writer svg_writer = {"svg",     ".svg",  svg_open, svg_begin,
-                           svg_write, svg_end, svg_free, .channels = false};
+const Writer svg_writer = {.name = "svg",
+                           .suffix = ".svg",
+                           .open = svg_open,
+                           .begin = svg_begin,
+                           .write = svg_write,
+                           .end = svg_end,
+                           .free = svg_free,
+                           .channels = false};

@@ -25,7 +25,9 @@ struct Tallies {
 Tallies *tallies_new(const Schema *schema)
 {
     Tallies *tallies = g_new(Tallies, 1);
-    *tallies = (Tallies){SEQUENCER_INIT, schema, .stacks = g_new0(Stack, schema->tracks->len)};
+    *tallies = (Tallies){.sequencer = SEQUENCER_INIT,
+                         .schema = schema,
+                         .stacks = g_new0(Stack, schema->tracks->len)};
     return tallies;
 }
 
@@ -63,8 +65,10 @@ static inline Tally *tallies_count(Tallies *tallies, const Record *record)
     if (G_UNLIKELY(!tally)) {
         const Schema *schema = tallies->schema;
         tally = arena_allocate(&tallies->arena, sizeof *tally);
-        *tally = (Tally){schema->tracks->pdata[record->track], schema->values->pdata[index],
-                         .min = INT64_MAX, .max = INT64_MIN};
+        *tally = (Tally){.track = schema->tracks->pdata[record->track],
+                         .value = schema->values->pdata[index],
+                         .min = INT64_MAX,
+                         .max = INT64_MIN};
         map_add(&tallies->map, key, tally);
     }
     tally->count++;
@@ -88,7 +92,7 @@ static void tallies_add_state(Tallies *tallies, const Record *record)
             stack->capacity = MAX(2 * stack->capacity, 4);
             stack->stays = g_renew(Stay, stack->stays, stack->capacity);
         }
-        stack->stays[stack->depth++] = (Stay){tallies_count(tallies, record), 0};
+        stack->stays[stack->depth++] = (Stay){.tally = tallies_count(tallies, record), .time = 0};
     }
     if (stack->depth > 0)
         stack->stays[stack->depth - 1].time += record->number - record->key;

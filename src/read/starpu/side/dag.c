@@ -168,5 +168,8 @@ static void format_dag(const void *context, const void *entries, size_t count, G
     }
 }
 
-const SideFormat dag_format = {"dag.dot", "digraph G {\n\tcolor=white\n\trankdir=LR;\n", "}\n",
-                               format_dag, sizeof(DagEntry)};
+const SideFormat dag_format = {.name = "dag.dot",
+                               .header = "digraph G {\n\tcolor=white\n\trankdir=LR;\n",
+                               .footer = "}\n",
+                               .format = format_dag,
+                               .entry_size = sizeof(DagEntry)};

@@ -111,4 +111,8 @@ static void format_page(const void *context, const void *entries, size_t count, 
     }
 }
 
-const SideFormat page_format = {"trace.html", header, footer, format_page, sizeof(PageEntry)};
+const SideFormat page_format = {.name = "trace.html",
+                                .header = header,
+                                .footer = footer,
+                                .format = format_page,
+                                .entry_size = sizeof(PageEntry)};

@@ -34,4 +34,8 @@ static void format_papi(const void *context, const void *entries, size_t count, 
     }
 }
 
-const SideFormat papi_format = {"papi.rec", NULL, NULL, format_papi, sizeof(PapiEntry)};
+const SideFormat papi_format = {.name = "papi.rec",
+                                .header = NULL,
+                                .footer = NULL,
+                                .format = format_papi,
+                                .entry_size = sizeof(PapiEntry)};

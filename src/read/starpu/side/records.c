@@ -45,10 +45,12 @@ static void format_states(const void *context G_GNUC_UNUSED, const void *entries
 }
 
 const SideFormat states_format = {
-    "trace.rec",
-    "# Changes of state. E is the event, N the name, C the category, W the worker,\n"
-    "# T the thread and S the time in milliseconds.\n\n",
-    NULL, format_states, sizeof(StateChange)};
+    .name = "trace.rec",
+    .header = "# Changes of state. E is the event, N the name, C the category, W the worker,\n"
+              "# T the thread and S the time in milliseconds.\n\n",
+    .footer = NULL,
+    .format = format_states,
+    .entry_size = sizeof(StateChange)};
 
 static char *put_datum(char *p, const SideContext *side, const Datum *datum)
 {
@@ -83,7 +85,11 @@ static void format_data(const void *context, const void *entries, size_t count, 
     }
 }
 
-const SideFormat data_format = {"data.rec", NULL, NULL, format_data, sizeof(Datum)};
+const SideFormat data_format = {.name = "data.rec",
+                                .header = NULL,
+                                .footer = NULL,
+                                .format = format_data,
+                                .entry_size = sizeof(Datum)};
 
 static char *put_message(char *p, TimeCache *time_cache, const MessageEntry *entry)
 {
@@ -116,7 +122,11 @@ static void format_messages(const void *context G_GNUC_UNUSED, const void *entri
         text_commit(out, put_message(text_reserve(out, ENTRY_ROOM), &time_cache, entry));
 }
 
-const SideFormat messages_format = {"comms.rec", NULL, NULL, format_messages, sizeof(MessageEntry)};
+const SideFormat messages_format = {.name = "comms.rec",
+                                    .header = NULL,
+                                    .footer = NULL,
+                                    .format = format_messages,
+                                    .entry_size = sizeof(MessageEntry)};
 
 static void format_queue(const void *context, const void *entries, size_t count, GString *out)
 {
@@ -131,4 +141,8 @@ static void format_queue(const void *context, const void *entries, size_t count,
     }
 }
 
-const SideFormat queue_format = {"sched_tasks.rec", NULL, NULL, format_queue, sizeof(QueueEntry)};
+const SideFormat queue_format = {.name = "sched_tasks.rec",
+                                 .header = NULL,
+                                 .footer = NULL,
+                                 .format = format_queue,
+                                 .entry_size = sizeof(QueueEntry)};

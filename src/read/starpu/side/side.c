@@ -163,7 +163,7 @@ static Count *count_of(Map *counts, uint32_t code)
     Count *count = map_get(counts, code);
     if (!count) {
         count = g_new(Count, 1);
-        *count = (Count){code, 0};
+        *count = (Count){.code = code, .count = 0};
         map_add(counts, code, count);
     }
     return count;

@@ -31,8 +31,11 @@ static void format_activity(const void *context G_GNUC_UNUSED, const void *entri
             out, put_char(put_activity(text_reserve(out, ENTRY_ROOM), &time_cache, entry), '\n'));
 }
 
-const SideFormat activity_format = {"activity.data", NULL, NULL, format_activity,
-                                    sizeof(ActivityEntry)};
+const SideFormat activity_format = {.name = "activity.data",
+                                    .header = NULL,
+                                    .footer = NULL,
+                                    .format = format_activity,
+                                    .entry_size = sizeof(ActivityEntry)};
 
 static void format_distribution(const void *context, const void *entries, size_t count,
                                 GString *out)
@@ -49,5 +52,8 @@ static void format_distribution(const void *context, const void *entries, size_t
     }
 }
 
-const SideFormat distribution_format = {"distrib.data", NULL, NULL, format_distribution,
-                                        sizeof(DistributionEntry)};
+const SideFormat distribution_format = {.name = "distrib.data",
+                                        .header = NULL,
+                                        .footer = NULL,
+                                        .format = format_distribution,
+                                        .entry_size = sizeof(DistributionEntry)};

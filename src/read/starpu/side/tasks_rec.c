@@ -216,7 +216,9 @@ void tasks_format(const GPtrArray *sides, Batch *batch)
     const Record *const *limit = batch->records + batch->count;
     for (const Record *const *next = batch->records; next < limit;) {
         const Side *side = sides->pdata[(*next)->track];
-        Job job = {&side->context, (uint64_t)(*next)->key % ((uint64_t)1 << JOB_BITS), next,
+        Job job = {.side = &side->context,
+                   .job = (uint64_t)(*next)->key % ((uint64_t)1 << JOB_BITS),
+                   .first = next,
                    .room = ENTRY_ROOM};
         if (job_gather(&job, limit, batch->text) && !number_of(&job, FACT_EXCLUDE))
             text_commit(batch->text, put_task(text_reserve(batch->text, job.room), &job));
