@@ -89,6 +89,8 @@ tests_unit_run_SOURCES = \
 	tests/unit/library.c \
 	tests/unit/main.c \
 	tests/unit/model.c \
+	tests/unit/open_model.c \
+	tests/unit/parallel.c \
 	tests/unit/select.c \
 	tests/unit/sorter.c \
 	tests/unit/suites.h

@@ -15,7 +15,10 @@ LT_INIT([disable-static])
 AC_PROG_AWK
 AC_PROG_LN_S
 
-PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.56])
+dnl This is the GLib of RHEL 8. The compiler warns of any use of a later API.
+AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_56], [The oldest GLib that is supported.])
+AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_56], [The latest GLib API that may be used.])
 
 dnl T2P_OPTIONAL(NAME, option, pkg-config module, what it is for)
 AC_DEFUN([T2P_OPTIONAL], [

@@ -109,7 +109,8 @@ typedef struct {
     guint64 memory; /* bytes */
     char *tmpdir;
     T2pStarpuOptions starpu;
-    guint64 reserved[32]; /* leave zero: later versions take their new options from here */
+    char **format_options; /* "NAME" or "NAME=VALUE", for options that t2p_format_option() lists */
+    guint64 reserved[31];  /* leave zero: later versions take their new options from here */
 } T2pOptions;
 
 typedef struct T2pConversion T2pConversion;
@@ -148,11 +149,26 @@ void t2p_batch_add(T2pBatch *batch, T2pConversion *conversion);
  * for want of which this build cannot read it, or NULL. All are static. */
 const char *t2p_input_format(unsigned index, const char **description, const char **lacks);
 
+/* An option of one input or output format, as the command spells it. */
+typedef struct {
+    const char *name;       /* without its dashes */
+    char letter;            /* or 0 */
+    const char *value_name; /* such as "FILE"; NULL if it takes no value */
+    const char *help;
+    const char *group; /* NULL, or a word that puts it under --help-WORD rather than --help */
+} T2pFormatOption;
+
+/* The static option with this index, counting from 0, or NULL after the last. */
+const T2pFormatOption *t2p_format_option(unsigned index);
+
 /* The static suffix, such as ".prv", of an output format (NULL for the default), or NULL. */
 const char *t2p_output_suffix(const char *format);
 
 /* Any bytes as UTF-8 that is safe on a terminal, as messages are already. Free with g_free(). */
 char *t2p_printable(const char *text);
+
+/* `path` from the root, without "." and "..", and without following links. Free with g_free(). */
+char *t2p_absolute_path(const char *path);
 
 #pragma GCC visibility pop
 

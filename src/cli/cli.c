@@ -68,9 +68,9 @@ static T2pStatus convert(const Command *command)
 /* GLib's own printer would turn the ellipsis of its usage line into a question mark. */
 static void print_help(const char *text)
 {
-    g_autoptr(GString) plain = g_string_new(text);
-    g_string_replace(plain, "\u2026", "...", 0);
-    fputs(plain->str, stdout);
+    g_auto(GStrv) parts = g_strsplit(text, "\u2026", 0);
+    g_autofree char *plain = g_strjoinv("...", parts);
+    fputs(plain, stdout);
 }
 
 static void drop_help(const char *text G_GNUC_UNUSED)

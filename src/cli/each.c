@@ -42,11 +42,9 @@ static GArray *jobs_new(char **inputs)
     GArray *jobs = g_array_new(FALSE, FALSE, sizeof(EachJob));
     g_array_set_clear_func(jobs, job_clear);
     for (; *inputs; inputs++)
-        g_array_append_vals(jobs,
-                            &(EachJob){.path = *inputs,
-                                       .whole = g_canonicalize_filename(*inputs, NULL),
-                                       .name = NULL},
-                            1);
+        g_array_append_vals(
+            jobs, &(EachJob){.path = *inputs, .whole = t2p_absolute_path(*inputs), .name = NULL},
+            1);
     g_array_sort(jobs, job_compare);
     for (guint i = jobs->len; i-- > 1;)
         if (job_compare(&g_array_index(jobs, EachJob, i), &g_array_index(jobs, EachJob, i - 1)) ==
@@ -120,7 +118,8 @@ static T2pStatus job_run(const EachJob *job, const Command *command, T2pBatch *b
     g_autofree char *name = g_strconcat(job->name, ".d", NULL);
     g_autofree char *directory =
         g_build_filename(options->directory ? options->directory : ".", name, NULL);
-    if (options->side_files || options->starpu.number_events)
+    if (options->side_files ||
+        g_strv_contains((const char *const *)options->format_options, "number-events"))
         options->directory = directory;
     if (prints && !command->host.silent) {
         g_autofree char *shown = t2p_printable(job->path);

@@ -1,8 +1,9 @@
 #include "cli/options.h"
 
-#include <stddef.h>
+
 #include <string.h>
 
+#include "cli/format_flags.h"
 #include "cli/ovniemu.h"
 #include "cli/spelling.h"
 #include "cli/values.h"
@@ -14,34 +15,9 @@ enum { JOBS_MAX = 1024 };
 /* The options that need checking, as they were typed. */
 typedef struct {
     char **bare, **tids;
-    char *clock, *rate, *depth, *jobs, *memory, *like;
+    char *clock, *rate, *jobs, *memory, *like;
     char *from, *to, *min_duration, *max_size;
 } Typed;
-
-#define FLAG(name, member, help) \
-    { \
-        name, offsetof(T2pStarpuOptions, member), help \
-    }
-
-static const struct {
-    const char *name;
-    size_t offset;
-    const char *help;
-} starpu_flags[] = {
-    FLAG("no-events", no_events, "Leave out point events"),
-    FLAG("no-counter", no_counter, "Leave out the counts of submitted and ready tasks"),
-    FLAG("no-bus", no_bus, "Leave out transfers and the states of memory nodes"),
-    FLAG("no-flops", no_flops, "Leave out the rates of flops"),
-    FLAG("no-smooth", no_smooth, "Do not spread a task's flops over the gap before it"),
-    FLAG("memory-states", memory_states, "Add events for allocations, requests and copies"),
-    FLAG("use-task-color", use_task_color, "Colour a context's tasks by task, not by context"),
-    FLAG("number-events", number_events, "Write number_events.data"),
-    FLAG("no-acquire", no_acquire, "dag.dot: leave out data acquisitions"),
-    FLAG("internal", internal, "dag.dot: show StarPU's internal tasks"),
-    FLAG("label-deps", label_deps, "dag.dot: label the edges"),
-    FLAG("show-workers", show_workers, "dag.dot: colour tasks by worker, with a legend"),
-    FLAG("iter-clusters", iter_clusters, "dag.dot: group tasks by iteration"),
-};
 
 /* `all` gathers the entries of all named options. */
 static void add_entries(GOptionGroup *group, const GOptionEntry *entries, GArray *all)
@@ -50,26 +26,6 @@ static void add_entries(GOptionGroup *group, const GOptionEntry *entries, GArray
     for (; entries->long_name; entries++)
         if (*entries->long_name)
             g_array_append_vals(all, entries, 1);
-}
-
-static GOptionGroup *starpu_group(T2pStarpuOptions *options, GArray *all)
-{
-    GOptionGroup *group = g_option_group_new(
-        "starpu", "StarPU options, which also work with one dash as in " STAND_IN ":",
-        "Show the StarPU options", NULL, NULL);
-    GOptionEntry entries[G_N_ELEMENTS(starpu_flags) + 2] = {
-        {"per-task-colour", 'c', 0, G_OPTION_ARG_NONE, &options->per_task_colour,
-         "Colour tasks by name, which is the default without --like", NULL}};
-    for (size_t i = 0; i < G_N_ELEMENTS(starpu_flags); i++)
-        entries[i + 1] = (GOptionEntry){.long_name = starpu_flags[i].name,
-                                        .short_name = 0,
-                                        .flags = 0,
-                                        .arg = G_OPTION_ARG_NONE,
-                                        .arg_data = (char *)options + starpu_flags[i].offset,
-                                        .description = starpu_flags[i].help,
-                                        .arg_description = NULL};
-    add_entries(group, entries, all);
-    return group;
 }
 
 /* Every value is taken as a file name would be: as bytes, whatever the locale. */
@@ -100,8 +56,6 @@ static GOptionGroup *main_group(Command *command, Typed *typed, GArray *all)
         TEXT("input-format", 0, &options->input_format,
              "One that --version lists, whatever the content", "NAME"),
         TEXT("clock", 0, &typed->clock, "How to align ranks: auto, barrier or raw (auto)", "MODE"),
-        TEXT("clock-offsets", 0, &options->clock_offsets, "ovni: the table that ovnisync wrote",
-             "FILE"),
         TEXT("clock-rate", 0, &typed->rate,
              "The rate of a clock that counts cycles, such as 2.4GHz", "RATE"),
         TEXT("from", 0, &typed->from, "Keep what follows this time, such as 1.5s or 40%", "TIME"),
@@ -112,10 +66,6 @@ static GOptionGroup *main_group(Command *command, Typed *typed, GArray *all)
         TEXT("min-duration", 0, &typed->min_duration,
              "Merge shorter states into the one that dominates them", "TIME"),
         TEXT("max-size", 0, &typed->max_size, "Merge short states until each output fits", "SIZE"),
-        TEXT("depth", 0, &typed->depth, "HPCToolkit: cut call paths to this many functions", "N"),
-        SWITCH("breakdown", 0, &options->breakdown, "ovni: add the breakdown view"),
-        SWITCH("all-models", 0, &options->all_models,
-               "ovni: turn on the models that no thread asks for"),
         TEXT("side-files", 0, &options->side_files,
              "Also write tasks.rec, dag.dot and the rest; all without =LIST", "LIST"),
         TEXT("like", 0, &typed->like, "Stand in for " STAND_IN " or " OVNIEMU, "TOOL"),
@@ -150,7 +100,7 @@ static GOptionContext *context_new(Command *command, Typed *typed, GArray *all)
                  "damaged input goes.\nSee trace2paje(1) for more.");
     g_option_context_set_main_group(context, main_group(command, typed, all));
     g_array_append_vals(all, &(GOptionEntry){.long_name = "help"}, 1);
-    g_option_context_add_group(context, starpu_group(&command->conversion.starpu, all));
+    
     return context;
 }
 
@@ -205,10 +155,6 @@ static gboolean apply(T2pOptions *options, const Typed *typed, const char *progr
         return refuse(error, "--memory", typed->memory, "a size with its unit, such as 256M or 2G");
     if (typed->rate && !parse_rate(typed->rate, &options->clock_rate))
         return refuse(error, "--clock-rate", typed->rate, "a rate with its unit, such as 2.4GHz");
-    guint64 depth = 0;
-    if (typed->depth && !g_ascii_string_to_unsigned(typed->depth, 10, 1, G_MAXUINT, &depth, NULL))
-        return refuse(error, "--depth", typed->depth, "a number from 1 up");
-    options->depth = (unsigned)depth;
     if (!apply_selection(options, typed, error))
         return FALSE;
     guint64 jobs = 0;
@@ -243,16 +189,18 @@ gboolean command_parse(Command *command, char **argv, GError **error)
     Typed typed = {0};
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(GOptionEntry));
     g_autoptr(GOptionContext) context = context_new(command, &typed, all);
-    g_auto(GStrv) words =
+    g_autoptr(FormatFlags) flags = format_flags_add(context, all);
+g_auto(GStrv) words =
         respell(argv, all, ovniemu_is_called(argv) ? ovniemu_respell_option : respell_option);
     gboolean parsed = g_option_context_parse_strv(context, &words, error) &&
                       apply(&command->conversion, &typed, argv[0], error);
-    if (!parsed)
-        suggest(*error, all);
+    command->conversion.format_options = format_flags_given(flags);
+if (!parsed)
+suggest(*error, all);
     g_strfreev(typed.bare);
     g_strfreev(typed.tids);
     g_free(typed.rate);
-    g_free(typed.depth);
+    
     g_free(typed.clock);
     g_free(typed.jobs);
     g_free(typed.memory);
@@ -275,6 +223,6 @@ void command_clear(Command *command)
     g_free(options->directory);
     g_free(options->side_files);
     g_free(options->tmpdir);
-    g_free(options->clock_offsets);
+    g_strfreev(options->format_options);
     g_free(options->tids);
 }

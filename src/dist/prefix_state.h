@@ -1,5 +1,6 @@
-/* Counters' levels and stacks' depths run on from slice to slice. When a team shares the slices,
- * this tells each process what they are where its own begin. */
+/* A counter's level and a stack's depth carry over from one batch to the next. When MPI processes
+ * share the batches, each needs those numbers as they stand where its own batches begin. This part
+ * computes them in each round, as a parallel prefix sum. */
 #ifndef DIST_PREFIX_STATE_H
 #define DIST_PREFIX_STATE_H
 
@@ -9,11 +10,15 @@
 
 typedef struct PrefixState PrefixState;
 
-PrefixState *prefix_state_new(const Schema *schema, Comm *comm);
-void prefix_state_free(PrefixState *prefix_state);
+typedef void (*ResumeTrack)(void *data, uint32_t track, uint64_t number);
 
-/* All call this with their slices of a round, if any. It sets `carried` in the first. */
-void prefix_state_round(PrefixState *prefix_state, Batch *const *batches, size_t count);
+PrefixState *prefix_state_new(const Schema *schema, Comm *comm);
+void prefix_state_free(PrefixState *state);
+
+/* Collective. `batches` are this process's for the round, and may be none. Calls `resume` with the
+ * starting number of each track that they touch. */
+void prefix_state_round(PrefixState *state, SortedBatch *const *batches, size_t count,
+                        ResumeTrack resume, void *data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PrefixState, prefix_state_free)
 

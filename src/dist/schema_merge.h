@@ -1,4 +1,5 @@
-/* Makes one schema again of those that the processes of a team have added to, each for itself. */
+/* Under MPI each process runs some of the shards, and so adds different items to its own copy of the
+ * schema. Merging makes the copies equal again, with the same ids everywhere. */
 #ifndef DIST_SCHEMA_MERGE_H
 #define DIST_SCHEMA_MERGE_H
 
@@ -8,11 +9,12 @@
 
 typedef struct SchemaMerge SchemaMerge;
 
-/* Call while all have the same schema. */
+/* Call while all processes have the same schema. Returns NULL for a single process. */
 SchemaMerge *schema_merge_begin(Schema *schema, Comm *comm);
 
-/* They have the same again, with the same ids. What was added in between keeps its address but may
- * change its id, so the lanes of `records` that are new since the last call get a IdRemap. */
-void schema_merge_end(SchemaMerge *self, Sorter *records);
+/* Collective; frees `merge`, which may be NULL. Items that were added in between keep their
+ * addresses, but may get other ids. The result changes the ids in this process's records to match:
+ * give it to sorter_set_remap(). It belongs to the schema, and is NULL if no id has changed. */
+const IdRemap *schema_merge_end(SchemaMerge *merge);
 
 #endif

@@ -48,8 +48,9 @@ Budget budget_plan(unsigned jobs, uint64_t memory, Resources resources)
     uint64_t mappable = 1 + (resources.address_space - total) / 3 * 2 / THREAD_ADDRESS_SPACE;
     uint64_t threads = MIN(MIN(jobs ? jobs : resources.cpus, THREADS_MAX), mappable);
 
-    /* The default budget grows with the threads. One that the user gave includes them: without -j,
-     * an eighth of it is set aside for them, whether or not there are that many CPUs. */
+    /* By default, the threads' memory comes on top of the budget. With --memory it is part of
+     * the budget: without -j, an eighth is set aside for threads, whether or not there are that
+     * many CPUs. */
     uint64_t planned = memory ? threads : 0;
     if (memory && !jobs) {
         planned = CLAMP(total / 8 / THREAD_MEMORY, PLANNED_THREADS_MIN, PLANNED_THREADS_MAX);

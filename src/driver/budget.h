@@ -1,5 +1,5 @@
-/* Chooses the number of threads and the size of the store, from -j, --memory and the limits of the
- * process. The store's size never depends on the number of CPUs. */
+/* Chooses the number of threads and the memory of the spill store, from -j, --memory and the
+ * limits of the process. The spill store's memory never depends on the number of CPUs. */
 #ifndef DRIVER_BUDGET_H
 #define DRIVER_BUDGET_H
 

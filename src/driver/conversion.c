@@ -1,41 +1,37 @@
-/* The steps of a conversion: find the inputs, open the outputs, read, select, write, commit. */
+/* The steps of a conversion: find the inputs, open the outputs, read, trim, thin, write, commit. */
 #include "driver/conversion.h"
 
 #include "driver/budget.h"
 #include "driver/downsampling.h"
+#include "driver/format_options.h"
 #include "driver/reading.h"
 #include "driver/registry.h"
 #include "driver/validate.h"
 #include "input/discovery.h"
-#include "model/window.h"
-#include "pass/trim.h"
+#include "pass/discard.h"
+#include "pass/trim_raw.h"
 #include "util/lock.h"
-
-/* How far the run has come. The mutex makes a cancellation come either before the commit, and leave
- * no output, or after it, and change nothing. */
-struct Stage {
-    pthread_mutex_t mutex;
-    atomic_bool started;
-    bool committed;
-};
 
 T2pConversion *t2p_conversion_new(const T2pOptions *options)
 {
     static const T2pOptions defaults = {0};
     options = options ? options : &defaults;
     Budget budget = budget_plan(options->jobs, options->memory, resources_available());
-    T2pConversion *conversion = g_new0(T2pConversion, 1);
-    Diagnostics *diag = conversion->diag = diag_new(options->strict);
-    conversion->options = options;
-    conversion->tmpdir = options->tmpdir ? options->tmpdir : g_get_tmp_dir();
-    conversion->thread_pool = thread_pool_new(budget.threads);
-    conversion->store = spill_store_new(diag, budget.store, conversion->tmpdir);
-    conversion->stage = g_memdup2(&(Stage){.mutex = PTHREAD_MUTEX_INITIALIZER}, sizeof(Stage));
-    conversion->files = file_tree_new(conversion->tmpdir);
+    Diagnostics *diag = diag_new(options->strict);
+    const char *tmpdir = options->tmpdir ? options->tmpdir : g_get_tmp_dir();
+    T2pConversion *conversion = g_new(T2pConversion, 1);
+    *conversion = (T2pConversion){.given = options,
+                                  .tmpdir = tmpdir,
+                                  .diag = diag,
+                                  .thread_pool = thread_pool_new(budget.threads),
+                                  .store = spill_store_new(diag, budget.store, tmpdir),
+                                  .files = file_tree_new(tmpdir),
+                                  .dry_run = dry_run_new(diag, tmpdir),
+                                  .schema = schema_new(diag),
+                                  .raw = raw_streams_new(),
+                                  .side_tables = g_ptr_array_new(),
+                                  .commit_mutex = PTHREAD_MUTEX_INITIALIZER};
     conversion->outputs = outputs_new(diag, options->directory, conversion->files);
-    conversion->second_table = outputs_new(diag, NULL, conversion->files);
-    conversion->dry_run = dry_run_new(diag, conversion->tmpdir);
-    conversion->schema = schema_new(diag);
     conversion->records = sorter_new(conversion->thread_pool, conversion->store, diag);
     return conversion;
 }
@@ -47,132 +43,130 @@ void t2p_conversion_free(T2pConversion *conversion)
     sorter_free(conversion->records);
     thread_pool_free(conversion->thread_pool);
     schema_free(conversion->schema);
+    raw_streams_free(conversion->raw);
+    g_ptr_array_unref(conversion->side_tables);
     outputs_free(conversion->outputs);
-    outputs_free(conversion->second_table);
     dry_run_free(conversion->dry_run);
     file_tree_free(conversion->files);
     spill_store_free(conversion->store);
     diag_free(conversion->diag);
-    g_free(conversion->stage);
     g_free(conversion);
 }
 
-/* Enough to tell that the trace has something to show. */
-static void keep_one_record(void *data G_GNUC_UNUSED, RunWriter *run_writer)
+/* The pass that drops what --from, --to, --rows and --tid leave out; or NULL. */
+static Pass *choose_trim(T2pConversion *conversion, const Reading *reading, WriterNeeds needs)
 {
-    const Record *record = (const Record *)run_writer->start;
-    while ((const char *)record < run_writer->next && record->kind == RECORD_NONE)
-        record = record_next(record);
-    run_writer->next = (const char *)record < run_writer->next
-                           ? record_move(run_writer->start, record)
-                           : run_writer->start;
+    TrimSetup setup = {.options = &conversion->options,
+                       .schema = conversion->schema,
+                       .records = conversion->records,
+                       .comm = conversion->comm,
+                       .trace_name = conversion->trace_name,
+                       .names_change = reading_renames_rows(reading)};
+    return needs & NEEDS_RAW_EVENTS ? trim_raw_new(&setup, conversion->raw) : trim_new(&setup);
 }
 
-/* Leaves the schema frozen and the records finished. Returns the duration of the whole trace. */
-static int64_t read_selection(T2pConversion *conversion, const GPtrArray *inputs,
-                              const Sinks *sinks, const char *path)
+/* Leaves the schema frozen and the records finished. Returns the duration before any trimming. */
+static int64_t read_trace(T2pConversion *conversion, Reading *reading, const Sinks *sinks)
 {
     Diagnostics *diag = conversion->diag;
-    g_autoptr(Trim) trim = trim_new(conversion->options, conversion->schema, conversion->records,
-                                    conversion->comm, inputs_rename_rows(inputs));
+    WriterNeeds needs = sinks_needs(sinks);
+    g_autoptr(Pass) trim = choose_trim(conversion, reading, needs);
     conversion->schema->selected = trim || sinks_want_thinning(sinks);
-    if (!conversion->schema->selected && !sinks_need_records(sinks))
-        sorter_set_filter(conversion->records, keep_one_record, NULL);
-    read_inputs(conversion, inputs, NULL);
+    bool unwanted = !conversion->schema->selected && !sinks_need_records(sinks);
+    g_autoptr(Pass) discard G_GNUC_UNUSED = unwanted ? discard_new(conversion->records) : NULL;
+    reading_run(reading);
+
     int64_t duration = conversion->schema->duration;
     if (trim && diag_check(diag) && comm_check_error(conversion->comm))
-        trim_finish(trim, path);
-    if (sorter_finish(conversion->records) == 0)
-        diag_fail(diag, T2P_ERROR_FAILED, "%s: the trace has no events to show%s", path,
-                  trim ? " in the time and the rows chosen" : "");
+        trim->class->end_reading(trim);
+    sorter_set_filter(conversion->records, NULL, NULL);
+    if (sorter_finish(conversion->records) == 0 && !(needs & NEEDS_RAW_EVENTS))
+        diag_fail(diag, T2P_ERROR_FAILED, "%s: the trace has no events to show%s",
+                  conversion->trace_name, trim ? " in the time and the rows chosen" : "");
     schema_freeze(conversion->schema);
     return duration;
 }
 
 static bool commit(T2pConversion *conversion)
 {
-    LOCK(&conversion->stage->mutex);
+    LOCK(&conversion->commit_mutex);
     if (diag_check(conversion->diag) && comm_is_root(conversion->comm))
         outputs_commit(conversion->outputs);
-    return conversion->stage->committed = !diag_failed(conversion->diag);
+    return conversion->committed = !diag_failed(conversion->diag);
 }
 
-/* What messages about the whole trace call it. */
-static const char *trace_name(const T2pOptions *options, const GPtrArray *inputs)
+static void write_trace(T2pConversion *conversion, Sinks *sinks, int64_t duration)
 {
-    return options->inputs[1] ? ((const Input *)inputs->pdata[0])->path : options->inputs[0];
+    int64_t minimum = time_resolve(conversion->options.min_duration, duration);
+    int64_t chosen = 0;
+    g_autoptr(Sorter) thinned =
+        sinks_want_thinning(sinks) ? apply_downsampling(conversion, sinks, minimum, &chosen) : NULL;
+    if (!diag_failed(conversion->diag))
+        sinks_write(sinks, conversion->records, thinned);
+    if (!commit(conversion))
+        return;
+
+    /* These warnings are not about the input, so they come after the last check of --strict. */
+    sinks_check_sizes(sinks);
+    g_autofree char *spelled = time_spell(chosen);
+    if (chosen > 0)
+        diag_add(conversion->diag, DIAG_WARNING,
+                 &(Location){.path = conversion->trace_name, .offset = NO_OFFSET},
+                 "thinned to fit, as by --min-duration %s", spelled);
 }
 
 static void convert(T2pConversion *conversion, const GPtrArray *inputs)
 {
-    Diagnostics *diag = conversion->diag;
-    const char *path = trace_name(conversion->options, inputs);
+    char **arguments = conversion->options.inputs;
+    conversion->trace_name = arguments[1] ? ((const Input *)inputs->pdata[0])->path : arguments[0];
     sorter_share(conversion->records, conversion->comm);
     outputs_set_transport(conversion->outputs, conversion->transport);
-    outputs_set_transport(conversion->second_table, conversion->transport);
-    g_autoptr(Sinks) sinks = sinks_open(conversion);
-    int64_t duration = read_selection(conversion, inputs, sinks, path);
-    if (!diag_check(diag))
-        return;
-    int64_t minimum = time_resolve(conversion->options->min_duration, duration);
-    int64_t resolution = 0;
-    g_autoptr(Sorter) downsampled =
-        sinks_want_thinning(sinks)
-            ? apply_downsampling(conversion, sinks, minimum, path, &resolution)
-            : NULL;
-    if (!diag_failed(diag))
-        sinks_write(sinks, conversion->records, downsampled);
-    if (!commit(conversion))
-        return;
 
-    /* These are no faults of the input, so they come too late for --strict. */
-    sinks_check_sizes(sinks);
-    g_autofree char *spelled = time_spell(resolution);
-    if (resolution > 0)
-        diag_add(diag, DIAG_WARNING, &(Location){.path = path, .order = 0, .offset = NO_OFFSET},
-                 "thinned to fit, as by --min-duration %s", spelled);
+    Sinks *sinks = sinks_open(conversion);
+    g_autoptr(Reading) reading = reading_open(conversion, inputs, sinks_needs(sinks));
+    int64_t duration = read_trace(conversion, reading, sinks);
+    /* Raw events and side tables point into the readers. Otherwise their memory is given back. */
+    if (!(sinks_needs(sinks) & NEEDS_RAW_EVENTS) && conversion->side_tables->len == 0)
+        g_clear_pointer(&reading, reading_free);
+    if (diag_check(conversion->diag))
+        write_trace(conversion, sinks, duration);
+    sinks_free(sinks);
 }
 
-static void list_events(T2pConversion *conversion, const GPtrArray *inputs)
+/* Only the root process searches. Returns NULL on the others, and after a failure. */
+static GPtrArray *find_inputs(T2pConversion *conversion)
 {
-    g_autoptr(Dump) dump = dump_new(conversion);
-    read_inputs(conversion, inputs, dump);
-    dump_write(dump, trace_name(conversion->options, inputs));
-    commit(conversion);
+    T2pOptions *options = &conversion->options;
+    Diagnostics *diag = conversion->diag;
+    InputSearch search = {.diag = diag,
+                          .tree = conversion->files,
+                          .recognise = registry_probe,
+                          .format_at = registry_names_at};
+    if (options->input_format)
+        search.forced = registry_reader(options->input_format, diag);
+    format_options_apply(options, diag);
+    bool valid = validate_options(options, diag);
+    return valid && comm_is_root(&conversion->all) ? inputs_find(&search, options->inputs) : NULL;
 }
 
 T2pStatus t2p_conversion_run(T2pConversion *conversion, GError **error)
 {
-    if (!conversion || atomic_exchange(&conversion->stage->started, true)) {
+    if (!conversion || atomic_exchange(&conversion->started, true)) {
         g_set_error_literal(error, T2P_ERROR, T2P_ERROR_USAGE,
                             conversion ? "a conversion can run only once" : "no conversion");
         return T2P_USAGE;
     }
-    const T2pOptions *options = conversion->options;
-    Diagnostics *diag = conversion->diag;
-    InputSearch search = {.diag = diag,
-                          .tree = conversion->files,
-                          .recognise = formats_recognise,
-                          .format_at = formats_names_at};
-    if (options->input_format)
-        search.forced = formats_reader(options->input_format, diag);
-    Comm *all = &conversion->all;
-    *all = comm_create(conversion->transport, diag);
-    conversion->alone = comm_create(NULL, diag);
-    g_autoptr(GPtrArray) inputs = validate_options(options, diag) && comm_is_root(all)
-                                      ? inputs_find(&search, options->inputs)
-                                      : NULL;
-    conversion->comm =
-        inputs_share(&inputs, conversion->files, options, all) ? all : &conversion->alone;
-
-    if (inputs && options->dump)
-        list_events(conversion, inputs);
-    else if (inputs)
+    conversion->options = *conversion->given;
+    conversion->all = comm_create(conversion->transport, conversion->diag);
+    conversion->alone = comm_create(NULL, conversion->diag);
+    g_autoptr(GPtrArray) inputs = find_inputs(conversion);
+    bool shared = reading_share_inputs(conversion, &inputs, &conversion->all);
+    conversion->comm = shared ? &conversion->all : &conversion->alone;
+    if (inputs)
         convert(conversion, inputs);
-
-    if (!comm_check_error(all))
+    if (!comm_check_error(&conversion->all))
         outputs_abandon(conversion->outputs);
-    return diag_status(diag, error);
+    return diag_status(conversion->diag, error);
 }
 
 char **t2p_conversion_warnings(T2pConversion *conversion)
@@ -193,8 +187,8 @@ void t2p_conversion_abandon(T2pConversion *conversion)
 {
     if (!conversion)
         return;
-    LOCK(&conversion->stage->mutex);
-    if (conversion->stage->committed)
+    LOCK(&conversion->commit_mutex);
+    if (conversion->committed)
         return;
     outputs_abandon(conversion->outputs);
     dry_run_abandon(conversion->dry_run);

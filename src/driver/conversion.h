@@ -1,51 +1,41 @@
-/* What the parts of one conversion share. */
+/* The state of one conversion, which the files of this directory share. Readers, passes and writers
+ * never see it: each gets only the parts that it needs. */
 #ifndef DRIVER_CONVERSION_H
 #define DRIVER_CONVERSION_H
 
 #include "driver/dry_run.h"
-#include "input/source.h"
+#include "model/raw_streams.h"
 #include "model/schema.h"
-#include "model/window.h"
 #include "output/output.h"
 #include "sort/sorter.h"
 
-typedef struct Stage Stage;
-
 struct T2pConversion {
-    const T2pOptions *options;
+    T2pOptions options; /* a shallow copy of the caller's, with `format_options` applied */
     const char *tmpdir;
+    const char *trace_name; /* what messages about the whole trace call it */
     Diagnostics *diag;
     ThreadPool *thread_pool;
-    Comm *comm;
     SpillStore *store;
     FileTree *files;
     Outputs *outputs;
-    Schema *schema;
-    Sorter *records; /* each shard has a lane */
-    bool channels;   /* an output shows tracks of TYPE_CHANNEL; if none does, readers skip them */
-    bool mixed;      /* the inputs are of several formats */
-
-    /* Not for readers: */
-    const Transport *transport; /* if set before the run, its processes make the team */
-    Comm all, alone;            /* `comm` is one of these: every process, or this one by itself */
-    Stage *stage;
-    Outputs *second_table; /* lets --stats share standard output with --info */
     DryRun *dry_run;
-    enum { ORIGIN_OWN, ORIGIN_PROBED, ORIGIN_SHARED } origin_is;
-    int64_t origin; /* the earliest that a reader has told */
+
+    /* The trace: */
+    Schema *schema;
+    Sorter *records;
+    RawStreams *raw;
+    GPtrArray *side_tables; /* the writers own them */
+
+    const Transport *transport; /* if it is set before the run, its processes share the work */
+    Comm all, alone;            /* every process; and this one by itself */
+    Comm *comm;                 /* the one of those two that does this conversion */
+
+    /* A cancellation comes either before the commit, and leaves no output, or after it, and changes
+     * nothing. */
+    pthread_mutex_t commit_mutex;
+    bool committed;
+    atomic_bool started;
+    const T2pOptions *given; /* the caller's options, which may change until the run starts */
 };
-
-/* A reader calls this once, before it adds anything to the schema, the records or the dump.
- * `origin` comes in as the recorded time of its first event in nanoseconds, and goes out as the
- * recorded time that is to be 0. If the result is false, the reader returns at once. */
-bool conversion_set_origin(T2pConversion *conversion, int64_t *origin);
-
-/* What the options may keep. A reader need not look at them, but saves time if it passes over the
- * rest, as long as each track is right within the window and the schema gets the whole duration. */
-Window conversion_window(const T2pConversion *conversion);
-bool conversion_keeps(const T2pConversion *conversion, const Container *container);
-
-/* For when no input is StarPU's: it is a failure if side files are asked for. */
-void conversion_refuse_side_files(T2pConversion *conversion, const Input *input);
 
 #endif

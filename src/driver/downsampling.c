@@ -1,9 +1,11 @@
 #include "driver/downsampling.h"
 
 #include "driver/size_search.h"
+#include "pass/counter_sums.h"
 #include "pass/downsample.h"
 
-/* For the first guess: what a track adds to an output in each grain. */
+/* For the first guess: the bytes that a track adds to an output in each interval of one
+ * resolution. */
 enum { TRACK_BYTES = 8 };
 
 typedef struct {
@@ -17,7 +19,10 @@ static Sorter *downsampled(T2pConversion *conversion, int64_t resolution)
     Sorter *sorter = sorter_new(conversion->thread_pool, conversion->store, conversion->diag);
     sorter_share(sorter, conversion->comm);
     diag_step(conversion->diag, "thinning", sorter_count(conversion->records));
-    downsample(conversion->schema, conversion->records, resolution, sorter);
+    g_autoptr(GPtrArray) chain = pass_chain_new();
+    pass_chain_add(chain, counter_sums_new(conversion->schema));
+    pass_chain_add(chain, downsample_new(conversion->schema, resolution, sorter));
+    pass_chain_run(chain, conversion->records, 0);
     sorter_finish(sorter);
     return sorter;
 }
@@ -26,7 +31,7 @@ static uint64_t try_resolution(void *data, int64_t resolution)
 {
     SizeSearch *search = data;
     T2pConversion *conversion = search->conversion;
-    uint64_t limit = conversion->options->max_size;
+    uint64_t limit = conversion->options.max_size;
     if (diag_failed(conversion->diag))
         return limit;
     g_autoptr(Sorter) sorter = resolution ? downsampled(conversion, resolution) : NULL;
@@ -48,10 +53,11 @@ static int64_t first_guess(const Schema *schema, uint64_t limit)
 }
 
 Sorter *apply_downsampling(T2pConversion *conversion, Sinks *sinks, int64_t min_resolution,
-                           const char *path, int64_t *chosen)
+                           int64_t *chosen)
 {
+    const char *path = conversion->trace_name;
     const Schema *schema = conversion->schema;
-    uint64_t limit = conversion->options->max_size;
+    uint64_t limit = conversion->options.max_size;
     SizeSearch search = {.conversion = conversion, .sinks = sinks, .fitting = NULL};
     bool fits = try_resolution(&search, min_resolution) <= limit;
     int64_t resolution =

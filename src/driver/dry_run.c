@@ -10,9 +10,9 @@ struct DryRun {
     pthread_mutex_t mutex;
     Diagnostics *diag;
     const char *tmpdir;
-    /* From its beginning to its end: */
+    /* Between dry_run_begin() and dry_run_end(): */
     char *directory;
-    Diagnostics *own; /* since outputs fail theirs as they are freed */
+    Diagnostics *own; /* separate, so that its failures can be reported as those of a trial */
     Outputs *outputs;
 };
 
@@ -35,7 +35,7 @@ Outputs *dry_run_begin(DryRun *dry_run)
     g_autofree char *directory = g_build_filename(dry_run->tmpdir, "trace2paje-XXXXXX", NULL);
     if (diag_failed(dry_run->diag) || !g_mkdtemp(directory)) {
         diag_fail(dry_run->diag, T2P_ERROR_FAILED,
-                  "%s: cannot make a temporary folder there: %s; name another with --tmpdir",
+                  "%s: cannot make a temporary directory there: %s; name another with --tmpdir",
                   dry_run->tmpdir, g_strerror(errno));
         return NULL;
     }
@@ -72,7 +72,7 @@ uint64_t dry_run_end(DryRun *dry_run)
     g_autoptr(GError) error = NULL;
     diag_status(dry_run->own, &error);
     if (error)
-        diag_fail(dry_run->diag, T2P_ERROR_FAILED, "%s (in a trial for --max-size)",
+        diag_fail(dry_run->diag, T2P_ERROR_FAILED, "%s (in a dry run for --max-size)",
                   error->message);
     g_clear_pointer(&dry_run->outputs, outputs_free);
     diag_free(dry_run->own);

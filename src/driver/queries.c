@@ -4,7 +4,7 @@
 
 const char *t2p_input_format(unsigned index, const char **description, const char **lacks)
 {
-    const Reader *const *reader = readers;
+    const Reader *const *reader = registry_readers;
     for (; *reader && index > 0; index--)
         reader++;
     if (!*reader)
@@ -19,7 +19,7 @@ const char *t2p_input_format(unsigned index, const char **description, const cha
 const char *t2p_output_suffix(const char *format)
 {
     Diagnostics *ignored = diag_new(false);
-    const Writer *writer = formats_writer(format, "", ignored);
+    const Writer *writer = registry_writer(format, "", ignored);
     diag_free(ignored);
     return writer ? writer->suffix : NULL;
 }
@@ -27,4 +27,9 @@ const char *t2p_output_suffix(const char *format)
 char *t2p_printable(const char *text)
 {
     return text ? text_clean(text) : NULL;
+}
+
+char *t2p_absolute_path(const char *path)
+{
+    return path ? path_normalize(path, NULL) : NULL;
 }

@@ -1,48 +1,34 @@
 #include "driver/reading.h"
 
 #include "driver/registry.h"
-#include "model/row_filter.h"
+#include "driver/shards.h"
 
-static GPtrArray *inputs_of(const GPtrArray *inputs, const Reader *reader)
+struct Reading {
+    T2pConversion *conversion;
+    GPtrArray *formats; /* OpenReaders, in the order of the registry */
+};
+
+static const Reader *reader_of(const GPtrArray *inputs, guint index)
 {
-    GPtrArray *own = g_ptr_array_new();
-    for (guint i = 0; i < inputs->len; i++)
-        if (((const Input *)inputs->pdata[i])->format == reader)
-            g_ptr_array_add(own, inputs->pdata[i]);
-    return own;
+    return ((const Input *)inputs->pdata[index])->format;
 }
 
-static bool inputs_have(const GPtrArray *inputs, const Reader *reader)
+/* What came through a pipe or out of an archive exists only in the root process. */
+static bool can_share(const GPtrArray *inputs, const T2pOptions *options)
 {
-    g_autoptr(GPtrArray) own = inputs_of(inputs, reader);
-    return own->len > 0;
-}
-
-bool inputs_rename_rows(const GPtrArray *inputs)
-{
-    bool renames = false;
-    for (guint i = 0; i < inputs->len; i++)
-        renames |= ((const Reader *)((const Input *)inputs->pdata[i])->format)->renames;
-    return renames;
-}
-
-/* Side files, dumps and breakdowns need all shards in one place, and so does probing. */
-static bool inputs_are_distributed(const GPtrArray *inputs, const T2pOptions *options)
-{
-    const Input *first = inputs->pdata[0];
     for (guint i = 0; i < inputs->len; i++) {
+        const Reader *reader = reader_of(inputs, i);
         const Input *input = inputs->pdata[i];
-        if (input->spool >= 0 || input->archive || !((const Reader *)input->format)->distributed ||
-            (options->clock == T2P_CLOCK_RAW && input->format != first->format))
+        if (input->spool >= 0 || input->archive ||
+            (reader->needs_one_process && reader->needs_one_process(options)))
             return false;
     }
-    return !options->side_files && !options->starpu.number_events && !options->dump &&
-           !options->breakdown;
+    return !(registry_requested_needs(options) & NEEDS_ONE_PROCESS);
 }
 
 typedef struct {
     GPtrArray **inputs;
-    FileTree *tree;
+    FileTree *files;
 } SharedInputs;
 
 static void serialize_inputs(void *data, Serializer *serializer)
@@ -51,95 +37,133 @@ static void serialize_inputs(void *data, Serializer *serializer)
     if (serializer->unpacking)
         *shared->inputs = g_ptr_array_new();
     GPtrArray *inputs = *shared->inputs;
-    inputs_serialize(inputs, shared->tree, serializer);
+    inputs_serialize(inputs, shared->files, serializer);
     for (guint i = 0; i < inputs->len; i++) {
-        Input *input = inputs->pdata[i];
-        const char *format = serialize_string(
-            serializer, serializer->unpacking ? NULL : ((const Reader *)input->format)->name);
-        input->format = formats_reader(format, NULL);
+        const char *name = serializer->unpacking ? NULL : reader_of(inputs, i)->name;
+        ((Input *)inputs->pdata[i])->format =
+            registry_reader(serialize_string(serializer, name), NULL);
     }
 }
 
-bool inputs_share(GPtrArray **inputs, FileTree *tree, const T2pOptions *options, Comm *comm)
+bool reading_share_inputs(T2pConversion *conversion, GPtrArray **inputs, Comm *comm)
 {
-    return comm_bcast_u64(comm, *inputs && inputs_are_distributed(*inputs, options)) &&
-           comm_bcast(comm, serialize_inputs, &(SharedInputs){.inputs = inputs, .tree = tree});
+    SharedInputs shared = {.inputs = inputs, .files = conversion->files};
+    return comm_bcast_u64(comm, *inputs && can_share(*inputs, &conversion->options)) &&
+           comm_bcast(comm, serialize_inputs, &shared);
 }
 
-bool conversion_set_origin(T2pConversion *conversion, int64_t *origin)
+static void open_reader_free(void *data)
 {
-    if (conversion->origin_is != ORIGIN_OWN)
-        *origin = conversion->origin = MIN(conversion->origin, *origin);
-    return conversion->origin_is != ORIGIN_PROBED && !diag_failed(conversion->diag);
+    OpenReader *format = data;
+    if (format->self)
+        format->reader->close(format->self);
+    work_scheduler_clear(&format->context.scheduler);
+    g_array_unref(format->shards.items);
+    g_ptr_array_unref(format->inputs);
+    g_free(format);
 }
 
-/* --strict vouches for the whole input. */
-Window conversion_window(const T2pConversion *conversion)
+static void add_format(Reading *reading, const Reader *reader, const GPtrArray *inputs,
+                       WriterNeeds needs)
 {
-    return conversion->options->strict ? WINDOW_ALL : window_early(conversion->options);
+    T2pConversion *conversion = reading->conversion;
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    for (guint i = 0; i < inputs->len; i++)
+        if (reader_of(inputs, i) == reader)
+            g_ptr_array_add(own, inputs->pdata[i]);
+    if (own->len == 0)
+        return;
+    OpenReader *format = g_new(OpenReader, 1);
+    *format = (OpenReader){
+        .reader = reader,
+        .inputs = g_ptr_array_ref(own),
+        .shards = {.items = g_array_new(FALSE, FALSE, sizeof(WorkItem))},
+        .context = {
+            .options = &conversion->options,
+            .diag = conversion->diag,
+            .schema = conversion->schema,
+            .files = conversion->files,
+            .thread_pool = conversion->thread_pool,
+            .store = conversion->store,
+            .wants_channels = needs & NEEDS_CHANNELS,
+            .wants_tasks = needs & NEEDS_TASKS,
+            .raw = needs & NEEDS_RAW_EVENTS ? conversion->raw : NULL,
+            .side_tables = conversion->side_tables,
+            .mixed = own->len < inputs->len,
+            .first_task_scope = reading->formats->len * TASK_SCOPES_PER_READER,
+            .scheduler = {.comm = conversion->comm, .thread_pool = conversion->thread_pool}}};
+    g_ptr_array_add(reading->formats, format);
 }
 
-bool conversion_keeps(const T2pConversion *conversion, const Container *container)
+static void open_format(OpenReader *format)
 {
-    return conversion->options->strict || row_filter_keeps(conversion->options, container);
-}
-
-void conversion_refuse_side_files(T2pConversion *conversion, const Input *input)
-{
-    if (conversion->options->side_files)
-        diag_fail(conversion->diag, T2P_ERROR_FAILED,
-                  "%s: side files are made from StarPU traces, and this is none", input->path);
-}
-
-static void read_format(T2pConversion *conversion, const Reader *reader, const GPtrArray *inputs,
-                        Dump *dump)
-{
+    const Reader *reader = format->reader;
+    Diagnostics *diag = format->context.diag;
+    const char *path = ((const Input *)format->inputs->pdata[0])->path;
     if (reader->lacks)
-        diag_fail(conversion->diag, T2P_ERROR_FAILED,
-                  "%s: this build cannot read %s; build trace2paje with %s",
-                  ((const Input *)inputs->pdata[0])->path, reader->description, reader->lacks);
-    else if (dump)
-        reader->dump(conversion, inputs, dump);
-    else
-        reader->read(conversion, inputs);
+        diag_fail(diag, T2P_ERROR_FAILED, "%s: this build cannot read %s; build trace2paje with %s",
+                  path, reader->description, reader->lacks);
+    else if (format->context.raw && !reader->list_raw_shards)
+        diag_fail(diag, T2P_ERROR_FAILED, "%s: --dump does not list %s; write a .csv file instead",
+                  path, reader->description);
+    if (!diag_failed(diag))
+        format->self = reader->open(&format->context, format->inputs, &format->first_time);
+    g_assert(format->self || diag_failed(diag));
 }
 
-/* Runs a reader until it tells its origin. It will repeat its warnings in the real run. */
-static void probe(T2pConversion *conversion, const Reader *reader, const GPtrArray *inputs,
-                  Dump *dump)
+static void check_side_tables(const T2pConversion *conversion, const Input *input)
 {
-    T2pOptions options = *conversion->options;
-    options.side_files = NULL;
-    options.starpu.number_events = FALSE;
-    T2pConversion scratch = *conversion;
-    scratch.options = &options;
-    scratch.diag = diag_new(false);
-    scratch.origin_is = ORIGIN_PROBED;
-    read_format(&scratch, reader, inputs, dump);
-    conversion->origin = scratch.origin;
-    diag_take_failure(conversion->diag, scratch.diag);
-    diag_free(scratch.diag);
+    for (guint i = 0; i < conversion->side_tables->len; i++) {
+        const SideTable *table = conversion->side_tables->pdata[i];
+        if (!table->claimed && table->missing)
+            diag_fail(conversion->diag, T2P_ERROR_FAILED, "%s: %s", input->path, table->missing);
+    }
 }
 
-void read_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
+Reading *reading_open(T2pConversion *conversion, const GPtrArray *inputs, WriterNeeds needs)
 {
-    if (!inputs_have(inputs, &fxt_reader))
-        conversion_refuse_side_files(conversion, inputs->pdata[0]);
-    for (guint i = 1; i < inputs->len; i++)
-        conversion->mixed |=
-            ((const Input *)inputs->pdata[i])->format != ((const Input *)inputs->pdata[0])->format;
-    bool raw = conversion->options->clock == T2P_CLOCK_RAW;
-    conversion->origin = INT64_MAX;
-    for (const Reader *const *reader = readers; raw && conversion->mixed && *reader; reader++) {
-        g_autoptr(GPtrArray) own = inputs_of(inputs, *reader);
-        if (own->len == 0 || diag_failed(conversion->diag))
-            continue;
-        probe(conversion, *reader, own, dump);
-        conversion->origin_is = ORIGIN_SHARED;
+    Reading *reading = g_new(Reading, 1);
+    *reading = (Reading){.conversion = conversion,
+                         .formats = g_ptr_array_new_with_free_func(open_reader_free)};
+    for (const Reader *const *reader = registry_readers; *reader; reader++)
+        add_format(reading, *reader, inputs, needs);
+
+    OpenReader **formats = (OpenReader **)reading->formats->pdata;
+    int64_t earliest = INT64_MAX;
+    for (guint i = 0; i < reading->formats->len; i++) {
+        open_format(formats[i]);
+        earliest = MIN(earliest, formats[i]->first_time);
     }
-    for (const Reader *const *reader = readers; *reader; reader++) {
-        g_autoptr(GPtrArray) own = inputs_of(inputs, *reader);
-        if (own->len > 0 && !diag_failed(conversion->diag))
-            read_format(conversion, *reader, own, dump);
+    /* Each format starts at 0, unless --clock raw says that they were recorded on one clock. */
+    bool one_clock = conversion->options.clock == T2P_CLOCK_RAW;
+    for (guint i = 0; i < reading->formats->len && !diag_failed(conversion->diag); i++) {
+        OpenReader *format = formats[i];
+        int64_t origin = one_clock ? earliest : format->first_time;
+        if (format->context.raw)
+            format->reader->list_raw_shards(format->self, origin, &format->shards);
+        else
+            format->reader->list_shards(format->self, origin, &format->shards);
     }
+    check_side_tables(conversion, inputs->pdata[0]);
+    return reading;
+}
+
+bool reading_renames_rows(const Reading *reading)
+{
+    bool renames = false;
+    for (guint i = 0; i < reading->formats->len; i++)
+        renames |= ((const OpenReader *)reading->formats->pdata[i])->reader->renames;
+    return renames;
+}
+
+void reading_run(Reading *reading)
+{
+    for (guint i = 0; i < reading->formats->len && !diag_failed(reading->conversion->diag); i++)
+        shards_run(reading->formats->pdata[i], reading->conversion->records);
+}
+
+void reading_free(Reading *reading)
+{
+    g_ptr_array_unref(reading->formats);
+    g_free(reading);
 }

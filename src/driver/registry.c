@@ -2,14 +2,22 @@
 
 #include <string.h>
 
-/* Formats without a magic number come last. */
-const Reader *const readers[] = {&ftrace_reader, &hpctoolkit_reader, &ovni_reader,
-                                 &fxt_reader,    &shark_reader,      NULL};
+extern const Reader ftrace_reader, fxt_reader, hpctoolkit_reader, ovni_reader, shark_reader;
 
-/* The first takes any suffix that is nobody's. */
-static const Writer *const writers[] = {
-    &paje_writer, &paraver_writer,           &svg_writer, &json_writer, &csv_writer, &stats_writer,
-    &info_writer, &paraver_directory_writer, NULL};
+/* Of readers that give a file the same score, the first wins. */
+const Reader *const registry_readers[] = {
+    &ftrace_reader, &hpctoolkit_reader, &ovni_reader, &fxt_reader, &shark_reader, NULL,
+};
+
+extern const Writer csv_writer, dump_writer, info_writer, json_writer, paje_writer, paraver_writer,
+    paraver_directory_writer, receiver_writer, starpu_files_writer, stats_writer, svg_writer;
+
+/* The first is for any suffix that no other has. Tables go to standard output in this order. */
+const Writer *const registry_writers[] = {
+    &paje_writer, &paraver_writer,  &svg_writer,          &json_writer,
+    &csv_writer,  &info_writer,     &stats_writer,        &paraver_directory_writer,
+    &dump_writer, &receiver_writer, &starpu_files_writer, NULL,
+};
 
 /* Names that promise a format which this program does not write under them. */
 typedef struct {
@@ -37,25 +45,31 @@ static const ForeignFormat foreign_formats[] = {
      .hint = "use .paje, .prv, .json, .csv or .svg"},
 };
 
-const void *formats_recognise(const uint8_t *head, size_t length)
+const void *registry_probe(const uint8_t *head, size_t length)
 {
-    for (const Reader *const *reader = readers; *reader; reader++)
-        if ((*reader)->recognises(head, length))
-            return *reader;
-    return NULL;
+    const Reader *best = NULL;
+    ProbeScore best_score = PROBE_NO;
+    for (const Reader *const *reader = registry_readers; *reader; reader++) {
+        ProbeScore score = (*reader)->probe(head, length);
+        if (score > best_score) {
+            best = *reader;
+            best_score = score;
+        }
+    }
+    return best;
 }
 
-const void *formats_names_at(size_t index, FileNames *names)
+const void *registry_names_at(size_t index, FileNames *names)
 {
-    if (readers[index])
-        *names = readers[index]->names;
-    return readers[index];
+    if (registry_readers[index])
+        *names = registry_readers[index]->names;
+    return registry_readers[index];
 }
 
-const Reader *formats_reader(const char *name, Diagnostics *diag)
+const Reader *registry_reader(const char *name, Diagnostics *diag)
 {
     g_autoptr(GString) known = g_string_new(NULL);
-    for (const Reader *const *reader = readers; *reader; reader++) {
+    for (const Reader *const *reader = registry_readers; *reader; reader++) {
         if (g_ascii_strcasecmp((*reader)->name, name) == 0)
             return *reader;
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", (*reader)->name);
@@ -67,7 +81,9 @@ const Reader *formats_reader(const char *name, Diagnostics *diag)
 static const Writer *writer_named(const char *name, Diagnostics *diag)
 {
     g_autoptr(GString) known = g_string_new(NULL);
-    for (const Writer *const *writer = writers; *writer; writer++) {
+    for (const Writer *const *writer = registry_writers; *writer; writer++) {
+        if (!(*writer)->name)
+            continue;
         if (g_ascii_strcasecmp((*writer)->name, name) == 0 ||
             ((*writer)->suffix && g_ascii_strcasecmp((*writer)->suffix + 1, name) == 0))
             return *writer;
@@ -97,17 +113,26 @@ static bool check_suffix(const char *path, const char *plain, bool format_given,
     return true;
 }
 
-const Writer *formats_writer(const char *name, const char *path, Diagnostics *diag)
+const Writer *registry_writer(const char *name, const char *path, Diagnostics *diag)
 {
     size_t compression = path_has_suffix(path, ".gz") ? strlen(".gz") : 0;
     g_autofree char *plain = g_strndup(path, strlen(path) - compression);
     if (name) {
         const Writer *writer = writer_named(name, diag);
-        bool is_directory = writer == &paraver_directory_writer;
+        bool is_directory = writer && writer->is_directory;
         return is_directory || check_suffix(path, plain, true, diag) ? writer : NULL;
     }
-    for (const Writer *const *writer = writers; *writer; writer++)
+    for (const Writer *const *writer = registry_writers; *writer; writer++)
         if ((*writer)->suffix && path_has_suffix(plain, (*writer)->suffix))
             return *writer;
-    return check_suffix(path, plain, false, diag) ? writers[0] : NULL;
+    return check_suffix(path, plain, false, diag) ? registry_writers[0] : NULL;
+}
+
+WriterNeeds registry_requested_needs(const T2pOptions *options)
+{
+    WriterNeeds needs = 0;
+    for (const Writer *const *writer = registry_writers; *writer; writer++)
+        if ((*writer)->requested && (*writer)->requested(options))
+            needs |= (*writer)->needs;
+    return needs;
 }

@@ -3,87 +3,97 @@
 #include "dist/schema_merge.h"
 
 typedef struct {
-    uint64_t weight;
-    size_t index;
-} Load;
+    OpenReader *format;
+    RunWriter **run_writers; /* these three are by shard */
+    MessageLog *logs;
+    ShardResult *results;
+    ReadFinish finish;
+} ShardRun;
 
-typedef struct {
-    const Shards *shards;
-    const Comm *comm;
-    GArray *own; /* indices */
-} Hand;
-
-static int load_compare(const void *a, const void *b)
+/* The Shard is on this thread's stack, so that no two shards share a cache line. */
+static void run_shard(void *data, size_t index)
 {
-    const Load *left = a;
-    const Load *right = b;
-    if (left->weight != right->weight)
-        return left->weight > right->weight ? -1 : 1;
-    return left->index < right->index ? -1 : 1;
-}
-
-/* The heaviest first, each to the process that has least so far. */
-unsigned *shards_assign(const Comm *comm, const Shards *shards)
-{
-    g_autoptr(GArray) loads = g_array_new(FALSE, FALSE, sizeof(Load));
-    for (size_t i = 0; i < shards->count && comm->size > 1; i++)
-        g_array_append_vals(
-            loads, &(Load){.weight = shards->cost ? shards->cost(shards->data, i) : 0, .index = i},
-            1);
-    g_array_sort(loads, load_compare);
-    unsigned *owners = g_new0(unsigned, shards->count + 1);
-    g_autofree uint64_t *totals = g_new0(uint64_t, comm->size);
-    for (guint i = 0; i < loads->len; i++) {
-        Load load = g_array_index(loads, Load, i);
-        unsigned min = 0;
-        for (unsigned rank = 1; rank < comm->size; rank++)
-            min = totals[rank] < totals[min] ? rank : min;
-        totals[min] += load.weight + 1;
-        owners[load.index] = min;
+    const ShardRun *run = data;
+    const OpenReader *format = run->format;
+    if (diag_failed(format->context.diag))
+        return;
+    if (format->context.raw) {
+        format->reader->read_raw_shard(format->self, index, run->run_writers[index]);
+        run_writer_close(run->run_writers[index]);
+        return;
     }
-    return owners;
+    Shard shard = {.index = index, .messages = run->logs[index]};
+    emitter_init(&shard.emitter, format->context.schema, run->run_writers[index], NULL);
+    int64_t end = format->reader->read_shard(format->self, &shard);
+    shard.emitter.location = NULL; /* it may have pointed into the reader's stack */
+    emitter_finish(&shard.emitter, end);
+    run_writer_close(shard.messages.run_writer);
+    shard.result.end = end;
+    shard.result.lossy = shard.emitter.lossy;
+    run->results[index] = shard.result;
+    diag_count_events(format->context.diag, shard.result.events);
 }
 
-static void run_own(void *data, size_t place)
+static void serialize_result(void *data, size_t index, Serializer *serializer)
 {
-    const Hand *hand = data;
-    hand->shards->run(hand->shards->data, g_array_index(hand->own, size_t, place));
+    SERIALIZE(serializer, ((ShardRun *)data)->results[index]);
 }
 
-static void serialize_own(void *data, Serializer *serializer)
+static void link_message(void *data, const Message *message)
 {
-    const Hand *hand = data;
-    const Shards *shards = hand->shards;
-    size_t count = serialize_number(serializer, hand->own->len);
-    for (size_t i = 0; i < count && shards->serialize; i++) {
-        size_t own = serializer->unpacking ? 0 : g_array_index(hand->own, size_t, i);
-        shards->serialize(shards->data, serialize_number(serializer, own), serializer);
+    ShardRun *run = data;
+    run->format->reader->link_message(run->format->self, &run->finish, message);
+}
+
+/* Every process serves its message logs, and the root alone runs the reader's hooks. */
+static void finish_reader(ShardRun *run, Sorter *records, Sorter *messages)
+{
+    const OpenReader *format = run->format;
+    const Reader *reader = format->reader;
+    const ReadContext *context = &format->context;
+    if (context->raw || (!reader->link_message && !reader->finish) || diag_failed(context->diag))
+        return;
+    run->finish.results = run->results;
+    for (guint i = 0; i < format->shards.items->len; i++)
+        stalls_merge(&run->finish.stalls, &run->results[i].stalls);
+
+    SchemaMerge *merge = schema_merge_begin(context->schema, context->scheduler.comm);
+    emitter_init(&run->finish.emitter, context->schema, sorter_add_run_writer(records), NULL);
+    if (reader->link_message)
+        messages_match(messages, context->schema, format->shards.one_clock, link_message, run);
+    if (reader->finish && comm_is_root(context->scheduler.comm) && !diag_failed(context->diag))
+        reader->finish(format->self, &run->finish);
+    run->finish.emitter.location = NULL;
+    emitter_finish(&run->finish.emitter, 0);
+    sorter_set_remap(records, schema_merge_end(merge));
+}
+
+void shards_run(OpenReader *format, Sorter *records)
+{
+    ReadContext *context = &format->context;
+    const WorkItem *items = (const WorkItem *)format->shards.items->data;
+    size_t count = format->shards.items->len;
+    g_autoptr(Sorter) messages = messages_new(context);
+    g_autofree RunWriter **run_writers = g_new(RunWriter *, count);
+    g_autofree MessageLog *logs = g_new(MessageLog, count);
+    g_autofree ShardResult *results = g_new0(ShardResult, count);
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        run_writers[i] = sorter_add_run_writer(records);
+        logs[i] = messages_add_log(messages, i);
+        total += items[i].cost;
     }
-    if (!serializer->unpacking || comm_is_root(hand->comm))
-        diag_serialize_findings(hand->comm->diag, serializer);
-}
+    diag_step(context->diag, "reading", total);
 
-void shards_run_assigned(T2pConversion *conversion, const Shards *shards, const unsigned *owners)
-{
-    Comm *comm = conversion->comm;
-    g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (size_t i = 0; i < shards->count; i++)
-        if (owners[i] == comm->rank)
-            g_array_append_val(own, i);
-
-    /* What all have done so far, the first has reported. */
-    comm_check_error(comm);
-    if (!comm_is_root(comm))
-        diag_clear_findings(conversion->diag);
-    SchemaMerge *additions = schema_merge_begin(conversion->schema, comm);
-    Hand hand = {.shards = shards, .comm = comm, .own = own};
-    parallel_for(conversion->thread_pool, own->len, run_own, &hand);
-    schema_merge_end(additions, conversion->records);
-    comm_allgather(comm, serialize_own, &hand);
-}
-
-void shards_run(T2pConversion *conversion, const Shards *shards)
-{
-    g_autofree unsigned *owners = shards_assign(conversion->comm, shards);
-    shards_run_assigned(conversion, shards, owners);
+    ShardRun run = {.format = format, .run_writers = run_writers, .logs = logs, .results = results};
+    SchemaMerge *merge = schema_merge_begin(context->schema, context->scheduler.comm);
+    work_run(&context->scheduler, &(Work){.items = items,
+                                          .count = count,
+                                          .data = &run,
+                                          .run = run_shard,
+                                          .serialize = serialize_result});
+    const IdRemap *remap = schema_merge_end(merge);
+    sorter_set_remap(records, remap);
+    sorter_set_remap(messages, remap);
+    finish_reader(&run, records, messages);
 }

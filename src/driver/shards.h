@@ -1,27 +1,20 @@
-/* Runs the independent parts of a reader's work: each on one thread of one process. */
+/* Runs the shards of one reader on all threads and processes, and then its finishing steps. */
 #ifndef DRIVER_SHARDS_H
 #define DRIVER_SHARDS_H
 
-#include "driver/conversion.h"
+#include "read/reader.h"
 
 typedef struct {
-    size_t count;
-    void *data;
-    uint64_t (*cost)(void *data, size_t index); /* its size, in any unit; NULL if all are alike */
-    void (*run)(void *data, size_t index);
-    /* Gives the other processes what `run` has found out, once the schema is one again. May be
-     * NULL. */
-    void (*serialize)(void *data, size_t index, Serializer *serializer);
-} Shards;
+    const Reader *reader;
+    GPtrArray *inputs;
+    ReadContext context;
+    void *self; /* from the reader's `open` */
+    int64_t first_time;
+    ShardList shards;
+} OpenReader;
 
-/* The rank for each shard, such that all get about the same weight. The caller frees it. */
-unsigned *shards_assign(const Comm *comm, const Shards *shards);
-
-/* For the whole team. Afterwards all have what the shards added to the schema, and the first has
- * what they reported. Records stay where they were made. */
-void shards_run(T2pConversion *conversion, const Shards *shards);
-
-/* The same, with the rank for each given. */
-void shards_run_assigned(T2pConversion *conversion, const Shards *shards, const unsigned *owners);
+/* Collective. Afterwards all processes have the same schema. The records stay in the process that
+ * made them, with one RunWriter of `records` for each shard. */
+void shards_run(OpenReader *format, Sorter *records);
 
 #endif

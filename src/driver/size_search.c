@@ -2,10 +2,12 @@
 
 #include <glib.h>
 
-/* Grains are the rungs of a ladder, each about a quarter above the one below. */
-enum { STEPS_PER_DECADE = 10, STEP_LAST = 18 * STEPS_PER_DECADE, LEAP_MAX = 2 * STEPS_PER_DECADE };
+/* The candidate resolutions are numbered steps (10, 12, 15, 20, 25, ...), each about a quarter
+ * larger than the one before. */
+enum { STEPS_PER_DECADE = 10, STEP_LAST = 18 * STEPS_PER_DECADE, JUMP_MAX = 2 * STEPS_PER_DECADE };
 
-/* Shares of the limit: the size to aim for, and one that is not worth another pass to better. */
+/* Fractions of the limit: the size to aim for, and the size from which another try is not worth
+ * it. */
 #define AIM 0.85
 #define ENOUGH 0.7
 
@@ -26,8 +28,8 @@ static int step_above(int64_t resolution)
     return step;
 }
 
-/* The logarithm of `size`, in rungs. */
-static double height(double size)
+/* The approximate logarithm of `size`, in steps: the base is the tenth root of 10. */
+static double log_steps(double size)
 {
     const double step = 1.2589;
     double steps = 0;
@@ -38,7 +40,8 @@ static double height(double size)
     return steps + (size - 1) / (step - 1);
 }
 
-/* A secant search on logarithmic scales, since a size falls roughly as a power of the grain. */
+/* A secant search on logarithmic scales, because the size falls roughly as a power of the
+ * resolution. `low` and `high` bracket the steps that remain to be tried. */
 int64_t size_search(uint64_t limit, int64_t finest, int64_t guess, int64_t coarsest,
                     Measure measure, void *data)
 {
@@ -58,12 +61,12 @@ int64_t size_search(uint64_t limit, int64_t finest, int64_t guess, int64_t coars
             if ((double)size >= ENOUGH * (double)limit)
                 break;
         }
-        double excess = height((double)size) - height(AIM * (double)limit);
-        double fall = last_step < 0 ? 0.8 : (last_excess - excess) / (step - last_step);
-        double leap = CLAMP(excess / MAX(fall, 0.01), -LEAP_MAX, LEAP_MAX);
+        double excess = log_steps((double)size) - log_steps(AIM * (double)limit);
+        double slope = last_step < 0 ? 0.8 : (last_excess - excess) / (step - last_step);
+        double jump = CLAMP(excess / MAX(slope, 0.01), -JUMP_MAX, JUMP_MAX);
         last_step = step;
         last_excess = excess;
-        step += (int)(leap + (leap < 0 ? -0.5 : 0.5));
+        step += (int)(jump + (jump < 0 ? -0.5 : 0.5));
     }
     return found;
 }

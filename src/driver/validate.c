@@ -49,10 +49,10 @@ bool validate_options(const T2pOptions *options, Diagnostics *diag)
     for (char **path = options->outputs; path && *path; path++) {
         if (!**path)
             diag_fail(diag, T2P_ERROR_USAGE, "the name after -o is empty");
-        formats_writer(options->output_format, *path, diag);
+        registry_writer(options->output_format, *path, diag);
     }
     if (options->tmpdir && !g_file_test(options->tmpdir, G_FILE_TEST_IS_DIR))
-        diag_fail(diag, T2P_ERROR_FAILED, "%s: --tmpdir needs a folder that exists",
+        diag_fail(diag, T2P_ERROR_FAILED, "%s: --tmpdir needs a directory that exists",
                   options->tmpdir);
     return !diag_failed(diag);
 }

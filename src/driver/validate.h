@@ -4,7 +4,7 @@
 
 #include "util/diagnostics.h"
 
-/* Returns false if the report has failed, which it does at the first fault. */
+/* Reports the first invalid option as a failure. Returns false if `diag` has failed. */
 bool validate_options(const T2pOptions *options, Diagnostics *diag);
 
 #endif

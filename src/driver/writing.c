@@ -5,8 +5,10 @@
 
 #include "dist/prefix_state.h"
 #include "driver/registry.h"
+#include "model/window.h"
 #include "pass/counter_sums.h"
-#include "write/receiver.h"
+#include "pass/depths.h"
+#include "util/memory.h"
 
 enum {
     MB = 1000000,
@@ -20,250 +22,293 @@ typedef struct {
     const Writer *writer;
     char *path;
     void *self;
+    bool named;           /* by -o */
+    Outputs *own_outputs; /* or NULL: see open_requested() */
 } Sink;
 
 struct Sinks {
     T2pConversion *conversion;
-    Diagnostics *diag; /* where the writers fail: the conversion's, or that of a trial */
-    GArray *list;
-    guint named; /* the first of the list, which are those of -o */
-    CounterSums *counter_sums;
-    PrefixState *prefix_state;
+    WriteContext context; /* in a dry run, it has that run's diagnostics and outputs */
+    GPtrArray *list;
 };
 
-static void sink_clear(void *data)
+/* One reading of the records, for some of the sinks. */
+typedef struct {
+    Pass pass; /* the last in `chain`: it calls the writers */
+    const Sinks *sinks;
+    GPtrArray *list; /* of the sinks that take part */
+    GPtrArray *chain;
+    PrefixState *prefix_state;
+} WritePass;
+
+static void sink_free(void *data)
 {
     Sink *sink = data;
-    sink->writer->free(sink->self);
+    if (sink->self)
+        sink->writer->free(sink->self);
+    g_clear_pointer(&sink->own_outputs, outputs_free);
     g_free(sink->path);
+    g_free(sink);
 }
 
-static Sinks *sinks_new(T2pConversion *conversion, Diagnostics *diag)
+static Sinks *sinks_new(T2pConversion *conversion, Diagnostics *diag, Outputs *outputs)
 {
     Sinks *sinks = g_new(Sinks, 1);
-    *sinks = (Sinks){
-        .conversion = conversion, .diag = diag, .list = g_array_new(FALSE, FALSE, sizeof(Sink))};
-    g_array_set_clear_func(sinks->list, sink_clear);
+    *sinks = (Sinks){.conversion = conversion,
+                     .context = {.options = &conversion->options,
+                                 .diag = diag,
+                                 .outputs = outputs,
+                                 .thread_pool = conversion->thread_pool,
+                                 .store = conversion->store,
+                                 .raw = conversion->raw,
+                                 .side_tables = conversion->side_tables},
+                     .list = g_ptr_array_new_with_free_func(sink_free)};
     return sinks;
 }
 
 void sinks_free(Sinks *sinks)
 {
-    g_array_unref(sinks->list);
+    thread_pool_wait(sinks->context.thread_pool);
+    g_ptr_array_unref(sinks->list);
     g_free(sinks);
 }
 
-static Sink *sink_at(const Sinks *sinks, guint index)
+static void sinks_add(Sinks *sinks, Sink wanted, const char *path)
 {
-    return &g_array_index(sinks->list, Sink, index);
+    Sink *sink = memory_copy(&wanted, sizeof wanted);
+    WriteContext context = sinks->context;
+    context.outputs = sink->own_outputs ? sink->own_outputs : context.outputs;
+    sink->path = g_strdup(path);
+    sink->self = diag_failed(context.diag) ? NULL : sink->writer->open(&context, path);
+    if (sink->self)
+        g_ptr_array_add(sinks->list, sink);
+    else
+        sink_free(sink);
 }
 
-static void sinks_add(Sinks *sinks, const Writer *writer, Outputs *outputs, const char *path)
+static bool is_requested(const Writer *writer, const T2pOptions *options)
 {
-    if (diag_failed(sinks->diag))
-        return;
-    Sink sink = {.writer = writer, .self = writer->open(outputs, path, sinks->diag)};
-    if (!sink.self)
-        return;
-    sink.path = g_strdup(path);
-    sinks->conversion->channels |= writer->channels;
-    g_array_append_val(sinks->list, sink);
+    return writer->requested && writer->requested(options);
+}
+
+/* Several tables may follow one another on standard output. One set of Outputs refuses to open a
+ * path twice, so each table after the first gets a set of its own. */
+static void open_requested(Sinks *sinks)
+{
+    const T2pConversion *conversion = sinks->conversion;
+    bool printing = false;
+    for (const Writer *const *writer = registry_writers; *writer; writer++) {
+        if (!is_requested(*writer, &conversion->options))
+            continue;
+        Sink sink = {.writer = *writer};
+        if (printing && !sink.writer->is_extra) {
+            sink.own_outputs = outputs_new(conversion->diag, NULL, conversion->files);
+            outputs_set_transport(sink.own_outputs, conversion->transport);
+        }
+        printing |= !sink.writer->is_extra;
+        sinks_add(sinks, sink, "-");
+    }
 }
 
 Sinks *sinks_open(T2pConversion *conversion)
 {
-    static char *fallback[] = {"paje.trace", NULL};
-    const T2pOptions *options = conversion->options;
-    Diagnostics *diag = conversion->diag;
-    Outputs *outputs = conversion->outputs;
-    Sinks *sinks = sinks_new(conversion, diag);
-    char **paths = options->outputs;
-    if ((!paths || !*paths) && !options->info && !options->stats && !options->receive)
-        paths = fallback;
-    for (; paths && *paths; paths++)
-        sinks_add(sinks, formats_writer(options->output_format, *paths, diag), outputs, *paths);
-    sinks->named = sinks->list->len;
-    if (options->info)
-        sinks_add(sinks, formats_writer("info", "-", diag), outputs, "-");
-    if (options->stats)
-        sinks_add(sinks, formats_writer("stats", "-", diag),
-                  options->info ? conversion->second_table : outputs, "-");
-    if (options->receive)
-        g_array_append_vals(
-            sinks->list, &(Sink){.writer = &receiver_writer, .self = receiver_new(options, diag)},
-            1);
+    static char *default_paths[] = {"paje.trace", NULL};
+    const T2pOptions *options = &conversion->options;
+    Sinks *sinks = sinks_new(conversion, conversion->diag, conversion->outputs);
+    bool has_output = options->outputs && *options->outputs;
+    for (const Writer *const *writer = registry_writers; *writer; writer++)
+        has_output |= is_requested(*writer, options) && !(*writer)->is_extra;
+    for (char **path = has_output ? options->outputs : default_paths; path && *path; path++) {
+        const Writer *writer = registry_writer(options->output_format, *path, conversion->diag);
+        sinks_add(sinks, (Sink){.writer = writer, .named = true}, *path);
+    }
+    open_requested(sinks);
     return sinks;
+}
+
+static const Sink *sink_at(const GPtrArray *list, guint index)
+{
+    return list->pdata[index];
+}
+
+static WriterNeeds needs_of(const GPtrArray *list)
+{
+    WriterNeeds needs = 0;
+    for (guint i = 0; i < list->len; i++)
+        needs |= sink_at(list, i)->writer->needs;
+    return needs;
+}
+
+WriterNeeds sinks_needs(const Sinks *sinks)
+{
+    return needs_of(sinks->list);
 }
 
 bool sinks_need_records(const Sinks *sinks)
 {
     bool needed = false;
     for (guint i = 0; i < sinks->list->len; i++)
-        needed |= sink_at(sinks, i)->writer->write != NULL;
+        needed |= sink_at(sinks->list, i)->writer->write != NULL;
     return needed;
 }
 
 bool sinks_want_thinning(const Sinks *sinks)
 {
-    const T2pOptions *options = sinks->conversion->options;
+    const T2pOptions *options = sinks->context.options;
     bool applies = false;
     for (guint i = 0; i < sinks->list->len; i++)
-        applies |= !sink_at(sinks, i)->writer->exact;
+        applies |= !(sink_at(sinks->list, i)->writer->needs & NEEDS_ALL_RECORDS);
     return applies && (options->max_size || time_is_set(options->min_duration));
 }
 
-static void write_batch(void *data, Batch *batch)
+static void *write_batch(Pass *pass, Batch *batch)
 {
-    const Sinks *sinks = data;
-    g_autofree Record *resolved G_GNUC_UNUSED = counter_sums_resolve(sinks->counter_sums, batch);
-    for (guint i = 0; i < sinks->list->len; i++)
-        if (sink_at(sinks, i)->writer->write)
-            sink_at(sinks, i)->writer->write(sink_at(sinks, i)->self, batch);
+    const GPtrArray *list = ((const WritePass *)pass)->list;
+    for (guint i = 0; i < list->len; i++)
+        if (sink_at(list, i)->writer->write)
+            sink_at(list, i)->writer->write(sink_at(list, i)->self, batch);
+    return NULL;
 }
 
-static void begin_round(void *data, Batch *const *batches, size_t count)
+static void end_writers(Pass *pass)
 {
-    prefix_state_round(((const Sinks *)data)->prefix_state, batches, count);
-    outputs_begin_round(((const Sinks *)data)->conversion->outputs);
+    const GPtrArray *list = ((const WritePass *)pass)->list;
+    for (guint i = 0; i < list->len; i++)
+        if (sink_at(list, i)->writer->end)
+            sink_at(list, i)->writer->end(sink_at(list, i)->self);
+}
+
+static void visit_batch(void *data, SortedBatch *batch)
+{
+    pass_chain_visit(((const WritePass *)data)->chain, batch);
+}
+
+static void begin_round(void *data, SortedBatch *const *batches, size_t count)
+{
+    const WritePass *self = data;
+    prefix_state_round(self->prefix_state, batches, count, pass_chain_resume_track, self->chain);
+    outputs_begin_round(self->sinks->context.outputs);
 }
 
 static void end_round(void *data)
 {
-    outputs_end_round(((const Sinks *)data)->conversion->outputs);
+    outputs_end_round(((const WritePass *)data)->sinks->context.outputs);
 }
 
-static void sinks_write_distributed(Sinks *sinks, Sorter *records, BatchFlags flags)
+static void read_distributed(WritePass *self, Sorter *records, BatchFlags flags)
 {
-    const T2pConversion *conversion = sinks->conversion;
-    g_autoptr(PrefixState) prefix_state = sinks->prefix_state =
-        prefix_state_new(conversion->schema, conversion->comm);
+    const T2pConversion *conversion = self->sinks->conversion;
+    g_autoptr(PrefixState) prefix_state = prefix_state_new(conversion->schema, conversion->comm);
+    self->prefix_state = prefix_state;
     outputs_join(conversion->outputs, conversion->comm);
-    sorter_read_distributed(records, flags, write_batch,
-                            &(RoundHooks){.before = begin_round, .after = end_round}, sinks);
+    sorter_read_distributed(records, flags, visit_batch,
+                            &(RoundHooks){.before = begin_round, .after = end_round}, self);
     outputs_part(conversion->outputs);
 }
 
-/* Unless they are `spread`, the first process takes all slices, and the others only supply them. */
-static void sinks_run(Sinks *sinks, Sorter *records, BatchFlags flags, bool spread)
+/* Unless the writing is `distributed`, the root process takes all batches, and the others only
+ * supply their records. */
+static void run_writers(const Sinks *sinks, GPtrArray *list, Sorter *records, BatchFlags flags,
+                        bool distributed)
 {
-    const T2pConversion *conversion = sinks->conversion;
-    if (!spread && !comm_is_root(conversion->comm)) {
+    static const PassClass class = {
+        .visit = write_batch, .finish = end_writers, .free = (void (*)(Pass *))g_free};
+    const Schema *schema = sinks->conversion->schema;
+    if (!distributed && !comm_is_root(sinks->conversion->comm)) {
         sorter_read(records, flags, NULL, NULL);
         return;
     }
-    for (guint i = 0; i < sinks->list->len; i++)
-        sink_at(sinks, i)->writer->begin(sink_at(sinks, i)->self, conversion->schema);
-    g_autoptr(CounterSums) counter_sums = sinks->counter_sums =
-        counter_sums_new(conversion->schema);
-    /* A writer whose `begin` has failed cannot take a slice. */
-    bool begun = !diag_failed(sinks->diag);
-    if (begun && spread)
-        sinks_write_distributed(sinks, records, flags);
+    for (guint i = 0; i < list->len; i++)
+        sink_at(list, i)->writer->begin(sink_at(list, i)->self, schema);
+
+    g_autoptr(GPtrArray) chain = pass_chain_new();
+    WritePass *self = g_new(WritePass, 1);
+    *self =
+        (WritePass){.pass = pass_of_class(&class), .sinks = sinks, .list = list, .chain = chain};
+    pass_chain_add(chain, counter_sums_new(schema));
+    pass_chain_add(chain, needs_of(list) & NEEDS_DEPTHS ? depths_new(schema) : NULL);
+    pass_chain_add(chain, &self->pass);
+    bool begun = !diag_failed(sinks->context.diag);
+    if (begun && distributed)
+        read_distributed(self, records, flags);
     else if (begun)
-        sorter_read(records, flags, write_batch, sinks);
-    for (guint i = 0; i < sinks->list->len; i++)
-        if (sink_at(sinks, i)->writer->end)
-            sink_at(sinks, i)->writer->end(sink_at(sinks, i)->self);
+        sorter_read(records, flags, visit_batch, self);
+    pass_chain_finish(chain);
 }
 
-static void sinks_write_all(Sinks *sinks, Sorter *records, bool may_spread)
+static void write_outputs(const Sinks *sinks, GPtrArray *list, Sorter *records, bool may_distribute)
 {
-    bool spread = may_spread && sinks->conversion->comm->size > 1;
-    for (guint i = 0; i < sinks->list->len; i++)
-        spread &= sink_at(sinks, i)->writer->distributed;
-    diag_step(sinks->diag, "writing", sorter_count(records));
-    sinks_run(sinks, records,
-              BATCHES_LAST | (sinks->conversion->options->receive ? BATCHES_SERIAL : 0), spread);
+    if (list->len == 0 || diag_failed(sinks->context.diag))
+        return;
+    WriterNeeds needs = needs_of(list);
+    bool distributed =
+        may_distribute && sinks->conversion->comm->size > 1 && !(needs & NEEDS_ALL_BATCHES);
+    diag_step(sinks->context.diag, "writing", sorter_count(records));
+    run_writers(sinks, list, records,
+                BATCHES_LAST | (needs & NEEDS_MAIN_THREAD ? BATCHES_SERIAL : 0), distributed);
 }
 
-/* Writes the outputs of either the exact writers or the others. */
-static void sinks_write_group(const Sinks *sinks, Sorter *records, bool exact)
+void sinks_write(Sinks *sinks, Sorter *records, Sorter *thinned)
 {
-    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(Sink));
-    for (guint i = 0; i < sinks->list->len; i++)
-        if (sink_at(sinks, i)->writer->exact == exact)
-            g_array_append_vals(list, sink_at(sinks, i), 1);
-    Sinks group = {.conversion = sinks->conversion, .diag = sinks->diag, .list = list};
-    /* Processes can share the writing of a set of outputs only once. */
-    if (list->len > 0 && !diag_failed(sinks->diag))
-        sinks_write_all(&group, records, !exact);
-}
-
-void sinks_write(Sinks *sinks, Sorter *records, Sorter *downsampled)
-{
-    if (downsampled) {
-        sinks_write_group(sinks, downsampled, false);
-        sinks_write_group(sinks, records, true);
-    } else {
-        sinks_write_all(sinks, records, true);
+    g_autoptr(GPtrArray) exact = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 0; i < sinks->list->len; i++) {
+        bool apart = thinned && sink_at(sinks->list, i)->writer->needs & NEEDS_ALL_RECORDS;
+        g_ptr_array_add(apart ? exact : others, sinks->list->pdata[i]);
     }
+    /* The processes can share the writing of a set of outputs only once. */
+    write_outputs(sinks, others, thinned ? thinned : records, true);
+    write_outputs(sinks, exact, records, false);
 }
 
-/* The viewer of a format that lists every record, or NULL. */
-static const char *viewer_of(const Writer *writer)
-{
-    static const char *const viewers[][2] = {
-        {".paje", "ViTE"}, {".prv", "Paraver"}, {".json", "Perfetto"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(viewers); i++)
-        if (g_strcmp0(writer->suffix, viewers[i][0]) == 0)
-            return viewers[i][1];
-    return NULL;
-}
-
-static bool lists_records(const Writer *writer)
-{
-    return viewer_of(writer) || g_strcmp0(writer->suffix, ".csv") == 0;
-}
-
-static uint64_t sinks_try(Sinks *sinks, Sorter *records)
+/* Writes the outputs of -o to a temporary directory, and returns the size of the largest. */
+static uint64_t dry_run(const Sinks *sinks, Sorter *records)
 {
     T2pConversion *conversion = sinks->conversion;
-    Diagnostics *diag = conversion->diag;
     Outputs *outputs = dry_run_begin(conversion->dry_run);
     if (!outputs)
         return 0;
-    Sinks *doubles = sinks_new(conversion, dry_run_diag(conversion->dry_run));
-    for (guint i = 0; i < sinks->named; i++) {
-        const Writer *writer = sink_at(sinks, i)->writer;
+    Sinks *copies = sinks_new(conversion, dry_run_diag(conversion->dry_run), outputs);
+    for (guint i = 0; i < sinks->list->len && sink_at(sinks->list, i)->named; i++) {
+        const Writer *writer = sink_at(sinks->list, i)->writer;
         g_autofree char *path =
             g_strdup_printf("output %u%s", i + 1, writer->suffix ? writer->suffix : "");
-        sinks_add(doubles, writer, outputs, path);
+        sinks_add(copies, (Sink){.writer = writer}, path);
     }
-    diag_step(diag, "measuring", sorter_count(records));
-    sinks_run(doubles, records, 0, false);
-    sinks_free(doubles);
+    diag_step(conversion->diag, "measuring", sorter_count(records));
+    run_writers(copies, copies->list, records, 0, false);
+    sinks_free(copies);
     return dry_run_end(conversion->dry_run);
 }
 
 uint64_t sinks_measure(Sinks *sinks, Sorter *records, uint64_t limit)
 {
-    for (guint i = 0; i < sinks->named; i++)
-        if (lists_records(sink_at(sinks, i)->writer) && sorter_count(records) > limit / LINE_MIN)
+    for (guint i = 0; i < sinks->list->len; i++)
+        if (sink_at(sinks->list, i)->writer->lists_records &&
+            sorter_count(records) > limit / LINE_MIN)
             return sorter_count(records) * LINE_TYPICAL;
     Comm *comm = sinks->conversion->comm;
     if (comm_is_root(comm))
-        return comm_bcast_u64(comm, sinks_try(sinks, records));
-    sinks_run(sinks, records, 0, false);
+        return comm_bcast_u64(comm, dry_run(sinks, records));
+    sorter_read(records, 0, NULL, NULL);
     return comm_bcast_u64(comm, 0);
 }
 
 void sinks_check_sizes(const Sinks *sinks)
 {
-    const T2pOptions *options = sinks->conversion->options;
-    for (guint i = 0; i < sinks->named && !options->max_size; i++) {
-        const Sink *sink = sink_at(sinks, i);
-        bool moved = options->directory && !g_path_is_absolute(sink->path);
-        g_autofree char *path = g_build_filename(moved ? options->directory : "", sink->path, NULL);
-        struct stat status;
-        if (!viewer_of(sink->writer) || path_is_descriptor(sink->path) || stat(path, &status) != 0)
+    for (guint i = 0; i < sinks->list->len && !sinks->context.options->max_size; i++) {
+        const Sink *sink = sink_at(sinks->list, i);
+        if (!sink->writer->viewer || path_is_descriptor(sink->path))
             continue;
+        g_autofree char *path = outputs_locate(sinks->context.outputs, sink->path);
+        struct stat status;
         bool packed = path_has_suffix(path, ".gz");
-        if (status.st_size > VIEWABLE_MAX / (packed ? GZIP_RATIO : 1))
-            diag_add(sinks->conversion->diag, DIAG_WARNING,
+        if (stat(path, &status) == 0 && status.st_size > VIEWABLE_MAX / (packed ? GZIP_RATIO : 1))
+            diag_add(sinks->context.diag, DIAG_WARNING,
                      &(Location){.path = path, .order = i, .offset = NO_OFFSET},
                      "at %" PRId64 " MB%s, this may be more than %s can load; thin it with "
                      "--max-size 300M, or cut it with --from, --to or --rows",
                      (int64_t)status.st_size / MB, packed ? " compressed" : "",
-                     viewer_of(sink->writer));
+                     sink->writer->viewer);
     }
 }

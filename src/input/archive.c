@@ -43,8 +43,11 @@ ArchiveContents *archive_contents_read(const Input *input, FileTree *tree G_GNUC
 #include <stdio.h>
 
 #include "input/codec.h"
+#include "util/memory.h"
+#include "util/path.h"
 
-/* Small reads waste little between the headers of a tar file, and delay no damage. */
+/* Reads are small, so that little is wasted when skipping from one tar header to the next, and
+ * little is read ahead of a damaged part. */
 enum { READ_SIZE = 16 << 10, LINK_DEPTH_MAX = 40 };
 
 typedef struct {
@@ -54,7 +57,7 @@ typedef struct {
     Stream *stream;
     struct archive *archive;
     uint8_t buffer[READ_SIZE];
-    uint64_t trailing_zeros; /* of what has been read */
+    uint64_t trailing_zeros; /* at the end of the bytes read so far */
 
     /* The keys are names in the archive, as absolute paths. */
     GHashTable *files; /* to Inputs that are not in the tree yet, and have no path */
@@ -63,7 +66,8 @@ typedef struct {
     char *damage;
 } Extraction;
 
-static la_ssize_t supply(struct archive *archive G_GNUC_UNUSED, void *data, const void **buffer)
+static la_ssize_t supply_bytes(struct archive *archive G_GNUC_UNUSED, void *data,
+                               const void **buffer)
 {
     Extraction *extraction = data;
     size_t count = stream_read(extraction->stream, extraction->buffer, READ_SIZE);
@@ -105,7 +109,7 @@ static void note_error(Extraction *extraction)
             : g_strdup_printf("the archive is cut short or corrupt (%s)", cause);
 }
 
-/* Asks for little at a time, since a call that fails drops what it had already copied. */
+/* Reads in small pieces, because a libarchive call that fails drops what it had already copied. */
 static size_t read_member(void *data, void *buffer, size_t size)
 {
     Extraction *extraction = data;
@@ -151,7 +155,7 @@ static Input *extract_file(Extraction *extraction, struct archive_entry *entry, 
 static char *member_name(const char *name, const char *directory)
 {
     g_autofree char *joined = g_build_filename(*name == '/' ? "/" : directory, name, NULL);
-    return g_canonicalize_filename(joined + strspn(joined, "/"), "/");
+    return path_normalize(joined + strspn(joined, "/"), "/");
 }
 
 /* As with tar -x, a later entry replaces an earlier one of the same name. */
@@ -167,7 +171,7 @@ static void add_entry(Extraction *extraction, struct archive_entry *entry)
     Input *file = NULL;
     if (hard_link) {
         g_autofree char *target = member_name(hard_link, "/");
-        file = g_memdup2(g_hash_table_lookup(extraction->files, target), sizeof *file);
+        file = memory_copy(g_hash_table_lookup(extraction->files, target), sizeof *file);
         if (!file)
             g_hash_table_insert(extraction->links, g_strdup(name), g_steal_pointer(&target));
     } else if (symbolic_link) {
@@ -184,7 +188,7 @@ static void add_entry(Extraction *extraction, struct archive_entry *entry)
     }
 }
 
-/* Returns whether this is an archive, which its first entry shows. */
+/* Reads all entries. Returns false if the first is not valid, so that this is not an archive. */
 static bool read_entries(Extraction *extraction)
 {
     struct archive *archive = extraction->archive;
@@ -194,7 +198,7 @@ static bool read_entries(Extraction *extraction)
     archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
     if (!stream_is_compressed(extraction->stream))
         archive_read_set_seek_callback(archive, seek);
-    if (archive_read_open2(archive, extraction, NULL, supply,
+    if (archive_read_open2(archive, extraction, NULL, supply_bytes,
                            stream_is_compressed(extraction->stream) ? NULL : skip,
                            NULL) != ARCHIVE_OK)
         return false;
@@ -215,7 +219,8 @@ static bool read_entries(Extraction *extraction)
     return any;
 }
 
-/* Returns the damage, of which that of the compression is the cause of any other. */
+/* Returns a description of the damage, or NULL. Damage to the compression takes precedence,
+ * because it would be the cause of any other. */
 static char *check_end(Extraction *extraction)
 {
     /* The checksum of the compression comes last. */

@@ -13,10 +13,10 @@ typedef struct {
     char *damage;       /* the first reason why a part could not be read, or NULL */
 } ArchiveContents;
 
-/* Whether data with this head is sure to be an archive. The oldest tar files have no magic. */
+/* Whether `head` has the magic number of a tar or zip file. The oldest tar files have none. */
 bool archive_has_magic(const uint8_t *head, size_t length);
 
-/* Returns NULL if `input` is not an archive. Failures go to the report. */
+/* Returns NULL if `input` is not an archive. The tree owns the members. Failures go to `diag`. */
 ArchiveContents *archive_contents_read(const Input *input, FileTree *tree, Diagnostics *diag);
 void archive_contents_free(ArchiveContents *contents);
 

@@ -1,4 +1,6 @@
-/* What the search for inputs knows about one file. */
+/* What input discovery knows about one file. This is private to discovery.c, which finds the
+ * files, copies.c, which detects duplicates, and strays.c, which judges the files that are not
+ * traces. */
 #ifndef INPUT_CANDIDATE_H
 #define INPUT_CANDIDATE_H
 
@@ -36,14 +38,14 @@ typedef struct {
     bool is_copy;
 } Candidate;
 
-/* Marks the traces whose content is all, or the start, of another's: compressed copies, backups,
- * links and interrupted downloads. Of equal files, the one that looks most like the original is not
- * marked. The order of the array changes. */
+/* Sets `is_copy` on each trace whose content equals another's, or is a prefix of it: compressed
+ * copies, backups, links and interrupted downloads. Of equal files, the one that looks most like
+ * the original is not marked. This reorders the array. */
 void candidates_mark_copies(GPtrArray *traces, Diagnostics *diag);
 
-/* Reports the files that are not traces, if they were named or are lost members of a trace.
- * `archives` are those with a trace in them. A lost member that its reader can salvage is added to
- * `traces` instead. */
+/* Reports the strays, which are the files that are not traces, if they were named as arguments
+ * or are damaged members of a trace. `archives` are the archives that hold a trace. A damaged
+ * member that its reader can salvage is added to `traces` instead. */
 void candidates_report_strays(const GPtrArray *strays, GPtrArray *traces, const GPtrArray *archives,
                               Diagnostics *diag);
 

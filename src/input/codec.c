@@ -15,7 +15,8 @@
 
 enum { PACKED_SIZE = 128 << 10 };
 
-/* Data may unpack to this many MiB, plus so many times its size. Traces reach about 100 times. */
+/* The limit on decompressed size: this many MiB, plus this multiple of the compressed size. Real
+ * traces reach a ratio of about 100. */
 enum { UNPACKED_FREE_MIB = 64, UNPACKED_RATIO_MAX = 500 };
 
 typedef struct {
@@ -79,8 +80,8 @@ static void refill(Decoder *decoder)
     decoder->trailing_zeros = count_trailing_zeros(decoder->trailing_zeros, decoder->buffer, count);
 }
 
-/* Reads to the end. Tapes and dd pad a file with zeros, but anything else after the `decoded` bytes
- * is a frame that has lost its start. */
+/* Checks what follows the first `decoded` bytes of the input. Tapes and dd pad a file with
+ * zeros, which is accepted. Anything else is taken for a frame whose start is corrupt. */
 static Step check_padding(Decoder *decoder, uint64_t decoded)
 {
     while (!decoder->exhausted && decoder->packed - decoder->trailing_zeros <= decoded)
@@ -329,7 +330,8 @@ size_t decoder_read(Decoder *decoder, void *buffer, size_t size)
         if (decoder->last == STEP_NO_MEMORY)
             fail_for_memory(decoder);
         decoder->unpacked += room - out.left;
-        /* Against what has been read rather than the file's size, so that a refusal comes early. */
+        /* Compare with the bytes read so far, not the file's size, so that a refusal comes
+         * early. */
         codec_check_ratio(decoder->packed, decoder->unpacked, decoder->path, decoder->diag);
     }
     return size - out.left;

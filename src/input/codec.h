@@ -16,7 +16,8 @@ typedef struct Decoder Decoder;
 /* The codec of data that starts with these bytes, or NULL. */
 const Codec *codec_detect(const uint8_t *head, size_t length);
 
-/* Decompresses what `read` gives. NULL after a failure, which names `path`. */
+/* Decompresses the bytes that `read` returns. Returns NULL after a failure, whose message names
+ * `path`. One thread at a time may use a Decoder. */
 Decoder *decoder_new(const Codec *codec, ReadFunction read, void *data, const char *path,
                      Diagnostics *diag);
 void decoder_free(Decoder *decoder);
@@ -27,10 +28,11 @@ size_t decoder_read(Decoder *decoder, void *buffer, size_t size);
 /* Why decompression stopped early, or NULL. */
 const char *decoder_damage(const Decoder *decoder);
 
-/* Fails and returns false if `packed` bytes have grown into more than any trace would. */
+/* Guards against decompression bombs: fails and returns false if `packed` bytes have expanded
+ * more than any real trace would. */
 bool codec_check_ratio(uint64_t packed, uint64_t unpacked, const char *path, Diagnostics *diag);
 
-/* The number of zeros that end a stream, given that number before these bytes were added. */
+/* Updates the count of zero bytes at the end of a stream, which was `before`, for more bytes. */
 uint64_t count_trailing_zeros(uint64_t before, const uint8_t *bytes, size_t length);
 
 #endif

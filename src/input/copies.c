@@ -1,5 +1,6 @@
-/* Finds copies by their content. Sorting by the first bytes makes neighbours of the files that may
- * be copies of each other, so that the files of an ordinary trace are never read for this. */
+/* Detects inputs that are copies of each other, by content. Sorting by the first bytes puts
+ * possible copies next to each other, so the files of an ordinary trace are never read in full
+ * for this. */
 #include <string.h>
 
 #include "input/candidate.h"
@@ -7,7 +8,7 @@
 
 enum { COMPARE_SIZE = 64 << 10 };
 
-typedef enum { DIFFERENT, EQUAL, FIRST_IS_CUT, SECOND_IS_CUT } Relation;
+typedef enum { DIFFERENT, EQUAL, FIRST_IS_TRUNCATED, SECOND_IS_TRUNCATED } Relation;
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -58,7 +59,8 @@ static bool ends_damaged(Stream *stream, char *buffer)
     return stream_damage(stream) != NULL;
 }
 
-/* Of two forms of one file, such as X and X.gz, a corrupt one counts as cut from the other. */
+/* Compares two files byte by byte. If they are two forms of one file, such as X and X.gz, and
+ * one is corrupt, that one counts as a truncated copy of the other. */
 static Relation compare_content(const Candidate *a, const Candidate *b, Diagnostics *diag)
 {
     if (is_same_file(a->input, b->input))
@@ -75,20 +77,21 @@ static Relation compare_content(const Candidate *a, const Candidate *b, Diagnost
         if (memcmp(bytes, bytes + COMPARE_SIZE, MIN(count, other)) != 0)
             relation = DIFFERENT;
         else if (count != other)
-            relation = count < other ? FIRST_IS_CUT : SECOND_IS_CUT;
+            relation = count < other ? FIRST_IS_TRUNCATED : SECOND_IS_TRUNCATED;
     }
     if (relation == EQUAL || (relation == DIFFERENT && a->plain_path == b->plain_path)) {
         bool first_damaged = ends_damaged(first, bytes);
         if (first_damaged != ends_damaged(second, bytes))
-            return first_damaged ? FIRST_IS_CUT : SECOND_IS_CUT;
+            return first_damaged ? FIRST_IS_TRUNCATED : SECOND_IS_TRUNCATED;
     }
     return relation;
 }
 
-/* The files of a trace start alike, so one that was cut early is the start of all the others. It is
- * a damaged member, and not a copy, if it has a member's name of its own, or one that differs from
- * the other's only in a number. */
-static bool may_be_cut_from(const Candidate *part, const Candidate *whole)
+/* Whether `part` may be a truncated copy of `whole`. The files of one trace start alike, so a
+ * file that was truncated early is a prefix of all the others. It is a damaged member, and not a
+ * copy, if it has a different member name, or a name that differs from the other's only in a
+ * number. */
+static bool may_be_truncated_copy(const Candidate *part, const Candidate *whole)
 {
     if (part->plain_path == whole->plain_path)
         return true;
@@ -106,7 +109,7 @@ static bool is_identified(const Candidate *file)
     return file->name_identifies && file->own_name;
 }
 
-/* Whether what is known without reading leaves it open that one is a copy of the other. */
+/* Whether one file may be a copy of the other, judging only by their names and heads. */
 static bool may_be_copies(const Candidate *a, const Candidate *b)
 {
     if (a->is_copy || b->is_copy || a->input->format != b->input->format)
@@ -115,16 +118,17 @@ static bool may_be_copies(const Candidate *a, const Candidate *b)
         return true;
     if (a->head_length == b->head_length)
         return a->input->head_hash == b->input->head_hash;
-    return a->head_length < b->head_length ? may_be_cut_from(a, b) : may_be_cut_from(b, a);
+    return a->head_length < b->head_length ? may_be_truncated_copy(a, b)
+                                           : may_be_truncated_copy(b, a);
 }
 
 static void mark_copy(Candidate *a, Candidate *b, Diagnostics *diag)
 {
     Relation relation = may_be_copies(a, b) ? compare_content(a, b, diag) : DIFFERENT;
-    bool first = relation == EQUAL ? compare_originality(a, b) > 0 : relation == FIRST_IS_CUT;
+    bool first = relation == EQUAL ? compare_originality(a, b) > 0 : relation == FIRST_IS_TRUNCATED;
     Candidate *copy = first ? a : b;
     const Candidate *original = first ? b : a;
-    if (relation == DIFFERENT || (relation != EQUAL && !may_be_cut_from(copy, original)))
+    if (relation == DIFFERENT || (relation != EQUAL && !may_be_truncated_copy(copy, original)))
         return;
     copy->is_copy = true;
     Location location = input_location(copy->input, NO_OFFSET);
@@ -153,7 +157,7 @@ static void mark_copies_by_name(GPtrArray *traces, Diagnostics *diag)
             mark_copy(files[i], files[j], diag);
 }
 
-/* Any other file is compared with all that start as it does. */
+/* Every other file is compared with all files that have the same first bytes. */
 static void mark_copies_by_prefix(GPtrArray *traces, Diagnostics *diag)
 {
     g_ptr_array_sort(traces, compare_prefixes);

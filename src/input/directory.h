@@ -1,3 +1,4 @@
+/* Lists a directory on disk. Readers use file_tree_list(), which also sees into archives. */
 #ifndef INPUT_DIRECTORY_H
 #define INPUT_DIRECTORY_H
 

@@ -25,17 +25,17 @@ typedef struct {
 typedef struct {
     const InputSearch *search;
     char *working_directory;
-    bool several_arguments; /* a shell pattern may then have caught litter */
+    bool several_arguments; /* a shell glob may then have matched backups and the like */
     GArray *rules;
     GStringChunk *strings;
-    GPtrArray *candidates;          /* it owns those of the next three */
+    GPtrArray *candidates;          /* owns the Candidates of the next three arrays */
     GPtrArray *traces, *strays;     /* strays are the files that are neither traces nor archives */
     GPtrArray *archives;            /* that hold a trace */
     GHashTable *visited;            /* the device and inode of directories and pipes */
     GHashTable *paths;              /* of the files on disk that have been seen */
     GQueue links;                   /* paths of symbolic links that are still to be followed */
     const char *unreadable_archive; /* the error, if no trace is found */
-} Finder;
+} Discovery;
 
 static GRegex *compile_name(const char *pattern)
 {
@@ -68,19 +68,19 @@ static GArray *name_rules_new(const InputSearch *search)
     return rules;
 }
 
-static const char *intern(Finder *finder, char *owned)
+static const char *intern(Discovery *discovery, char *owned)
 {
-    const char *interned = g_string_chunk_insert_const(finder->strings, owned);
+    const char *interned = g_string_chunk_insert_const(discovery->strings, owned);
     g_free(owned);
     return interned;
 }
 
-static const char *match_name(Finder *finder, const GRegex *regex, const char *path)
+static const char *match_name(Discovery *discovery, const GRegex *regex, const char *path)
 {
     g_autoptr(GMatchInfo) match = NULL;
     if (!regex || !g_regex_match(regex, path, 0, &match))
         return NULL;
-    return intern(finder, g_match_info_fetch(match, 0));
+    return intern(discovery, g_match_info_fetch(match, 0));
 }
 
 static char *shape_of(const char *path)
@@ -92,19 +92,19 @@ static char *shape_of(const char *path)
     return g_string_free(shape, FALSE);
 }
 
-static void examine_name(Finder *finder, Candidate *file)
+static void examine_name(Discovery *discovery, Candidate *file)
 {
-    g_autofree char *absolute =
-        g_canonicalize_filename(file->input->path, finder->working_directory);
-    file->plain_path = intern(finder, path_plain(absolute));
-    file->directory = intern(finder, g_path_get_dirname(absolute));
-    file->shape = intern(finder, shape_of(file->plain_path));
-    for (guint i = 0; i < finder->rules->len && !file->own_name; i++) {
-        const NameRule *rule = &g_array_index(finder->rules, NameRule, i);
+    g_autofree char *absolute = path_normalize(file->input->path, discovery->working_directory);
+    file->plain_path = intern(discovery, path_plain(absolute));
+    file->directory = intern(discovery, g_path_get_dirname(absolute));
+    file->shape = intern(discovery, shape_of(file->plain_path));
+    for (guint i = 0; i < discovery->rules->len && !file->own_name; i++) {
+        const NameRule *rule = &g_array_index(discovery->rules, NameRule, i);
         if (file->input->format && file->input->format != rule->format)
             continue;
-        const char *member = match_name(finder, rule->members, file->plain_path);
-        file->own_name = member ? member : match_name(finder, rule->side_files, file->plain_path);
+        const char *member = match_name(discovery, rule->members, file->plain_path);
+        file->own_name =
+            member ? member : match_name(discovery, rule->side_files, file->plain_path);
         file->name_format = file->own_name ? rule->format : NULL;
         file->is_side_file = file->own_name && !member;
         file->name_identifies = rule->identify;
@@ -139,15 +139,15 @@ static const void *examine_head(const InputSearch *search, Candidate *file)
     return length > 0 && !archive_has_magic(head, length) ? search->recognise(head, length) : NULL;
 }
 
-static Candidate *candidate_new(Finder *finder, Input *input, bool named)
+static Candidate *candidate_new(Discovery *discovery, Input *input, bool named)
 {
     Candidate *file = g_new(Candidate, 1);
     *file = (Candidate){.input = input, .named = named};
-    g_ptr_array_add(finder->candidates, file);
+    g_ptr_array_add(discovery->candidates, file);
     return file;
 }
 
-static void add_file(Finder *finder, Input *input, bool named);
+static void add_file(Discovery *discovery, Input *input, bool named);
 
 /* Whether a member, or a directory that it is in, is litter. */
 static bool member_is_litter(const Input *member)
@@ -160,9 +160,9 @@ static bool member_is_litter(const Input *member)
 }
 
 /* Returns false if the file is not an archive. */
-static bool add_archive(Finder *finder, Candidate *file)
+static bool add_archive(Discovery *discovery, Candidate *file)
 {
-    const InputSearch *search = finder->search;
+    const InputSearch *search = discovery->search;
     const Input *input = file->input;
     unsigned depth = 0;
     for (const Input *outer = input->archive; outer; outer = outer->archive)
@@ -174,19 +174,19 @@ static bool add_archive(Finder *finder, Candidate *file)
         diag_fail(search->diag, T2P_ERROR_FAILED,
                   "%s: archives are nested more than %d deep, which is the limit", input->path,
                   ARCHIVE_DEPTH_MAX);
-    guint traces_before = finder->traces->len;
+    guint traces_before = discovery->traces->len;
     for (guint i = 0; i < contents->members->len && !diag_failed(search->diag); i++)
         if (!member_is_litter(contents->members->pdata[i]))
-            add_file(finder, contents->members->pdata[i], false);
+            add_file(discovery, contents->members->pdata[i], false);
 
-    bool has_trace = finder->traces->len > traces_before;
+    bool has_trace = discovery->traces->len > traces_before;
     Location location = input_location(input, NO_OFFSET);
-    examine_name(finder, file);
+    examine_name(discovery, file);
     if (has_trace)
-        g_ptr_array_add(finder->archives, file);
+        g_ptr_array_add(discovery->archives, file);
     else if (contents->damage)
-        finder->unreadable_archive =
-            intern(finder, g_strdup_printf("%s: %s", input->path, contents->damage));
+        discovery->unreadable_archive =
+            intern(discovery, g_strdup_printf("%s: %s", input->path, contents->damage));
     if (contents->damage)
         diag_add(search->diag, DIAG_DAMAGE, &location, "%s; what could be read of it is used",
                  contents->damage);
@@ -196,28 +196,28 @@ static bool add_archive(Finder *finder, Candidate *file)
     return true;
 }
 
-static void add_file(Finder *finder, Input *input, bool named)
+static void add_file(Discovery *discovery, Input *input, bool named)
 {
-    const InputSearch *search = finder->search;
-    Candidate *file = candidate_new(finder, input, named);
+    const InputSearch *search = discovery->search;
+    Candidate *file = candidate_new(discovery, input, named);
     const void *format = examine_head(search, file);
-    if (!format && file->appearance == SEEMS_BINARY && add_archive(finder, file))
+    if (!format && file->appearance == SEEMS_BINARY && add_archive(discovery, file))
         return;
     input->format = named && search->forced && file->head_length > 0 ? search->forced : format;
-    if (!input->format && named && path_is_litter(input->path) && finder->several_arguments)
+    if (!input->format && named && path_is_litter(input->path) && discovery->several_arguments)
         return;
-    examine_name(finder, file);
-    g_ptr_array_add(input->format ? finder->traces : finder->strays, file);
+    examine_name(discovery, file);
+    g_ptr_array_add(input->format ? discovery->traces : discovery->strays, file);
 }
 
-static void add_broken_link(Finder *finder, const char *path)
+static void add_broken_link(Discovery *discovery, const char *path)
 {
     Input *input =
-        file_tree_add(finder->search->tree, &(Input){.path = g_strdup(path), .spool = -1});
-    Candidate *file = candidate_new(finder, input, false);
+        file_tree_add(discovery->search->tree, &(Input){.path = g_strdup(path), .spool = -1});
+    Candidate *file = candidate_new(discovery, input, false);
     file->appearance = SEEMS_BROKEN_LINK;
-    examine_name(finder, file);
-    g_ptr_array_add(finder->strays, file);
+    examine_name(discovery, file);
+    g_ptr_array_add(discovery->strays, file);
 }
 
 typedef struct {
@@ -234,10 +234,11 @@ static size_t read_pipe(void *data, void *buffer, size_t size)
     return (size_t)MAX(count, 0);
 }
 
-/* Readers look ahead and start again, which a pipe does not allow, so it is copied. */
-static void add_pipe(Finder *finder, const char *path)
+/* Readers look ahead and rewind, which a pipe does not allow, so it is copied to a temporary
+ * file. */
+static void add_pipe(Discovery *discovery, const char *path)
 {
-    const InputSearch *search = finder->search;
+    const InputSearch *search = discovery->search;
     Input *input = file_tree_add(search->tree, &(Input){.path = g_strdup(path)});
     Pipe pipe = {.fd =
                      strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC)};
@@ -247,39 +248,43 @@ static void add_pipe(Finder *finder, const char *path)
     if (pipe.error)
         diag_fail(search->diag, T2P_ERROR_FAILED, "%s: cannot read: %s", path,
                   g_strerror(pipe.error));
-    add_file(finder, input, true);
+    add_file(discovery, input, true);
 }
 
-static void add_existing(Finder *finder, const char *path, const struct stat *status, bool named);
+static void add_existing(Discovery *discovery, const char *path, const struct stat *status,
+                         bool named);
 
-static void add_directory(Finder *finder, const char *directory)
+static void add_directory(Discovery *discovery, const char *directory)
 {
     g_autoptr(GPtrArray) names = directory_read(directory);
     if (!names)
-        diag_fail(finder->search->diag, T2P_ERROR_FAILED, "%s: cannot list the directory: %s",
+        diag_fail(discovery->search->diag, T2P_ERROR_FAILED, "%s: cannot list the directory: %s",
                   directory, g_strerror(errno));
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);
         struct stat status;
         if (path_is_litter(path))
             continue;
-        /* Links wait, so that a directory is entered under its own name if it has one here. */
+        /* Symbolic links are followed last, so that a directory that can be reached both
+         * directly and through a link gets its real name. */
         if (lstat(path, &status) == 0 && !S_ISLNK(status.st_mode))
-            add_existing(finder, path, &status, false);
+            add_existing(discovery, path, &status, false);
         else
-            g_queue_push_tail(&finder->links, g_steal_pointer(&path));
+            g_queue_push_tail(&discovery->links, g_steal_pointer(&path));
     }
 }
 
-static bool visit_once(Finder *finder, const struct stat *status)
+static bool visit_once(Discovery *discovery, const struct stat *status)
 {
-    return g_hash_table_add(finder->visited, g_strdup_printf("%ju %ju", (uintmax_t)status->st_dev,
-                                                             (uintmax_t)status->st_ino));
+    return g_hash_table_add(
+        discovery->visited,
+        g_strdup_printf("%ju %ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
 }
 
-static void add_existing(Finder *finder, const char *path, const struct stat *status, bool named)
+static void add_existing(Discovery *discovery, const char *path, const struct stat *status,
+                         bool named)
 {
-    const InputSearch *search = finder->search;
+    const InputSearch *search = discovery->search;
     if (diag_failed(search->diag))
         return;
     if (S_ISREG(status->st_mode)) {
@@ -287,51 +292,51 @@ static void add_existing(Finder *finder, const char *path, const struct stat *st
                        .spool = -1,
                        .device = status->st_dev,
                        .inode = status->st_ino};
-        if (!g_hash_table_add(finder->paths, g_strdup(path)))
+        if (!g_hash_table_add(discovery->paths, g_strdup(path)))
             return;
         input.path = g_strdup(path);
-        add_file(finder, file_tree_add(search->tree, &input), named);
+        add_file(discovery, file_tree_add(search->tree, &input), named);
     } else if (S_ISDIR(status->st_mode)) {
-        if (!(named && finder->several_arguments && path_is_litter(path)) &&
-            visit_once(finder, status))
-            add_directory(finder, path);
+        if (!(named && discovery->several_arguments && path_is_litter(path)) &&
+            visit_once(discovery, status))
+            add_directory(discovery, path);
     } else if (named && (S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode))) {
-        if (visit_once(finder, status))
-            add_pipe(finder, path);
+        if (visit_once(discovery, status))
+            add_pipe(discovery, path);
     } else if (named) {
         diag_fail(search->diag, T2P_ERROR_FAILED, "%s: not a file, a directory or a pipe", path);
     }
 }
 
-static void add_path(Finder *finder, const char *path, bool named)
+static void add_path(Discovery *discovery, const char *path, bool named)
 {
     struct stat status = {.st_mode = S_IFIFO};
     if (strcmp(path, "-") == 0 || stat(path, &status) == 0)
-        add_existing(finder, path, &status, named);
+        add_existing(discovery, path, &status, named);
     else if (!named && (errno == ENOENT || errno == ELOOP || errno == ENOTDIR))
-        add_broken_link(finder, path);
+        add_broken_link(discovery, path);
     else
-        diag_fail(finder->search->diag, T2P_ERROR_FAILED, "%s: %s", path, g_strerror(errno));
+        diag_fail(discovery->search->diag, T2P_ERROR_FAILED, "%s: %s", path, g_strerror(errno));
 }
 
-static void walk(Finder *finder, char **arguments)
+static void walk(Discovery *discovery, char **arguments)
 {
-    Diagnostics *diag = finder->search->diag;
+    Diagnostics *diag = discovery->search->diag;
     g_auto(GStrv) sorted = g_strdupv(arguments);
     qsort(sorted, g_strv_length(sorted), sizeof *sorted, path_compare);
     for (char **path = sorted; *path; path++)
-        add_path(finder, *path, true);
-    for (char *path; (path = g_queue_pop_head(&finder->links)); g_free(path))
-        add_path(finder, path, false);
+        add_path(discovery, *path, true);
+    for (char *path; (path = g_queue_pop_head(&discovery->links)); g_free(path))
+        add_path(discovery, path, false);
 
-    if (finder->traces->len == 0 && finder->unreadable_archive)
-        diag_fail(diag, T2P_ERROR_FAILED, "%s", finder->unreadable_archive);
-    candidates_report_strays(finder->strays, finder->traces, finder->archives, diag);
-    if (finder->traces->len == 0)
+    if (discovery->traces->len == 0 && discovery->unreadable_archive)
+        diag_fail(diag, T2P_ERROR_FAILED, "%s", discovery->unreadable_archive);
+    candidates_report_strays(discovery->strays, discovery->traces, discovery->archives, diag);
+    if (discovery->traces->len == 0)
         diag_fail(diag, T2P_ERROR_FAILED, "%s: no trace found in this %s", sorted[0],
-                  g_file_test(sorted[0], G_FILE_TEST_IS_DIR) ? "folder" : "archive");
+                  g_file_test(sorted[0], G_FILE_TEST_IS_DIR) ? "directory" : "archive");
     if (!diag_failed(diag))
-        candidates_mark_copies(finder->traces, diag);
+        candidates_mark_copies(discovery->traces, diag);
 }
 
 GPtrArray *inputs_find(const InputSearch *search, char **arguments)
@@ -345,18 +350,18 @@ GPtrArray *inputs_find(const InputSearch *search, char **arguments)
     g_autoptr(GPtrArray) archives = g_ptr_array_new();
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Finder finder = {.search = search,
-                     .working_directory = working_directory,
-                     .several_arguments = arguments[1] != NULL,
-                     .rules = rules,
-                     .strings = strings,
-                     .candidates = candidates,
-                     .traces = traces,
-                     .strays = strays,
-                     .archives = archives,
-                     .visited = visited,
-                     .paths = paths};
-    walk(&finder, arguments);
+    Discovery discovery = {.search = search,
+                           .working_directory = working_directory,
+                           .several_arguments = arguments[1] != NULL,
+                           .rules = rules,
+                           .strings = strings,
+                           .candidates = candidates,
+                           .traces = traces,
+                           .strays = strays,
+                           .archives = archives,
+                           .visited = visited,
+                           .paths = paths};
+    walk(&discovery, arguments);
     if (diag_failed(search->diag))
         return NULL;
 

@@ -8,16 +8,18 @@ typedef struct {
     Diagnostics *diag;
     FileTree *tree;
     RecogniseFunc recognise;
-    const void *forced; /* the format of every file that is named, or NULL */
+    const void *forced; /* the format to assume for every file named as an argument, or NULL */
 
     /* Sets the names of the format with this index and returns the format, or NULL past the last.
      */
     const void *(*format_at)(size_t index, FileNames *names);
 } InputSearch;
 
-/* The Inputs, each once, in the natural order of their paths; NULL after a failure. They belong to
- * the tree. Other files are passed over in a directory or an archive. If they are named, text is
- * left out and the rest is refused. */
+/* Returns the traces as Inputs, without duplicates, in the natural order of their paths; or NULL
+ * after a failure. The caller frees the array, and the tree owns the Inputs.
+ *
+ * Other files in a directory or an archive are skipped. Of other files that are named as
+ * arguments, text files are skipped with a warning, and binary ones are an error. */
 GPtrArray *inputs_find(const InputSearch *search, char **arguments);
 
 #endif

@@ -116,7 +116,7 @@ static Input *add_locked(FileTree *tree, const Input *input)
     memcpy(added, input, sizeof *added);
     added->order = INPUT_UNNUMBERED;
     g_ptr_array_add(tree->all, added);
-    char *absolute = g_canonicalize_filename(input->path, tree->working_directory);
+    char *absolute = path_normalize(input->path, tree->working_directory);
     if (input->archive)
         add_to_listing(tree, absolute);
     g_hash_table_insert(tree->by_path, absolute, added);
@@ -164,7 +164,7 @@ static bool is_absent(int error)
 static Input *find_exact(FileTree *tree, const char *path, Diagnostics *diag)
 {
     LOCK(&tree->mutex);
-    g_autofree char *absolute = g_canonicalize_filename(path, tree->working_directory);
+    g_autofree char *absolute = path_normalize(path, tree->working_directory);
     Input *known = g_hash_table_lookup(tree->by_path, absolute);
     struct stat status;
     if (known)
@@ -202,7 +202,7 @@ const Input *file_tree_find(FileTree *tree, const char *path, Diagnostics *diag)
 GPtrArray *file_tree_list(FileTree *tree, const char *directory, Diagnostics *diag)
 {
     LOCK(&tree->mutex);
-    g_autofree char *absolute = g_canonicalize_filename(directory, tree->working_directory);
+    g_autofree char *absolute = path_normalize(directory, tree->working_directory);
     GPtrArray *members = g_hash_table_lookup(tree->listings, absolute);
     g_autoptr(GPtrArray) names = members ? g_ptr_array_ref(members) : directory_read(directory);
     if (!names && !is_absent(errno))

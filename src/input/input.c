@@ -31,7 +31,7 @@ bool input_check(const Input *input, int fd, Diagnostics *diag)
         return false;
     }
     if ((uint64_t)now.st_size > input->size &&
-        atomic_exchange(&((Input *)input)->told, diag) != diag) {
+        atomic_exchange(&((Input *)input)->growth_reported_to, diag) != diag) {
         Location location = input_location(input, NO_OFFSET);
         diag_add(diag, DIAG_DAMAGE, &location,
                  "the file grew while it was being read, and what came since is left out; "

@@ -1,5 +1,6 @@
-/* One file that a conversion reads: a file on disk, a member of an archive, or what came through a
- * pipe. Its content may be compressed. Read it through a Stream or a Source. */
+/* One file that a conversion reads: a file on disk, a member of an archive, or the data from a
+ * pipe. Its content may be compressed. Read it through a Stream or a Source. The FileTree owns
+ * all Inputs, and several threads may read one at once. */
 #ifndef INPUT_INPUT_H
 #define INPUT_INPUT_H
 
@@ -22,13 +23,14 @@ struct Input {
     int spool;            /* the temporary file that holds the bytes (borrowed), or -1 */
     int64_t start;        /* the offset of the bytes in `spool`, or else in the archive on disk */
     const Input *archive; /* the archive that it is a member of, or NULL */
-    uint64_t extracted;   /* from an outermost archive, and from all archives in it */
+    uint64_t extracted;   /* in an outermost archive: bytes extracted, nested ones included */
 
     uint64_t device, inode; /* of a file on disk, when this process found it; otherwise 0 */
     uint64_t head_hash;     /* of the first INPUT_HEAD_SIZE bytes, once decompressed */
     atomic_bool unverified; /* found by another process, and not yet compared with `head_hash` */
 
-    const Diagnostics *_Atomic told; /* the last report that was told that the file has grown */
+    /* The last Diagnostics that were warned that the file has grown. */
+    const Diagnostics *_Atomic growth_reported_to;
 };
 
 enum { INPUT_HEAD_SIZE = 4096 };
@@ -70,14 +72,15 @@ uint64_t inputs_size(const GPtrArray *inputs);
  * has shrunk or been replaced is a failure. */
 int input_open(const Input *input, Diagnostics *diag);
 
-/* Checks an open file again in that way. */
+/* Repeats the checks of input_open() on an open file. Returns false after a failure. */
 bool input_check(const Input *input, int fd, Diagnostics *diag);
 
 /* For `head_hash`. */
 uint64_t input_hash_head(const uint8_t *head, size_t length);
 
-/* Serializes a list of Inputs on disk, but for their formats. The receiver adds them to `tree`. It
- * may see copies of the sender's files, so it checks their content and not their inodes. */
+/* Serializes a list of Inputs on disk, except for their formats. The receiver adds them to
+ * `tree`. It may see copies of the sender's files, so it checks their content and not their
+ * inodes. */
 void inputs_serialize(GPtrArray *inputs, FileTree *tree, Serializer *serializer);
 
 static inline Location input_location(const Input *input, int64_t offset)

@@ -2,61 +2,91 @@
 
 #include <string.h>
 
-#include "parallel/future.h"
-
-/* A helper reads enough to be worth the call. The owner reads what stays in its cache. */
-enum { READAHEAD_MAX = 768 << 10 };
+/* A helper thread reads enough to be worth the hand-over. The decoder's own thread reads only what
+ * stays in its cache. */
+enum { READAHEAD_STREAM_MAX = 768 << 10 };
 
 struct Readahead {
-    Stream *stream;
-    FutureQueue *future_queue;
-    Future future;
-    uint8_t *filling, *used; /* each with room for kept bytes at its start */
-    size_t wanted, count;
-    const uint8_t *end;
-    bool helped; /* last time */
+    FutureQueue *queue;
+    Future future; /* fills `next` */
+    ReadaheadFill fill;
+    void *data;
+    ReadaheadBuffer current, next;
+    const uint8_t *end; /* of the current block */
+    bool helped;        /* for the coming fill */
+    bool found_helper;  /* at the latest submission */
 };
 
-static void fill(void *data)
+static void fill_next(void *data)
 {
-    Readahead *ahead = data;
-    ahead->count = stream_read(ahead->stream, ahead->filling + READAHEAD_MIN, ahead->wanted);
+    Readahead *readahead = data;
+    readahead->next.size = 0;
+    readahead->fill(readahead->data, &readahead->next, readahead->helped);
 }
 
-Readahead *readahead_new(Stream *stream, ThreadPool *thread_pool)
+static void start_fill(Readahead *readahead)
 {
-    Readahead *ahead = g_new(Readahead, 1);
-    *ahead = (Readahead){.stream = stream,
-                         .future_queue = future_queue_new(thread_pool),
-                         .future = {.run = fill, .data = ahead},
-                         .filling = g_malloc(READAHEAD_MIN + READAHEAD_MAX),
-                         .used = g_malloc(READAHEAD_MIN + READAHEAD_MAX),
-                         .wanted = READAHEAD_MIN};
-    ahead->end = ahead->used;
-    fill(ahead);
-    return ahead;
+    readahead->helped = readahead->found_helper;
+    if (readahead->queue)
+        readahead->found_helper = future_submit(readahead->queue, &readahead->future);
 }
 
-void readahead_free(Readahead *ahead)
+Readahead *readahead_new(FutureQueue *queue, ReadaheadFill fill, void *data, size_t tail_max)
 {
-    future_queue_free(ahead->future_queue);
-    g_free(ahead->filling);
-    g_free(ahead->used);
-    g_free(ahead);
+    Readahead *readahead = g_new(Readahead, 1);
+    *readahead = (Readahead){.queue = queue,
+                             .future = {.run = fill_next, .data = readahead},
+                             .fill = fill,
+                             .data = data,
+                             .current = {.tail_max = tail_max},
+                             .next = {.tail_max = tail_max}};
+    start_fill(readahead);
+    return readahead;
 }
 
-Block readahead_next(Readahead *ahead, size_t kept)
+void readahead_free(Readahead *readahead)
 {
-    future_wait(ahead->future_queue, &ahead->future);
-    uint8_t *full = ahead->filling;
-    Block block = {.start = memcpy(full + READAHEAD_MIN - kept, ahead->end - kept, kept),
-                   .end = full + READAHEAD_MIN + ahead->count,
-                   .last = ahead->count < ahead->wanted};
-    ahead->filling = ahead->used;
-    ahead->used = full;
-    ahead->end = block.end;
-    ahead->wanted = ahead->helped ? READAHEAD_MAX : READAHEAD_MIN;
+    if (readahead->queue)
+        future_cancel(readahead->queue, &readahead->future);
+    g_free(readahead->current.memory);
+    g_free(readahead->next.memory);
+    g_free(readahead);
+}
+
+InputBlock readahead_next(Readahead *readahead, size_t tail)
+{
+    if (readahead->queue)
+        future_wait(readahead->queue, &readahead->future);
+    else
+        fill_next(readahead);
+    ReadaheadBuffer *filled = &readahead->next;
+    uint8_t *end = readahead_reserve(filled, 0);
+    uint8_t *start = end - filled->size - tail;
+    if (tail > 0)
+        memcpy(start, readahead->end - tail, tail);
+    InputBlock block = {.start = start, .end = end, .last = filled->last, .offset = filled->offset};
+
+    ReadaheadBuffer used = readahead->current;
+    readahead->current = *filled;
+    readahead->next = used;
+    readahead->end = end;
     if (!block.last)
-        ahead->helped = future_submit(ahead->future_queue, &ahead->future);
+        start_fill(readahead);
     return block;
+}
+
+uint8_t *readahead_reserve(ReadaheadBuffer *buffer, size_t size)
+{
+    if (!buffer->memory || buffer->size + size > buffer->capacity) {
+        buffer->capacity = MAX(buffer->size + size, 1);
+        buffer->memory = g_realloc(buffer->memory, buffer->tail_max + buffer->capacity);
+    }
+    return buffer->memory + buffer->tail_max + buffer->size;
+}
+
+void readahead_fill_from_stream(void *stream, ReadaheadBuffer *buffer, bool helped)
+{
+    size_t wanted = helped ? READAHEAD_STREAM_MAX : READAHEAD_STREAM_MIN;
+    buffer->size = stream_read(stream, readahead_reserve(buffer, wanted), wanted);
+    buffer->last = buffer->size < wanted;
 }

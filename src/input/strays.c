@@ -1,15 +1,15 @@
-/* Decides what the files that are not traces mean: nothing, a mistake in the arguments, or a member
- * of the trace that has been lost. */
+/* Classifies the strays, which are the files that are not recognised as traces. Each is
+ * irrelevant, a mistake in the arguments, or a member of the trace whose content has been lost. */
 #include <string.h>
 
 #include "input/candidate.h"
 
-/* What the traces that were found have. */
+/* The name shapes, suffixes and formats of the traces that were found. */
 typedef struct {
     GHashTable *shapes;
     GHashTable *suffixes;
     GHashTable *formats;
-} Found;
+} FoundTraces;
 
 static const char *suffix_of(const char *path)
 {
@@ -46,7 +46,7 @@ static bool has_content(const Candidate *stray)
 }
 
 /* Whether it is the file of a process that died before it wrote anything, or has lost its start. */
-static bool is_lost_member(const Candidate *stray, const Found *found)
+static bool is_lost_member(const Candidate *stray, const FoundTraces *found)
 {
     if (stray->is_side_file)
         return false;
@@ -59,14 +59,14 @@ static bool is_lost_member(const Candidate *stray, const Found *found)
            (!has_content(stray) || g_hash_table_contains(found->formats, stray->name_format));
 }
 
-static bool can_be_salvaged(const Candidate *stray, const Found *found)
+static bool can_be_salvaged(const Candidate *stray, const FoundTraces *found)
 {
     return stray->resynchronises && !stray->is_side_file && !stray->damage &&
            (stray->appearance == SEEMS_ZEROS || stray->appearance == SEEMS_BINARY) &&
            g_hash_table_contains(found->formats, stray->name_format);
 }
 
-static void report_stray(const Candidate *stray, const Found *found, Diagnostics *diag)
+static void report_stray(const Candidate *stray, const FoundTraces *found, Diagnostics *diag)
 {
     Location location = input_location(stray->input, NO_OFFSET);
     const char *suffix = suffix_of(stray->plain_path);
@@ -84,7 +84,7 @@ static void report_stray(const Candidate *stray, const Found *found, Diagnostics
                  "text, such as a log or an earlier output, and not a trace; it is left out");
     else if (stray->appearance != SEEMS_EMPTY)
         refuse(stray, diag);
-    else /* An empty file with a suffix of its own is rather a log. */
+    else /* An empty file whose suffix no trace has is probably a log. */
         diag_add(diag,
                  *suffix && !g_hash_table_contains(found->suffixes, suffix) ? DIAG_WARNING
                                                                             : DIAG_DAMAGE,
@@ -110,7 +110,7 @@ void candidates_report_strays(const GPtrArray *strays, GPtrArray *traces, const 
         g_hash_table_add(plain_paths, (char *)archive->plain_path);
         g_hash_table_add(shapes, (char *)archive->shape);
     }
-    Found found = {.shapes = shapes, .suffixes = suffixes, .formats = formats};
+    FoundTraces found = {.shapes = shapes, .suffixes = suffixes, .formats = formats};
     for (guint i = 0; i < strays->len; i++) {
         Candidate *stray = strays->pdata[i];
         if (traces->len == 0 && (stray->named || stray->name_format))

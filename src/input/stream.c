@@ -7,14 +7,14 @@
 #include "input/codec.h"
 #include "util/file.h"
 
-/* The stored bytes, and each round of compression: a file may have been compressed twice. */
+/* One layer for the stored bytes, and one for each compression: a file may be compressed twice. */
 enum { LAYERS_MAX = 4 };
 
 typedef struct {
     Stream *stream;
     Decoder *decoder; /* it reads the layer before; NULL for the stored bytes */
 
-    /* Bytes that were read to detect a codec, and are given again. */
+    /* The bytes that were read to detect a codec. layer_read() returns them again first. */
     uint8_t magic[CODEC_MAGIC_SIZE];
     size_t magic_length, magic_taken;
 } Layer;

@@ -1,4 +1,5 @@
-/* Reads an input from its start, undoing any compression. Failures go to the report. */
+/* Reads an input sequentially, and decompresses it if needed. One thread at a time may use a
+ * Stream. Failures go to the diagnostics, and the stored bytes that are read count as progress. */
 #ifndef INPUT_STREAM_H
 #define INPUT_STREAM_H
 
@@ -10,7 +11,7 @@ typedef struct Stream Stream;
 Stream *stream_open(const Input *input, Diagnostics *diag);
 void stream_close(Stream *stream);
 
-/* Gives fewer than `size` bytes only at the end, which a failure anywhere brings forward. */
+/* Returns fewer than `size` bytes only at the end, at damage, or once the conversion has failed. */
 size_t stream_read(Stream *stream, void *buffer, size_t size);
 
 bool stream_is_compressed(const Stream *stream);

@@ -2,7 +2,8 @@
 
 #include "util/text_pool.h"
 
-/* Far enough apart that two names look either alike or clearly different, and seldom the former. */
+/* The hues, in degrees, are far enough apart that two colours are either equal or clearly
+ * different, and numerous enough that they are seldom equal. */
 enum { FIRST_HUE = 45, HUE_STEP = 15, HUES = 19 };
 static const struct {
     unsigned low, high;

@@ -1,11 +1,12 @@
+/* Default colours, for values to which the trace gives none. */
 #ifndef MODEL_COLOUR_H
 #define MODEL_COLOUR_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* 0xRRGGBB, from the name alone, so that it is the same in every run and every format. Never red or
- * brown, which runtimes use for idleness and overhead. */
+/* Returns 0xRRGGBB, computed from the name alone, so that it is the same in every run and
+ * format. It is never red or brown, which runtimes use for idleness and overhead. */
 uint32_t colour_of_name(const char *name);
 
 /* Whether text on this colour should be white. */

@@ -1,4 +1,5 @@
 #include "model/emitter.h"
+#include "util/memory.h"
 
 #include <limits.h>
 #include <string.h>
@@ -6,10 +7,11 @@
 /* Keeps the sum of a thousand rates within 64 bits. */
 #define RATE_MAX 9e15
 
-/* Keys for links whose own has served start here, above any that a runtime counts to. */
+/* Replacements for duplicate link keys start here, above any that a runtime counts to. */
 #define SPARE_KEYS ((uint64_t)1 << 62)
 
-/* A change learns its end from the next one, so it cannot be sealed before that comes. */
+/* A change of state learns its end from the next change. So before a block is stored, the latest
+ * change of each track is withdrawn from it and held, to be appended to a later block. */
 static void emitter_hold_open_changes(void *data)
 {
     Emitter *emitter = data;
@@ -18,7 +20,7 @@ static void emitter_hold_open_changes(void *data)
         track->in_block = false;
         if (!track->open)
             continue;
-        track->held = g_memdup2(track->open, record_size(track->open));
+        track->held = memory_copy(track->open, record_size(track->open));
         track->open->kind = RECORD_NONE;
         track->open = NULL;
     }
@@ -116,10 +118,18 @@ void emitter_begin(Emitter *emitter, Track *track, int64_t time, ValueId value,
     if (fields && last && last->kind == RECORD_SET && last->key == time && last->value == value &&
         last->words == 0) {
         last->kind = RECORD_NONE;
-        track->top = last->ends_task ? VALUE_TASK : 0;
+        track->top = last->flag ? VALUE_TASK : 0;
     }
     track->depth = 1;
     Record *record = emitter_change(emitter, track, time, RECORD_SET, value, fields_words(fields));
+    fields_pack(fields, record->data);
+}
+
+void emitter_push_fields(Emitter *emitter, Track *track, int64_t time, ValueId value,
+                         const Fields *fields)
+{
+    emitter_save_top(track);
+    Record *record = emitter_change(emitter, track, time, RECORD_PUSH, value, fields_words(fields));
     fields_pack(fields, record->data);
 }
 
@@ -133,7 +143,7 @@ void emitter_rate(Emitter *emitter, Track *track, int64_t start, int64_t end, do
     emitter_add(emitter, track, end, -change);
 }
 
-/* Marks `key` as having served. Returns false if it had. */
+/* Marks `key` as in use. Returns false if it already was. */
 static bool emitter_claim_key(Emitter *emitter, Track *track, uint64_t key)
 {
     Map *map = g_hash_table_lookup(emitter->link_keys, track);
@@ -150,7 +160,7 @@ static bool emitter_claim_key(Emitter *emitter, Track *track, uint64_t key)
 
 void emitter_link(Emitter *emitter, Track *track, const Link *link, const Fields *fields)
 {
-    g_assert(link->from->type == track->type->ends && link->to->type == track->type->ends);
+    g_assert(link->from->type == track->type->from_type && link->to->type == track->type->to_type);
     LinkData data = {.peer = link->to->id, .size = link->size, .key = link->key, .tag = link->tag};
     while (!emitter_claim_key(emitter, track, data.key))
         data.key = emitter->spare_keys++;

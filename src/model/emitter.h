@@ -1,53 +1,49 @@
-/* The state machine through which every reader makes records; one for each shard.
+/* The state machine through which readers make records. Each shard has one emitter, and uses it from
+ * one thread.
  *
- * Whatever it is told, what comes out is valid: the changes of a state track are in time order and
- * know their end, no pop finds an empty stack, every state is closed, every link has both ends and
- * a key of its own. What it has to repair, it reports.
+ * Whatever the emitter is told, its output is valid: the changes of a state track are in time order
+ * and know when they end, no pop finds an empty stack, every state is closed, and every link has
+ * both ends and a unique key. It warns of whatever it has to repair.
  *
- * Times are not negative. Events, counters and links may come in any order. */
+ * Times are in nanoseconds since the start of the trace, and are not negative. The changes of one
+ * state track must come in time order. Everything else may come in any order. */
 #ifndef MODEL_EMITTER_H
 #define MODEL_EMITTER_H
 
 #include "model/schema.h"
+#include "model/task.h"
 #include "sort/sorter.h"
 #include "util/map.h"
 
 typedef struct {
     RunWriter *run_writer;
     Schema *schema;
-    const Location *location; /* where the reader is, for warnings; may be NULL */
+    const Location *location; /* for warnings: the reader points it at its position; may be NULL */
     int64_t end;           /* the latest time of any event, counter or link, or of a closed state */
     GPtrArray *stacks;     /* the state tracks */
-    GPtrArray *in_block;   /* those with a change in the lane's open block */
-    GHashTable *link_keys; /* Track to Map: a bit for each key that has served */
+    GPtrArray *in_block;   /* the state tracks that have a change in the current block */
+    GHashTable *link_keys; /* from a Track to a Map that has a bit for each key in use */
     uint64_t spare_keys;
-    bool lossy; /* the reader knows that events are missing, so stray pops are no news */
+    bool lossy; /* the reader sets it if events are missing; an unmatched pop is then no warning */
 } Emitter;
 
 typedef struct {
     int64_t start, end;
     Container *from, *to;
-    uint64_t size, key;
+    uint64_t size; /* in bytes */
+    uint64_t key;  /* tells it from the other links of its track, which one shard must emit */
     int64_t tag;
 } Link;
 
-/* The data of both records of a link. In the first, its fields follow. */
-typedef struct {
-    uint64_t peer; /* the container at the other end */
-    uint64_t size, key;
-    int64_t tag;
-} LinkData;
-
-enum { LINK_WORDS = sizeof(LinkData) / sizeof(uint64_t) };
-
+/* The driver calls these two for a reader's shards. emitter_finish() ends the open states at `end`,
+ * closes the RunWriter and frees what the emitter holds. */
 void emitter_init(Emitter *emitter, Schema *schema, RunWriter *run_writer,
                   const Location *location);
-
-/* Ends the states still open at `end`, closes the lane and frees what the machine holds. */
 void emitter_finish(Emitter *emitter, int64_t end);
 
-/* Makes `value` the only state of the track, even if it is that already: a task begins so. The
- * fields may follow in a second call with the same time and value. */
+/* Makes `value` the only state of the track. Unlike emitter_set(), it starts a new state even if the
+ * value is the same, as when one task follows another of the same name. The fields may be NULL, and
+ * may follow in a second call with the same time and value. */
 void emitter_begin(Emitter *emitter, Track *track, int64_t time, ValueId value,
                    const Fields *fields);
 
@@ -60,14 +56,20 @@ void emitter_clear_all(Emitter *emitter, int64_t time);
 /* Adds `amount` per second, taken evenly from `start` to `end`, to a counter. */
 void emitter_rate(Emitter *emitter, Track *track, int64_t start, int64_t end, double amount);
 
-/* The link gets another key if its own has served. */
+/* Paje requires unique link keys, so a key that is already in use is replaced by a new one. */
 void emitter_link(Emitter *emitter, Track *track, const Link *link, const Fields *fields);
 
-/* The slow paths of what follows. */
+/* Pushes a state that has fields, which may be NULL. */
+void emitter_push_fields(Emitter *emitter, Track *track, int64_t time, ValueId value,
+                         const Fields *fields);
+
+/* The slow paths of the inline functions below. */
 int64_t emitter_prepare(Emitter *emitter, Track *track, int64_t time);
 void emitter_grow_stack(Track *track);
 void emitter_underflow(Emitter *emitter, const Track *track);
 
+/* Appends a change of state, and fills in the end of the change before it. The caller keeps the
+ * track's stack, and fills the `words` of data. */
 static inline Record *emitter_change(Emitter *emitter, Track *track, int64_t time, RecordKind kind,
                                      ValueId value, size_t words)
 {
@@ -89,12 +91,18 @@ static inline Record *emitter_change(Emitter *emitter, Track *track, int64_t tim
     return record;
 }
 
-/* `value` is not 0. */
-static inline void emitter_push(Emitter *emitter, Track *track, int64_t time, ValueId value)
+/* Makes room on the track's stack for a state that is about to be pushed. */
+static inline void emitter_save_top(Track *track)
 {
     if (G_UNLIKELY(track->depth >= track->capacity))
         emitter_grow_stack(track);
     track->below[track->depth++] = track->top;
+}
+
+/* `value` is not 0. */
+static inline void emitter_push(Emitter *emitter, Track *track, int64_t time, ValueId value)
+{
+    emitter_save_top(track);
     emitter_change(emitter, track, time, RECORD_PUSH, value, 0);
 }
 
@@ -113,7 +121,7 @@ static inline void emitter_set(Emitter *emitter, Track *track, int64_t time, Val
 {
     if (value == track->top)
         return;
-    /* Paje's readers disagree on what a set does above other states. */
+    /* Programs that read Paje disagree on what a set does above other states, so avoid that. */
     if (G_UNLIKELY(track->depth > 1 || !value)) {
         emitter_pop(emitter, track, time);
         if (value)
@@ -136,6 +144,7 @@ static inline void emitter_apply(Emitter *emitter, Track *track, int64_t time, R
         emitter_pop(emitter, track, time);
 }
 
+/* Appends any record but a change of state. */
 static inline Record *emitter_append(Emitter *emitter, Track *track, int64_t time, RecordKind kind,
                                      uint32_t value, int64_t number, size_t words)
 {
@@ -166,7 +175,7 @@ static inline void emitter_channel(Emitter *emitter, Track *track, int64_t time,
     emitter_append(emitter, track, time, RECORD_CHANNEL, 0, what, 0);
 }
 
-/* The same for two tracks at once, at the price of one. */
+/* Gives two channels the same value, with a single record where that is possible. */
 static inline void emitter_channels(Emitter *emitter, Track *track, Track *twin, int64_t time,
                                     int64_t what)
 {
@@ -181,6 +190,25 @@ static inline void emitter_channels(Emitter *emitter, Track *track, Track *twin,
 static inline void emitter_add(Emitter *emitter, Track *track, int64_t time, int64_t change)
 {
     emitter_append(emitter, track, time, RECORD_ADD, 0, change, 0);
+}
+
+/* A step in the life of a task: see model/task.h. `value` is 0 except for TASK_STARTED. */
+static inline void emitter_task(Emitter *emitter, const Container *container, int64_t time,
+                                TaskId task, TaskStep step, ValueId value)
+{
+    Record *record =
+        run_writer_append(emitter->run_writer, 1, time, RECORD_TASK, 0, value, (int64_t)task);
+    memcpy(record->data, &(TaskData){.step = step, .container = container->id}, sizeof(uint64_t));
+}
+
+/* Records that `task` cannot start before `predecessor` has ended. */
+static inline void emitter_dependency(Emitter *emitter, const Container *process, int64_t time,
+                                      TaskId predecessor, TaskId task)
+{
+    TaskData data = {.step = TASK_DEPENDS, .container = process->id, .predecessor = predecessor};
+    Record *record = run_writer_append(emitter->run_writer, record_words(sizeof data), time,
+                                       RECORD_TASK, 0, 0, (int64_t)task);
+    memcpy(record->data, &data, sizeof data);
 }
 
 #endif

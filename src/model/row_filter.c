@@ -1,4 +1,5 @@
 #include "model/row_filter.h"
+#include "util/memory.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -11,13 +12,13 @@ static bool has_patterns(const T2pOptions *options)
     return options->rows && *options->rows;
 }
 
-/* A name such as "sh [42]" is meant as it stands. */
+/* Tries an exact match before the glob, because a name such as "sh [42]" is meant literally. */
 static gboolean name_matches(const void *name, const void *pattern)
 {
     return strcmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD) == 0;
 }
 
-/* Some outputs tell rows of one name apart as PARENT/NAME. */
+/* A pattern may also be PARENT/NAME, which is how some outputs distinguish rows of one name. */
 static gboolean container_matches(const void *data, const void *pattern)
 {
     const Container *container = data;
@@ -74,11 +75,11 @@ static int name_compare(const void *a, const void *b)
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Some of `names`, spread evenly so that every kind of row has its chance. */
+/* Lists some of `names` for a message, sampled evenly so that the various kinds of row appear. */
 static char *examples(GPtrArray *names)
 {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    g_ptr_array_extend(sorted, names, NULL, NULL);
+    ptr_array_append(sorted, names);
     g_ptr_array_sort(sorted, name_compare);
     size_t count = MIN(sorted->len, EXAMPLES_MAX);
     GString *text = g_string_new(count ? "there are " : "there are none");
@@ -128,7 +129,7 @@ static void check_options(const T2pOptions *options, const Schema *schema, const
     }
 }
 
-static void reveal(Container *container)
+static void unhide(Container *container)
 {
     for (; container && container->hidden; container = container->parent)
         container->hidden = false;
@@ -151,7 +152,7 @@ void row_filter_prune(const T2pOptions *options, Schema *schema, const char *pat
         track->used &= !track->container->hidden;
     }
     for (guint i = 0; i < wanted->len; i++)
-        reveal(((Container *)wanted->pdata[i])->parent);
+        unhide(((Container *)wanted->pdata[i])->parent);
     if (wanted->len == 0)
         diag_fail(schema->diag, T2P_ERROR_FAILED, "%s: no row matches both --rows and --tid", path);
 }
@@ -159,5 +160,5 @@ void row_filter_prune(const T2pOptions *options, Schema *schema, const char *pat
 void row_filter_restore_track(Track *track)
 {
     track->used = true;
-    reveal(track->container);
+    unhide(track->container);
 }

@@ -1,5 +1,8 @@
-/* The rows that --rows and --tid keep: those that both options let through, by their own name and
- * thread or by those of a container that holds them. */
+/* Selects rows by --rows and --tid. A row is kept if it passes both options. It passes one if
+ * its own name or thread id matches, or that of an ancestor container.
+ *
+ * Any thread may call the predicates. The functions that change the schema are for the main
+ * thread, after the shards have run. */
 #ifndef MODEL_ROW_FILTER_H
 #define MODEL_ROW_FILTER_H
 
@@ -10,15 +13,16 @@ bool row_filter_keeps_name(const T2pOptions *options, const char *name);
 bool row_filter_keeps_thread(const T2pOptions *options, int64_t tid);
 bool row_filter_keeps(const T2pOptions *options, const Container *container);
 
-/* It is a failure if a pattern matches none of `names`. */
+/* Fails if a pattern of --rows matches none of `names`. */
 void row_filter_check_names(const T2pOptions *options, GPtrArray *names, const char *path,
                             Diagnostics *diag);
 
-/* Hides the containers that are not wanted, except those that hold others that are, and leaves the
- * tracks of all these unused. It is a failure if an option matches no row. */
+/* Hides the containers that are not selected, and marks their tracks as unused. The ancestors of
+ * a selected container stay visible, but without their tracks. Fails if an option matches no
+ * row. */
 void row_filter_prune(const T2pOptions *options, Schema *schema, const char *path);
 
-/* Undoes that for one track. */
+/* Marks one pruned track as used again, and makes its container and ancestors visible. */
 void row_filter_restore_track(Track *track);
 
 #endif

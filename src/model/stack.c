@@ -1,6 +1,14 @@
 #include "model/stack.h"
 
-void copy_whole(Copy *copy, const Record *record)
+void stack_grow(Stack *stack, size_t frame_size)
+{
+    stack->capacity = 2 * stack->capacity + 1;
+    stack->frames = g_realloc_n(stack->frames, stack->capacity, frame_size);
+    memset((char *)stack->frames + stack->depth * frame_size, 0,
+           (stack->capacity - stack->depth) * frame_size);
+}
+
+void record_copy_resize(RecordCopy *copy, const Record *record)
 {
     size_t size = record_size(record);
     if (size > copy->room) {
@@ -10,16 +18,9 @@ void copy_whole(Copy *copy, const Record *record)
     memcpy(copy->record, record, size);
 }
 
-void stack_grow(Stack *stack)
-{
-    stack->capacity = 2 * stack->capacity + 1;
-    stack->frames = g_renew(Copy, stack->frames, stack->capacity);
-    memset(stack->frames + stack->depth, 0, (stack->capacity - stack->depth) * sizeof(Copy));
-}
-
-void stack_clear(Stack *stack)
+void record_stack_clear(Stack *stack)
 {
     for (uint32_t i = 0; i < stack->capacity; i++)
-        g_free(stack->frames[i].record);
+        g_free(record_stack_at(stack, i));
     g_free(stack->frames);
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "util/file.h"
+#include "util/memory.h"
 
 enum {
     PIECE_MAX = 1 << 30, /* MPI counts in ints */
@@ -111,7 +112,7 @@ static void *shared_file_open(const char *path)
     errno = 0;
     int result = MPI_File_open(MPI_COMM_SELF, alias, MPI_MODE_WRONLY, MPI_INFO_NULL, &file.handle);
     if (succeeded(result == MPI_SUCCESS))
-        return g_memdup2(&file, sizeof file);
+        return memory_copy(&file, sizeof file);
     file_close(&file.directory);
     return NULL;
 }

@@ -20,7 +20,7 @@ static void make_directory(Diagnostics *diag, const char *path, GPtrArray *creat
     if (mkdir(path, 0777) == 0)
         g_ptr_array_add(created, g_strdup(path));
     else if (errno != EEXIST)
-        diag_fail(diag, T2P_ERROR_FAILED, "%s: cannot make this folder: %s", path,
+        diag_fail(diag, T2P_ERROR_FAILED, "%s: cannot make this directory: %s", path,
                   g_strerror(errno));
 }
 
@@ -70,7 +70,7 @@ static void protect_outputs(const Outputs *outputs)
     }
 }
 
-static void remove_temp_files(const Outputs *outputs)
+void outputs_remove_temp_files(const Outputs *outputs)
 {
     for (guint i = 0; i < outputs->files->len; i++)
         temp_file_remove(&((Output *)outputs->files->pdata[i])->file);
@@ -85,12 +85,13 @@ void outputs_commit(Outputs *outputs)
         make_directory(diag, outputs->directories->pdata[i], created);
     for (guint i = 0; i < outputs->files->len && !diag_failed(diag); i++)
         output_close(outputs->files->pdata[i]);
-    /* New names come first: they need room in the directory, and can be undone anywhere. */
+    /* New files are renamed first: that can fail for lack of space in the directory, and can be
+     * undone on any file system. */
     rename_outputs(outputs, false, created);
     rename_outputs(outputs, true, created);
     if (diag_failed(diag))
         restore_older_files(outputs);
-    remove_temp_files(outputs);
+    outputs_remove_temp_files(outputs);
     if (diag_failed(diag)) {
         for (guint i = created->len; i-- > 0;)
             remove(created->pdata[i]);
@@ -102,10 +103,10 @@ void outputs_commit(Outputs *outputs)
             unlink(outputs->obsolete->pdata[i]);
 }
 
-/* The mutex makes it wait for a commit under way, which must not stop between two renames. */
+/* The mutex makes this wait for a commit in progress, which must not stop between two renames. */
 void outputs_abandon(Outputs *outputs)
 {
     LOCK(&outputs->mutex);
     diag_fail(outputs->diag, T2P_ERROR_FAILED, "interrupted");
-    remove_temp_files(outputs);
+    outputs_remove_temp_files(outputs);
 }

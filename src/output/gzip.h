@@ -1,4 +1,5 @@
-/* A gzip file may be many members end to end, so threads compress their pieces independently. */
+/* Compresses output. A gzip file may be a concatenation of members, so each thread compresses
+ * its pieces independently. Call gzip_member() only if gzip_available(). */
 #ifndef OUTPUT_GZIP_H
 #define OUTPUT_GZIP_H
 

@@ -38,7 +38,7 @@ Outputs *outputs_new(Diagnostics *diag, const char *directory, FileTree *inputs)
 
 void outputs_free(Outputs *outputs)
 {
-    outputs_abandon(outputs);
+    outputs_remove_temp_files(outputs);
     g_hash_table_unref(outputs->targets);
     g_hash_table_unref(outputs->protected_files);
     g_ptr_array_unref(outputs->files);
@@ -86,7 +86,7 @@ bool outputs_make_directory(Outputs *outputs, const char *path)
     g_autofree char *located = outputs_locate(outputs, path);
     g_autofree char *directory = path_resolve(located);
     if (!g_file_test(directory, G_FILE_TEST_IS_DIR) && !is_writable(directory))
-        diag_fail(outputs->diag, T2P_ERROR_FAILED, "%s: cannot make this folder: %s",
+        diag_fail(outputs->diag, T2P_ERROR_FAILED, "%s: cannot make this directory: %s",
                   strcmp(path, ".") == 0 && outputs->directory ? outputs->directory : located,
                   g_strerror(errno));
     LOCK(&outputs->mutex);
@@ -235,7 +235,8 @@ static const char *output_encode(const Output *output, const GString *text, size
     return text->str;
 }
 
-/* Compresses before it waits for its turn, so that only the writing is serialized. */
+/* Compresses `text`, enters the sequencer and writes. Compression comes first, so that threads
+ * do it in parallel. The caller leaves the sequencer when the piece is complete. */
 static void output_write_in_turn(Output *output, size_t ticket, const GString *text)
 {
     size_t size;

@@ -1,8 +1,11 @@
-/* The files that a conversion writes. Each is written to a temporary file, and all are renamed when
- * all are complete. Pipes and devices are written directly. Failures go to the report.
+/* The files that a conversion writes. Each is written to a temporary file, and all are renamed
+ * when all are complete. Pipes and devices are written directly. Failures go to the diagnostics.
  *
  * An output never replaces an input, another output, or a file that does not match its format's
- * signature. */
+ * signature.
+ *
+ * The Outputs own every Output. Several threads may write numbered pieces at once. output_append()
+ * takes no lock, so nothing else may write to that Output meanwhile. */
 #ifndef OUTPUT_OUTPUT_H
 #define OUTPUT_OUTPUT_H
 
@@ -24,7 +27,7 @@ void outputs_free(Outputs *outputs);
  * committed outputs are added to it, so later conversions cannot replace them. */
 void outputs_set_protected_files(Outputs *outputs, ProtectedFiles *files);
 
-/* Where the output named `path` goes, given the folder. */
+/* Returns a new string: `path`, resolved against the output directory if there is one. */
 char *outputs_locate(const Outputs *outputs, const char *path);
 
 /* "-" is standard output, which needs no signature. A name that ends in .gz is compressed. Returns
@@ -36,25 +39,28 @@ Output *outputs_open(Outputs *outputs, const char *path, const Signature *signat
 void outputs_save(Outputs *outputs, const char *path, const Signature *signature,
                   const GString *text);
 
-/* Has a directory created by the commit. Outputs can be opened in it at once. */
+/* Schedules a directory to be created by the commit. Outputs can be opened in it at once. */
 bool outputs_make_directory(Outputs *outputs, const char *path);
 
-/* Has a file deleted by a successful commit, unless it is an output. `path` is not
- * relative to the folder. */
+/* Schedules a file to be deleted by a successful commit, unless it is an output. `path` is not
+ * resolved against the output directory. */
 void outputs_delete(Outputs *outputs, const char *path);
 
+/* Renames all temporary files to their targets. On a failure it removes the new files, and
+ * restores the replaced ones where the file system allows. */
 void outputs_commit(Outputs *outputs);
 
 /* From any thread: removes every temporary file. Nothing can be opened or committed afterwards. */
 void outputs_abandon(Outputs *outputs);
 
-/* Writes the piece numbered `ticket`, waiting for those before it. Every ticket from 0 must come,
- * even after a failure. */
+/* Writes the piece numbered `ticket`, after waiting for the pieces before it. Every ticket from
+ * 0 up must be written, even after a failure, or later ones wait forever. */
 void output_write(Output *output, size_t ticket, const GString *text);
+/* Writes the beginning of a piece, and empties `text`. output_write() must finish the piece. */
 void output_write_part(Output *output, size_t ticket, GString *text);
 
-/* For an unfinished piece, which long names could make huge: writes and empties `text` if it has
- * grown large. */
+/* Bounds the memory of an unfinished piece, which long names could make huge: writes and empties
+ * `text` if it has grown large. */
 static inline void output_drain(Output *output, size_t ticket, GString *text)
 {
     if (G_UNLIKELY(text->len >= 16 << 20))
@@ -68,21 +74,25 @@ void output_append(Output *output, const GString *text);
  * opening touches no file, and only the numbered pieces are written. */
 void outputs_set_transport(Outputs *outputs, const Transport *transport);
 
-/* Whether this process owns the files, which all do but MPI ranks above 0. */
+/* Whether this process owns the files. Only MPI ranks above 0 do not. */
 bool outputs_are_owned(const Outputs *outputs);
 
-/* Whether standard output shows on a screen. Launchers make it a terminal, wherever it leads. */
+/* Whether standard output is a terminal. It is always false under MPI, because launchers attach
+ * a pseudo-terminal even when the output is redirected. */
 bool outputs_reach_screen(const Outputs *outputs);
 
-/* Collective, once the files that have numbered pieces are open. Between joining and parting, each
- * process numbers its own pieces. Those of one round follow each other in the order of ranks. */
+/* Parallel writing under MPI. Every process calls outputs_join() once the files with numbered
+ * pieces are open, brackets each round with the next two functions, and ends with
+ * outputs_part(). These are collective. Each process numbers its own pieces, and within a round
+ * the pieces of the processes follow each other in rank order. */
 void outputs_join(Outputs *outputs, Comm *comm);
 void outputs_begin_round(Outputs *outputs);
 void outputs_end_round(Outputs *outputs);
 void outputs_part(Outputs *outputs);
 
-/* Collective, after parting: every process serializes `data` for all the others, so that a writer
- * can merge what it noted while formatting. Does nothing if the outputs were never joined. */
+/* Collective, after outputs_part(): every process serializes `data` for all the others, so that
+ * a writer can merge what it noted while formatting. Does nothing if outputs_join() was not
+ * called. */
 void outputs_all_gather(Outputs *outputs, SerializeFunc serialize, void *data);
 
 #endif

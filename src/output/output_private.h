@@ -5,6 +5,7 @@
 
 #include "output/output.h"
 #include "output/temp_file.h"
+#include "parallel/sequencer.h"
 #include "util/lock.h"
 
 struct Output {
@@ -23,7 +24,7 @@ struct Output {
     GString *header; /* held back until it is known whether the file is shared; then NULL */
     bool shared;     /* all ranks know the temporary file, and write it only through MPI-IO */
     void *handle;    /* MPI-IO's, or NULL */
-    GString *batch;  /* while joined: this process's pieces of this round */
+    GString *batch;  /* after outputs_join(): this process's pieces of this round */
     GString *placed; /* those of the previous round, until they are written at `offset` */
     int64_t offset;
 };
@@ -39,18 +40,21 @@ struct Outputs {
     GPtrArray *directories; /* to create, resolved */
     GPtrArray *obsolete;    /* to delete */
     const Transport *transport;
-    Comm *comm; /* once joined */
+    Comm *comm; /* set by outputs_join() */
 };
 
 void output_fail(const Output *output, int code);
 
-/* Whether the output may replace what is now at its target. Fails the report if not. */
+/* Removes the files that have not been committed. */
+void outputs_remove_temp_files(const Outputs *outputs);
+
+/* Whether the output may replace what is now at its target. Reports a failure if not. */
 bool output_check_target(Output *output);
 
 /* Writes the header that was held back, if there is one. */
 void output_flush_header(Output *output);
 
-/* On rank 0, while no other rank has data to place: appends to a shared file. */
+/* Appends to a shared file. Only rank 0 calls it, while no other rank has data left to write. */
 bool shared_output_append(Output *output, const char *bytes, size_t size);
 
 #endif

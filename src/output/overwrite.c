@@ -43,7 +43,8 @@ bool signature_matches(const Signature *signature, const char *path, bool gzip)
                                 G_REGEX_RAW | G_REGEX_ANCHORED | G_REGEX_NEWLINE_LF, 0);
 }
 
-/* NULL unless `path` leads to a regular file with something to lose. */
+/* Returns the device and inode as a new string, or NULL unless `path` is a non-empty regular
+ * file. */
 static char *file_identity(const char *path)
 {
     struct stat status;

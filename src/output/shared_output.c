@@ -109,16 +109,18 @@ static void outputs_write_placed(const Outputs *outputs)
     }
 }
 
-/* Half of the processes write before they format, and half after, since a file system may let only
- * one at a time into a file. */
+/* Even ranks write the previous round's data before they format, and odd ranks after. A file
+ * system may allow only one writer at a time, and this way half format while the others write. */
 void outputs_begin_round(Outputs *outputs)
 {
     if (outputs->comm->rank % 2 == 0)
         outputs_write_placed(outputs);
 }
 
-/* `sizes` has, from each rank, the size of its batch for each file. */
-static void output_place(Output *output, GString *const *sizes, guint index)
+/* Computes where this rank's data of the round goes in the file, as a prefix sum over the ranks.
+ * The data is written during the next round. `sizes` has, from each rank, its size for each
+ * file. */
+static void output_assign_offset(Output *output, GString *const *sizes, guint index)
 {
     Comm *comm = output->outputs->comm;
     int64_t before = 0;
@@ -149,14 +151,14 @@ void outputs_end_round(Outputs *outputs)
 {
     Output **files = (Output **)outputs->files->pdata;
     outputs_write_placed(outputs);
-    g_auto(ExchangeBuffers) post = exchange_buffers_new(outputs->comm);
-    for (unsigned rank = 0; rank < post.size; rank++)
+    g_auto(ExchangeBuffers) sizes = exchange_buffers_new(outputs->comm);
+    for (unsigned rank = 0; rank < sizes.size; rank++)
         for (guint i = 0; i < outputs->files->len; i++)
-            g_string_append_len(post.out[rank], (char *)&files[i]->batch->len, sizeof(size_t));
-    if (!comm_alltoallv(outputs->comm, &post))
+            g_string_append_len(sizes.out[rank], (char *)&files[i]->batch->len, sizeof(size_t));
+    if (!comm_alltoallv(outputs->comm, &sizes))
         return;
     for (guint i = 0; i < outputs->files->len; i++) {
-        output_place(files[i], post.in, i);
+        output_assign_offset(files[i], sizes.in, i);
         g_string_truncate(files[i]->batch, 0);
     }
 }

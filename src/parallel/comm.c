@@ -1,6 +1,6 @@
 #include "parallel/comm.h"
 
-enum { ROOM_KEPT = 4, ROOM_MIN = 4096 };
+enum { CAPACITY_RATIO_MAX = 4, CAPACITY_MIN = 4096 };
 
 Comm comm_create(const Transport *transport, Diagnostics *diag)
 {
@@ -33,6 +33,7 @@ bool comm_check_error(Comm *comm)
     return !comm->broken;
 }
 
+/* Broadcasts from each of the ranks 0 to `senders` - 1. */
 static bool broadcast_in_turn(Comm *comm, unsigned senders, SerializeFunc serialize, void *data)
 {
     if (!comm_check_error(comm))
@@ -69,10 +70,11 @@ unsigned comm_allreduce_min(Comm *comm, unsigned number)
                                                      : number;
 }
 
-/* Buffers keep their room for the next round, but not that of a burst long past. */
-static void empty(GString **bytes)
+/* Empties a buffer. It keeps its allocation for the next round, unless that is far larger than
+ * its last content, so that one burst does not hold memory for the rest of the conversion. */
+static void reset_buffer(GString **bytes)
 {
-    if ((*bytes)->allocated_len > ROOM_KEPT * ((*bytes)->len + ROOM_MIN)) {
+    if ((*bytes)->allocated_len > CAPACITY_RATIO_MAX * ((*bytes)->len + CAPACITY_MIN)) {
         g_string_free(*bytes, TRUE);
         *bytes = g_string_new(NULL);
     }
@@ -84,15 +86,16 @@ bool comm_alltoallv(Comm *comm, const ExchangeBuffers *buffers)
     if (!comm_check_error(comm))
         return false;
     for (unsigned i = 0; i < buffers->size; i++)
-        empty(&buffers->in[i]);
+        reset_buffer(&buffers->in[i]);
     if (comm->transport)
         comm->transport->exchange(buffers->out, buffers->in);
+    /* What a process sends to itself only changes buffers. */
     GString *own = buffers->out[comm->rank];
     buffers->out[comm->rank] = buffers->in[comm->rank];
     buffers->in[comm->rank] = own;
     for (unsigned i = 0; i < buffers->size; i++)
         if (i != comm->rank)
-            empty(&buffers->out[i]);
+            reset_buffer(&buffers->out[i]);
     return true;
 }
 

@@ -1,21 +1,28 @@
-/* The processes of a conversion: one, or those of trace2paje-mpi. All take the same steps, and meet
- * in the calls below, which each must make in the same order, from its crew's leader.
+/* A communicator: the processes of a conversion, which are a single one or the ranks of
+ * trace2paje-mpi. comm_check_error() and the comm_* functions after it are collective: every
+ * process must call them in the same order, from its main thread.
  *
- * A process that has failed need not keep to that. Every meeting starts as comm_check_error() does,
- * and so does the end of a conversion, so the others learn of the failure wherever they wait. From
- * then on meetings return false at once. A team of one meets nobody, and conveys nothing. */
+ * A process that has failed may skip collectives without causing a deadlock. Every collective
+ * begins with the same all-reduce, comm_check_error(), and the conversion ends with one. So the
+ * next check that the failed process makes pairs up with whichever collective the others are
+ * waiting in, and they all receive its error. From then on, collectives return at once and
+ * communicate nothing.
+ *
+ * With a single process, no serialize function is ever called. */
 #ifndef PARALLEL_COMM_H
 #define PARALLEL_COMM_H
 
 #include "util/diagnostics.h"
 
-/* How processes reach each other; src/mpi has the one there is. */
+/* The communication primitives. src/mpi implements them with MPI, so no other code needs mpi.h. */
 typedef struct {
     unsigned rank, size;
     unsigned (*allreduce_min)(unsigned number);
     void (*broadcast)(unsigned from, GString *bytes);
-    void (*exchange)(GString *const *out, GString *const *in); /* by rank, with all the others */
-    /* A file that all write. These concern only the caller, and set errno if they fail. */
+    /* All-to-all, indexed by rank; skips the caller's own rank. */
+    void (*exchange)(GString *const *out, GString *const *in);
+    /* Access to a file that all processes write. These are not collective, and set errno on
+     * failure. */
     void *(*open)(const char *path);
     bool (*write)(void *file, const char *bytes, size_t size, int64_t offset);
     bool (*close)(void *file);
@@ -23,41 +30,51 @@ typedef struct {
 
 typedef struct {
     unsigned rank, size;
-    const Transport *transport; /* NULL for a team of one */
+    const Transport *transport; /* NULL if there is a single process */
     Diagnostics *diag;
+    /* A collective has found that some process failed. */
     bool broken;
 } Comm;
 
-/* What a process sends to each, and has received from each, by rank. */
+/* The buffers of an all-to-all, indexed by rank: `out` to send, and `in` as received. */
 typedef struct {
     GString **out, **in;
     unsigned size;
 } ExchangeBuffers;
 
+/* `transport` may be NULL. Both arguments are borrowed, and a Comm needs no freeing. */
 Comm comm_create(const Transport *transport, Diagnostics *diag);
 
-/* The first process owns the outputs, and its report is the whole conversion's. */
+/* The root process, rank 0, owns the outputs and reports the diagnostics of all processes. */
 static inline bool comm_is_root(const Comm *comm)
 {
     return comm->rank == 0;
 }
 
-/* Whether none has failed. If one has, all take on its failure. */
+/* Returns true if no process has failed. Otherwise the error of the lowest failed rank becomes
+ * the error of every process. */
 bool comm_check_error(Comm *comm);
 
-/* The first process packs a parcel, which the others unpack. */
+/* Broadcast: the root calls `serialize` to pack `data`, and every other process calls it to
+ * unpack into its own `data`. Returns false, without calling it, if any process has failed. */
 bool comm_bcast(Comm *comm, SerializeFunc serialize, void *data);
 
-/* Each does so in turn, by rank. */
+/* All-gather: one broadcast from each process, in rank order. So `serialize` packs once and
+ * unpacks once for every other rank, and a process may have unpacked the data of lower ranks
+ * before it packs its own. Returns false if any process has failed. */
 bool comm_allgather(Comm *comm, SerializeFunc serialize, void *data);
 
-/* The first process's number, and the least of all. */
+/* Returns the root's `number`, or the caller's own after a failure. */
 uint64_t comm_bcast_u64(Comm *comm, uint64_t number);
+/* Returns the minimum over all processes, or the caller's own `number` after a failure. */
 unsigned comm_allreduce_min(Comm *comm, unsigned number);
 
-/* Delivers and empties `post->out`. */
+/* All-to-all: `out[r]` of this process becomes `in[this rank]` of process r, also when r is this
+ * process. The `out` buffers are left empty, and the `in` buffers are valid until the next call.
+ * Returns false if any process has failed. */
 bool comm_alltoallv(Comm *comm, const ExchangeBuffers *buffers);
 
+/* Returns empty buffers for every rank. This is not collective. */
 ExchangeBuffers exchange_buffers_new(const Comm *comm);
 void exchange_buffers_clear(ExchangeBuffers *buffers);
 

@@ -1,5 +1,7 @@
-/* Work that a thread will soon need done, such as reading its next block. An idle thread of the
- * crew does it early; if there is none, the owner does it when the time comes. */
+/* A future is work whose result a thread will soon need, such as reading its next block. An idle
+ * thread of the pool does it early. If there is none, the owner does it when it waits for it.
+ *
+ * One thread at a time owns a FutureQueue and its futures. */
 #ifndef PARALLEL_FUTURE_H
 #define PARALLEL_FUTURE_H
 
@@ -9,6 +11,7 @@
 
 typedef struct FutureQueue FutureQueue;
 
+/* The owner sets `run` and `data`, and leaves the rest zero. A future that is done can be reused. */
 typedef struct {
     void (*run)(void *data);
     void *data;
@@ -18,13 +21,16 @@ typedef struct {
 
 FutureQueue *future_queue_new(ThreadPool *thread_pool);
 
-/* Waits for the helpers. An errand that none takes is never run. */
-void future_queue_free(FutureQueue *future_queue);
+/* All its futures must be done or cancelled. */
+void future_queue_free(FutureQueue *queue);
 
-/* `future` must be done, as a new one is. Returns whether a thread was idle. */
-bool future_submit(FutureQueue *future_queue, Future *future);
+/* Returns whether a thread was idle to take it. */
+bool future_submit(FutureQueue *queue, Future *future);
 
-/* Returns when it is done. Rather than wait for a helper, does the work of one. */
-void future_wait(FutureQueue *future_queue, Future *future);
+/* Returns when the future is done. While another thread runs it, this runs other queued futures. */
+void future_wait(FutureQueue *queue, Future *future);
+
+/* Returns when the future is not running and never will. It may or may not have run. */
+void future_cancel(FutureQueue *queue, Future *future);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "util/lock.h"
 
+/* How many jobs may be admitted beyond the number of threads. See thread_pool_try_submit(). */
 enum { QUEUE_MAX = 3 };
 
 typedef struct {
@@ -15,8 +16,11 @@ struct ThreadPool {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     unsigned size;
-    unsigned load; /* jobs waiting or running, plus the leader unless it is in thread_pool_wait() */
-    unsigned brief; /* running jobs that are no parallel_for() */
+    /* Jobs queued or running, plus 1 for the main thread unless it is in thread_pool_wait(). */
+    unsigned load;
+    unsigned short_jobs; /* running jobs, not counting the loops of parallel_for() */
+    /* A stack of `waiting` jobs. The count is atomic so that idle workers can spin on it without
+     * the mutex. */
     Job *jobs;
     atomic_size_t waiting;
     pthread_t *threads;
@@ -57,7 +61,8 @@ unsigned thread_pool_size(const ThreadPool *thread_pool)
 
 static void loop_run(void *data);
 
-/* With the mutex held: runs one job, or sleeps until something changes. */
+/* Runs one queued job, or sleeps until something changes. Call it with the mutex held, which it
+ * releases meanwhile. */
 static void thread_pool_step(ThreadPool *thread_pool)
 {
     if (thread_pool->waiting == 0) {
@@ -65,11 +70,11 @@ static void thread_pool_step(ThreadPool *thread_pool)
         return;
     }
     Job job = thread_pool->jobs[--thread_pool->waiting];
-    thread_pool->brief += job.run != loop_run;
+    thread_pool->short_jobs += job.run != loop_run;
     pthread_mutex_unlock(&thread_pool->mutex);
     job.run(job.data);
     pthread_mutex_lock(&thread_pool->mutex);
-    thread_pool->brief -= job.run != loop_run;
+    thread_pool->short_jobs -= job.run != loop_run;
     if (--thread_pool->load == 0)
         pthread_cond_broadcast(&thread_pool->changed);
 }
@@ -99,11 +104,23 @@ static bool thread_pool_start_thread(ThreadPool *thread_pool)
     return started;
 }
 
+/* The admission rule. `load` is the number of threads that are busy or have a job waiting for
+ * them.
+ *
+ * - If load < size, a thread is free, and the job is admitted.
+ * - If all threads are busy and one of them runs a short job, such as sorting a block, that
+ *   thread will soon be free. Up to QUEUE_MAX more jobs are admitted, so that it finds its next
+ *   job ready and does not idle until the producer has made another.
+ * - If all threads are busy and none runs a short job, they are in parallel_for() loops, which
+ *   may last as long as the whole input. A queued job would hold its memory for all that time,
+ *   so it is refused. */
 bool thread_pool_try_submit(ThreadPool *thread_pool, void (*job)(void *data), void *data)
 {
     LOCK(&thread_pool->mutex);
-    if (thread_pool->load >= thread_pool->size + (thread_pool->brief > 0 ? QUEUE_MAX : 0))
+    if (thread_pool->load >= thread_pool->size + (thread_pool->short_jobs > 0 ? QUEUE_MAX : 0))
         return false;
+    /* The busy main thread is 1 of `load`, so load > started means that every started worker is
+     * taken. Start another, up to size - 1. If the system has no thread to give, refuse the job. */
     if (thread_pool->load > thread_pool->started && thread_pool->load < thread_pool->size &&
         !thread_pool_start_thread(thread_pool))
         return false;
@@ -116,6 +133,7 @@ bool thread_pool_try_submit(ThreadPool *thread_pool, void (*job)(void *data), vo
 void thread_pool_wait(ThreadPool *thread_pool)
 {
     LOCK(&thread_pool->mutex);
+    /* While it waits, the main thread is available for jobs like any worker. */
     thread_pool->load--;
     while (thread_pool->load > 0)
         thread_pool_step(thread_pool);
@@ -131,6 +149,7 @@ typedef struct {
 
 static void loop_run(void *data)
 {
+    /* Every thread of a parallel_for() runs this, and takes the next index until none is left. */
     Loop *loop = data;
     for (size_t i = loop->next++; i < loop->count; i = loop->next++)
         loop->work(loop->data, i);
@@ -139,6 +158,7 @@ static void loop_run(void *data)
 void parallel_for(ThreadPool *thread_pool, size_t count, void (*work)(void *data, size_t index),
                   void *data)
 {
+    /* Earlier jobs are finished first, or their threads would be refused a part in the loop. */
     Loop loop = {.work = work, .data = data, .count = count, .next = 0};
     thread_pool_wait(thread_pool);
     for (size_t helpers = 1;

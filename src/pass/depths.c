@@ -1,40 +1,42 @@
 #include "pass/depths.h"
 
-#include "util/lock.h"
-#include "write/writer.h"
+#include "model/stack.h"
 
-struct Depths {
-    Sequencer sequencer;
-    uint32_t *of_track;
-};
+typedef struct {
+    Pass pass;
+    uint32_t of_track[];
+} Depths;
 
-Depths *depths_new(const Schema *schema)
+static void *allocate_depths(Pass *pass G_GNUC_UNUSED, Batch *batch)
 {
-    Depths *depths = g_new(Depths, 1);
-    *depths =
-        (Depths){.sequencer = SEQUENCER_INIT, .of_track = g_new0(uint32_t, schema->tracks->len)};
-    return depths;
+    return batch_allocate(batch, batch->count * sizeof(uint32_t));
 }
 
-void depths_free(Depths *depths)
+static void follow_depths(Pass *pass, Batch *batch, void *visited)
 {
-    g_free(depths->of_track);
-    g_free(depths);
-}
-
-uint32_t *depths_before(Depths *depths, const Batch *batch)
-{
-    uint32_t *before = g_new(uint32_t, batch->count);
-    sequencer_enter(&depths->sequencer, batch->index);
-    for (size_t i = 0; i < batch->carried_count; i++)
-        depths->of_track[batch->carried[i].track] = (uint32_t)batch->carried[i].number;
+    uint32_t *before = visited;
     for (size_t i = 0; i < batch->count; i++) {
         const Record *record = batch_record(batch, i);
-        uint32_t *depth = &depths->of_track[record->track];
+        uint32_t *depth = &((Depths *)pass)->of_track[record->track];
         before[i] = *depth;
         if (record_is_state(record))
-            *depth = depth_after(record, *depth);
+            *depth = stack_depth_after(*depth, record);
     }
-    sequencer_leave(&depths->sequencer);
-    return before;
+    batch->depths = before;
+}
+
+static void resume_depth(Pass *pass, uint32_t track, uint64_t depth)
+{
+    ((Depths *)pass)->of_track[track] = (uint32_t)depth;
+}
+
+Pass *depths_new(const Schema *schema)
+{
+    static const PassClass class = {.visit = allocate_depths,
+                                    .visit_in_order = follow_depths,
+                                    .resume_track = resume_depth,
+                                    .free = (void (*)(Pass *))g_free};
+    Depths *depths = g_malloc0(sizeof *depths + (schema->tracks->len + 1) * sizeof(uint32_t));
+    depths->pass = pass_of_class(&class);
+    return &depths->pass;
 }

@@ -1,79 +1,92 @@
+/* The pass cannot tell whether a state is long when the state begins. So for each track it keeps
+ * the stack of open input states, and decides late:
+ *
+ * - The lowest `long_depth` open states have already lasted the resolution. They are in the output.
+ * - When the next one up reaches that age it is promoted: it is emitted with its original start.
+ * - If it ends sooner, it is short. Its duration is a vote for its name in the current bucket. The
+ *   time during which no short state is open is a vote for showing the long state under them.
+ * - When the bucket is as long as the resolution, the winner is emitted as the "overlay": one state
+ *   on top of the long ones, which stands for all the short ones. A bucket with the same winner as
+ *   the one before emits nothing.
+ *
+ * The output is therefore emitted up to two resolutions late, and out of order across tracks. It
+ * goes into a second sorter, which puts that right. */
 #include "pass/downsample.h"
 
 #include "model/emitter.h"
 #include "model/stack.h"
-#include "pass/counter_sums.h"
-#include "util/lock.h"
 
 enum { CANDIDATES_MAX = 8 };
 
 typedef struct {
-    int64_t what; /* tells most of those apart that differ */
+    int64_t what; /* the value or the number: a quick first test of equality */
     int64_t time;
-    Copy sample;
+    RecordCopy sample;
 } Candidate;
 
-/* What has happened in the current stretch. */
 typedef struct {
-    int64_t since;
-    int64_t bare; /* the time with nothing above the long states */
+    int64_t start;
+    int64_t uncovered; /* the time during which no short state was open */
     unsigned count;
     Candidate candidates[CANDIDATES_MAX];
 } Bucket;
 
-/* A track, or the links that leave a container. What it shows is its long states, which are the
- * lowest of those that are open, and perhaps a cover on them that stands for the short ones. */
+typedef enum {
+    OVERLAY_NONE,
+    OVERLAY_MERGED, /* the winner of an earlier bucket */
+    OVERLAY_ENDED   /* a long state that has ended, but stays until something replaces it */
+} Overlay;
+
+/* The state of one track, or of the links that leave one container. */
 typedef struct {
-    Stack open;
-    uint32_t long_ones;
-    enum { COVER_NONE, COVER_MERGED, COVER_LONG } cover; /* the last: a long state that has ended */
+    Stack open; /* a record stack */
+    uint32_t long_depth;
+    Overlay overlay;
     int64_t now;
     Bucket bucket;
-    Copy merged;
-    Track shown;
-} DownsampleTrack;
+    RecordCopy merged; /* the overlay's record; for a channel of amounts, the running sum */
+    Track output;      /* the emitter's state for the thinned copy of the track */
+} ThinnedTrack;
 
 typedef struct {
-    Sequencer sequencer;
+    Pass pass;
     const Schema *schema;
     int64_t resolution;
-    CounterSums *counter_sums;
     Emitter emitter;
-    DownsampleTrack **track_states; /* by track, then by container */
-    GPtrArray *in_use; /* in the order in which they came, which no thread's timing changes */
+    ThinnedTrack **tracks; /* by track id, followed by one for each container id */
+    GPtrArray *in_use;     /* in order of first appearance, which does not depend on threads */
 } Downsampler;
 
-static void track_state_free(void *data)
+static void thinned_track_free(void *data)
 {
-    DownsampleTrack *track_state = data;
-    stack_clear(&track_state->open);
+    ThinnedTrack *track = data;
+    record_stack_clear(&track->open);
     for (unsigned i = 0; i < CANDIDATES_MAX; i++)
-        g_free(track_state->bucket.candidates[i].sample.record);
-    g_free(track_state->merged.record);
-    g_free(track_state->shown.below);
-    g_free(track_state);
+        g_free(track->bucket.candidates[i].sample.record);
+    g_free(track->merged.record);
+    g_free(track->output.below);
+    g_free(track);
 }
 
-static DownsampleTrack *downsampler_add_track_state(Downsampler *downsampler, const Record *first)
+static ThinnedTrack *add_track(Downsampler *self, const Record *first)
 {
-    const Track *track = downsampler->schema->tracks->pdata[first->track];
-    DownsampleTrack *track_state = g_new0(DownsampleTrack, 1);
-    track_state->shown =
-        (Track){.id = track->id, .type = track->type, .container = track->container};
-    track_state->now = track_state->bucket.since = first->key;
-    g_ptr_array_add(downsampler->in_use, track_state);
-    return track_state;
+    const Track *input = self->schema->tracks->pdata[first->track];
+    ThinnedTrack *track = g_new0(ThinnedTrack, 1);
+    track->output = (Track){.id = input->id, .type = input->type, .container = input->container};
+    track->now = track->bucket.start = first->key;
+    g_ptr_array_add(self->in_use, track);
+    return track;
 }
 
-static inline DownsampleTrack *downsampler_track_state(Downsampler *downsampler, size_t index,
-                                                       const Record *record)
+static inline ThinnedTrack *get_track(Downsampler *self, size_t index, const Record *record)
 {
-    if (G_UNLIKELY(!downsampler->track_states[index]))
-        downsampler->track_states[index] = downsampler_add_track_state(downsampler, record);
-    return downsampler->track_states[index];
+    if (G_UNLIKELY(!self->tracks[index]))
+        self->tracks[index] = add_track(self, record);
+    return self->tracks[index];
 }
 
-static bool same(const Record *a, const Record *b)
+/* Whether two records look the same in a viewer. The fields of states do not count. */
+static bool look_alike(const Record *a, const Record *b)
 {
     return a->value == b->value &&
            (record_is_state(a) || (a->number == b->number && a->words == b->words &&
@@ -82,156 +95,154 @@ static bool same(const Record *a, const Record *b)
 
 static void bucket_restart(Bucket *bucket, int64_t time)
 {
-    bucket->since = time;
-    bucket->bare = bucket->count = 0;
+    bucket->start = time;
+    bucket->uncovered = bucket->count = 0;
 }
 
-/* When there are too many candidates, the weakest makes room. */
-static void bucket_add(Bucket *bucket, const Record *record, int64_t time)
+/* If there are too many candidates, the new one replaces the one with the least time. */
+static void bucket_vote(Bucket *bucket, const Record *record, int64_t time)
 {
     int64_t what = record_is_state(record) ? (int64_t)record->value : record->number;
-    Candidate *place = bucket->candidates;
-    for (Candidate *at = place; at < bucket->candidates + bucket->count; at++) {
-        if (at->what == what && same(at->sample.record, record)) {
+    Candidate *weakest = bucket->candidates;
+    for (Candidate *at = weakest; at < bucket->candidates + bucket->count; at++) {
+        if (at->what == what && look_alike(at->sample.record, record)) {
             at->time += time;
             return;
         }
-        place = at->time < place->time ? at : place;
+        weakest = at->time < weakest->time ? at : weakest;
     }
-    if (bucket->count < CANDIDATES_MAX)
-        place = &bucket->candidates[bucket->count++];
-    place->what = what;
-    place->time = time;
-    copy_set(&place->sample, record);
+    Candidate *slot =
+        bucket->count < CANDIDATES_MAX ? &bucket->candidates[bucket->count++] : weakest;
+    slot->what = what;
+    slot->time = time;
+    record_copy_set(&slot->sample, record);
 }
 
-/* NULL if the stretch was mostly bare. */
+/* NULL if no short state took more of the bucket than the long state under them. */
 static const Record *bucket_winner(const Bucket *bucket)
 {
     const Record *winner = NULL;
-    int64_t max = bucket->bare;
+    int64_t best = bucket->uncovered;
     for (const Candidate *at = bucket->candidates; at < bucket->candidates + bucket->count; at++) {
-        if (at->time > max) {
-            max = at->time;
+        if (at->time > best) {
+            best = at->time;
             winner = at->sample.record;
         }
     }
     return winner;
 }
 
-static bool shows_states(const DownsampleTrack *track_state)
+static bool has_states(const ThinnedTrack *track)
 {
-    return track_state->shown.type->kind == TYPE_STATE;
+    return track->output.type->kind == TYPE_STATE;
 }
 
-static void uncover(Downsampler *downsampler, DownsampleTrack *track_state, int64_t time)
+static void remove_overlay(Downsampler *self, ThinnedTrack *track, int64_t time)
 {
-    if (track_state->cover != COVER_NONE && shows_states(track_state))
-        emitter_pop(&downsampler->emitter, &track_state->shown, time);
-    track_state->cover = COVER_NONE;
+    if (track->overlay != OVERLAY_NONE && has_states(track))
+        emitter_pop(&self->emitter, &track->output, time);
+    track->overlay = OVERLAY_NONE;
 }
 
-/* Puts what `record` began in the place of the cover. */
-static void show(Downsampler *downsampler, DownsampleTrack *track_state, const Record *record,
-                 int64_t time, bool fields)
+/* Emits a copy of `record` at `time`, in place of the overlay. */
+static void emit_copy(Downsampler *self, ThinnedTrack *track, const Record *record, int64_t time,
+                      bool with_fields)
 {
-    Track *track = &track_state->shown;
     if (record->kind == RECORD_PUSH) {
-        uncover(downsampler, track_state, time);
-        if (track->depth >= track->capacity)
-            emitter_grow_stack(track);
-        track->below[track->depth++] = track->top;
+        remove_overlay(self, track, time);
+        emitter_save_top(&track->output);
     } else if (record->kind == RECORD_SET) {
-        track->depth = 1;
+        track->output.depth = 1;
     } else {
-        run_writer_copy(downsampler->emitter.run_writer, record)->key = time;
+        run_writer_copy(self->emitter.run_writer, record)->key = time;
         return;
     }
-    size_t words = fields ? record->words : 0;
+    size_t words = with_fields ? record->words : 0;
     Record *copy =
-        emitter_change(&downsampler->emitter, track, time, record->kind, record->value, words);
+        emitter_change(&self->emitter, &track->output, time, record->kind, record->value, words);
     memcpy(copy->data, record->data, words * sizeof *record->data);
 }
 
-/* Shows the stretch that ends at `time`. One that is shorter than the grain adds no state. */
-static void end_bucket(Downsampler *downsampler, DownsampleTrack *track_state, int64_t time)
+/* Emits the winner of the bucket that ends at `time`, and starts the next. A bucket that is shorter
+ * than the resolution adds no state, but can give a counter its first level. */
+static void end_bucket(Downsampler *self, ThinnedTrack *track, int64_t time)
 {
-    Bucket *bucket = &track_state->bucket;
+    Bucket *bucket = &track->bucket;
     const Record *winner = bucket_winner(bucket);
-    bool counts = time - bucket->since >= downsampler->resolution ||
-                  (track_state->cover == COVER_NONE && !shows_states(track_state));
-    if (!winner && bucket->bare > 0) {
-        uncover(downsampler, track_state, bucket->since);
+    bool counts = time - bucket->start >= self->resolution ||
+                  (track->overlay == OVERLAY_NONE && !has_states(track));
+    if (!winner && bucket->uncovered > 0) {
+        remove_overlay(self, track, bucket->start);
     } else if (winner && counts &&
-               (track_state->cover != COVER_MERGED || !same(track_state->merged.record, winner))) {
-        show(downsampler, track_state, winner, bucket->since, false);
-        copy_set(&track_state->merged, winner);
-        track_state->cover = COVER_MERGED;
+               (track->overlay != OVERLAY_MERGED || !look_alike(track->merged.record, winner))) {
+        emit_copy(self, track, winner, bucket->start, false);
+        record_copy_set(&track->merged, winner);
+        track->overlay = OVERLAY_MERGED;
     }
     bucket_restart(bucket, time);
 }
 
-/* The lowest of the short states has turned out to be long. What was nested in it so far is less
- * than a grain, and counts as bare. */
-static void promote(Downsampler *downsampler, DownsampleTrack *track_state)
+/* The lowest undecided state has turned out to be long. A new bucket begins where it began. What
+ * has been nested in it so far lasted less than the resolution, and counts as uncovered. */
+static void promote(Downsampler *self, ThinnedTrack *track)
 {
-    const Copy *frame = &track_state->open.frames[track_state->long_ones++];
-    int64_t start = frame->record->key;
-    end_bucket(downsampler, track_state, start);
-    show(downsampler, track_state, frame->record, start, true);
-    track_state->cover = COVER_NONE;
-    track_state->bucket.bare =
-        (track_state->long_ones < track_state->open.depth ? frame[1].record->key
-                                                          : track_state->now) -
-        start;
+    const Record *record = record_stack_at(&track->open, track->long_depth++);
+    end_bucket(self, track, record->key);
+    emit_copy(self, track, record, record->key, true);
+    track->overlay = OVERLAY_NONE;
+    bool covered = track->long_depth < track->open.depth;
+    int64_t until = covered ? record_stack_at(&track->open, track->long_depth)->key : track->now;
+    track->bucket.uncovered = until - record->key;
 }
 
-static inline void advance(Downsampler *downsampler, DownsampleTrack *track_state, int64_t time)
+/* Lets time pass on a track, up to its next record. */
+static inline void advance(Downsampler *self, ThinnedTrack *track, int64_t time)
 {
-    const Stack *open = &track_state->open;
-    while (track_state->long_ones < open->depth &&
-           time - open->frames[track_state->long_ones].record->key >= downsampler->resolution)
-        promote(downsampler, track_state);
-    if (track_state->long_ones == open->depth) {
-        if (time - track_state->now >= downsampler->resolution)
-            end_bucket(downsampler, track_state, track_state->now);
-        track_state->bucket.bare += time - track_state->now;
-        if (time - track_state->bucket.since >= downsampler->resolution)
-            end_bucket(downsampler, track_state, time);
+    const Stack *open = &track->open;
+    while (track->long_depth < open->depth &&
+           time - record_stack_at(open, track->long_depth)->key >= self->resolution)
+        promote(self, track);
+    if (track->long_depth == open->depth) {
+        /* A long gap between short states gets a bucket of its own. */
+        if (time - track->now >= self->resolution)
+            end_bucket(self, track, track->now);
+        track->bucket.uncovered += time - track->now;
+        if (time - track->bucket.start >= self->resolution)
+            end_bucket(self, track, time);
     }
-    track_state->now = time;
+    track->now = time;
 }
 
-static inline void end_top(Downsampler *downsampler, DownsampleTrack *track_state)
+/* Ends the top input state. One that is nested in a short state leaves no trace. */
+static inline void end_top(Downsampler *self, ThinnedTrack *track)
 {
-    uint32_t top = --track_state->open.depth;
-    if (top == track_state->long_ones) {
-        const Record *record = track_state->open.frames[top].record;
-        bucket_add(&track_state->bucket, record, track_state->now - record->key);
-        if (track_state->now - track_state->bucket.since >= downsampler->resolution)
-            end_bucket(downsampler, track_state, track_state->now);
-    } else if (top < track_state->long_ones) {
-        end_bucket(downsampler, track_state, track_state->now);
-        uncover(downsampler, track_state, track_state->now);
-        track_state->long_ones = top;
-        track_state->cover = COVER_LONG;
+    uint32_t top = --track->open.depth;
+    if (top == track->long_depth) {
+        const Record *record = record_stack_at(&track->open, top);
+        bucket_vote(&track->bucket, record, track->now - record->key);
+        if (track->now - track->bucket.start >= self->resolution)
+            end_bucket(self, track, track->now);
+    } else if (top < track->long_depth) {
+        end_bucket(self, track, track->now);
+        remove_overlay(self, track, track->now);
+        track->long_depth = top;
+        track->overlay = OVERLAY_ENDED;
     }
 }
 
-static void downsample_change(Downsampler *downsampler, DownsampleTrack *track_state,
-                              const Record *record)
+static void thin_change(Downsampler *self, ThinnedTrack *track, const Record *record)
 {
-    advance(downsampler, track_state, record->key);
-    if (stack_survivors(&track_state->open, record) < track_state->open.depth)
-        end_top(downsampler, track_state);
+    advance(self, track, record->key);
+    if (stack_survivors(track->open.depth, record) < track->open.depth)
+        end_top(self, track);
     if (record->kind != RECORD_POP)
-        stack_apply(&track_state->open, record);
+        record_stack_apply(&track->open, record);
 }
 
-/* Whether `what` is the first of its kind in this grain. */
-static bool is_news(const Downsampler *downsampler, Bucket *bucket, int64_t time, int64_t what)
+/* For events and links: whether `what` is new in the current bucket, and there is room for it. */
+static bool is_first_in_bucket(const Downsampler *self, Bucket *bucket, int64_t time, int64_t what)
 {
-    if (time - bucket->since >= downsampler->resolution)
+    if (time - bucket->start >= self->resolution)
         bucket_restart(bucket, time);
     for (unsigned i = 0; i < bucket->count; i++)
         if (bucket->candidates[i].what == what)
@@ -242,36 +253,33 @@ static bool is_news(const Downsampler *downsampler, Bucket *bucket, int64_t time
     return true;
 }
 
-static void show_amount(Downsampler *downsampler, DownsampleTrack *track_state)
+/* Emits the running sum. Marking it as withdrawn restarts it from 0. */
+static void emit_amount(Downsampler *self, ThinnedTrack *track)
 {
-    run_writer_copy(downsampler->emitter.run_writer, track_state->merged.record);
-    track_state->bucket.since = track_state->merged.record->key;
-    track_state->merged.record->kind = RECORD_NONE;
+    run_writer_copy(self->emitter.run_writer, track->merged.record);
+    track->bucket.start = track->merged.record->key;
+    track->merged.record->kind = RECORD_NONE;
 }
 
-/* Amounts add up, to the end of each stretch. */
-static void downsample_amount(Downsampler *downsampler, DownsampleTrack *track_state,
-                              const Record *record)
+static void thin_amount(Downsampler *self, ThinnedTrack *track, const Record *record)
 {
-    const Record *last = track_state->merged.record;
+    const Record *last = track->merged.record;
     uint64_t sum = last && last->kind != RECORD_NONE ? (uint64_t)last->number : 0;
-    copy_set(&track_state->merged, record);
-    track_state->merged.record->number = (int64_t)(sum + (uint64_t)record->number);
-    if (!last || record->key - track_state->bucket.since >= downsampler->resolution)
-        show_amount(downsampler, track_state);
+    record_copy_set(&track->merged, record);
+    track->merged.record->number = (int64_t)(sum + (uint64_t)record->number);
+    if (!last || record->key - track->bucket.start >= self->resolution)
+        emit_amount(self, track);
 }
 
-/* Both ends go or stay together, so the second is made from the first. */
-static void downsample_link(Downsampler *downsampler, const Record *start)
+/* Both ends of a link must be kept or dropped together, so the end is rebuilt from the start. */
+static void thin_link(Downsampler *self, const Record *start)
 {
-    DownsampleTrack *source = downsampler_track_state(
-        downsampler, downsampler->schema->tracks->len + start->value, start);
-    LinkData link;
-    memcpy(&link, start->data, sizeof link);
+    ThinnedTrack *source = get_track(self, self->schema->tracks->len + start->value, start);
+    LinkData link = record_link(start);
     uint32_t target = (uint32_t)link.peer;
-    if (!is_news(downsampler, &source->bucket, start->key, target))
+    if (!is_first_in_bucket(self, &source->bucket, start->key, target))
         return;
-    RunWriter *run_writer = downsampler->emitter.run_writer;
+    RunWriter *run_writer = self->emitter.run_writer;
     run_writer_copy(run_writer, start);
     link.peer = start->value;
     Record *end = run_writer_append(run_writer, LINK_WORDS, start->number, RECORD_LINK_END,
@@ -279,63 +287,69 @@ static void downsample_link(Downsampler *downsampler, const Record *start)
     memcpy(end->data, &link, sizeof link);
 }
 
-static void downsample_record(Downsampler *downsampler, const Record *record)
+static void thin_record(Downsampler *self, const Record *record)
 {
     if (record->kind == RECORD_LINK_START)
-        downsample_link(downsampler, record);
-    if (record->kind == RECORD_NONE || record->kind == RECORD_LINK_START ||
-        record->kind == RECORD_LINK_END)
+        thin_link(self, record);
+    if (record->kind == RECORD_NONE || record->kind == RECORD_TASK || record_is_link(record))
         return;
-    DownsampleTrack *track_state = downsampler_track_state(downsampler, record->track, record);
-    if (record->kind == RECORD_CHANNEL && track_state->shown.type->is_amount)
-        downsample_amount(downsampler, track_state, record);
+    ThinnedTrack *track = get_track(self, record->track, record);
+    if (record->kind == RECORD_CHANNEL && track->output.type->is_amount)
+        thin_amount(self, track, record);
     else if (record->kind != RECORD_EVENT)
-        downsample_change(downsampler, track_state, record);
-    else if (is_news(downsampler, &track_state->bucket, record->key, (int64_t)record->value))
-        run_writer_copy(downsampler->emitter.run_writer, record);
+        thin_change(self, track, record);
+    else if (is_first_in_bucket(self, &track->bucket, record->key, (int64_t)record->value))
+        run_writer_copy(self->emitter.run_writer, record);
 }
 
-static void downsample_batch(void *data, Batch *batch)
+static void thin_batch(Pass *pass, Batch *batch, void *visited G_GNUC_UNUSED)
 {
-    Downsampler *downsampler = data;
-    g_autofree Record *resolved G_GNUC_UNUSED =
-        counter_sums_resolve(downsampler->counter_sums, batch);
-    sequencer_enter(&downsampler->sequencer, batch->index);
     for (size_t i = 0; i < batch->count; i++)
-        downsample_record(downsampler, batch_record(batch, i));
-    sequencer_leave(&downsampler->sequencer);
+        thin_record((Downsampler *)pass, batch_record(batch, i));
 }
 
-/* States have all ended by now, but a counter or a channel holds to the end of the trace. */
-static void track_state_finish(Downsampler *downsampler, DownsampleTrack *track_state)
+/* All states have ended by now, but a counter or a channel holds until the end of the trace. */
+static void finish_track(Downsampler *self, ThinnedTrack *track)
 {
-    if (track_state->shown.type->is_amount)
-        show_amount(downsampler, track_state);
-    if (track_state->open.depth > 0) {
-        advance(downsampler, track_state, downsampler->schema->duration);
-        end_top(downsampler, track_state);
+    if (track->output.type->is_amount)
+        emit_amount(self, track);
+    if (track->open.depth > 0) {
+        advance(self, track, self->schema->duration);
+        end_top(self, track);
     }
-    if (track_state->open.capacity > 0) {
-        end_bucket(downsampler, track_state, track_state->now);
-        uncover(downsampler, track_state, track_state->now);
+    if (track->open.capacity > 0) {
+        end_bucket(self, track, track->now);
+        remove_overlay(self, track, track->now);
     }
 }
 
-void downsample(Schema *schema, Sorter *records, int64_t resolution, Sorter *downsampled)
+static void downsample_finish(Pass *pass)
 {
-    g_autoptr(CounterSums) counter_sums = counter_sums_new(schema);
-    g_autofree DownsampleTrack **track_states =
-        g_new0(DownsampleTrack *, schema->tracks->len + schema->containers->len);
-    g_autoptr(GPtrArray) in_use = g_ptr_array_new_with_free_func(track_state_free);
-    Downsampler downsampler = {.sequencer = SEQUENCER_INIT,
-                               .schema = schema,
-                               .resolution = resolution,
-                               .counter_sums = counter_sums,
-                               .track_states = track_states,
-                               .in_use = in_use};
-    emitter_init(&downsampler.emitter, schema, sorter_add_run_writer(downsampled), NULL);
-    sorter_read(records, 0, downsample_batch, &downsampler);
-    for (guint i = 0; i < in_use->len; i++)
-        track_state_finish(&downsampler, in_use->pdata[i]);
-    emitter_finish(&downsampler.emitter, 0);
+    Downsampler *self = (Downsampler *)pass;
+    for (guint i = 0; i < self->in_use->len; i++)
+        finish_track(self, self->in_use->pdata[i]);
+    emitter_finish(&self->emitter, 0);
+}
+
+static void downsample_free(Pass *pass)
+{
+    Downsampler *self = (Downsampler *)pass;
+    g_ptr_array_unref(self->in_use);
+    g_free(self->tracks);
+    g_free(self);
+}
+
+Pass *downsample_new(Schema *schema, int64_t resolution, Sorter *thinned)
+{
+    static const PassClass class = {
+        .visit_in_order = thin_batch, .finish = downsample_finish, .free = downsample_free};
+    Downsampler *self = g_new(Downsampler, 1);
+    *self = (Downsampler){
+        .pass = pass_of_class(&class),
+        .schema = schema,
+        .resolution = resolution,
+        .tracks = g_new0(ThinnedTrack *, schema->tracks->len + schema->containers->len),
+        .in_use = g_ptr_array_new_with_free_func(thinned_track_free)};
+    emitter_init(&self->emitter, schema, sorter_add_run_writer(thinned), NULL);
+    return &self->pass;
 }

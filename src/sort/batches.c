@@ -1,34 +1,45 @@
-/* The reading end of the sorter. A sweep takes the pages in the order of their first keys. A slice
- * runs from the first record of one page to that of a later one, and is merged from the pages that
- * the sweep has reached and not yet left behind. */
+/* The reading side of the sorter: it cuts the sorted sequence into batches, and merges each
+ * batch. sweep.h describes how the cuts are chosen from the index of pages alone.
+ *
+ * Each thread repeats these steps:
+ *
+ * 1. sweep_claim() takes the bounds of the next batch, and the pages that may overlap it. It
+ * holds the sweep's mutex, and touches no record.
+ * 2. merger_load() reads those pages if they were spilled, and trims them to the bounds.
+ * 3. merge() produces an array of pointers to the records, in order. Records are not copied.
+ * 4. The visitor gets the batch, and sweep_release() frees the runs that are no longer needed. */
 #include <string.h>
 
 #include "sort/entries.h"
 #include "sort/sweep.h"
 #include "util/heap.h"
+#include "util/memory.h"
 
 enum {
     BATCH_RECORDS = 16 << 10,
-    /* A page that straddles two slices is read twice, so slices grow with the open pages. */
+    /* A page that straddles two batches is read for both. To keep that a small share of the
+     * work, a batch takes this many new records for each open page. */
     BATCH_RECORDS_PER_PAGE = 4 * PAGE_RECORDS,
-    /* A heap is the faster only if its cursors give this many records a turn. */
+    /* Merging with a heap beats a radix sort only if each heap operation yields this many
+     * records on average. The first HEAP_STEPS_FREE operations are not held to that. */
     BURST_MIN = 4,
-    TURNS_FREE = 128
+    HEAP_STEPS_FREE = 128
 };
 
 static const BatchBound END = {.key = INT64_MAX, .page = G_MAXUINT};
 
-/* A run that no slice from `batch` on needs. */
+/* A run that the batches numbered `batch` and later do not need. Earlier ones may still use it. */
 typedef struct {
     SortedRun *run;
     size_t batch;
-} Spent;
+} SpentRun;
 
 /* Consecutive records of one run. */
 typedef struct {
     const Record *at, *end;
 } Cursor;
 
+/* Whether a record with this key, in this page, comes before `bound`. */
 static bool before(int64_t key, guint page, BatchBound bound)
 {
     return key < bound.key || (key == bound.key && page < bound.page);
@@ -45,23 +56,26 @@ static int page_number_compare(const void *a, const void *b)
     return *(const guint *)a < *(const guint *)b ? -1 : 1;
 }
 
-static void sweep_leave_behind(Sweep *sweep, guint page)
+/* Notes that no later batch needs `page`. With BATCHES_LAST, closing the last page of a run
+ * queues the run for release. */
+static void sweep_close_page(Sweep *sweep, guint page)
 {
     SortedRun *run = sweep_page(sweep, page)->run;
     if (sweep->flags & BATCHES_LAST && --run->unread_pages == 0)
-        g_queue_push_tail(&sweep->spent,
-                          g_memdup2(&(Spent){.run = run, .batch = sweep->batches}, sizeof(Spent)));
+        g_queue_push_tail(
+            &sweep->spent,
+            memory_copy(&(SpentRun){.run = run, .batch = sweep->batches}, sizeof(SpentRun)));
 }
 
-/* A run that neither the running slices nor later ones need, or NULL. */
+/* Dequeues a run that neither the batches in progress nor later ones need, or returns NULL. */
 static SortedRun *sweep_take_spent(Sweep *sweep)
 {
     LOCK(&sweep->mutex);
-    const Spent *oldest = g_queue_peek_head(&sweep->spent);
+    const SpentRun *oldest = g_queue_peek_head(&sweep->spent);
     for (size_t i = 0; oldest && i < sweep->threads; i++)
         if (sweep->running[i] < oldest->batch)
             return NULL;
-    g_autofree Spent *spent = g_queue_pop_head(&sweep->spent);
+    g_autofree SpentRun *spent = g_queue_pop_head(&sweep->spent);
     return spent ? spent->run : NULL;
 }
 
@@ -77,14 +91,16 @@ bool sweep_claim(Sweep *sweep, Merger *merger)
     sweep->running[merger->thread] = SIZE_MAX;
     if (sweep->reached == sweep->starts->len || diag_failed(sweep->sorter->diag))
         return false;
+    /* Close the pages that end before this batch begins. */
     GArray *open = sweep->open;
     for (guint i = open->len; i-- > 0;) {
         guint page = g_array_index(open, guint, i);
         if (before(sweep_page(sweep, page)->last, page, sweep->from)) {
             g_array_remove_index_fast(open, i);
-            sweep_leave_behind(sweep, page);
+            sweep_close_page(sweep, page);
         }
     }
+    /* Open further pages, in the order of their first records, until there are enough records. */
     size_t wanted =
         CLAMP((size_t)open->len * BATCH_RECORDS_PER_PAGE, BATCH_RECORDS, BATCH_RECORDS_MAX);
     const BatchBound *starts = &g_array_index(sweep->starts, BatchBound, 0);
@@ -94,8 +110,10 @@ bool sweep_claim(Sweep *sweep, Merger *merger)
         count += sweep_page(sweep, page)->count;
         sweep->records_reached += sweep_page(sweep, page)->count;
     }
+    /* The batch ends where the first unopened page begins, so the open pages hold all of it. */
     merger->from = sweep->from;
     merger->to = sweep->reached < sweep->starts->len ? starts[sweep->reached] : END;
+    /* Page 0 moves the bound before every record with its key, which all go to a later batch. */
     if (sweep->flags & BATCHES_WHOLE_KEYS && merger->to.page != END.page)
         merger->to.page = 0;
     sweep->from = merger->to;
@@ -111,7 +129,7 @@ static const Record *skip_before(const Record *at, const Record *end, guint page
     return at;
 }
 
-/* Where its records are, or NULL if only in the file. */
+/* Returns the page's records, or NULL if they must be read from the spill file. */
 static const char *page_memory(const RunPage *page)
 {
     const SortedRun *run = page->run;
@@ -120,8 +138,9 @@ static const char *page_memory(const RunPage *page)
     return run->stored.memory ? run->stored.memory + page->offset : NULL;
 }
 
-/* Adds a cursor for what the slice needs of the pages `first` to `last` of one run. Pages in the
- * file go to `buffer`. Returns the part of it that is still free. */
+/* Adds one cursor over the consecutive pages `first` to `last` of one run, trimmed to the
+ * batch's bounds. Spilled pages are read into `buffer`. Returns the start of the unused part of
+ * `buffer`. */
 static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, guint last,
                                char *buffer)
 {
@@ -136,6 +155,8 @@ static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, 
     const char *start = memory ? memory : buffer;
     const Record *end = (const Record *)(start + size);
     const Record *last_page = (const Record *)(start + size - sweep_page(sweep, last)->size);
+    /* Records vary in size, so the bounds are found by scanning. If the last page begins before
+     * the batch's end, the scan for that end can start there. */
     const Record *at = skip_before((const Record *)start, end, first, merger->from);
     if (!before(sweep_page(sweep, last)->last, last, merger->to)) {
         bool starts_inside = before(last_page->key, last, merger->to);
@@ -146,7 +167,9 @@ static char *merger_add_cursor(Merger *merger, const Sweep *sweep, guint first, 
     return memory ? buffer : buffer + size;
 }
 
-/* Returns how many records the cursors hold at most. */
+/* Creates the batch's cursors, one for each sequence of consecutive pages of a run. They are in
+ * page order, which is how merge() breaks ties between equal keys. Returns an upper bound on the
+ * number of records in the batch. */
 static size_t merger_load(Merger *merger, const Sweep *sweep)
 {
     g_array_sort(merger->pages, page_number_compare);
@@ -169,7 +192,8 @@ static size_t merger_load(Merger *merger, const Sweep *sweep)
     return count;
 }
 
-/* Sorts all that the cursors have left, which is at most `max` records. Returns how many. */
+/* Radix-sorts the records that the cursors have left, at most `max`, into `records`. The sort is
+ * stable, so ties come out as they do from the heap. Returns the number of records. */
 static size_t sort_rest(Merger *merger, const Record **records, size_t max)
 {
     SortEntry *entries = (SortEntry *)g_array_set_size(merger->entries, 2 * (guint)max)->data;
@@ -185,7 +209,11 @@ static size_t sort_rest(Merger *merger, const Record **records, size_t max)
     return count;
 }
 
-/* Takes from the first cursor for as long as it stays first, since many traces come in bursts. */
+/* A k-way merge of the cursors into `records`, which has room for `max`. Returns the count.
+ *
+ * Many traces come in bursts from one thread. So the top cursor is drained for as long as it
+ * stays ahead of the second, and the heap is updated once for each burst. If the bursts turn out
+ * to be short, the rest of the batch goes to sort_rest(). Both give the same order. */
 static size_t merge(Merger *merger, const Record **records, size_t max)
 {
     size_t count = merger->cursors->len;
@@ -196,8 +224,8 @@ static size_t merge(Merger *merger, const Record **records, size_t max)
         heap[i] = (HeapEntry){cursor->at->key, cursor};
     }
     heap_build(heap, count);
-    for (size_t turns = 0; count > 0; turns++) {
-        if (turns > TURNS_FREE + merged / BURST_MIN && count > 2)
+    for (size_t steps = 0; count > 0; steps++) {
+        if (steps > HEAP_STEPS_FREE + merged / BURST_MIN && count > 2)
             return merged + sort_rest(merger, records + merged, max - merged);
         Cursor *cursor = heap->item;
         HeapEntry second = heap_second(heap, count);
@@ -245,6 +273,7 @@ void merger_merge(Merger *merger, const Sweep *sweep)
     merger->batch.count = merge(merger, merger->batch.records, records->len);
 }
 
+/* The loop of one thread, in a read without MPI. */
 static void sweep_work(void *data, size_t thread)
 {
     Sweep *sweep = data;
@@ -271,8 +300,8 @@ void sorter_read_distributed(Sorter *sorter, BatchFlags flags, BatchVisitor visi
             1);
     g_array_sort(starts, bound_compare);
 
-    uint64_t useful = flags & BATCHES_SERIAL ? 1 : sorter->count / BATCH_RECORDS + 1;
-    size_t threads = (size_t)MIN(thread_pool_size(sorter->thread_pool), useful);
+    uint64_t useful_threads = flags & BATCHES_SERIAL ? 1 : sorter->count / BATCH_RECORDS + 1;
+    size_t threads = (size_t)MIN(thread_pool_size(sorter->thread_pool), useful_threads);
     g_autofree size_t *running = g_new(size_t, threads);
     memset(running, 0xff, threads * sizeof *running);
     Sweep sweep = {.mutex = PTHREAD_MUTEX_INITIALIZER,
@@ -289,7 +318,7 @@ void sorter_read_distributed(Sorter *sorter, BatchFlags flags, BatchVisitor visi
         sweep_in_rounds(&sweep, hooks);
     else
         parallel_for(sorter->thread_pool, threads, sweep_work, &sweep);
-    g_queue_clear_full(&sweep.spent, g_free);
+    g_list_free_full(sweep.spent.head, g_free);
 }
 
 void sorter_read(Sorter *sorter, BatchFlags flags, BatchVisitor visit, void *data)

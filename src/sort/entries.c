@@ -1,4 +1,5 @@
-/* A radix sort on as many bits as the keys differ in, spread evenly over the fewest passes. */
+/* An LSD radix sort. It sorts on key - minimum, so only on the bits that the range of keys
+ * needs, and divides those bits evenly over the fewest passes. */
 #include "sort/entries.h"
 
 #include <glib.h>

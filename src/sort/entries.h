@@ -1,4 +1,4 @@
-/* Keys that stand for records while these are sorted. */
+/* Sorts (key, pointer) entries, which are cheaper to move than the records that they point to. */
 #ifndef SORT_ENTRIES_H
 #define SORT_ENTRIES_H
 
@@ -9,7 +9,8 @@ typedef struct {
     const Record *record;
 } SortEntry;
 
-/* Stable, and in linear time. Returns where the result is: in `entries` or in `spare`. */
+/* A stable sort in linear time. `spare` is scratch space for `count` entries. Returns the array
+ * that holds the result, which is either `entries` or `spare`. */
 SortEntry *entries_sort(SortEntry *entries, SortEntry *spare, size_t count);
 
 #endif

@@ -1,7 +1,8 @@
-/* What the sorter orders: a 24-byte head and up to RECORD_MAX_WORDS of data.
+/* The unit that the sorter orders: a 24-byte head, followed by up to RECORD_MAX_WORDS words of data.
  *
- * The sorter reads only `key`, `words` and whether `kind` is RECORD_NONE. The comments give the
- * meaning in the event model; a RECORD_RAW's members mean what its maker wants. */
+ * The sorter reads only `key`, `words`, and whether `kind` is RECORD_NONE. The other members are
+ * the payload, and mean what the producer of the record wants. They are named after their use in
+ * the event model, which model/record.h describes. */
 #ifndef SORT_RECORD_H
 #define SORT_RECORD_H
 
@@ -10,35 +11,18 @@
 #include <stdint.h>
 #include <string.h>
 
-typedef enum {
-    RECORD_NONE, /* withdrawn */
-    RECORD_RAW,
-    /* States. `value` is what the track shows from `key` until `number`; 0 is nothing. */
-    RECORD_SET, /* replaces the only state of the stack */
-    RECORD_PUSH,
-    RECORD_POP,
-    /* A point event. It has a `value` if its type is named, and else a `number`. */
-    RECORD_EVENT,
-    /* Counters. Writers get only levels, in `number`: see model/levels.h. */
-    RECORD_LEVEL,
-    RECORD_ADD,
-    /* `value` is the container at this end, `number` the time of the other. See LinkData. */
-    RECORD_LINK_START,
-    RECORD_LINK_END,
-    /* A channel takes the value `number`. If `value` is not 0, so does the track with
-     * the id before that. */
-    RECORD_CHANNEL
-} RecordKind;
+#define RECORD_NONE 0U /* the record has been withdrawn, and the sorter drops it */
+#define RECORD_RAW 1U  /* the payload is private to the record's producer */
 
 enum { RECORD_ID_MASK = (1 << 24) - 1, RECORD_MAX_WORDS = (1 << 11) - 1, RECORD_KIND_MASK = 15 };
 
 typedef struct {
-    int64_t key; /* nanoseconds since the start of the trace */
+    int64_t key;
     union {
         struct {
-            uint64_t words : 11;
+            uint64_t words : 11; /* the length of `data` */
             uint64_t kind : 4;
-            uint64_t ends_task : 1; /* the state that this one follows was a task */
+            uint64_t flag : 1;
             uint64_t track : 24;
             uint64_t value : 24;
         };
@@ -55,8 +39,8 @@ static inline size_t record_size(const Record *record)
     return sizeof(Record) + record->words * sizeof(uint64_t);
 }
 
-/* Were the step computed, each load of a walk would wait for the last. The empty statement keeps it
- * a branch, which the processor runs ahead of. */
+/* If the step were computed from `words`, each load of a loop over records would wait for the one
+ * before it. The empty asm statement keeps the test a branch, which the processor predicts. */
 static inline Record *record_next(const Record *record)
 {
     if (__builtin_expect(record->words == 0, 1))
@@ -65,12 +49,12 @@ static inline Record *record_next(const Record *record)
     return (Record *)((const char *)record + record_size(record));
 }
 
-/* Compilers store bit-fields piecemeal and load them back, which stalls for longer than all else
- * that an event costs. So the word that holds them is put together here. */
-static inline void record_init(Record *record, size_t words, int64_t key, RecordKind kind,
-                               bool ends_task, uint32_t track, uint32_t value, int64_t number)
+/* Compilers store bit-fields one at a time and reload the word in between, which stalls for longer
+ * than the rest of an event takes. So the word is assembled here and stored once. */
+static inline void record_init(Record *record, size_t words, int64_t key, unsigned kind, bool flag,
+                               uint32_t track, uint32_t value, int64_t number)
 {
-    uint64_t fields[] = {words & RECORD_MAX_WORDS, (unsigned)kind & RECORD_KIND_MASK, ends_task,
+    uint64_t fields[] = {words & RECORD_MAX_WORDS, kind & RECORD_KIND_MASK, flag,
                          track & RECORD_ID_MASK, value & RECORD_ID_MASK};
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
     uint64_t word =
@@ -84,21 +68,31 @@ static inline void record_init(Record *record, size_t words, int64_t key, Record
     record->number = number;
 }
 
-/* Copies `record` to `place`, which is not after it. Returns the place that follows. */
-static inline char *record_move(char *place, const Record *record)
+/* Copies `record` down to `target`, which may overlap it. Returns the byte after the copy. */
+static inline char *record_move(char *target, const Record *record)
 {
     size_t size = record_size(record);
     if (size == sizeof(Record))
-        memmove(place, record, sizeof(Record));
+        memmove(target, record, sizeof(Record));
     else
-        memmove(place, record, size);
-    return place + size;
+        memmove(target, record, size);
+    return target + size;
 }
 
-/* How many words hold `size` bytes. */
+/* The number of words that hold `size` bytes. */
 static inline size_t record_words(size_t size)
 {
     return (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
+/* For a loop over sorted records. They come from many runs and lie far apart in memory, so this
+ * prefetches a later one. */
+static inline const Record *records_at(const Record *const *records, size_t count, size_t index)
+{
+    enum { PREFETCH_DISTANCE = 24 };
+    if (index + PREFETCH_DISTANCE < count)
+        __builtin_prefetch(&records[index + PREFETCH_DISTANCE]->packed);
+    return records[index];
 }
 
 #endif

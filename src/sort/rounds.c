@@ -1,15 +1,24 @@
-/* Reads a sorter whose lanes are spread over a team. Every process runs the whole sweep, over the
- * index alone, and so knows all the slices. In each round, each process that takes slices gets some
- * that follow each other, and is sent the pages that they need by those that hold them. */
+/* Reads a sorter whose runs are stored on several MPI processes.
+ *
+ * Every process has the whole index of pages and runs the whole sweep (see sweep.h). So all
+ * compute the same batches, and each knows what to send and what it will receive without any
+ * request. The read proceeds in rounds, which bounds the memory for records in transit:
+ *
+ * 1. Each receiver, in rank order, is assigned the next consecutive batches. The receivers are
+ * all processes, or only the root if there are no hooks.
+ * 2. Each process packs the parts of its own runs that each receiver needs.
+ * 3. One all-to-all delivers them.
+ * 4. Each receiver merges and visits its batches on its threads, between the two hooks. */
 #include "sort/sweep.h"
 
 enum {
-    THREAD_RECORDS = BATCH_RECORDS_MAX, /* in a round */
-    /* A round ends early once one process has this many shares of records to send. */
+    THREAD_RECORDS = BATCH_RECORDS_MAX, /* for each thread of a receiver, in one round */
+    /* A round takes no more receivers once any process has this many shares to send. This bounds
+     * its send buffers when it holds most of the records of this stretch of the trace. */
     SHARES_MAX = 8
 };
 
-/* The part of a run that one process needs in a round. */
+/* The range of bytes of a run that one receiver needs in a round. */
 typedef struct {
     SortedRun *run;
     uint32_t start, end;
@@ -20,19 +29,20 @@ typedef struct {
     Comm *comm;
     const RoundHooks *hooks;
     unsigned receivers;
-    uint64_t share; /* records for each */
+    uint64_t share; /* the records to assign to each receiver in a round */
     ExchangeBuffers buffers;
-    uint64_t *sending; /* bytes in this round, by rank */
+    uint64_t *sending; /* by rank: the bytes that it sends in this round */
+    /* The Spans of the other receiver that is being assigned, and those of this process. */
     GArray *spans, *own_spans;
-    GPtrArray *mergers; /* the first `count` have this process's slices of the round */
+    GPtrArray *mergers; /* the first `count` hold this process's batches of the round */
     size_t count, visited;
-    Merger *elsewhere; /* takes the slices of the others */
-    GString **texts;   /* by thread */
+    Merger *remote_merger; /* claims the batches of other processes, and never merges */
+    GString **texts;       /* scratch text, by thread */
     atomic_size_t next;
 } Rounds;
 
-/* Claims a slice for `merger`, and widens the spans to hold its pages. Returns about how many
- * records it has, or 0 if there is none. */
+/* Claims the next batch for `merger`, and extends `spans` to cover its pages. Returns the number
+ * of records in the pages that it opened, or 0 if no batch is left. */
 static uint64_t rounds_claim(Rounds *rounds, Merger *merger, GArray *spans)
 {
     Sweep *sweep = rounds->sweep;
@@ -42,6 +52,8 @@ static uint64_t rounds_claim(Rounds *rounds, Merger *merger, GArray *spans)
     for (guint i = 0; i < merger->pages->len; i++) {
         const RunPage *page = sweep_page(sweep, g_array_index(merger->pages, guint, i));
         SortedRun *run = page->run;
+        /* `run->span` may be left over from another receiver, so it counts only if it points
+         * back. */
         if (run->span >= spans->len || g_array_index(spans, Span, run->span).run != run) {
             run->span = spans->len;
             g_array_append_vals(spans, &(Span){.run = run, .start = UINT32_MAX, .end = 0}, 1);
@@ -54,6 +66,7 @@ static uint64_t rounds_claim(Rounds *rounds, Merger *merger, GArray *spans)
     return sweep->records_reached - before;
 }
 
+/* Appends the span's records to `out`, with their ids remapped to those that all processes use. */
 static void span_pack(const Span *span, SpillStore *store, GString *out)
 {
     const StoredBlock *stored = &span->run->stored;
@@ -72,14 +85,15 @@ static Merger *rounds_next_merger(Rounds *rounds)
     return rounds->mergers->pdata[rounds->count];
 }
 
-/* Gives `receiver` its slices, and packs what this process holds of them. Returns whether the round
- * has room for more. */
+/* Assigns `receiver` its batches for this round, and packs the spans of them that this process
+ * stores. Returns whether the round has room for another receiver. */
 static bool rounds_assign(Rounds *rounds, unsigned receiver)
 {
     bool own = receiver == rounds->comm->rank;
     GArray *spans = g_array_set_size(own ? rounds->own_spans : rounds->spans, 0);
     for (uint64_t total = 0, more = 1; total < rounds->share && more; total += more) {
-        more = rounds_claim(rounds, own ? rounds_next_merger(rounds) : rounds->elsewhere, spans);
+        more =
+            rounds_claim(rounds, own ? rounds_next_merger(rounds) : rounds->remote_merger, spans);
         rounds->count += own && more;
     }
     bool room = spans->len > 0;
@@ -94,7 +108,7 @@ static bool rounds_assign(Rounds *rounds, unsigned receiver)
     return room;
 }
 
-/* Returns false at the end, and after a failure. */
+/* Steps 1 to 3 of a round. Returns false when no batch is left, and after a failure. */
 static bool rounds_fetch(Rounds *rounds)
 {
     Sweep *sweep = rounds->sweep;
@@ -105,11 +119,13 @@ static bool rounds_fetch(Rounds *rounds)
     memset(rounds->sending, 0, rounds->comm->size * sizeof *rounds->sending);
     for (unsigned receiver = 0; receiver < rounds->receivers && rounds_assign(rounds, receiver);)
         receiver++;
+    /* The merges read only the packed copies, so no batch of this round needs the stored runs. */
     sweep->running[0] = SIZE_MAX;
     sweep_release(sweep);
     if (!comm_alltoallv(rounds->comm, &rounds->buffers))
         return false;
 
+    /* Each sender packed its spans in the order of `own_spans`, so they need no headers. */
     g_autofree size_t *taken = g_new0(size_t, rounds->comm->size);
     for (guint i = 0; i < rounds->own_spans->len; i++) {
         const Span *span = &g_array_index(rounds->own_spans, Span, i);
@@ -121,43 +137,43 @@ static bool rounds_fetch(Rounds *rounds)
     return true;
 }
 
-static Batch *rounds_batch(const Rounds *rounds, size_t index)
+static SortedBatch *rounds_batch(const Rounds *rounds, size_t index)
 {
     return &((Merger *)rounds->mergers->pdata[index])->batch;
 }
 
-static void merge_one(void *data, size_t index)
+static void merge_batch(void *data, size_t index)
 {
     const Rounds *rounds = data;
     merger_merge(rounds->mergers->pdata[index], rounds->sweep);
     rounds_batch(rounds, index)->index = rounds->visited + index;
-    rounds_batch(rounds, index)->carried_count = 0;
 }
 
-static void visit_some(void *data, size_t thread)
+static void visit_batches(void *data, size_t thread)
 {
     Rounds *rounds = data;
     for (size_t i; (i = rounds->next++) < rounds->count;) {
-        Batch *batch = rounds_batch(rounds, i);
+        SortedBatch *batch = rounds_batch(rounds, i);
         batch->text = g_string_truncate(rounds->texts[thread], 0);
         rounds->sweep->visit(rounds->sweep->data, batch);
     }
 }
 
+/* Step 4 of a round. All batches are merged first, because the `before` hook needs them all. */
 static void rounds_visit(Rounds *rounds, size_t threads)
 {
     const Sweep *sweep = rounds->sweep;
-    parallel_for(sweep->sorter->thread_pool, rounds->count, merge_one, rounds);
-    g_autofree Batch **batches = g_new(Batch *, rounds->count);
+    parallel_for(sweep->sorter->thread_pool, rounds->count, merge_batch, rounds);
+    g_autofree SortedBatch **batches = g_new(SortedBatch *, rounds->count);
     for (size_t i = 0; i < rounds->count; i++)
         batches[i] = rounds_batch(rounds, i);
     if (rounds->hooks)
         rounds->hooks->before(sweep->data, batches, rounds->count);
-    /* Without what the meeting gives, the slices make no sense. */
+    /* If the collective in the hook failed, the visitor lacks the state that it needs. */
     if (diag_failed(sweep->sorter->diag))
         return;
     rounds->next = 0;
-    parallel_for(sweep->sorter->thread_pool, threads, visit_some, rounds);
+    parallel_for(sweep->sorter->thread_pool, threads, visit_batches, rounds);
     rounds->visited += rounds->count;
     if (rounds->hooks)
         rounds->hooks->after(sweep->data);
@@ -171,7 +187,7 @@ void sweep_in_rounds(Sweep *sweep, const RoundHooks *hooks)
     g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(Span));
     g_autoptr(GArray) own_spans = g_array_new(FALSE, FALSE, sizeof(Span));
     g_autoptr(GPtrArray) mergers = g_ptr_array_new_with_free_func((GDestroyNotify)merger_free);
-    g_autoptr(Merger) elsewhere = merger_new(0);
+    g_autoptr(Merger) remote_merger = merger_new(0);
     g_autofree uint64_t *sending = g_new(uint64_t, comm->size);
     g_autofree GString **texts = g_new(GString *, threads);
     for (size_t i = 0; i < threads; i++)
@@ -187,7 +203,7 @@ void sweep_in_rounds(Sweep *sweep, const RoundHooks *hooks)
                      .spans = spans,
                      .own_spans = own_spans,
                      .mergers = mergers,
-                     .elsewhere = elsewhere,
+                     .remote_merger = remote_merger,
                      .texts = texts};
     for (uint64_t done = 0; rounds_fetch(&rounds); done = sweep->records_reached) {
         rounds_visit(&rounds, threads);

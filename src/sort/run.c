@@ -1,14 +1,18 @@
-/* Sorts one block into a run. Traces are nearly in order, so most records are put in place by a
- * short insertion. The rest, the stragglers, are sorted apart and merged in while copying. */
+/* Sorts one block of records into a run, and indexes the run in pages.
+ *
+ * Traces are nearly in order, so an insertion sort that looks back only a few entries places
+ * most records. The others, the stragglers, are radix-sorted separately and then merged in. All
+ * of this moves (key, pointer) entries; each record is copied once, into the spill store. The
+ * sort is stable. */
 #include <string.h>
 
 #include "sort/entries.h"
 #include "sort/sorter_private.h"
 
 enum {
-    WINDOW = 8, /* how far back a record may be inserted */
-    /* No page spans more than this fraction of its run, so that one old straggler does not make
-     * every slice in between read the page. */
+    INSERTION_WINDOW = 8, /* how many entries back the insertion sort looks */
+    /* A page covers at most 1/PAGE_SPAN of its run's range of keys. Otherwise one straggler with
+     * a very old key would stretch its page, and every batch in between would have to read it. */
     PAGE_SPAN = 16
 };
 
@@ -17,7 +21,8 @@ typedef struct {
     size_t count;
 } SortEntries;
 
-/* Returns the size of the records that have not been withdrawn. */
+/* Puts an entry for each record either into `sorted`, in order, or into `stragglers`. Skips
+ * withdrawn records, and returns the size in bytes of the others. */
 static size_t split(const char *block, size_t size, SortEntries *sorted, SortEntries *stragglers)
 {
     SortEntry *items = sorted->items;
@@ -27,7 +32,7 @@ static size_t split(const char *block, size_t size, SortEntries *sorted, SortEnt
         SortEntry entry = {record->key, record};
         if (record->kind == RECORD_NONE) {
             size -= record_size(record);
-        } else if (count >= WINDOW && entry.key < items[count - WINDOW].key) {
+        } else if (count >= INSERTION_WINDOW && entry.key < items[count - INSERTION_WINDOW].key) {
             stragglers->items[stragglers->count++] = entry;
         } else {
             size_t i = count++;
@@ -40,12 +45,14 @@ static size_t split(const char *block, size_t size, SortEntries *sorted, SortEnt
     return size;
 }
 
+/* Equal keys are ordered by their address in the block, which is the order of appending. */
 static bool entry_before(const SortEntry *a, const SortEntry *b)
 {
     return a->key < b->key || (a->key == b->key && a->record < b->record);
 }
 
-/* Backwards and in place: `sorted` has room for both. */
+/* Merges the sorted stragglers into `sorted`, which has room for both. It works from the end, so
+ * it needs no second array. */
 static void merge(SortEntries *sorted, const SortEntries *stragglers)
 {
     SortEntry *items = sorted->items;
@@ -59,7 +66,7 @@ static void merge(SortEntries *sorted, const SortEntries *stragglers)
     sorted->count += stragglers->count;
 }
 
-/* Copies the records in order to `bytes`. */
+/* Copies the records in order to `bytes`, and adds a RunPage for every PAGE_RECORDS or fewer. */
 static void paginate(const SortEntries *sorted, char *bytes, SortedRun *run)
 {
     const SortEntry *entry = sorted->items;
@@ -95,6 +102,7 @@ static void paginate(const SortEntries *sorted, char *bytes, SortedRun *run)
 void run_fill(SortedRun *run, Sorter *sorter, const char *block, size_t size)
 {
     size_t max = size / sizeof(Record);
+    /* Three arrays: the sorted entries, the stragglers, and scratch space for the radix sort. */
     g_autofree SortEntry *space = g_new(SortEntry, 3 * max);
     SortEntries sorted = {.items = space, .count = 0};
     SortEntries stragglers = {.items = space + max, .count = 0};

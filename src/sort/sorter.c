@@ -1,4 +1,4 @@
-/* The writing end of the sorter. */
+/* The writing side of the sorter: RunWriters, and the index of their runs. batches.c reads them. */
 #include "sort/sorter_private.h"
 
 typedef struct {
@@ -31,8 +31,7 @@ Sorter *sorter_new(ThreadPool *thread_pool, SpillStore *store, Diagnostics *diag
                        .store = store,
                        .diag = diag,
                        .run_writers = g_ptr_array_new_with_free_func(run_writer_free),
-                       .pages = g_array_new(FALSE, FALSE, sizeof(RunPage)),
-                       .remaps = g_ptr_array_new_with_free_func(g_free)};
+                       .pages = g_array_new(FALSE, FALSE, sizeof(RunPage))};
     return sorter;
 }
 
@@ -42,7 +41,7 @@ void sorter_free(Sorter *sorter)
     g_ptr_array_unref(sorter->run_writers);
     spill_store_close_group(sorter->store, &sorter->chunk_group);
     g_array_unref(sorter->pages);
-    g_ptr_array_unref(sorter->remaps);
+
     g_free(sorter);
 }
 
@@ -51,9 +50,9 @@ void sorter_share(Sorter *sorter, Comm *comm)
     sorter->comm = comm->size > 1 ? comm : NULL;
 }
 
-void sorter_set_remap(Sorter *sorter, IdRemap *remap)
+void sorter_set_remap(Sorter *sorter, const IdRemap *remap)
 {
-    g_ptr_array_add(sorter->remaps, remap);
+
     for (; sorter->remapped < sorter->run_writers->len; sorter->remapped++)
         ((RunWriter *)sorter->run_writers->pdata[sorter->remapped])->remap = remap;
 }
@@ -92,6 +91,8 @@ static void flush_job_run(void *data)
     g_free(job);
 }
 
+/* Filters the current block, and sorts it into a run, on an idle thread if `may_submit` allows.
+ * The RunWriter keeps its buffer only if no record is left in it. */
 static void run_writer_store_block(RunWriter *run_writer, bool may_submit)
 {
     if (!run_writer->start)
@@ -118,8 +119,9 @@ void run_writer_flush(RunWriter *run_writer)
     run_writer_store_block(run_writer, true);
     if (!run_writer->start) {
         run_writer->start = run_writer->next = g_malloc(BLOCK_SIZE);
-        /* The memory may have been another core's. Taking it over in one sweep is far cheaper than
-         * a cache line at a time, but a waste if the lane stays short. */
+        /* The memory may still be in another core's cache. Claiming it with one memset is far
+         * cheaper than a miss for each cache line. The first block is spared this, because many
+         * RunWriters get only a few records. */
         if (run_writer->runs->len > 0)
             memset(run_writer->start, 0, BLOCK_SIZE);
     }
@@ -181,13 +183,14 @@ static void serialize_runs(RunWriter *run_writer, unsigned holder, Serializer *s
     }
 }
 
-/* The pages of the sender's lanes, without their records. */
+/* Sends the page index of the runs that the sender stores, without their records. A receiver
+ * adds them as runs that are held by the sender's rank. */
 static void serialize_index(void *data, Serializer *serializer)
 {
     const Sorter *sorter = data;
     unsigned holder = (unsigned)serialize_number(serializer, sorter->comm->rank);
     g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = 0; i < sorter->run_writers->len && !serializer->unpacking; i++) {
+    for (guint i = sorter->indexed; i < sorter->run_writers->len && !serializer->unpacking; i++) {
         const GPtrArray *runs = ((const RunWriter *)sorter->run_writers->pdata[i])->runs;
         if (runs->len > 0 && ((const SortedRun *)runs->pdata[0])->holder == holder)
             g_array_append_val(own, i);
@@ -203,8 +206,8 @@ uint64_t sorter_finish(Sorter *sorter)
     thread_pool_wait(sorter->thread_pool);
     if (sorter->comm)
         comm_allgather(sorter->comm, serialize_index, sorter);
-    for (guint i = 0; i < sorter->run_writers->len; i++) {
-        GPtrArray *runs = ((RunWriter *)sorter->run_writers->pdata[i])->runs;
+    for (; sorter->indexed < sorter->run_writers->len; sorter->indexed++) {
+        GPtrArray *runs = ((RunWriter *)sorter->run_writers->pdata[sorter->indexed])->runs;
         for (guint j = 0; j < runs->len; j++) {
             g_autoptr(GArray) pages = g_steal_pointer(&((SortedRun *)runs->pdata[j])->pages);
             g_array_append_vals(sorter->pages, pages->data, pages->len);

@@ -1,13 +1,15 @@
-/* An external merge sort, parallel at both ends.
+/* An external merge sort that is parallel at both ends.
  *
- * Each producer appends to a lane of its own, in any order, though nearly sorted is cheapest. A
- * full block of a lane is sorted into a run in the store, and indexed in pages. To read, the key
- * axis is cut into slices of similar size, which threads merge side by side.
+ * Each producer appends records to a RunWriter of its own, in any order, though nearly sorted is
+ * cheapest. Each full block of a RunWriter is sorted into a run, which goes to the spill store and
+ * is indexed in pages. To read, the key axis is cut into batches of similar size, which threads
+ * merge side by side.
  *
- * Records come out by key, then by lane, then in the order they went in. The sizes of blocks and
- * slices depend on the records alone, so neither threads nor memory change any result.
+ * Records come out by key, then by RunWriter, then in the order in which they were appended. The
+ * sizes of blocks and batches depend on the records alone, so neither the number of threads nor the
+ * memory budget changes any result.
  *
- * Nor do processes. In a team, each adds all the lanes, and each lane is written by one of them. */
+ * Under MPI every process adds all the RunWriters, and each RunWriter is filled by one process. */
 #ifndef SORT_SORTER_H
 #define SORT_SORTER_H
 
@@ -18,98 +20,96 @@
 
 typedef struct Sorter Sorter;
 
-/* Changes the ids in records from those of the process that made them to those of its team. */
+/* Changes the ids in records from those of the process that made them to those that all processes
+ * have agreed on. */
 typedef struct IdRemap IdRemap;
 struct IdRemap {
     void (*apply)(const IdRemap *remap, Record *first, const Record *end);
 };
 
 typedef struct {
-    char *next, *end, *start;
+    char *next, *end, *start; /* of the current block */
     Sorter *sorter;
     unsigned index; /* in the order of sorter_add_run_writer() */
     GPtrArray *runs;
-    const IdRemap *remap; /* that its records still need, or NULL */
-    /* Records can be changed until their block is sealed. This is called just before. */
+    const IdRemap *remap; /* still to be applied to its stored records, or NULL */
+    /* Records can be changed until their block is stored. This is called just before that. */
     void (*before_flush)(void *data);
     void *data;
 } RunWriter;
 
-/* Sees each block of a lane before it is sorted and stored, on the lane's thread. It may change the
- * records from `start` to `next`, and drop some by moving the others down. */
+/* Gets each block of a RunWriter before it is sorted and stored, on the producer's thread. It may
+ * change the records from `start` to `next`, and drop some by moving the others down. */
 typedef void (*BlockFilter)(void *data, RunWriter *run_writer);
 
-/* A counter's level or a stack's depth, as the slices of other processes have left it. */
+/* Consecutive records of the sorted sequence. They are valid until the visitor returns. */
 typedef struct {
-    uint64_t track, number;
-} Carried;
-
-typedef struct {
-    size_t index; /* a process's slices count from 0, and are started in that order */
+    size_t index; /* the batches of a process count from 0, and are started in that order */
     const Record **records;
     size_t count;
-    GString *text; /* scratch space of this thread */
-    const Carried *carried;
-    size_t carried_count;
-} Batch;
+    GString *text; /* empty scratch space of the current thread */
+} SortedBatch;
 
-typedef void (*BatchVisitor)(void *data, Batch *batch);
+typedef void (*BatchVisitor)(void *data, SortedBatch *batch);
 
-/* What a team does together before and after each round, in which each visits a few slices. */
+/* Collective steps around each round of a distributed read. `before` gets the batches that this
+ * process is about to visit, which may be none. */
 typedef struct {
-    void (*before)(void *data, Batch *const *batches, size_t count);
+    void (*before)(void *data, SortedBatch *const *batches, size_t count);
     void (*after)(void *data);
 } RoundHooks;
 
 typedef enum {
-    BATCHES_SERIAL = 1,     /* visit one slice after the other, on the calling thread */
-    BATCHES_WHOLE_KEYS = 2, /* keep the records of one key in one slice, however many */
+    BATCHES_SERIAL = 1,     /* visit one batch after the other, on the calling thread */
+    BATCHES_WHOLE_KEYS = 2, /* keep the records of one key in one batch, however many they are */
     BATCHES_LAST = 4        /* release the records along the way; they cannot be read again */
 } BatchFlags;
 
+/* Only the main thread may call the functions that take a Sorter. */
 Sorter *sorter_new(ThreadPool *thread_pool, SpillStore *store, Diagnostics *diag);
 void sorter_free(Sorter *sorter);
 
-/* Makes it the team's, all of which must then finish it and read it together. */
+/* Makes the sorter common to the processes of `comm`. Finishing and reading become collective. */
 void sorter_share(Sorter *sorter, Comm *comm);
 
-/* Takes `remap`, which may be NULL, for the lanes added since the last call. */
-void sorter_set_remap(Sorter *sorter, IdRemap *remap);
+/* Sets the remap of the RunWriters that were added since the last call. It may be NULL, and must
+ * outlive the sorter. Records are remapped as they are read. */
+void sorter_set_remap(Sorter *sorter, const IdRemap *remap);
 void run_writer_remap(const RunWriter *run_writer, void *records, size_t size);
 
-/* The crew's leader adds lanes. One thread at a time writes to a lane, and closes it. */
+/* The sorter owns the RunWriter. One thread at a time appends to it, and then closes it. */
 RunWriter *sorter_add_run_writer(Sorter *sorter);
 void run_writer_close(RunWriter *run_writer);
+
+/* Stores the current block and starts a new one. run_writer_reserve() calls it. */
 void run_writer_flush(RunWriter *run_writer);
 
-/* For the leader, while no lane is being written. `filter` may be NULL. */
+/* Call while no RunWriter is being filled. `filter` may be NULL. */
 void sorter_set_filter(Sorter *sorter, BlockFilter filter, void *data);
 
-/* For the leader, when all lanes are closed: passes what is stored through the sieve. */
+/* Passes the stored records through the filter again. All RunWriters must be closed. */
 void sorter_refilter(Sorter *sorter);
 
-/* For the leader to call once, when all lanes are closed: how many records there are. */
+/* Indexes the records for reading, and returns how many there are. All RunWriters must be closed.
+ * Call it again to take in RunWriters that were added since. */
 uint64_t sorter_finish(Sorter *sorter);
 uint64_t sorter_count(const Sorter *sorter);
 
-/* Visits all records in order, and advances the report by their number. Of a team, only the first
- * process visits them. */
+/* Visits all records, and advances the progress by their number. Several threads call `visit` at
+ * once. Under MPI only the root process visits batches, and the others send it their records. */
 void sorter_read(Sorter *sorter, BatchFlags flags, BatchVisitor visit, void *data);
 
-/* The same, but with `hooks` each process visits its share. A team of one holds none. */
+/* The same, but under MPI each process visits a share of the batches, in rounds. */
 void sorter_read_distributed(Sorter *sorter, BatchFlags flags, BatchVisitor visit,
                              const RoundHooks *hooks, void *data);
 
-/* For a loop over all of them. With many lanes they lie far apart, so it fetches later ones. */
-static inline const Record *batch_record(const Batch *batch, size_t index)
+static inline const Record *sorted_batch_record(const SortedBatch *batch, size_t index)
 {
-    enum { AHEAD = 24 };
-    if (index + AHEAD < batch->count)
-        __builtin_prefetch(&batch->records[index + AHEAD]->packed);
-    return batch->records[index];
+    return records_at(batch->records, batch->count, index);
 }
 
-/* Room for a record with `words` of data. */
+/* Returns uninitialised room for a record with `words` of data. This may flush the block, which
+ * invalidates the pointers to earlier records. */
 static inline Record *run_writer_reserve(RunWriter *run_writer, size_t words)
 {
     size_t size = sizeof(Record) + words * sizeof(uint64_t);
@@ -120,9 +120,9 @@ static inline Record *run_writer_reserve(RunWriter *run_writer, size_t words)
     return record;
 }
 
-/* A new record, whose data the caller fills. */
+/* Appends a record, whose data the caller then fills. */
 static inline Record *run_writer_append(RunWriter *run_writer, size_t words, int64_t key,
-                                        RecordKind kind, uint32_t track, uint32_t value,
+                                        unsigned kind, uint32_t track, uint32_t value,
                                         int64_t number)
 {
     Record *record = run_writer_reserve(run_writer, words);

@@ -17,7 +17,7 @@ enum { PAGE = 4096 };
 
 typedef struct Chunk {
     size_t used;
-    size_t holders; /* its blocks, and the shelf that is filling it */
+    size_t references; /* one for each of its blocks, and one for the group that is filling it */
     alignas(max_align_t) char bytes[];
 } Chunk;
 
@@ -25,7 +25,7 @@ struct SpillStore {
     pthread_mutex_t mutex;
     Diagnostics *diag;
     const char *directory;
-    uint64_t budget; /* what is left of it */
+    uint64_t budget; /* the bytes that can still be allocated */
     int fd;
     int64_t spilled;
 };
@@ -60,16 +60,16 @@ static Chunk *chunk_new(void)
     return chunk == MAP_FAILED ? NULL : chunk;
 }
 
-/* With the mutex held. */
-static void store_drop(SpillStore *store, Chunk *chunk)
+/* Drops a reference to `chunk`, which may be NULL. Call it with the mutex held. */
+static void store_unref_chunk(SpillStore *store, Chunk *chunk)
 {
-    if (!chunk || --chunk->holders > 0)
+    if (!chunk || --chunk->references > 0)
         return;
     munmap(chunk, CHUNK_SIZE);
     store->budget += CHUNK_SIZE;
 }
 
-/* The block has no memory if the budget is spent. */
+/* Reserves memory for a block. If the budget is used up, the block's `memory` is NULL. */
 static StoredBlock store_reserve(SpillStore *store, ChunkGroup *chunk_group, size_t size)
 {
     g_assert(size <= STORED_BLOCK_MAX);
@@ -80,19 +80,20 @@ static StoredBlock store_reserve(SpillStore *store, ChunkGroup *chunk_group, siz
         if (!chunk)
             return (StoredBlock){.size = size};
         store->budget -= CHUNK_SIZE;
-        store_drop(store, chunk_group->chunk);
+        store_unref_chunk(store, chunk_group->chunk);
         chunk_group->chunk = chunk;
-        chunk->holders = 1;
+        chunk->references = 1;
     }
     Chunk *chunk = chunk_group->chunk;
     StoredBlock block = {.chunk = chunk, .memory = chunk->bytes + chunk->used, .size = size};
-    chunk->holders++;
+    chunk->references++;
     chunk->used += room;
     return block;
 }
 
-/* A fault for each page would cost as much as all the sorting, so they are asked for at once. Huge
- * pages gain little, and are far slower in a virtual machine that returns free ones to its host. */
+/* Reserves a block and prefaults its pages in one call, because a page fault for each would cost
+ * as much as all the sorting. Huge pages gain little, and are far slower in a virtual machine
+ * that returns free ones to its host. */
 static StoredBlock store_allocate(SpillStore *store, ChunkGroup *chunk_group, size_t size)
 {
     StoredBlock block = store_reserve(store, chunk_group, size);
@@ -107,7 +108,7 @@ static StoredBlock store_allocate(SpillStore *store, ChunkGroup *chunk_group, si
 static void store_fail(SpillStore *store, int code)
 {
     diag_fail(store->diag, T2P_ERROR_FAILED,
-              "%s: cannot use a temporary file there: %s; name another folder with --tmpdir",
+              "%s: cannot use a temporary file there: %s; name another directory with --tmpdir",
               store->directory, g_strerror(code));
 }
 
@@ -167,10 +168,10 @@ void spill_store_release(SpillStore *store, StoredBlock *block)
 {
     if (block->memory) {
         LOCK(&store->mutex);
-        store_drop(store, block->chunk);
+        store_unref_chunk(store, block->chunk);
     }
 #ifdef FALLOC_FL_PUNCH_HOLE
-    /* Where the file system cannot do this, the room comes back when the file is closed. */
+    /* If the file system cannot punch holes, the space is freed when the file is closed. */
     if (!block->memory && block->size > 0 && !diag_failed(store->diag))
         fallocate(store->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, block->offset,
                   (off_t)round_up(block->size, PAGE));
@@ -181,5 +182,5 @@ void spill_store_release(SpillStore *store, StoredBlock *block)
 void spill_store_close_group(SpillStore *store, ChunkGroup *chunk_group)
 {
     LOCK(&store->mutex);
-    store_drop(store, g_steal_pointer(&chunk_group->chunk));
+    store_unref_chunk(store, g_steal_pointer(&chunk_group->chunk));
 }

@@ -1,17 +1,18 @@
-/* Keeps blocks of bytes for later: in memory up to a budget, and in a nameless file beyond it. Both
- * are given back as blocks are released, so that the outputs can grow into that room. Any thread
- * may use it. */
+/* Stores blocks of bytes for later: in memory up to a budget, and beyond that in an unnamed
+ * temporary file, the spill file. Releasing blocks frees both memory and disk space, so that the
+ * outputs can use that space as they grow. Any thread may call these functions. */
 #ifndef SORT_SPILL_STORE_H
 #define SORT_SPILL_STORE_H
 
 #include "util/diagnostics.h"
 
-enum { STORED_BLOCK_MAX = 1 << 20 }; /* bytes in a block */
+enum { STORED_BLOCK_MAX = 1 << 20 }; /* the maximum size of a block, in bytes */
 
 typedef struct SpillStore SpillStore;
 
-/* Blocks that are released at about the same time share a shelf, which starts as all zeros. Memory
- * goes back a chunk of a shelf at a time. */
+/* Memory is allocated in large chunks, and a chunk is freed when all its blocks are released. So
+ * blocks that will be released at about the same time should share a ChunkGroup, which has
+ * chunks of its own. Initialise it to zeros. */
 typedef struct {
     struct Chunk *chunk;
 } ChunkGroup;
@@ -23,12 +24,14 @@ typedef struct {
     size_t size;
 } StoredBlock;
 
+/* `budget` is in bytes. The spill file is created in `directory`, which is borrowed, on first
+ * need. */
 SpillStore *spill_store_new(Diagnostics *diag, uint64_t budget, const char *directory);
 
-/* Release all blocks and close all shelves first. */
+/* Release all blocks and close all chunk groups first. */
 void spill_store_free(SpillStore *store);
 
-/* Gives `size` bytes, aligned for any record, to fill and then pass to spill_store_end(). */
+/* Returns `size` bytes, aligned for any record, to fill and then pass to spill_store_end(). */
 void *spill_store_begin(SpillStore *store, ChunkGroup *chunk_group, size_t size,
                         StoredBlock *block);
 void spill_store_end(SpillStore *store, void *filled, StoredBlock *block);
@@ -37,11 +40,12 @@ void spill_store_end(SpillStore *store, void *filled, StoredBlock *block);
 StoredBlock spill_store_put(SpillStore *store, ChunkGroup *chunk_group, const void *data,
                             size_t size);
 
-/* Reads `size` bytes at `offset` of the file. A failure goes to the report. */
+/* Reads `size` bytes at `offset` of the spill file. Reports a failure to the diagnostics. */
 bool spill_store_read(SpillStore *store, int64_t offset, void *buffer, size_t size);
 
 /* Leaves `block` empty. Releasing an empty block does nothing. */
 void spill_store_release(SpillStore *store, StoredBlock *block);
+/* Call it when no more blocks will be added to the group. Its blocks stay valid. */
 void spill_store_close_group(SpillStore *store, ChunkGroup *chunk_group);
 
 #endif

@@ -1,5 +1,6 @@
-/* Memory for small things that all end together. A trace may have millions of names or messages,
- * and to free those one by one takes longer than to make them. */
+/* An arena allocator, for small objects that are all freed together. A trace may have millions
+ * of names or messages, and freeing them one by one takes longer than creating them. One thread
+ * at a time may use an arena. */
 #ifndef UTIL_ARENA_H
 #define UTIL_ARENA_H
 
@@ -8,11 +9,12 @@
 /* All zeros is an empty arena. */
 typedef struct {
     GPtrArray *chunks;
-    char *free; /* in the last of them */
+    char *free; /* the `left` unused bytes of the last chunk */
     size_t left;
 } Arena;
 
-/* Zeros, aligned as a type of this size needs, and at least for a pointer. */
+/* Returns zeroed memory, valid until arena_clear(). It is aligned for any type of this size, and
+ * at least for a pointer. */
 void *arena_allocate(Arena *arena, size_t size);
 void arena_clear(Arena *arena);
 

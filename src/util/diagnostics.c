@@ -10,7 +10,7 @@ struct Diagnostics {
     pthread_mutex_t mutex;
     bool strict;
     Warnings *warnings;
-    GPtrArray *facts;
+    GPtrArray *info_items;
     GError *failure;
     atomic_bool failed;
     const char *_Atomic step;
@@ -29,14 +29,14 @@ Diagnostics *diag_new(bool strict)
     diag->strict = strict;
     diag->step = "opening";
     diag->warnings = warnings_new();
-    diag->facts = g_ptr_array_new_with_free_func(g_free);
+    diag->info_items = g_ptr_array_new_with_free_func(g_free);
     return diag;
 }
 
 void diag_free(Diagnostics *diag)
 {
     warnings_free(diag->warnings);
-    g_ptr_array_unref(diag->facts);
+    g_ptr_array_unref(diag->info_items);
     g_clear_error(&diag->failure);
     g_free(diag);
 }
@@ -111,14 +111,14 @@ void diag_add_info(Diagnostics *diag, const char *name, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_ptr_array_add(diag->facts, g_strdup(name));
-    g_ptr_array_add(diag->facts, g_strdup_vprintf(format, arguments));
+    g_ptr_array_add(diag->info_items, g_strdup(name));
+    g_ptr_array_add(diag->info_items, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
 
 const GPtrArray *diag_info_items(const Diagnostics *diag)
 {
-    return diag->facts;
+    return diag->info_items;
 }
 
 uint64_t diag_count_events(Diagnostics *diag, uint64_t count)

@@ -1,5 +1,8 @@
-/* What a conversion has to tell: its progress, its warnings, and the failure that stops it. Any
- * thread may add to it. Work that fails carries on harmlessly until it sees diag_failed(). */
+/* The diagnostics of a conversion: its progress, its warnings, and the error that stops it. Any
+ * thread may call these functions, except where noted.
+ *
+ * Errors are not passed up the call stack. Code that fails calls diag_fail() and returns a
+ * harmless result, and long loops stop when they see diag_failed(). */
 #ifndef UTIL_DIAGNOSTICS_H
 #define UTIL_DIAGNOSTICS_H
 
@@ -13,14 +16,14 @@
 
 typedef struct {
     const char *path;
-    unsigned order; /* among the inputs: of repeated warnings, the first is shown */
+    unsigned order; /* the input's position; of repeated warnings, the earliest is shown */
     int64_t offset;
 } Location;
 
 typedef enum {
-    DIAG_NOTICE,  /* worth a word, but no fault of the input, so not even when strict */
-    DIAG_WARNING, /* all of the input is converted */
-    DIAG_DAMAGE   /* some of it could not be read */
+    DIAG_NOTICE,  /* not a fault of the input, so even --strict accepts it */
+    DIAG_WARNING, /* the input has a fault, but all of it is converted */
+    DIAG_DAMAGE   /* part of the input could not be read */
 } Severity;
 
 typedef struct Diagnostics Diagnostics;
@@ -29,10 +32,11 @@ typedef struct Diagnostics Diagnostics;
 Diagnostics *diag_new(bool strict);
 void diag_free(Diagnostics *diag);
 
-/* Warnings with the same `format` and the same causes are counted as repeats of each other. A cause
- * is the argument of a plain "%s" that begins a clause: at the start of `format`, or after ": ",
- * "; " or "(". Digits in a cause are ignored, as are all other arguments, such as names and
- * numbers. `format` must be a string literal. `place` may be NULL. */
+/* Adds a warning. Warnings with the same `format` and the same causes are counted as repeats of
+ * each other. A cause is the argument of a plain "%s" that begins a clause: at the start of
+ * `format`, or after ": ", "; " or "(". Digits in a cause are ignored, as are all other
+ * arguments, such as names and numbers. `format` must be a string literal. `location` may be
+ * NULL. */
 void diag_add(Diagnostics *diag, Severity severity, const Location *location, const char *format,
               ...) G_GNUC_PRINTF(4, 5);
 
@@ -41,21 +45,23 @@ void diag_fail(Diagnostics *diag, T2pError code, const char *format, ...) G_GNUC
 void diag_take_failure(Diagnostics *diag, Diagnostics *other); /* if `other` has one */
 bool diag_failed(const Diagnostics *diag);
 
-/* Between steps: whether the conversion may go on. */
+/* Call it between the steps of a conversion. Returns whether the conversion may continue. */
 bool diag_check(Diagnostics *diag);
 
+/* Returns the outcome so far. After a failure, it also sets `error` to a copy of the error. */
 T2pStatus diag_status(Diagnostics *diag, GError **error);
+/* Returns one line for each kind of warning or notice. Free the result with g_strfreev(). */
 char **diag_warnings(Diagnostics *diag);
 
-/* For --info, from the crew's leader: a fact about the input, such as its "Format", in clean text.
- */
+/* Main thread only. Adds an item about the input, such as its "Format", to --info. The text must
+ * already be clean (see put_clean). */
 void diag_add_info(Diagnostics *diag, const char *name, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Names and values in turn. */
+/* The items for --info, as alternating names and values. The Diagnostics own the array. */
 const GPtrArray *diag_info_items(const Diagnostics *diag);
 
-/* Counts raw events as a shard ends. Returns the total so far. */
+/* Adds the raw events of a finished shard to the count. Returns the total so far. */
 uint64_t diag_count_events(Diagnostics *diag, uint64_t count);
 
 /* Drops the findings, which are the warnings and the count of events. */
@@ -67,6 +73,8 @@ void diag_serialize_findings(Diagnostics *diag, Serializer *serializer);
 /* Between processes: replaces the receiver's failure by the sender's. `data` is the Diagnostics. */
 void diag_serialize_failure(void *data, Serializer *serializer);
 
+/* Progress: diag_step() begins a step of `total` units, named by a static string, and
+ * diag_advance() counts units as done. diag_progress() returns the fraction done, from 0 to 1. */
 void diag_step(Diagnostics *diag, const char *step, uint64_t total);
 void diag_advance(Diagnostics *diag, uint64_t amount);
 double diag_progress(const Diagnostics *diag, const char **step);

@@ -8,7 +8,7 @@
 
 enum { RESERVE_MIN = 1 << 20, RESERVE_MAX = 16 << 20 };
 
-/* Launchers such as mpirun may hand over pipes that do not block. */
+/* Waits on EAGAIN, because launchers such as mpirun may pass non-blocking pipes. */
 static bool should_retry(int fd, short event)
 {
     if (errno == EAGAIN)
@@ -37,7 +37,7 @@ void file_reserve(int fd, int64_t size, int64_t *reserved)
     int64_t more = MIN(size / 8, RESERVE_MAX);
     if (size <= *reserved || more < RESERVE_MIN)
         return;
-    /* If this fails, so may the write, which then tells why. */
+    /* An error is ignored here. If it matters, the write fails too and reports it. */
     (void)fallocate(fd, FALLOC_FL_KEEP_SIZE, size, more);
     *reserved = size + more;
 }

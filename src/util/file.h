@@ -1,4 +1,5 @@
-/* Whole reads and writes on descriptors. On failure these return false or -1 with errno set. */
+/* Reads and writes on file descriptors that retry until the whole transfer is done. On failure
+ * they return false or -1, with errno set. */
 #ifndef UTIL_FILE_H
 #define UTIL_FILE_H
 
@@ -6,30 +7,31 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Linux gives a larger write huge pages of cache, which are the slowest to come by: it cannot make
- * them of those that the spill file has just given back. */
+/* The most bytes in one write(). For larger writes Linux allocates huge pages of page cache.
+ * These are slow to get, since they cannot be made from the pages that the spill file has just
+ * freed. */
 enum { WRITE_MAX = 256 << 10 };
 
-/* As an offset: the descriptor's own position, which is all that a pipe has. */
+/* An offset that means the descriptor's current position. Pipes need it. */
 #define FILE_POSITION (-1)
 
 bool file_write(int fd, const void *data, size_t size, int64_t offset);
 
-/* Tells the file system that the file is growing to `size`, which makes writing a third faster on
- * ext4. `reserved` starts at 0. It may take a little more, which ftruncate() gives back. */
+/* Preallocates space ahead of a file that is growing to `size`, which makes writing a third
+ * faster on ext4. `*reserved` starts at 0. Call ftruncate() at the end to free the excess. */
 void file_reserve(int fd, int64_t size, int64_t *reserved);
 
-/* Fewer than `size` bytes come back only at the end of the file. */
+/* Returns fewer than `size` bytes only at the end of the file. */
 ssize_t file_read(int fd, void *data, size_t size, int64_t offset);
 
 /* Sets `*fd` to -1, even on failure. */
 bool file_close(int *fd);
 
-/* A file in `directory` that never had a name, and can be given one. Not all file systems allow it.
- */
+/* Creates an unnamed file in `directory` with O_TMPFILE, so that linkat() can name it later. Not
+ * all file systems support this. */
 int file_nameless(const char *directory, mode_t mode);
 
-/* A file without a name in `directory`, which vanishes when it is closed. */
+/* Creates a temporary file in `directory`, on any file system, that vanishes when it is closed. */
 int file_scratch(const char *directory);
 
 #endif

@@ -1,5 +1,6 @@
-/* A binary heap for merging sorted sequences, which are the items of one array. Of two with equal
- * keys, the earlier in that array comes first. */
+/* A binary min-heap for k-way merges. Each entry points to the cursor of a sorted sequence. The
+ * cursors must be elements of one array: equal keys are ordered by address, so the merge is
+ * stable. The caller owns the array of entries, whose minimum is at index 0. */
 #ifndef UTIL_HEAP_H
 #define UTIL_HEAP_H
 
@@ -8,26 +9,26 @@
 #include <stdint.h>
 
 typedef struct {
-    int64_t key; /* of what the sequence would give next */
+    int64_t key; /* the key of the sequence's next element */
     void *item;
 } HeapEntry;
 
-/* Without branches, whose way nobody could guess. */
+/* Uses | and & to avoid branches, which the processor could not predict here. */
 static inline bool heap_entry_before(HeapEntry a, HeapEntry b)
 {
     return (a.key < b.key) | ((a.key == b.key) & ((uintptr_t)a.item < (uintptr_t)b.item));
 }
 
-/* Puts `turn` in the place of the one at `index`, which is 0 for the first. */
-static inline void heap_replace(HeapEntry *heap, size_t count, size_t index, HeapEntry turn)
+/* Replaces the entry at `index` by `entry`, and sifts it down. */
+static inline void heap_replace(HeapEntry *heap, size_t count, size_t index, HeapEntry entry)
 {
     for (size_t child = 2 * index + 1; child < count; index = child, child = 2 * index + 1) {
         child += child + 1 < count && heap_entry_before(heap[child + 1], heap[child]);
-        if (!heap_entry_before(heap[child], turn))
+        if (!heap_entry_before(heap[child], entry))
             break;
         heap[index] = heap[child];
     }
-    heap[index] = turn;
+    heap[index] = entry;
 }
 
 static inline void heap_build(HeapEntry *heap, size_t count)
@@ -42,7 +43,8 @@ static inline void heap_remove_first(HeapEntry *heap, size_t *count)
     heap_replace(heap, *count, 0, heap[*count]);
 }
 
-/* The first may go on for as long as it is before this one. */
+/* Returns the second smallest entry, or one that is after all others if there is none. A merge
+ * can take from the top sequence, without updating the heap, while it stays before this entry. */
 static inline HeapEntry heap_second(const HeapEntry *heap, size_t count)
 {
     if (count < 2)

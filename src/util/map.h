@@ -1,5 +1,6 @@
-/* A hash table from 64-bit numbers to pointers, for look-ups made once per event, where
- * GHashTable's calls through function pointers would cost more than the rest of the work. */
+/* A hash table from 64-bit numbers to pointers, with linear probing. It is for lookups made once
+ * per event, where GHashTable's calls through function pointers would cost more than the rest of
+ * the work. It takes no lock, and does not own its values. */
 #ifndef UTIL_MAP_H
 #define UTIL_MAP_H
 
@@ -20,7 +21,7 @@ typedef struct {
 
 /* `key` must be absent, and `value` not NULL. */
 void map_add(Map *map, uint64_t key, void *value);
-/* For these two, it may be there or not. */
+/* For these two functions, `key` may be present or absent. */
 void map_set(Map *map, uint64_t key, void *value);
 void map_remove(Map *map, uint64_t key);
 
@@ -49,7 +50,7 @@ static inline void *map_get(const Map *map, uint64_t key)
     return map->count ? map_slot(map, key)->value : NULL;
 }
 
-/* Starts to fetch what a look-up of `key` will need. */
+/* Prefetches the slot that a lookup of `key` will read first. */
 static inline void map_prefetch(const Map *map, uint64_t key)
 {
     if (map->count)

@@ -30,10 +30,10 @@ static char *path_real(const char *path)
     g_autofree char *real = realpath(path, NULL);
     g_autofree char *directory = g_path_get_dirname(path);
     if (real || strcmp(directory, path) == 0)
-        return g_canonicalize_filename(real ? real : path, NULL);
+        return path_normalize(real ? real : path, NULL);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *real_directory = path_real(directory);
-    return g_canonicalize_filename(name, real_directory);
+    return path_normalize(name, real_directory);
 }
 
 char *path_resolve(const char *path)
@@ -62,4 +62,21 @@ char *path_existing(const char *path)
 int path_compare(const void *a, const void *b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+char *path_normalize(const char *path, const char *base)
+{
+    g_autofree char *current = base || *path == '/' ? NULL : g_get_current_dir();
+    g_autofree char *whole = g_strconcat(*path == '/' ? ""
+                                         : base       ? base
+                                                      : current,
+                                         "/", path, NULL);
+    GString *normal = g_string_new(NULL);
+    for (char *rest = whole, *name; (name = strsep(&rest, "/"));) {
+        if (strcmp(name, "..") == 0 && normal->len > 0)
+            g_string_truncate(normal, (gsize)(strrchr(normal->str, '/') - normal->str));
+        else if (*name && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            g_string_append(g_string_append_c(normal, '/'), name);
+    }
+    return g_string_free(normal->len ? normal : g_string_append_c(normal, '/'), FALSE);
 }

@@ -1,6 +1,7 @@
-/* What one process tells others. The same function packs and unpacks a parcel: each call below
- * copies into it on the sender, and out of it on a receiver. All run the same build, so structures
- * travel as they are, and only their pointers need care. */
+/* Serializes data for other MPI processes. One SerializeFunc both packs and unpacks: each call
+ * below appends to the buffer on the sender, and reads from it on a receiver, where `unpacking`
+ * is set. All processes run the same build, so structs are copied as raw bytes, and only their
+ * pointers need separate handling. */
 #ifndef UTIL_SERIALIZER_H
 #define UTIL_SERIALIZER_H
 
@@ -22,10 +23,11 @@ void serialize_bytes(Serializer *serializer, void *bytes, size_t size);
 /* Returns the sender's number. */
 size_t serialize_number(Serializer *serializer, size_t number);
 
-/* Returns the sender's string, which may be NULL, and lasts as long as the parcel. */
+/* Returns the sender's string, which may be NULL. On a receiver it points into the serializer's
+ * buffer, so copy it to keep it. */
 const char *serialize_string(Serializer *serializer, const char *string);
 
-/* Gives the array the sender's length and elements. */
+/* On a receiver, replaces the length and elements of `array` by the sender's. */
 void serialize_array(Serializer *serializer, GArray *array);
 
 #endif

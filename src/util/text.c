@@ -49,11 +49,20 @@ char *put_fixed(char *p, int64_t number, unsigned decimals)
     uint64_t unit = 1;
     for (unsigned i = 0; i < decimals; i++)
         unit *= 10;
-    /* Adding the unit keeps the fraction's leading zeros; its 1 then makes way for the point. */
+    /* Adding `unit` keeps the fraction's leading zeros. The point then overwrites its digit 1. */
     char *point = put_unsigned(p, size / unit);
     p = put_unsigned(point, size % unit + unit);
     *point = '.';
     return p;
+}
+
+char *put_real(char *p, double real)
+{
+    if (real > -1e15 && real < 1e15 && real == (double)(int64_t)real)
+        return put_signed(p, (int64_t)real);
+    if (g_ascii_strtod(g_ascii_formatd(p, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", real), NULL) != real)
+        g_ascii_dtostr(p, G_ASCII_DTOSTR_BUF_SIZE, real);
+    return p + strlen(p);
 }
 
 char *put_hex(char *p, uint64_t number, unsigned width)
@@ -65,10 +74,11 @@ char *put_hex(char *p, uint64_t number, unsigned width)
     return p + digits;
 }
 
-/* How many bytes of the character at `raw` can stay as they are: all or none. */
+/* The length of the character at `raw` if it needs no escaping, and otherwise 0. */
 static size_t harmless_length(const char *raw, size_t left)
 {
-    /* Before an x a backslash would pass for an escape; at the end it continues a .rec line. */
+    /* A backslash before an x would look like an escape, and a final one would continue a line
+     * of a .rec file. */
     if (*raw == '\\')
         return left > 1 && raw[1] != 'x';
     gunichar c = g_utf8_get_char_validated(raw, (gssize)left);

@@ -1,6 +1,7 @@
-/* Formatting without printf. Reserve room in a GString, chain put_* calls, which return the next
- * free byte, and commit. They may scribble up to TEXT_SLACK bytes past what they return, because
- * copying a fixed size is far cheaper than copying an exact one. */
+/* Fast formatting without printf. Call text_reserve() on a GString, chain put_* calls, which
+ * each return the next free byte, and finish with text_commit(). The put_* functions may
+ * overwrite up to TEXT_SLACK bytes past what they return, because copying a fixed size is far
+ * cheaper than copying an exact one. */
 #ifndef UTIL_TEXT_H
 #define UTIL_TEXT_H
 
@@ -11,22 +12,23 @@
 
 enum {
     TEXT_SLACK = 64,
-    NUMBER_ROOM = 24, /* holds any number that is put here */
+    NUMBER_ROOM = 24, /* enough bytes for any number that these functions format */
     NS_PER_MS = 1000000,
     MS_DECIMALS = 6
 };
 
-/* Stands for an empty name where a format has none. No name is cleaned into this. */
+/* Replaces an empty name in formats that do not allow one. put_clean() never produces it. */
 #define EMPTY_NAME "\\x00"
 
 /* Immutable text, readable TEXT_SLACK bytes past its start. Made by a TextPool. */
 typedef struct {
     uint32_t length;
-    uint32_t index; /* its place in the pool */
+    uint32_t index; /* for text_pool_at() */
     char bytes[];
 } Text;
 
-/* Remembers the digits of the last whole millisecond, which neighbouring times share. */
+/* Caches the digits of the last whole millisecond, which consecutive times usually share.
+ * Initialise it to zeros; each thread needs its own. */
 typedef struct {
     uint64_t floor, ceiling;
     size_t length;
@@ -42,11 +44,14 @@ char *put_large(char *p, uint64_t number);
 /* `number` divided by 10^decimals, with every decimal. */
 char *put_fixed(char *p, int64_t number, unsigned decimals);
 
+/* Uses 15 significant digits, or 17 if 15 do not round-trip. It ignores the locale. */
+char *put_real(char *p, double real);
+
 /* Lower case, with leading zeros up to `width`. */
 char *put_hex(char *p, uint64_t number, unsigned width);
 
-/* Turns any bytes into one line of valid UTF-8, so that different names stay different: the bytes
- * that cannot stay become \xNN. Needs four times `length` of room. */
+/* Turns any bytes into one line of valid UTF-8. Control characters and invalid bytes become
+ * \xNN, and different names stay different. Needs room for 4 * `length` bytes. */
 char *put_clean(char *p, const char *raw, size_t length);
 
 /* put_clean() into a new string. */
@@ -135,7 +140,7 @@ static inline char *put_ms(char *p, TimeCache *time_cache, int64_t time)
     return put_six_digits(p, (uint32_t)((uint64_t)time - time_cache->floor));
 }
 
-/* The same as nanoseconds. */
+/* The same time, in nanoseconds. */
 static inline char *put_ns(char *p, TimeCache *time_cache, int64_t time)
 {
     if (G_UNLIKELY(time < NS_PER_MS))

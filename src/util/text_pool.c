@@ -12,7 +12,7 @@ typedef struct {
 struct TextPool {
     Arena arena;
     GPtrArray *texts;
-    Map names; /* by hash; one that collides takes the next free number */
+    Map names; /* of Name, by hash; on a collision, the next free key is used */
 };
 
 TextPool *text_pool_new(void)

@@ -12,14 +12,14 @@ void text_pool_free(TextPool *pool);
 /* The cleaned form (see put_clean) of a name from a trace. Equal names give one Text. */
 const Text *text_pool_name(TextPool *pool, const char *raw, size_t length);
 
-/* A new Text, as it is or as formatted. */
+/* These add a new Text, without cleaning it or looking for an equal one. */
 const Text *text_pool_add(TextPool *pool, const char *bytes, size_t length);
 const Text *text_pool_printf(TextPool *pool, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* For the adding thread only. No Text has index 0, which gives NULL. */
 const Text *text_pool_at(const TextPool *pool, uint32_t index);
 
-/* The same on every machine and in every run. */
+/* A hash that is the same on every host and in every run. */
 uint64_t name_hash(const char *bytes, size_t length);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TextPool, text_pool_free)

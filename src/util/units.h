@@ -1,4 +1,4 @@
-/* Times as people read them. */
+/* Formats durations for people, in s, ms, µs or ns. Times are given in nanoseconds. */
 #ifndef UTIL_UNITS_H
 #define UTIL_UNITS_H
 
@@ -7,13 +7,13 @@
 typedef struct {
     const char *name;
     int64_t size;      /* in nanoseconds */
-    unsigned decimals; /* that a nanosecond takes */
+    unsigned decimals; /* the decimals needed to show one nanosecond */
 } Unit;
 
-/* The largest, up to seconds, that is no longer than `time`. */
+/* The largest unit that is no longer than `time`, from nanoseconds up to seconds. */
 const Unit *unit_of(double time);
 
-/* To four digits, and with its unit. Needs twice NUMBER_ROOM. */
+/* Writes `time` to four significant digits, with its unit. Needs 2 * NUMBER_ROOM bytes. */
 char *put_duration(char *p, double time);
 
 #endif

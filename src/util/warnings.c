@@ -7,6 +7,7 @@
 
 #include "util/lock.h"
 #include "util/map.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 enum {
@@ -121,7 +122,7 @@ static Warning *stripe_count(Stripe *stripe, const Warning *added)
         warning = map_get(&stripe->kinds, (uintptr_t)added->format);
     }
     if (!warning) {
-        warning = g_memdup2(&(Warning){.format = added->format, .cause = cause}, sizeof *warning);
+        warning = memory_copy(&(Warning){.format = added->format, .cause = cause}, sizeof *warning);
         map_add(&stripe->kinds, (uintptr_t)added->format ^ cause, warning);
     }
     warning->severity = MAX(warning->severity, added->severity);
@@ -165,7 +166,7 @@ static int warning_compare(const void *a, const void *b)
     return order ? order : strcmp(left->line, right->line);
 }
 
-/* Copies of the entries of all stripes, in the order of their places. */
+/* Returns copies of the entries of all stripes, ordered by location. */
 static GPtrArray *warnings_copy(Warnings *warnings)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func(warning_free);
@@ -173,7 +174,7 @@ static GPtrArray *warnings_copy(Warnings *warnings)
         LOCK(&warnings->stripes[i].mutex);
         g_autoptr(GPtrArray) own = map_values(&warnings->stripes[i].kinds);
         for (guint j = 0; j < own->len; j++) {
-            Warning *copy = g_memdup2(own->pdata[j], sizeof *copy);
+            Warning *copy = memory_copy(own->pdata[j], sizeof *copy);
             copy->line = g_strdup(copy->line);
             g_ptr_array_add(all, copy);
         }

@@ -14,7 +14,8 @@ void warnings_clear(Warnings *warnings);
 void warnings_add(Warnings *warnings, Severity severity, const Location *location,
                   const char *format, va_list arguments) G_GNUC_PRINTF(4, 0);
 
-/* One line for each kind that has at least this severity, in the order of their places. */
+/* One line for each kind that has at least this severity, ordered by location. Free the result
+ * with g_strfreev(). */
 char **warnings_list(Warnings *warnings, Severity minimum);
 
 /* Adds the sender's warnings to the receiver's. */

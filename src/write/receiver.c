@@ -1,15 +1,15 @@
-#include "write/receiver.h"
+/* The library's T2pReceiver, as a writer that hands each record to the calling program. */
 
-#include "pass/depths.h"
+
 #include "util/text.h"
 #include "write/labels.h"
+#include "write/writer.h"
 
 typedef struct {
     const T2pOptions *options;
     Diagnostics *diag;
     const Schema *schema;
     GPtrArray *labels;
-    Depths *depths;
 } Receiver;
 
 /* A T2pRecord, with what t2p_record_field() needs. */
@@ -17,11 +17,18 @@ typedef struct {
     T2pRecord shown;
     const Schema *schema;
     const Record *record;
-} Handed;
+} ReceivedRecord;
 
-void *receiver_new(const T2pOptions *options, Diagnostics *diag)
+static bool receiver_requested(const T2pOptions *options)
 {
-    return g_memdup2(&(Receiver){.options = options, .diag = diag}, sizeof(Receiver));
+    return options->receive != NULL;
+}
+
+static void *receiver_open(const WriteContext *context, const char *path G_GNUC_UNUSED)
+{
+    Receiver *receiver = g_new(Receiver, 1);
+    *receiver = (Receiver){.options = context->options, .diag = context->diag};
+    return receiver;
 }
 
 static void receiver_begin(void *self, const Schema *schema)
@@ -29,14 +36,12 @@ static void receiver_begin(void *self, const Schema *schema)
     Receiver *receiver = self;
     receiver->schema = schema;
     receiver->labels = labels_new(schema);
-    receiver->depths = depths_new(schema);
 }
 
 static void receiver_free(void *self)
 {
     Receiver *receiver = self;
     g_clear_pointer(&receiver->labels, g_ptr_array_unref);
-    g_clear_pointer(&receiver->depths, depths_free);
     g_free(receiver);
 }
 
@@ -62,7 +67,7 @@ static bool describe(const Receiver *receiver, const Record *record, uint32_t de
     if (record_is_interval(record)) {
         out->kind = T2P_RECORD_STATE;
         out->end = record->number;
-        out->depth = depth_after(record, depth) - 1;
+        out->depth = stack_depth_after(depth, record) - 1;
         out->resumed = record->kind == RECORD_POP;
         named = true;
     } else if (record->kind == RECORD_EVENT) {
@@ -73,8 +78,7 @@ static bool describe(const Receiver *receiver, const Record *record, uint32_t de
         out->kind = T2P_RECORD_COUNTER;
         out->level = level_of(type, record->number);
     } else if (record->kind == RECORD_LINK_START) {
-        LinkData link;
-        memcpy(&link, record->data, sizeof link);
+        LinkData link = record_link(record);
         row = schema->containers->pdata[record->value];
         out->kind = T2P_RECORD_LINK;
         out->end = record->number;
@@ -95,13 +99,12 @@ static void receiver_write(const void *self, const Batch *batch)
 {
     const Receiver *receiver = self;
     const T2pOptions *options = receiver->options;
-    g_autofree uint32_t *depths = depths_before(receiver->depths, batch);
     for (size_t i = 0; i < batch->count && !diag_failed(receiver->diag); i++) {
         const Record *record = batch_record(batch, i);
-        Handed handed = {.schema = receiver->schema, .record = record};
+        ReceivedRecord received = {.schema = receiver->schema, .record = record};
         if (record->kind != RECORD_NONE &&
-            describe(receiver, record, record_is_state(record) ? depths[i] : 0, &handed.shown) &&
-            !options->receive(&handed.shown, options->receive_data))
+            describe(receiver, record, record_is_state(record) ? batch->depths[i] : 0, &received.shown) &&
+            !options->receive(&received.shown, options->receive_data))
             diag_fail(receiver->diag, T2P_ERROR_STOPPED, "stopped by the receiver");
     }
 }
@@ -110,18 +113,18 @@ char *t2p_record_field(const T2pRecord *record, const char *name)
 {
     if (!record || !name)
         return NULL;
-    const Handed *handed = (const Handed *)record;
+    const ReceivedRecord *received = (const ReceivedRecord *)record;
     FieldValue values[FIELDS_MAX];
-    const Layout *layout = record_fields(handed->schema, handed->record, values);
+    const Layout *layout = record_fields(received->schema, received->record, values);
     for (size_t i = 0; layout && i < layout->count; i++) {
         const Field *field = &layout->fields[i];
         if (strcmp(field->name, name) != 0)
             continue;
         if (field->format == FIELD_TEXT)
             return g_strndup(values[i].text, (gsize)values[i].number);
-        const Track *track = handed->schema->tracks->pdata[handed->record->track];
+        const Track *track = received->schema->tracks->pdata[received->record->track];
         const char *prefix = track->container->id_prefix;
-        char *text = g_malloc(strlen(prefix) + NUMBER_ROOM);
+        char *text = g_malloc(strlen(prefix) + FIELD_NUMBER_ROOM);
         *put_field(text, field, prefix, values[i].number) = '\0';
         return text;
     }
@@ -129,4 +132,4 @@ char *t2p_record_field(const T2pRecord *record, const char *name)
 }
 
 const Writer receiver_writer = {
-    .name = "receiver", .begin = receiver_begin, .write = receiver_write, .free = receiver_free};
+    .requested = receiver_requested, .needs = NEEDS_DEPTHS | NEEDS_ALL_BATCHES | NEEDS_MAIN_THREAD, .open = receiver_open, .begin = receiver_begin, .write = receiver_write, .free = receiver_free};

@@ -1,88 +1,67 @@
-/* An output format. A writer sees the frozen schema and slices of sorted records, and knows no
- * input format. Failures go to the report. */
+/* The contract of an output format. src/write/csv/csv.c is a short example.
+ *
+ * A writer turns the frozen schema and batches of sorted records into files. It knows no input
+ * format. The driver calls `open` before any input is read, so that a bad path fails at once. It
+ * then calls `begin`, `write` for each batch, `end` and `free`. A writer reports errors to the
+ * diagnostics; after one in `begin`, it gets no batches. Everything but `write` runs on the main
+ * thread. */
 #ifndef WRITE_WRITER_H
 #define WRITE_WRITER_H
 
-#include "model/emitter.h"
+#include "model/raw_streams.h"
+#include "model/schema.h"
+#include "model/side_tables.h"
+#include "model/stack.h"
 #include "output/output.h"
-#include "util/text.h"
+#include "util/format_option.h"
+
+/* What the driver lends to a writer. What it points to outlives the writer. */
+typedef struct {
+    const T2pOptions *options;
+    Diagnostics *diag;
+    Outputs *outputs;
+    ThreadPool *thread_pool; /* these two are for a Sorter or a DeferredWriter */
+    SpillStore *store;
+    RawStreams *raw;
+    GPtrArray *side_tables; /* `open` adds the SideTables that it wants a reader to fill */
+} WriteContext;
+
+typedef enum {
+    NEEDS_CHANNELS = 1 << 0,    /* RECORD_CHANNEL */
+    NEEDS_TASKS = 1 << 1,       /* RECORD_TASK */
+    NEEDS_DEPTHS = 1 << 2,      /* Batch.depths */
+    NEEDS_RAW_EVENTS = 1 << 3,  /* RECORD_RAW, in place of all other records */
+    NEEDS_ALL_RECORDS = 1 << 4, /* it reports figures, so nothing may be thinned for it */
+    NEEDS_ALL_BATCHES = 1 << 5, /* it keeps state across batches, so MPI processes cannot share it */
+    NEEDS_MAIN_THREAD = 1 << 6, /* `write` must run there, one batch after the other */
+    NEEDS_ONE_PROCESS = 1 << 7  /* even the reading cannot be shared by MPI processes */
+} WriterNeeds;
 
 typedef struct {
-    const char *name;
-    const char *suffix; /* NULL if only its name asks for it */
+    const char *name;   /* for -f; NULL if only `requested` can ask for it */
+    const char *suffix; /* NULL if no suffix asks for it */
+    /* Whether an option such as --stats asks for it. Its path is then "-". May be NULL. */
+    bool (*requested)(const T2pOptions *options);
+    const FormatOption *options; /* may be NULL */
 
-    /* Opens the files, before the input is read. NULL after a failure. */
-    void *(*open)(Outputs *outputs, const char *path, Diagnostics *diag);
+    WriterNeeds needs;  /* it must skip the records that other writers need and it does not */
+    const char *viewer; /* the program that loads the whole file, for the warning about its size */
+    bool lists_records; /* its size grows with the number of records */
+    bool is_directory;  /* its path names a directory */
+    bool is_extra;      /* it goes beside the default output, rather than replacing it */
+
+    /* Returns the writer's state, or NULL after a failure. */
+    void *(*open)(const WriteContext *context, const char *path);
 
     /* Writes what comes before the records, and renders the text that repeats. */
     void (*begin)(void *self, const Schema *schema);
 
-    /* Called from many threads at once, for every slice even after a failure. Withdrawn records may
-     * be among those of the slice. NULL if it needs no records. */
+    /* Called from many threads at once. It must give output_write() one piece for every batch, even
+     * after a failure, because later pieces wait for it. NULL if it needs no records. */
     void (*write)(const void *self, const Batch *batch);
 
     void (*end)(void *self); /* may be NULL */
     void (*free)(void *self);
-
-    bool channels;    /* it shows RECORD_CHANNEL, which the others pass over */
-    bool exact;       /* it reports figures, so it gets the records before any thinning */
-    bool distributed; /* `write` leaves nothing but numbered pieces, so any process can take a slice
-                       */
 } Writer;
-
-extern const Writer paje_writer;
-extern const Writer paraver_writer, paraver_directory_writer;
-extern const Writer svg_writer;
-extern const Writer json_writer;
-extern const Writer csv_writer;
-extern const Writer stats_writer;
-extern const Writer info_writer;
-
-static inline bool record_is_state(const Record *record)
-{
-    return record->kind >= RECORD_SET && record->kind <= RECORD_POP;
-}
-
-/* Whether a state is on top from this record on. A pop may uncover nothing, or a state that ends at
- * the same instant. */
-static inline bool record_is_interval(const Record *record)
-{
-    return record_is_state(record) &&
-           (record->kind != RECORD_POP || (record->value && record->number > record->key));
-}
-
-static inline bool activity_is_busy(Activity activity)
-{
-    return activity != ACTIVITY_IDLE && activity != ACTIVITY_WAITING &&
-           activity != ACTIVITY_SYNCHRONISING && activity != ACTIVITY_POLLING;
-}
-
-/* The layout of the record's fields, and their values; NULL if it has none. */
-static inline const Layout *record_fields(const Schema *schema, const Record *record,
-                                          FieldValue values[FIELDS_MAX])
-{
-    size_t skipped = record->kind == RECORD_LINK_START ? LINK_WORDS : 0;
-    if (record->words == skipped)
-        return NULL;
-    const Layout *layout = schema->layouts->pdata[record->data[skipped]];
-    fields_unpack(layout, record->data + skipped, values);
-    return layout;
-}
-
-/* Whether put_field() gives a plain decimal number. */
-static inline bool field_is_number(const Field *field, const char *id_prefix)
-{
-    return field->format != FIELD_HEX && (field->format != FIELD_ID || !*id_prefix);
-}
-
-/* Any field but text. */
-static inline char *put_field(char *p, const Field *field, const char *id_prefix, int64_t number)
-{
-    if (field->format == FIELD_SIGNED)
-        return put_fixed(p, number, field->digits);
-    if (field->format == FIELD_HEX)
-        return put_hex(put_string(p, "0x"), (uint64_t)number, 1);
-    return put_unsigned(field->format == FIELD_ID ? put_string(p, id_prefix) : p, (uint64_t)number);
-}
 
 #endif

@@ -41,35 +41,37 @@ static struct {
 static const struct {
     const char *system, *name, *fields;
 } kinds[] = {
-    {"ftrace", "print", "Lip Tbuf"},
-    {"ftrace", "bprint", "Lip Pfmt Wbuf"},
-    {"ftrace", "funcgraph_entry", "Lfunc idepth"},
-    {"ftrace", "funcgraph_exit", "Lfunc idepth"},
-    {"sched", "sched_switch", "cprev_comm iprev_pid lprev_state cnext_comm inext_pid"},
-    {"sched", "sched_waking", "ccomm ipid itarget_cpu"},
-    {"sched", "sched_wakeup", "ccomm ipid itarget_cpu"},
-    {"task", "task_rename", "ipid cnewcomm"},
-    {"irq", "irq_handler_entry", "iirq sname"},
-    {"irq", "irq_handler_exit", "iirq"},
-    {"irq", "softirq_entry", "uvec"},
-    {"irq", "softirq_exit", "uvec"},
-    {"irq_vectors", "local_timer_entry", "ivector"},
-    {"irq_vectors", "local_timer_exit", "ivector"},
-    {"power", "cpu_frequency", "ustate ucpu_id"},
-    {"power", "cpu_idle", "ustate ucpu_id"},
-    {"raw_syscalls", "sys_enter", "lid"},
-    {"raw_syscalls", "sys_exit", "lid"},
-    {"syscalls", "sys_enter_read", "i__syscall_nr"},
-    {"syscalls", "sys_exit_read", "i__syscall_nr"},
-    {"test", "other", "inumber stext rmore Uuser aaddress"},
-    {"sched", "sched_process_exec", "ipid iold_pid"},
-    {"sched", "sched_process_exit", "ipid"},
-    {"syscalls", "sys_enter_rt_sigreturn", "i__syscall_nr"},
-    {"dpu", "tracing_mark_write", "itype ipid sname ivalue"},
-    {"mdss", "mdp_tracing_mark_write", "ipid strace_name itrace_begin"},
-    {"mdss", "mdp_trace_counter", "ipid scounter_name ivalue"},
-    {"camera", "text_tracing_mark_write", "stext"},
-    {"ftrace", "bputs", "Lip Pstr"},
+    {.system = "ftrace", .name = "print", .fields = "Lip Tbuf"},
+    {.system = "ftrace", .name = "bprint", .fields = "Lip Pfmt Wbuf"},
+    {.system = "ftrace", .name = "funcgraph_entry", .fields = "Lfunc idepth"},
+    {.system = "ftrace", .name = "funcgraph_exit", .fields = "Lfunc idepth"},
+    {.system = "sched",
+     .name = "sched_switch",
+     .fields = "cprev_comm iprev_pid lprev_state cnext_comm inext_pid"},
+    {.system = "sched", .name = "sched_waking", .fields = "ccomm ipid itarget_cpu"},
+    {.system = "sched", .name = "sched_wakeup", .fields = "ccomm ipid itarget_cpu"},
+    {.system = "task", .name = "task_rename", .fields = "ipid cnewcomm"},
+    {.system = "irq", .name = "irq_handler_entry", .fields = "iirq sname"},
+    {.system = "irq", .name = "irq_handler_exit", .fields = "iirq"},
+    {.system = "irq", .name = "softirq_entry", .fields = "uvec"},
+    {.system = "irq", .name = "softirq_exit", .fields = "uvec"},
+    {.system = "irq_vectors", .name = "local_timer_entry", .fields = "ivector"},
+    {.system = "irq_vectors", .name = "local_timer_exit", .fields = "ivector"},
+    {.system = "power", .name = "cpu_frequency", .fields = "ustate ucpu_id"},
+    {.system = "power", .name = "cpu_idle", .fields = "ustate ucpu_id"},
+    {.system = "raw_syscalls", .name = "sys_enter", .fields = "lid"},
+    {.system = "raw_syscalls", .name = "sys_exit", .fields = "lid"},
+    {.system = "syscalls", .name = "sys_enter_read", .fields = "i__syscall_nr"},
+    {.system = "syscalls", .name = "sys_exit_read", .fields = "i__syscall_nr"},
+    {.system = "test", .name = "other", .fields = "inumber stext rmore Uuser aaddress"},
+    {.system = "sched", .name = "sched_process_exec", .fields = "ipid iold_pid"},
+    {.system = "sched", .name = "sched_process_exit", .fields = "ipid"},
+    {.system = "syscalls", .name = "sys_enter_rt_sigreturn", .fields = "i__syscall_nr"},
+    {.system = "dpu", .name = "tracing_mark_write", .fields = "itype ipid sname ivalue"},
+    {.system = "mdss", .name = "mdp_tracing_mark_write", .fields = "ipid strace_name itrace_begin"},
+    {.system = "mdss", .name = "mdp_trace_counter", .fields = "ipid scounter_name ivalue"},
+    {.system = "camera", .name = "text_tracing_mark_write", .fields = "stext"},
+    {.system = "ftrace", .name = "bputs", .fields = "Lip Pstr"},
 };
 
 static const struct {
@@ -78,29 +80,37 @@ static const struct {
     int size; /* -1 for a long */
     int is_signed;
 } types[] = {
-    {'i', "int", "", 4, 1},
-    {'u', "unsigned int", "", 4, 0},
-    {'l', "long", "", -1, 1},
-    {'L', "unsigned long", "", -1, 0},
-    {'P', "const char *", "", -1, 0},
-    {'U', "const char __attribute__((user)) *", "", -1, 0},
-    {'a', "__u8", "[sizeof(struct in_addr)]", 4, 0},
-    {'c', "char", "[16]", 16, 1},
-    {'s', "__data_loc char[]", "", 4, 1},
-    {'r', "__rel_loc char[]", "", 4, 1},
-    {'T', "char", "[]", 0, 1},
-    {'W', "u32", "[]", 0, 0},
+    {.letter = 'i', .before = "int", .after = "", .size = 4, .is_signed = 1},
+    {.letter = 'u', .before = "unsigned int", .after = "", .size = 4, .is_signed = 0},
+    {.letter = 'l', .before = "long", .after = "", .size = -1, .is_signed = 1},
+    {.letter = 'L', .before = "unsigned long", .after = "", .size = -1, .is_signed = 0},
+    {.letter = 'P', .before = "const char *", .after = "", .size = -1, .is_signed = 0},
+    {.letter = 'U',
+     .before = "const char __attribute__((user)) *",
+     .after = "",
+     .size = -1,
+     .is_signed = 0},
+    {.letter = 'a',
+     .before = "__u8",
+     .after = "[sizeof(struct in_addr)]",
+     .size = 4,
+     .is_signed = 0},
+    {.letter = 'c', .before = "char", .after = "[16]", .size = 16, .is_signed = 1},
+    {.letter = 's', .before = "__data_loc char[]", .after = "", .size = 4, .is_signed = 1},
+    {.letter = 'r', .before = "__rel_loc char[]", .after = "", .size = 4, .is_signed = 1},
+    {.letter = 'T', .before = "char", .after = "[]", .size = 0, .is_signed = 1},
+    {.letter = 'W', .before = "u32", .after = "[]", .size = 0, .is_signed = 0},
 };
 
 typedef struct {
     GString *pages;
-    size_t page; /* where the open one starts */
+    size_t page; /* the offset of the open page */
     uint64_t time;
     int64_t lost; /* before the open page: a count, 0 if unknown, or -1 for none */
     gboolean open;
-} Ring;
+} FtraceRing;
 
-static Ring rings[BUFFERS][CPUS];
+static FtraceRing rings[BUFFERS][CPUS];
 static char *instance;
 
 static size_t long_size(void)
@@ -114,7 +124,7 @@ static void set_number(GString *out, size_t offset, uint64_t number, size_t size
         out->str[offset + i] = (char)(number >> 8 * (settings.big_endian ? size - 1 - i : i));
 }
 
-/* Returns where the number is. */
+/* Returns the offset of the number. */
 static size_t add_number(GString *out, uint64_t number, size_t size)
 {
     size_t offset = out->len;
@@ -169,7 +179,7 @@ static size_t fields_start(void)
     "{ 0x04, \"T\" }, { 0x08, \"t\" }, { 0x10, \"X\" }, { 0x20, \"Z\" }, { 0x40, \"P\" }, " \
     "{ 0x80, \"I\" })"
 
-/* By the release that introduced them. */
+/* The print formats of sched_switch, by the release that introduced them. */
 static const char *const state_formats[][2] = {
     {"4.8",
      "\"%s%s\", __print_flags(REC->prev_state & (4096-1), \"|\", { 1, \"S\"} , { 2, \"D\" }, "
@@ -257,7 +267,7 @@ static GString *make_event(char **words)
     return out;
 }
 
-static void close_page(Ring *ring)
+static void close_page(FtraceRing *ring)
 {
     if (!ring->open)
         return;
@@ -272,14 +282,14 @@ static void close_page(Ring *ring)
     ring->lost = -1;
 }
 
-static void add_head(Ring *ring, uint64_t kind, uint64_t step)
+static void add_head(FtraceRing *ring, uint64_t kind, uint64_t step)
 {
     step &= (1 << STEP_BITS) - 1;
     add_number(ring->pages, settings.big_endian ? kind << STEP_BITS | step : step << 5 | kind, 4);
 }
 
 /* Makes room for `size` bytes. Returns the part of the time step that the entry must hold. */
-static uint64_t advance(Ring *ring, uint64_t time, size_t size)
+static uint64_t advance(FtraceRing *ring, uint64_t time, size_t size)
 {
     if (ring->pages->len - ring->page + size + 32 > (size_t)settings.page_size)
         close_page(ring);
@@ -303,7 +313,8 @@ static void take_line(char **words)
     char *slash = strchr(words[1], '/');
     if (slash && !instance)
         instance = g_strndup(words[1], (size_t)(slash - words[1]));
-    Ring *ring = &rings[slash != NULL][strtoul(slash ? slash + 1 : words[1], NULL, 10) % CPUS];
+    FtraceRing *ring =
+        &rings[slash != NULL][strtoul(slash ? slash + 1 : words[1], NULL, 10) % CPUS];
     if (strcmp(words[3], "lost") == 0) {
         close_page(ring);
         ring->lost = strtoll(words[4], NULL, 10);
@@ -339,7 +350,7 @@ static void add_block(GString *out, unsigned id)
         add_string(out, "header_event");
         add_text(out, "# compressed entry header\n", 8);
     } else if (id == 17 || id == 18) {
-        size_t place = add_number(out, 0, 4);
+        size_t position = add_number(out, 0, 4);
         for (size_t kind = 0, count = 0; kind < G_N_ELEMENTS(kinds); kind++) {
             if ((strcmp(kinds[kind].system, "ftrace") == 0) != (id == 17))
                 continue;
@@ -348,7 +359,7 @@ static void add_block(GString *out, unsigned id)
                 add_number(out, 1, 4);
             }
             add_description(out, kind);
-            set_number(out, place, ++count, 4);
+            set_number(out, position, ++count, 4);
         }
     } else if (id == 19) {
         add_text(out, "c0002000 t inner\t[module]\nc0001000 T outer\nc0003000 t writer\n", 4);
@@ -362,46 +373,46 @@ static void add_block(GString *out, unsigned id)
     }
 }
 
-static gboolean is_packed(void)
+static gboolean is_compressed(void)
 {
     return strcmp(settings.packing, "none") != 0;
 }
 
-static void add_packed(GString *out, const char *plain G_GNUC_UNUSED, size_t size)
+static void add_compressed(GString *out, const char *plain G_GNUC_UNUSED, size_t size)
 {
     size_t room = 2 * size + 1024;
     size_t count = 0;
-    g_autofree char *packed = g_malloc(room);
+    g_autofree char *compressed = g_malloc(room);
 #ifdef HAVE_ZSTD
     if (strcmp(settings.packing, "zstd") == 0)
-        count = ZSTD_compress(packed, room, plain, size, 1);
+        count = ZSTD_compress(compressed, room, plain, size, 1);
 #endif
 #ifdef HAVE_LIBDEFLATE
     struct libdeflate_compressor *state = libdeflate_alloc_compressor(1);
     if (strcmp(settings.packing, "zlib") == 0)
-        count = libdeflate_zlib_compress(state, plain, size, packed, room);
+        count = libdeflate_zlib_compress(state, plain, size, compressed, room);
     libdeflate_free_compressor(state);
 #endif
     add_number(out, count, 4);
     add_number(out, size, 4);
-    g_string_append_len(out, packed, (gssize)count);
+    g_string_append_len(out, compressed, (gssize)count);
 }
 
-/* Writes a CPU's data, and where it is into `table` at `place`. */
-static void add_ring(GString *out, const Ring *ring, GString *table, size_t place)
+/* Writes a CPU's data, and puts its offset and size into `table` at `position`. */
+static void add_ring(GString *out, const FtraceRing *ring, GString *table, size_t position)
 {
     size_t chunk = CHUNK_PAGES * (size_t)settings.page_size;
     size_t size = ring->pages->len;
     align(out, (size_t)settings.page_size);
-    set_number(table, place, out->len, 8);
-    if (is_packed() && size > 0)
+    set_number(table, position, out->len, 8);
+    if (is_compressed() && size > 0)
         add_number(out, (size + chunk - 1) / chunk, 4);
     size_t start = out->len;
-    for (size_t done = 0; is_packed() && done < size; done += chunk)
-        add_packed(out, ring->pages->str + done, MIN(chunk, size - done));
-    if (!is_packed())
+    for (size_t done = 0; is_compressed() && done < size; done += chunk)
+        add_compressed(out, ring->pages->str + done, MIN(chunk, size - done));
+    if (!is_compressed())
         add_bytes(out, ring->pages);
-    set_number(table, place + 8, out->len - start, 8);
+    set_number(table, position + 8, out->len - start, 8);
 }
 
 static void add_text_option(GString *out, unsigned id, const char *text)
@@ -490,11 +501,11 @@ static void add_version_6(GString *out, const char *clocks)
     }
 }
 
-/* Returns where the section starts. */
+/* Returns the offset of the section. */
 static size_t begin_section(GString *out, unsigned id)
 {
     size_t start = add_number(out, id, 2);
-    add_number(out, id != 0 && is_packed(), 2);
+    add_number(out, id != 0 && is_compressed(), 2);
     add_number(out, 0, 4);
     add_number(out, 0, 8);
     return start;
@@ -505,7 +516,7 @@ static void end_section(GString *out, size_t start)
     set_number(out, start + 8, out->len - start - 16, 8);
 }
 
-/* Empties `options` into a section. Returns where that points to the next. */
+/* Moves `options` into a section. Returns the offset of its pointer to the next section. */
 static size_t chain_options(GString *out, GString *options, size_t pointer)
 {
     size_t start = begin_section(out, 0);
@@ -531,8 +542,8 @@ static void add_buffer(GString *out, size_t buffer, GString *options)
     add_number(options, (uint64_t)settings.page_size, 4);
     add_number(options, CPUS, 4);
     for (size_t cpu = 0; cpu < CPUS; cpu++) {
-        size_t place = add_number(options, cpu, 4) + 4;
-        add_ring(out, &rings[buffer][cpu], g_string_set_size(options, place + 16), place);
+        size_t position = add_number(options, cpu, 4) + 4;
+        add_ring(out, &rings[buffer][cpu], g_string_set_size(options, position + 16), position);
     }
     set_number(options, length, options->len - length - 4, 4);
     end_section(out, start);
@@ -547,9 +558,9 @@ static void add_version_7(GString *out, const char *clocks)
     for (unsigned id = 16; id <= 21; id++) {
         g_autoptr(GString) block = g_string_new(NULL);
         size_t start = begin_section(out, id);
-        add_block(is_packed() ? block : out, id);
-        if (is_packed())
-            add_packed(out, block->str, block->len);
+        add_block(is_compressed() ? block : out, id);
+        if (is_compressed())
+            add_compressed(out, block->str, block->len);
         end_section(out, start);
         add_number(options, id, 2);
         add_number(options, 8, 4);
@@ -563,7 +574,7 @@ static void add_version_7(GString *out, const char *clocks)
     }
 }
 
-/* Cuts the file, or changes a few of its bytes. Zeros are mostly padding, so it prefers others. */
+/* Truncates the file, or changes a few of its bytes. It avoids zeros, which are mostly padding. */
 static void spoil(GString *out)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)settings.spoil);
@@ -581,7 +592,7 @@ static void spoil(GString *out)
 static void read_rings(void)
 {
     for (size_t i = 0; i < (size_t)BUFFERS * CPUS; i++)
-        rings[i / CPUS][i % CPUS] = (Ring){.pages = g_string_new(NULL), .lost = -1};
+        rings[i / CPUS][i % CPUS] = (FtraceRing){.pages = g_string_new(NULL), .lost = -1};
     char *line = NULL;
     for (size_t room; getline(&line, &room, stdin) > 0;) {
         g_auto(GStrv) words = NULL;
@@ -595,7 +606,7 @@ static void read_rings(void)
 
 #define OPTION(name, kind, member) \
     { \
-        name, 0, 0, G_OPTION_ARG_##kind, &settings.member, NULL, NULL \
+        .long_name = (name), .arg = G_OPTION_ARG_##kind, .arg_data = &settings.member \
     }
 
 int main(int argc, char **argv)
@@ -620,13 +631,13 @@ int main(int argc, char **argv)
                                     OPTION("states", STRING, states),
                                     OPTION("id", INT, id),
                                     OPTION("instance-clock", STRING, instance_clock),
-                                    {NULL, 0, 0, 0, NULL, NULL, NULL}};
+                                    {.long_name = NULL}};
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, NULL))
         return 2;
     read_rings();
-    if (is_packed())
+    if (is_compressed())
         settings.version = 7;
     g_autoptr(GString) out = g_string_new(NULL);
     g_string_printf(out, "\027\010Dtracing%d%c", settings.version, '\0');

@@ -80,10 +80,10 @@ int open(const char *path, int flags, ...)
 /* The linker's --wrap sends the library's calls of diag_failed() here. They are the points at
  * which it can notice a cancellation from another thread. */
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-bool __real_report_failed(const Diagnostics *diag);
-bool __wrap_report_failed(const Diagnostics *diag);
+bool __real_diag_failed(const Diagnostics *diag);
+bool __wrap_diag_failed(const Diagnostics *diag);
 
-bool __wrap_report_failed(const Diagnostics *diag)
+bool __wrap_diag_failed(const Diagnostics *diag)
 {
     /* Once the outputs have their names, a real cancellation does nothing. */
     if (is_due(CANCEL_AT_CHECK)) {
@@ -92,7 +92,7 @@ bool __wrap_report_failed(const Diagnostics *diag)
         else
             diag_fail(conversion->diag, T2P_ERROR_FAILED, "interrupted");
     }
-    return __real_report_failed(diag);
+    return __real_diag_failed(diag);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 

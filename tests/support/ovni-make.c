@@ -2,13 +2,14 @@
  *
  *   ovni-make [--swapped] <TEXT >STREAM
  *
- * Each line is a clock, an event's three letters and its payload: numbers of 32 bits, or of 64 if
- * they end in L. A * among them makes the event jumbo, as does a final "label.
+ * Writes one stream. Each line is a clock, an event's three letters and its payload: numbers of 32
+ * bits, or of 64 if they end in L. A * among them makes the event jumbo, as does a final "label.
  *
- *   ovni-make FOLDER LOOMS CPUS THREADS TASKS [SEED]
+ *   ovni-make DIRECTORY LOOMS CPUS THREADS TASKS [SEED]
  *
- * A sound nOS-V trace. Each loom is a rank with these numbers of CPUs, threads and tasks. Its
- * threads take turns on the CPUs, and their tasks submit others, call MPI, set a mark or pause. */
+ * Writes a valid nOS-V trace. Each loom is a rank with these numbers of CPUs, threads and tasks.
+ * Its threads take turns on the CPUs, and their tasks submit others, call MPI, set a mark or pause.
+ */
 #include <glib.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -77,9 +78,9 @@ typedef struct {
     uint64_t clock;
     GRand *random;
     unsigned paused; /* its task, or 0 */
-} Thread;
+} SimulatedThread;
 
-G_GNUC_PRINTF(2, 3) static void emit(Thread *thread, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void emit(SimulatedThread *thread, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -92,7 +93,7 @@ G_GNUC_PRINTF(2, 3) static void emit(Thread *thread, const char *format, ...)
 }
 
 /* Returns whether the task has paused. */
-static gboolean run_task(Thread *thread, unsigned task)
+static gboolean run_task(SimulatedThread *thread, unsigned task)
 {
     unsigned type = (unsigned)g_rand_int_range(thread->random, 1, TYPES + 1);
     emit(thread, "VAr,VMa,VMA,VTc %u %u,VAR,VSh,VS[,VS],VSf,VTx %u 0", task, type, task);
@@ -106,7 +107,7 @@ static gboolean run_task(Thread *thread, unsigned task)
     return thread->paused != 0;
 }
 
-static void resume(Thread *thread, uint64_t clock)
+static void resume(SimulatedThread *thread, uint64_t clock)
 {
     thread->clock = clock;
     emit(thread, "OHw,OHr");
@@ -115,9 +116,11 @@ static void resume(Thread *thread, uint64_t clock)
     thread->paused = 0;
 }
 
-static void save(const char *folder, unsigned loom, unsigned tid, unsigned cpus, const GString *out)
+static void save(const char *directory, unsigned loom, unsigned tid, unsigned cpus,
+                 const GString *out)
 {
-    g_autofree char *path = g_strdup_printf("%s/loom.node%u/proc.1/thread.%u", folder, loom, tid);
+    g_autofree char *path =
+        g_strdup_printf("%s/loom.node%u/proc.1/thread.%u", directory, loom, tid);
     g_autoptr(GString) json = g_string_new(NULL);
     g_string_printf(
         json,
@@ -135,14 +138,14 @@ static void save(const char *folder, unsigned loom, unsigned tid, unsigned cpus,
     g_autofree char *obs = g_strconcat(path, "/stream.obs", NULL);
     g_autofree char *metadata = g_strconcat(path, "/stream.json", NULL);
     if (g_mkdir_with_parents(path, 0777) != 0 ||
-        !g_file_set_contents_full(obs, out->str, (gssize)out->len, 0, 0666, NULL) ||
-        !g_file_set_contents_full(metadata, json->str, -1, 0, 0666, NULL))
+        !g_file_set_contents(obs, out->str, (gssize)out->len, NULL) ||
+        !g_file_set_contents(metadata, json->str, -1, NULL))
         g_error("cannot write in %s", path);
 }
 
 /* Thread i belongs to CPU i % cpus. */
-static void run_cpu(Thread *threads, unsigned count, unsigned cpus, unsigned cpu, unsigned tasks,
-                    uint64_t clock)
+static void run_cpu(SimulatedThread *threads, unsigned count, unsigned cpus, unsigned cpu,
+                    unsigned tasks, uint64_t clock)
 {
     unsigned turn = cpu;
     for (unsigned i = cpu; i < count; clock = threads[i].clock, i += cpus) {
@@ -166,13 +169,14 @@ static void run_cpu(Thread *threads, unsigned count, unsigned cpus, unsigned cpu
     }
 }
 
-static void make_loom(const char *folder, unsigned loom, const unsigned sizes[3], GRand *random)
+static void make_loom(const char *directory, unsigned loom, const unsigned sizes[3], GRand *random)
 {
     unsigned cpus = sizes[0];
     unsigned count = sizes[1] + 1;
-    g_autofree Thread *threads = g_new(Thread, count);
+    g_autofree SimulatedThread *threads = g_new(SimulatedThread, count);
     for (unsigned i = 0; i < count; i++)
-        threads[i] = (Thread){.out = stream_new(), .clock = 1000000, .random = random, .paused = 0};
+        threads[i] =
+            (SimulatedThread){.out = stream_new(), .clock = 1000000, .random = random, .paused = 0};
     emit(threads, "OHx -1 -1 0L");
     for (unsigned type = 1; type <= TYPES; type++)
         emit(threads, "VYc %u \"kernel_%c", type, (char)('a' + type - 1));
@@ -180,7 +184,7 @@ static void make_loom(const char *folder, unsigned loom, const unsigned sizes[3]
     for (unsigned cpu = 0; cpu < MIN(cpus, count - 1); cpu++)
         run_cpu(threads + 1, count - 1, cpus, cpu, sizes[2], threads->clock);
     for (unsigned i = 0; i < count; i++) {
-        save(folder, loom, i + 1, i == 0 ? cpus : 0, threads[i].out);
+        save(directory, loom, i + 1, i == 0 ? cpus : 0, threads[i].out);
         g_string_free(threads[i].out, TRUE);
     }
 }

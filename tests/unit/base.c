@@ -4,6 +4,7 @@
 
 #include "driver/budget.h"
 #include "util/map.h"
+#include "util/path.h"
 #include "util/text_pool.h"
 
 enum { ROOM = 256 };
@@ -160,8 +161,23 @@ START_TEST(more_cpus_never_shrink_the_store)
 }
 END_TEST
 
+START_TEST(paths_are_normalized_without_the_file_system)
+{
+    static const char *const cases[][3] = {{"a//b/./c/", "/x", "/x/a/b/c"},
+                                           {"../../../a", "/x/y", "/a"},
+                                           {"/a/../..", "/x", "/"},
+                                           {"", "/x/", "/x"},
+                                           {"..a/b..", "/", "/..a/b.."}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *normal = path_normalize(cases[i][0], cases[i][1]);
+        ck_assert_str_eq(normal, cases[i][2]);
+    }
+}
+END_TEST
+
 void add_base_tests(TCase *tests)
 {
+    tcase_add_test(tests, paths_are_normalized_without_the_file_system);
     tcase_add_test(tests, warnings_differ_by_cause_but_not_by_name_or_number);
     tcase_add_test(tests, endless_causes_give_few_lines_and_are_all_counted);
     tcase_add_test(tests, more_cpus_never_shrink_the_store);

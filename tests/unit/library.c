@@ -51,7 +51,7 @@ static const struct {
     {{.clock_rate = NAN}, "`clock_rate`"},
     {{.clock_rate = -1e9}, "`clock_rate`"},
     {{.tid_count = 1}, "`tids`"},
-    {{.reserved[31] = 1}, "`reserved`"},
+    {{.reserved[30] = 1}, "`reserved`"},
 };
 
 START_TEST(bad_options_are_refused_by_name)

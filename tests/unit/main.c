@@ -22,26 +22,42 @@ void bench_free(Bench *bench)
 }
 
 typedef struct {
-    CounterSums *levels;
-    GArray *records;
-} Collector;
+    Pass pass;
+    void (*visit)(void *data, Batch *batch);
+    void *data;
+} VisitingPass;
 
-static void collect(void *data, Batch *batch)
+static void *visit_batch(Pass *pass, Batch *batch)
 {
-    Collector *collector = data;
-    g_autofree Record *resolved G_GNUC_UNUSED = counter_sums_resolve(collector->levels, batch);
+    ((VisitingPass *)pass)->visit(((VisitingPass *)pass)->data, batch);
+    return NULL;
+}
+
+void visit_batches(Sorter *records, Pass *first, void (*visit)(void *data, Batch *batch),
+                   void *data)
+{
+    static const PassClass class = {.visit = visit_batch, .free = (void (*)(Pass *))g_free};
+    VisitingPass *last = g_new(VisitingPass, 1);
+    *last = (VisitingPass){.pass = pass_of_class(&class), .visit = visit, .data = data};
+    g_autoptr(GPtrArray) chain = pass_chain_new();
+    pass_chain_add(chain, first);
+    pass_chain_add(chain, &last->pass);
+    pass_chain_run(chain, records, BATCHES_SERIAL);
+}
+
+static void collect(void *records, Batch *batch)
+{
     for (size_t i = 0; i < batch->count; i++)
         if (batch->records[i]->kind != RECORD_NONE)
-            g_array_append_vals(collector->records, batch->records[i], 1);
+            g_array_append_vals(records, batch->records[i], 1);
 }
 
 GArray *bench_read(Bench *bench)
 {
-    g_autoptr(CounterSums) levels = counter_sums_new(bench->schema);
-    Collector collector = {.levels = levels, .records = g_array_new(FALSE, FALSE, sizeof(Record))};
+    GArray *records = g_array_new(FALSE, FALSE, sizeof(Record));
     sorter_finish(bench->sorter);
-    sorter_read(bench->sorter, BATCHES_SERIAL | BATCHES_LAST, collect, &collector);
-    return collector.records;
+    visit_batches(bench->sorter, counter_sums_new(bench->schema), collect, records);
+    return records;
 }
 
 void act_at_random(Emitter *emitter, Track *track, int64_t time, GRand *random)
@@ -64,7 +80,7 @@ bool replay_accepts(Replay *replay, const Record *record)
 {
     bool fits = (!replay->started || record->key == replay->until) &&
                 record->number >= record->key &&
-                record->ends_task == ((replay->stack[replay->depth] & VALUE_TASK) != 0);
+                record->flag == ((replay->stack[replay->depth] & VALUE_TASK) != 0);
     replay->started = true;
     replay->until = record->number;
     if (record->kind == RECORD_POP)
@@ -85,6 +101,8 @@ int main(void)
     add_sorter_tests(tests);
     add_model_tests(tests);
     add_select_tests(tests);
+    add_parallel_tests(tests);
+    add_open_model_tests(tests);
     Suite *suite = suite_create("trace2paje");
     suite_add_tcase(suite, tests);
 

@@ -12,8 +12,12 @@ static Track *add_track(Schema *schema, TypeKind kind)
 {
     const Type *holder = schema_type(
         schema, &(Type){.kind = TYPE_CONTAINER, .parent = NULL, .alias = "C", .name = "C"});
-    const Type *type = schema_type(
-        schema, &(Type){.kind = kind, .parent = holder, .alias = "T", .name = "T", .ends = holder});
+    const Type *type = schema_type(schema, &(Type){.kind = kind,
+                                                   .parent = holder,
+                                                   .alias = "T",
+                                                   .name = "T",
+                                                   .from_type = holder,
+                                                   .to_type = holder});
     Container *container = schema_container(
         schema, &(Container){.type = holder, .parent = NULL, .alias = "c", .name = "c"});
     return schema_track(schema, container, type);
@@ -80,7 +84,7 @@ START_TEST(overlapping_rates_add_up_and_return_to_zero)
 }
 END_TEST
 
-static void note_key(void *keys, Batch *batch)
+static void note_key(void *keys, SortedBatch *batch)
 {
     for (size_t i = 0; i < batch->count; i++) {
         LinkData link;
@@ -114,18 +118,17 @@ START_TEST(a_link_key_serves_once)
 }
 END_TEST
 
-START_TEST(endpoints_pair_first_with_first_on_their_own_channel)
+START_TEST(endpoints_match_in_fifo_order_within_their_key)
 {
-    g_autoptr(Matcher) matcher = matcher_new(sizeof(int));
+    g_autoptr(Matcher) matcher = matcher_new();
     for (int i = 0; i < 6; i++)
-        matcher_put(matcher, (MatchKey){.a = 1, .b = (uint64_t)i % 2}, ENDPOINT_START, &i);
-    int endpoint;
-    ck_assert(!matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_END, &endpoint));
+        matcher_put(matcher, (MatchKey){.a = 1, .b = (uint64_t)i % 2}, ENDPOINT_START, &i,
+                    sizeof(int));
+    ck_assert(!matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_END));
     for (int i = 1; i < 6; i += 2) {
-        ck_assert(matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_START, &endpoint));
-        ck_assert_int_eq(endpoint, i);
+        ck_assert_int_eq(*(const int *)matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_START), i);
     }
-    ck_assert(!matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_START, &endpoint));
+    ck_assert(!matcher_take(matcher, (MatchKey){1, 1}, ENDPOINT_START));
 }
 END_TEST
 
@@ -135,19 +138,17 @@ static void note_endpoint(void *user, Endpoint endpoint, const void *data)
                            *(const int *)data);
 }
 
-START_TEST(channels_of_one_hash_stay_apart_and_the_rest_come_by_age)
+START_TEST(keys_of_one_hash_stay_apart_and_the_rest_come_by_age)
 {
-    const MatchKey channels[] = {{1, 0}, {0, 0xff51afd7ed558ccdU}, {7, 7}};
-    g_autoptr(Matcher) matcher = matcher_new(sizeof(int));
+    const MatchKey keys[] = {{1, 0}, {0, 0xff51afd7ed558ccdU}, {7, 7}};
+    g_autoptr(Matcher) matcher = matcher_new();
     for (int i = 0; i < 9; i++)
-        matcher_put(matcher, channels[i % 3], i % 3 == 1 ? ENDPOINT_END : ENDPOINT_START, &i);
-    int endpoint;
-    ck_assert(!matcher_take(matcher, channels[1], ENDPOINT_START, &endpoint));
-    ck_assert(matcher_take(matcher, channels[1], ENDPOINT_END, &endpoint));
-    ck_assert_int_eq(endpoint, 1);
-    ck_assert(matcher_take(matcher, channels[0], ENDPOINT_START, &endpoint));
-    ck_assert_int_eq(endpoint, 0);
-    matcher_put(matcher, channels[2], ENDPOINT_START, &(int){9});
+        matcher_put(matcher, keys[i % 3], i % 3 == 1 ? ENDPOINT_END : ENDPOINT_START, &i,
+                    sizeof(int));
+    ck_assert(!matcher_take(matcher, keys[1], ENDPOINT_START));
+    ck_assert_int_eq(*(const int *)matcher_take(matcher, keys[1], ENDPOINT_END), 1);
+    ck_assert_int_eq(*(const int *)matcher_take(matcher, keys[0], ENDPOINT_START), 0);
+    matcher_put(matcher, keys[2], ENDPOINT_START, &(int){9}, sizeof(int));
     g_autoptr(GString) rest = g_string_new(NULL);
     matcher_each(matcher, note_endpoint, rest);
     ck_assert_str_eq(rest->str, "s2 s3 e4 s5 s6 e7 s8 s9 ");
@@ -205,7 +206,7 @@ void add_model_tests(TCase *tests)
     tcase_add_loop_test(tests, whatever_the_emitter_is_told_its_states_are_valid, 0, 3);
     tcase_add_test(tests, overlapping_rates_add_up_and_return_to_zero);
     tcase_add_test(tests, a_link_key_serves_once);
-    tcase_add_test(tests, endpoints_pair_first_with_first_on_their_own_channel);
-    tcase_add_test(tests, channels_of_one_hash_stay_apart_and_the_rest_come_by_age);
+    tcase_add_test(tests, endpoints_match_in_fifo_order_within_their_key);
+    tcase_add_test(tests, keys_of_one_hash_stay_apart_and_the_rest_come_by_age);
     tcase_add_loop_test(tests, many_drifting_hosts_are_corrected, 0, 3);
 }

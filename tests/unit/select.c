@@ -10,8 +10,7 @@
 enum { RUN_WRITERS = 2, ROWS = 6, STEPS = 30000, TIME_MAX = 20000 };
 
 static const Location nowhere = {.path = "test", .order = 0, .offset = NO_OFFSET};
-static const Field serial_field = {
-    .name = "Serial", .format = FIELD_SIGNED, .digits = 0, .number = 0};
+static const Field serial_field = {.name = "Serial", .format = FIELD_SIGNED};
 
 /* A state, a level, an event or a link. */
 typedef struct {
@@ -41,7 +40,8 @@ static void add_rows(Schema *schema, Track *tracks[ROWS][KINDS])
                                                                          .parent = holder,
                                                                          .alias = alias,
                                                                          .name = alias,
-                                                                         .ends = holder}));
+                                                                         .from_type = holder,
+                                                                         .to_type = holder}));
         }
     }
 }
@@ -83,7 +83,6 @@ static void fill_run_writer(Emitter *emitter, int run_writer, Track *tracks[ROWS
 
 typedef struct {
     const Schema *schema;
-    CounterSums *levels;
     GArray *spans;
     GArray *open[TRACKS];
     Replay replays[ROWS];
@@ -137,7 +136,6 @@ static void read_record(Reading *reading, const Record *record)
 static void read_batch(void *data, Batch *batch)
 {
     Reading *reading = data;
-    g_autofree Record *resolved G_GNUC_UNUSED = counter_sums_resolve(reading->levels, batch);
     for (size_t i = 0; i < batch->count; i++)
         if (batch->records[i]->kind != RECORD_NONE)
             read_record(reading, batch->records[i]);
@@ -151,14 +149,12 @@ static int span_compare(const void *a, const void *b)
 /* Also checks that the records are valid. */
 static GArray *read_spans(const Schema *schema, Sorter *records)
 {
-    g_autoptr(CounterSums) levels = counter_sums_new(schema);
     g_autofree Reading *reading = g_new0(Reading, 1);
     reading->schema = schema;
-    reading->levels = levels;
     reading->spans = g_array_new(FALSE, FALSE, sizeof(Span));
     for (int i = 0; i < TRACKS; i++)
         reading->open[i] = g_array_new(FALSE, FALSE, sizeof(Span));
-    sorter_read(records, BATCHES_SERIAL, read_batch, reading);
+    visit_batches(records, counter_sums_new(schema), read_batch, reading);
     for (int i = 0; i < TRACKS; i++) {
         reading->faults += i % KINDS == STATES && reading->open[i]->len > 0;
         if (reading->open[i]->len > 0)
@@ -171,16 +167,29 @@ static GArray *read_spans(const Schema *schema, Sorter *records)
     return reading->spans;
 }
 
+static void downsample(Schema *schema, Sorter *records, int64_t resolution, Sorter *thinned)
+{
+    g_autoptr(GPtrArray) chain = pass_chain_new();
+    pass_chain_add(chain, counter_sums_new(schema));
+    pass_chain_add(chain, downsample_new(schema, resolution, thinned));
+    pass_chain_run(chain, records, 0);
+}
+
 static GArray *convert(int seed, const T2pOptions *options)
 {
     Bench bench = bench_new(2, seed % 2 ? 0 : UINT64_MAX);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     bool names_change = seed >= 2;
     Comm comm = comm_create(NULL, bench.schema->diag);
-    g_autoptr(Trim) trim = trim_new(options, bench.schema, bench.sorter, &comm, names_change);
+    g_autoptr(Pass) trim = trim_new(&(TrimSetup){.options = options,
+                                                 .schema = bench.schema,
+                                                 .records = bench.sorter,
+                                                 .comm = &comm,
+                                                 .trace_name = "test",
+                                                 .names_change = names_change});
     const Layout *layout = schema_layout(
         bench.schema,
-        &(Layout){.kind = RECORD_SET, .number = 20, .fields = &serial_field, .count = 1});
+        &(Layout){.kind = RECORD_SET, .paje_event = 20, .fields = &serial_field, .count = 1});
     Track *tracks[ROWS][KINDS];
     add_rows(bench.schema, tracks);
     if (names_change)
@@ -193,7 +202,7 @@ static GArray *convert(int seed, const T2pOptions *options)
     }
     schema_rename(bench.schema, tracks[1][0]->container, "r1");
     if (trim)
-        trim_finish(trim, "test");
+        trim->class->end_reading(trim);
     sorter_finish(bench.sorter);
     if (options->min_duration.nanoseconds) {
         g_autoptr(Sorter) whole = bench.sorter;

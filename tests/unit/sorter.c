@@ -62,7 +62,7 @@ typedef struct {
     size_t records, batches, faults;
 } Seen;
 
-static void see(void *data, Batch *batch)
+static void see(void *data, SortedBatch *batch)
 {
     Seen *seen = data;
     for (size_t i = 0; i < batch->count; i++) {

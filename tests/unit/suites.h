@@ -4,6 +4,7 @@
 #include <check.h>
 
 #include "model/emitter.h"
+#include "pass/pass.h"
 
 /* What a sorter needs around it. */
 typedef struct {
@@ -16,6 +17,10 @@ typedef struct {
 
 Bench bench_new(unsigned threads, uint64_t memory);
 void bench_free(Bench *bench);
+
+/* Runs the finished records through `first`, which may be NULL, and then `visit`, in order. */
+void visit_batches(Sorter *records, Pass *first, void (*visit)(void *data, Batch *batch),
+                   void *data);
 
 /* The heads of all records, in order. */
 GArray *bench_read(Bench *bench);
@@ -39,5 +44,7 @@ void add_library_tests(TCase *tests);
 void add_sorter_tests(TCase *tests);
 void add_model_tests(TCase *tests);
 void add_select_tests(TCase *tests);
+void add_parallel_tests(TCase *tests);
+void add_open_model_tests(TCase *tests);
 
 #endif

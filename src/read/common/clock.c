@@ -1,4 +1,5 @@
 #include "read/common/clock.h"
+#include "util/memory.h"
 
 static void clock_set_segments(Clock *clock, size_t segments)
 {
@@ -18,7 +19,7 @@ void clock_init(Clock *clock, int64_t first, int64_t first_offset, int64_t last,
 void clock_copy(Clock *clock, const Clock *from)
 {
     *clock = *from;
-    clock->offsets = g_memdup2(from->offsets, (from->segments + 1) * sizeof(int64_t));
+    clock->offsets = memory_copy(from->offsets, (from->segments + 1) * sizeof(int64_t));
 }
 
 void clock_clear(Clock *clock)

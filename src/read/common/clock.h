@@ -13,25 +13,29 @@ typedef struct {
     int64_t *offsets;
 } Clock;
 
+/* The offset goes linearly from `first_offset` at recorded time `first` to `last_offset` at
+ * `last`. Free the knots with clock_clear(). */
 void clock_init(Clock *clock, int64_t first, int64_t first_offset, int64_t last,
                 int64_t last_offset);
 void clock_copy(Clock *clock, const Clock *from);
 void clock_clear(Clock *clock);
 void clock_shift(Clock *clock, int64_t amount);
 
-/* Lets the offset vary from knot to knot, with twice as many segments if it already did. */
+/* Doubles the number of segments, keeping the offsets. A constant clock gets one segment. */
 void clock_refine(Clock *clock);
 
-/* The segment that holds `recorded`, and how far into it that lies. Needs a segment. */
+/* Returns the segment that holds `recorded`, and sets `fraction` to the position within it, from
+ * 0 to 1. The clock must have at least one segment. */
 static inline size_t clock_locate(const Clock *clock, int64_t recorded, double *fraction)
 {
-    double place =
+    double position =
         (double)(CLAMP(recorded, clock->first, clock->last) - clock->first) * clock->scale;
-    size_t segment = MIN((size_t)(int64_t)place, clock->segments - 1);
-    *fraction = place - (double)(int64_t)segment;
+    size_t segment = MIN((size_t)(int64_t)position, clock->segments - 1);
+    *fraction = position - (double)(int64_t)segment;
     return segment;
 }
 
+/* Converts a recorded time. Any thread may call it while the clock is not being changed. */
 static inline int64_t clock_time(const Clock *clock, int64_t recorded)
 {
     if (clock->segments == 0)

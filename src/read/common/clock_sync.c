@@ -1,16 +1,31 @@
+/* The unknowns are the offsets at the knots of each clock (see clock.h). A message gives one
+ * linear inequality, a bound: its slack, the corrected receive time minus the corrected send
+ * time, must not be negative.
+ *
+ * The system is solved by successive projection, the relaxation method for linear inequalities.
+ * Each violated bound in turn is repaired by the smallest change of offsets, half on either
+ * clock. That may violate others, so the sweep over the bounds is repeated. If it does not
+ * converge, the clocks get more degrees of freedom: first they may only shift, then also drift
+ * linearly, and then their segments are halved again and again. So the simplest correction that
+ * works is used.
+ *
+ * A trace can have many millions of messages, so the solver works on a subset. Each round adds
+ * the tightest bound for each pair of clocks and interval of time. The next round checks all
+ * messages against the result, and adds what is still violated. */
 #include "read/common/clock_sync.h"
 
 #include "util/map.h"
 
 enum {
-    BUCKETS = 1024,       /* of the sender's time; a round keeps one bound for each, by pair */
-    NEAR = 50000,         /* ns: a bound that is met by less may soon be broken */
-    MARGIN = 100,         /* ns by which a broken bound is overshot, so that projections end */
-    BOUNDS_MAX = 1 << 18, /* for each round */
+    /* Intervals of the sender's time; a round keeps one bound per pair in each. */
+    BUCKETS = 1024,
+    SLACK_NEAR = 50000,   /* ns; a bound with less slack is kept, as a correction may violate it */
+    MARGIN = 100,         /* ns of slack that a repair leaves, so that the sweeps terminate */
+    BOUNDS_MAX = 1 << 18, /* the most bounds that one round adds */
     ROUNDS_MAX = 16,
-    SWEEPS_MAX = 200, /* before the clocks are given more freedom */
+    SWEEPS_MAX = 200, /* sweeps before the clocks get more degrees of freedom */
     SEGMENTS_MAX = 4096,
-    SEGMENT_MIN = 1000000 /* ns */
+    SEGMENT_MIN = 1000000 /* the shortest segment, in ns */
 };
 
 typedef struct {
@@ -23,7 +38,8 @@ struct ClockSync {
     size_t count;
     GArray *bounds;
     Map seen; /* this round's bounds by pair and bucket: their index, plus 1 */
-    bool broken, drifting;
+    /* Whether this round saw a negative slack, and whether knots may move independently. */
+    bool violated, drifting;
     unsigned rounds;
 };
 
@@ -54,9 +70,9 @@ void clock_sync_see(ClockSync *clock_sync, unsigned from, int64_t sent, unsigned
 {
     MessageBound bound = {.from = from, .to = to, .sent = sent, .received = received};
     int64_t left = slack(clock_sync, &bound);
-    clock_sync->broken |= left < 0;
-    /* Bounds that hold get half of the room, so that they cannot crowd out the broken ones. */
-    if (left >= NEAR || clock_sync->seen.count >= (left < 0 ? BOUNDS_MAX : BOUNDS_MAX / 2))
+    clock_sync->violated |= left < 0;
+    /* Satisfied bounds get only half of the room, so that they cannot crowd out violated ones. */
+    if (left >= SLACK_NEAR || clock_sync->seen.count >= (left < 0 ? BOUNDS_MAX : BOUNDS_MAX / 2))
         return;
     const Clock *clock = &clock_sync->clocks[from];
     int64_t bucket = (CLAMP(sent, clock->first, clock->last) - clock->first) /
@@ -72,8 +88,11 @@ void clock_sync_see(ClockSync *clock_sync, unsigned from, int64_t sent, unsigned
     }
 }
 
-/* Moves the clock by `amount` at `recorded`, with the least change of its knots. */
-static void nudge(const ClockSync *clock_sync, Clock *clock, int64_t recorded, int64_t amount)
+/* Changes the clock's offset at `recorded` by `amount`. A drifting clock's offset there is a
+ * weighted mean of two knots. Moving each in proportion to its weight is the least-squares
+ * change. */
+static void adjust_clock(const ClockSync *clock_sync, Clock *clock, int64_t recorded,
+                         int64_t amount)
 {
     if (!clock_sync->drifting) {
         clock_shift(clock, amount);
@@ -87,7 +106,7 @@ static void nudge(const ClockSync *clock_sync, Clock *clock, int64_t recorded, i
     knot[1] += (int64_t)(step * right);
 }
 
-/* Returns whether all bounds are now met. */
+/* Sweeps over the bounds, and repairs each violated one. Returns whether a sweep found none. */
 static bool project(const ClockSync *clock_sync)
 {
     for (unsigned sweep = 0; sweep < SWEEPS_MAX; sweep++) {
@@ -99,8 +118,8 @@ static bool project(const ClockSync *clock_sync)
                 continue;
             met = false;
             int64_t half = (MARGIN - left) / 2;
-            nudge(clock_sync, &clock_sync->clocks[bound->to], bound->received, half);
-            nudge(clock_sync, &clock_sync->clocks[bound->from], bound->sent, -half);
+            adjust_clock(clock_sync, &clock_sync->clocks[bound->to], bound->received, half);
+            adjust_clock(clock_sync, &clock_sync->clocks[bound->from], bound->sent, -half);
         }
         if (met)
             return true;
@@ -108,8 +127,9 @@ static bool project(const ClockSync *clock_sync)
     return false;
 }
 
-/* Returns false if the clocks have all the freedom that they may have. */
-static bool loosen(ClockSync *clock_sync)
+/* Gives the clocks more degrees of freedom. The first call allows linear drift, and later calls
+ * halve the segments. Returns false if no clock can be refined further. */
+static bool refine_clocks(ClockSync *clock_sync)
 {
     bool changed = !clock_sync->drifting;
     for (Clock *clock = clock_sync->clocks; clock < clock_sync->clocks + clock_sync->count;
@@ -124,8 +144,9 @@ static bool loosen(ClockSync *clock_sync)
     return changed;
 }
 
-/* Contradictory messages could otherwise make a clock run backwards. */
-static void keep_forward(Clock *clock)
+/* Limits the change of offset over a segment to half of its length. Contradictory messages could
+ * otherwise make a clock run backwards. */
+static void keep_monotonic(Clock *clock)
 {
     for (size_t knot = 1; knot <= clock->segments; knot++) {
         int64_t max = (clock->last - clock->first) / (int64_t)clock->segments / 2;
@@ -136,17 +157,17 @@ static void keep_forward(Clock *clock)
 
 bool clock_sync_improve(ClockSync *clock_sync)
 {
-    if (!clock_sync->broken || clock_sync->rounds++ >= ROUNDS_MAX)
+    if (!clock_sync->violated || clock_sync->rounds++ >= ROUNDS_MAX)
         return false;
-    clock_sync->broken = false;
+    clock_sync->violated = false;
     map_clear(&clock_sync->seen, NULL);
     while (!project(clock_sync)) {
-        if (!loosen(clock_sync)) {
+        if (!refine_clocks(clock_sync)) {
             clock_sync->rounds = ROUNDS_MAX;
             break;
         }
     }
     for (size_t i = 0; i < clock_sync->count; i++)
-        keep_forward(&clock_sync->clocks[i]);
+        keep_monotonic(&clock_sync->clocks[i]);
     return true;
 }

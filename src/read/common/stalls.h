@@ -5,8 +5,8 @@
 
 #include "util/diagnostics.h"
 
-/* Plain data that starts as zeros. Each shard fills its own, and PARCEL() sends one to the other
- * MPI processes. Times are in nanoseconds. */
+/* Plain data that starts as zeros. Each shard fills its own, and SERIALIZE() can send one to
+ * other MPI processes. Times are in nanoseconds. */
 typedef struct {
     uint64_t count;
     int64_t total, longest;

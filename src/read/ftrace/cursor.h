@@ -1,15 +1,16 @@
-/* Walks the ring-buffer pages of one stream. Times never go back. What is corrupt is reported, and
- * becomes a gap, as do the events that the kernel lost. */
+/* Decodes the ring-buffer pages of one stream into events whose times never decrease. Events that
+ * the kernel lost become a gap. So does corrupt data, which is also reported. The caller owns the
+ * cursor, must not move it in memory, and uses it from one thread. */
 #ifndef READ_FTRACE_CURSOR_H
 #define READ_FTRACE_CURSOR_H
 
-#include "read/ftrace/feed.h"
+#include "read/ftrace/page_reader.h"
 
 #define DAT_NEVER INT64_MAX
 
-/* An event, or a gap if it has no bytes. They last until the cursor moves. */
+/* An event, or a gap if it has no bytes. The bytes are valid until the cursor advances. */
 typedef struct {
-    int64_t time; /* nanoseconds; a gap starts at the event before it */
+    int64_t time; /* in nanoseconds; a gap starts at the event before it */
     DatBytes data;
     const DatStream *stream;
     int64_t resumed; /* when a gap ends, or DAT_NEVER */
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
     DatEvent event;
     const uint8_t *next, *end; /* the entries left in the page */
-    int64_t clock;             /* these three as recorded */
+    int64_t clock;             /* these three are in the trace clock's own units */
     int64_t page_time;         /* negative before the first page */
     int64_t ceiling;           /* a later time in this page is corrupt */
     int64_t origin;
@@ -27,18 +28,18 @@ typedef struct {
     bool partial;     /* the file ends within this page */
     bool in_gap, uncounted;
     uint64_t lost;
-    DatFeed feed;
+    DatPageReader reader;
 } DatCursor;
 
-/* Times count from `origin`, and are not negative. */
+/* Times count from `origin`, and are not negative. See dat_page_reader_init() for `queue`. */
 void dat_cursor_init(DatCursor *cursor, const DatFile *file, const DatStream *stream,
-                     FutureQueue *loader, int64_t origin);
+                     FutureQueue *queue, int64_t origin);
 void dat_cursor_clear(DatCursor *cursor);
 
-/* Moves `event` on, or returns false. */
+/* Advances `event`. Returns false at the end of the stream. */
 bool dat_cursor_next(DatCursor *cursor);
 
-/* Where the cursor is in the file; in compressed data, roughly. */
+/* The offset of the cursor in the file. It is approximate in compressed data. */
 uint64_t dat_cursor_offset(const DatCursor *cursor);
 
 /* The time of the file's first event, or DAT_NEVER. Sets the first time of each buffer. */

@@ -26,7 +26,7 @@ static void append_code(const DatFile *file, uint64_t address, GString *out)
     append_name(out, dat_symbol(&file->names[DAT_SYMBOLS], address), address);
 }
 
-/* Such as "(TIMER)" or "(D|K)". */
+/* Appends the labels that match the number, such as "(TIMER)" or "(D|K)". */
 static void append_labels(GString *out, const DatField *field, uint64_t number)
 {
     char before = '(';
@@ -47,7 +47,7 @@ static void append_array(GString *out, const DatField *field, DatBytes items)
 {
     char *p = text_reserve(out, items.size * sizeof "-128,");
     for (size_t i = 0; i + field->width <= items.size; i += field->width) {
-        int64_t number = dat_widen(field, items.bytes + i, items.big_endian);
+        int64_t number = dat_load_number(field, items.bytes + i, items.swapped);
         p = i ? put_char(p, ',') : p;
         if (field->is_signed || (uint64_t)number < 10)
             p = put_signed(p, number);
@@ -61,7 +61,7 @@ static void append_array(GString *out, const DatField *field, DatBytes items)
 static void append_callers(const DatFile *file, GString *out, size_t width, DatBytes items)
 {
     for (size_t i = 0; i + width <= items.size; i += width) {
-        uint64_t address = dat_number(items.bytes + i, width, items.big_endian);
+        uint64_t address = load_unsigned(items.bytes + i, width, items.swapped);
         if (address == 0 || address == (width == 4 ? UINT32_MAX : UINT64_MAX))
             break;
         if (i > 0)
@@ -119,7 +119,7 @@ static bool append_printed(const DatFile *file, const DatField *arguments, const
 
 void dat_describe(const DatFile *file, const DatBytes *event, char separator, GString *out)
 {
-    const DatKind *kind = file->catalogue.kinds[dat_event_id(event)];
+    const DatEventKind *kind = file->formats.kinds[dat_event_id(event)];
     for (guint i = 0; i < kind->fields->len; i++) {
         const DatField *field = &g_array_index(kind->fields, DatField, i);
         if (field->storage == DAT_FIXED && field->offset + field->width > event->size)

@@ -1,4 +1,5 @@
-/* The fields of an event as clean text. */
+/* Formats the fields of an event as clean text. It only reads the file, so any thread may call
+ * it. */
 #ifndef READ_FTRACE_DESCRIBE_H
 #define READ_FTRACE_DESCRIBE_H
 

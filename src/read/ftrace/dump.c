@@ -1,5 +1,6 @@
-/* The record of an event has its bytes as data and their count as its value. That of a gap has no
- * value, the time when it ends as its number, and the count of lost events as data. */
+/* An event's record has the event's bytes as its data, and their count as its value. A gap's
+ * record has the value 0, the end of the gap as its number, and the count of lost events as its
+ * data. */
 #include "read/ftrace/dump.h"
 
 #include "read/ftrace/describe.h"
@@ -7,43 +8,34 @@
 
 enum { EVENT_MAX = RECORD_MAX_WORDS * sizeof(uint64_t) };
 
-typedef struct {
-    DatFile *file;
-    ThreadPool *thread_pool;
-    const Dump *dump;
-    RunWriter *run_writer;
-    uint32_t first_stream;
-    int64_t origin;
-} Listing;
-
-static void gather(void *data, size_t index)
+void dat_dump_read(const ReadContext *context, DatFile *file, uint32_t first_stream, int64_t origin,
+                   RunWriter *records)
 {
-    const Listing *listing = (const Listing *)data + index;
-    const DatStream *streams = (const DatStream *)(void *)listing->file->streams->data;
+    const DatStream *streams = (const DatStream *)(void *)file->streams->data;
     DatMerge merge;
-    dat_merge_init(&merge, listing->file, listing->thread_pool, listing->origin);
+    dat_merge_init(&merge, file, context->thread_pool, origin);
     for (const DatEvent *event; (event = dat_merge_next(&merge));) {
-        uint32_t stream = listing->first_stream + (uint32_t)(event->stream - streams);
+        uint32_t stream = first_stream + (uint32_t)(event->stream - streams);
         if (!event->data.bytes) {
-            Record *record = run_writer_append(listing->run_writer, 1, event->time, RECORD_RAW,
-                                               stream, 0, event->resumed);
+            Record *record =
+                run_writer_append(records, 1, event->time, RECORD_RAW, stream, 0, event->resumed);
             record->data[0] = event->lost;
             continue;
         }
-        if (!dump_wants_thread(listing->dump, dat_event_pid(&event->data)))
+        if (!row_filter_keeps_thread(context->options, dat_event_pid(&event->data)))
             continue;
         size_t size = MIN(event->data.size, EVENT_MAX);
         if (size < event->data.size) {
-            Location location = dat_merge_place(&merge);
-            diag_add(listing->file->source.diag, DIAG_WARNING, &location,
+            Location location = dat_merge_location(&merge);
+            diag_add(file->source.diag, DIAG_WARNING, &location,
                      "only the first %d bytes of an event are listed", EVENT_MAX);
         }
-        Record *record = run_writer_append(listing->run_writer, record_words(size), event->time,
-                                           RECORD_RAW, stream, (uint32_t)size, 0);
+        Record *record = run_writer_append(records, record_words(size), event->time, RECORD_RAW,
+                                           stream, (uint32_t)size, 0);
         memcpy(record->data, event->data.bytes, size);
     }
+    diag_count_events(context->diag, merge.events);
     dat_merge_clear(&merge);
-    run_writer_close(listing->run_writer);
 }
 
 static void format_gap(const Record *record, GString *out)
@@ -63,10 +55,9 @@ static void format_event(const void *data, const Record *record, GString *out)
         format_gap(record, out);
         return;
     }
-    DatBytes event = {.bytes = (const uint8_t *)record->data,
-                      .size = record->value,
-                      .big_endian = file->big_endian};
-    const Text *name = file->catalogue.kinds[dat_event_id(&event)]->name;
+    DatBytes event = {
+        .bytes = (const uint8_t *)record->data, .size = record->value, .swapped = file->swapped};
+    const Text *name = file->formats.kinds[dat_event_id(&event)]->name;
     int32_t pid = dat_event_pid(&event);
     const char *comm = pid ? dat_name(&file->names[DAT_THREADS], (uint64_t)pid) : "<idle>";
     comm = comm ? comm : "<...>";
@@ -77,34 +68,19 @@ static void format_event(const void *data, const Record *record, GString *out)
     dat_describe(file, &event, '\t', out);
 }
 
-/* A stream is named by its CPU, after its instance if any, after its file's number if several. */
-static uint32_t add_streams(Dump *dump, const DatFile *file, const char *prefix)
+/* A stream's name is the prefix, then its ftrace instance if it has one, then its CPU. */
+uint32_t dat_dump_add_streams(RawStreams *raw, const DatFile *file, const char *prefix)
 {
     g_autofree char *format = dat_file_format(file);
-    dump_comment(dump, "streams %s*: %s, on %s", prefix, format,
-                 file->host ? file->host : "an unknown host");
+    raw_streams_comment(raw, "streams %s*: %s, on %s", prefix, format,
+                        file->host ? file->host : "an unknown host");
     uint32_t first = 0;
     for (guint i = 0; i < file->streams->len; i++) {
         const DatStream *stream = &g_array_index(file->streams, DatStream, i);
         g_autofree char *buffer = text_clean(stream->buffer->name);
         g_autofree char *name =
             g_strdup_printf("%s%s%scpu%u", prefix, buffer, *buffer ? "/" : "", stream->cpu);
-        first = dump_add_stream(dump, name, format_event, file) - i;
+        first = raw_streams_add(raw, name, format_event, file) - i;
     }
     return first;
-}
-
-void dat_dump(T2pConversion *conversion, const GPtrArray *files, int64_t origin, Dump *dump)
-{
-    g_autofree Listing *listings = g_new(Listing, files->len);
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *prefix = files->len > 1 ? g_strdup_printf("%u/", i) : g_strdup("");
-        listings[i] = (Listing){.file = files->pdata[i],
-                                .thread_pool = conversion->thread_pool,
-                                .dump = dump,
-                                .run_writer = sorter_add_run_writer(conversion->records),
-                                .first_stream = add_streams(dump, files->pdata[i], prefix),
-                                .origin = origin};
-    }
-    parallel_for(conversion->thread_pool, files->len, gather, listings);
 }

@@ -22,30 +22,30 @@ static int stream_compare(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* Keeps each stream within the file and clear of the next. */
+/* Shortens each stream that extends past the end of the file or into the next stream. */
 static void bound_streams(DatFile *file)
 {
     g_array_sort(file->streams, stream_compare);
     uint64_t limit = file->source.size;
-    bool cut = false;
+    bool truncated = false;
     for (guint i = file->streams->len; i-- > 0;) {
         DatStream *stream = &g_array_index(file->streams, DatStream, i);
         uint32_t page_size = stream->buffer->page_size;
         bool has_pages = dat_is_page_size(page_size);
-        bool overruns = stream->end > limit + (stream->buffer->packed ? 4 : 0);
-        stream->cut |= overruns || !has_pages;
+        bool overruns = stream->end > limit + (stream->buffer->compressed ? 4 : 0);
+        stream->truncated |= overruns || !has_pages;
         if (!has_pages)
             dat_damage(file, stream->offset, "pages cannot have %u bytes; their events are lost",
                        page_size);
         else if (overruns && limit < file->source.size)
             dat_damage(file, limit, "the data of CPU %u runs into other data", stream->cpu);
         else
-            cut |= overruns;
+            truncated |= overruns;
         stream->offset = MIN(stream->offset, limit);
         stream->end = has_pages ? MIN(stream->end, limit) : stream->offset;
         limit = stream->offset;
     }
-    if (cut)
+    if (truncated)
         dat_damage(file, file->source.size, "the file is cut short; the events past here are lost");
 }
 
@@ -88,16 +88,16 @@ static void check_clocks(const DatFile *file)
     }
 }
 
-DatFile *dat_file_open(T2pConversion *conversion, const Input *input)
+DatFile *dat_file_open(const ReadContext *context, const Input *input)
 {
     DatFile *file = g_new0(DatFile, 1);
-    file->source = source_open(input, conversion->files, conversion->diag);
+    file->source = source_open(input, context->files, context->diag);
     file->buffers = g_ptr_array_new_with_free_func(buffer_free);
     file->streams = g_array_new(FALSE, FALSE, sizeof(DatStream));
-    dat_catalogue_init(&file->catalogue);
+    dat_formats_init(&file->formats);
     dat_read_header(file);
     if (file->has_latency_text && file->streams->len == 0)
-        diag_fail(conversion->diag, T2P_ERROR_FAILED,
+        diag_fail(context->diag, T2P_ERROR_FAILED,
                   "%s: it holds a latency tracer's text and no events; use trace-cmd report",
                   input->path);
     else if (file->has_latency_text)
@@ -106,14 +106,14 @@ DatFile *dat_file_open(T2pConversion *conversion, const Input *input)
                    "with trace-cmd report");
     bound_streams(file);
     for (guint i = 0; i < file->buffers->len; i++)
-        choose_tick(file, file->buffers->pdata[i], conversion->options->clock_rate);
+        choose_tick(file, file->buffers->pdata[i], context->options->clock_rate);
     check_clocks(file);
     return file;
 }
 
 void dat_file_free(DatFile *file)
 {
-    dat_catalogue_clear(&file->catalogue);
+    dat_formats_clear(&file->formats);
     for (size_t i = 0; i < DAT_TABLES; i++)
         dat_names_clear(&file->names[i]);
     g_ptr_array_unref(file->buffers);
@@ -129,6 +129,6 @@ void dat_file_free(DatFile *file)
 char *dat_file_format(const DatFile *file)
 {
     return g_strdup_printf("Linux trace.dat version %u, %s, %u-bit %s-endian", file->version,
-                           file->packing ? file->packing->name : "uncompressed",
-                           8 * file->catalogue.long_size, file->big_endian ? "big" : "little");
+                           file->compression ? file->compression->name : "uncompressed",
+                           8 * file->formats.long_size, file->big_endian ? "big" : "little");
 }

@@ -1,24 +1,28 @@
-/* All of a trace.dat, version 6 or 7, but its events: the tables, and where each stream lies. */
+/* The metadata of a trace.dat of version 6 or 7: its tables, its buffers, and the position of each
+ * stream. The main thread opens the file. Afterwards one shard at a time may use it, because event
+ * formats and kernel symbols are loaded on demand. */
 #ifndef READ_FTRACE_FILE_H
 #define READ_FTRACE_FILE_H
 
-#include "driver/conversion.h"
-#include "read/ftrace/catalogue.h"
-#include "read/ftrace/clock.h"
+#include "read/context.h"
+#include "read/ftrace/compression.h"
+#include "read/ftrace/event_formats.h"
 #include "read/ftrace/names.h"
-#include "read/ftrace/unpack.h"
+#include "read/ftrace/time_shift.h"
 
 enum { DAT_CPUS_MAX = 1 << 14, DAT_STREAMS_MAX = 1 << 16, DAT_MAGIC_SIZE = 10 };
+
+enum { DAT_PIECE_MAX = 128 << 20 }; /* bytes in one table, section or chunk, once decompressed */
 
 /* Recorded times and offsets stay below this, so that no sum overflows. */
 #define DAT_TIME_MAX (((int64_t)1 << 62) - 1)
 #define DAT_SCALED_MAX 0x1.fp61L
 
 typedef struct {
-    char *name;  /* empty for the top one */
-    char *clock; /* empty if the file does not tell */
+    char *name;  /* of the ftrace instance; empty for the top-level buffer */
+    char *clock; /* empty if the file does not name it */
     uint32_t page_size;
-    bool packed;
+    bool compressed;
     bool scaled;          /* the clock does not count nanoseconds */
     long double tick;     /* in nanoseconds, if scaled */
     long double rounding; /* added before the fraction of a nanosecond is dropped */
@@ -30,44 +34,64 @@ typedef struct {
     DatBuffer *buffer;
     uint32_t cpu;
     uint64_t offset, end;
-    bool cut; /* the rest of it is missing, which has been reported */
+    bool truncated; /* the rest of it is missing, which has been reported */
 } DatStream;
 
 typedef struct {
     Source source;
     unsigned version;
-    bool big_endian;
+    bool big_endian, swapped;
     uint32_t page_size;
-    const DatPacking *packing;      /* or NULL */
-    char *host, *release, *machine; /* clean text from uname, or NULL */
+    const DatCompression *compression; /* or NULL */
+    char *host, *release, *machine;    /* clean text from uname, or NULL */
     char *clock;
     int64_t time_offset;
     bool has_date, has_user_offset; /* where the offset is from: --date or --ts-offset */
-    DatTimeShift *time_shift;       /* of a guest; else NULL */
+    DatTimeShift *time_shift;       /* NULL unless this is the trace of a virtual machine */
     int64_t stop_time; /* the clock after the recording had stopped, as recorded; 0 if unknown */
-    uint64_t trace_id, statistics_hash,
-        threads_hash;  /* these identify the recording; 0 if unknown */
-    long double cycle; /* in nanoseconds, or 0 if the file does not tell */
+
+    /* These three identify the recording. Each is 0 if unknown. */
+    uint64_t trace_id, statistics_hash, threads_hash;
+    long double cycle; /* in nanoseconds; 0 if unknown */
     bool has_latency_text;
-    DatCatalogue catalogue;
+    DatEventFormats formats;
     DatNames names[DAT_TABLES];
-    uint64_t symbols; /* where they are, until they are read; else 0 */
+    uint64_t symbols; /* the offset of the kernel's symbols; 0 if absent or loaded */
     GPtrArray *buffers;
     GArray *streams; /* in the order of their data */
 } DatFile;
 
-/* Check the report for a failure before using the file. */
-DatFile *dat_file_open(T2pConversion *conversion, const Input *input);
+/* The result must be freed, but may be used only if diag_failed() is false. */
+DatFile *dat_file_open(const ReadContext *context, const Input *input);
 void dat_file_free(DatFile *file);
 
-/* Such as "Linux trace.dat version 7, zstd, 64-bit little-endian". The caller frees it. */
+/* Returns a new string such as "Linux trace.dat version 7, zstd, 64-bit little-endian". */
 char *dat_file_format(const DatFile *file);
 
+static inline Location dat_location(const DatFile *file, uint64_t offset)
+{
+    return input_location(file->source.input, (int64_t)MIN(offset, file->source.size));
+}
+
+/* Reports damage at `offset`. The other arguments are a format string and its values. */
 #define dat_damage(file, offset, ...) \
-    diag_add((file)->source.diag, DIAG_DAMAGE, \
-             &(Location){(file)->source.input->path, (file)->source.input->order, \
-                         (int64_t)MIN((uint64_t)(offset), (file)->source.size)}, \
-             __VA_ARGS__)
+    do { \
+        Location damaged = dat_location(file, (uint64_t)(offset)); \
+        diag_add((file)->source.diag, DIAG_DAMAGE, &damaged, __VA_ARGS__); \
+    } while (0)
+
+/* A cursor over the bytes of the file from `offset` up to `end`. */
+static inline ByteCursor dat_byte_cursor(const DatFile *file, uint64_t offset, uint64_t end)
+{
+    return byte_cursor_of_source(&file->source, offset, end, file->swapped, 32 << 10);
+}
+
+/* Like byte_cursor_take(), but limited, so that a corrupt size in a large file loads nothing. */
+static inline const uint8_t *dat_take_piece(ByteCursor *bytes, uint64_t size)
+{
+    bytes->failed |= size > DAT_PIECE_MAX;
+    return byte_cursor_take(bytes, size);
+}
 
 static inline bool dat_is_page_size(size_t size)
 {

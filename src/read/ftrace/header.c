@@ -4,7 +4,7 @@
 
 #include "read/ftrace/salvage.h"
 
-/* From 16 to 21, a section has the number of the option that points to it. */
+/* The sections from 16 to 21 have the same ids as the options that point to them. */
 enum {
     OPTION_DONE = 0,
     OPTION_DATE = 1,
@@ -25,75 +25,91 @@ enum {
     OPTION_LATENCY = 22
 };
 
-enum { TAG_SIZE = 10, SECTION_PACKED = 1, BUFFERS_MAX = 1024 };
+enum { TAG_SIZE = 10, SECTION_COMPRESSED = 1, BUFFERS_MAX = 1024, STRING_MAX = 4096 };
 
 typedef struct {
     DatFile *file;
     uint64_t cpus;                          /* version 6 */
-    GArray *tables;                         /* version 6: where each buffer's table of CPUs is */
-    uint64_t sections[SECTION_THREADS + 1]; /* version 7: where they are, or 0 */
-} Header;
+    GArray *tables;                         /* version 6: the offset of each buffer's CPU table */
+    uint64_t sections[SECTION_THREADS + 1]; /* version 7: their offsets, or 0 */
+} DatHeaderParser;
 
 typedef struct {
     unsigned id;
-    bool packed;
+    bool compressed;
     uint64_t start, end; /* of its body; the end may be past that of the file */
-} Section;
+} DatSection;
 
-static DatScan scan_from(const DatFile *file, uint64_t offset)
+static ByteCursor cursor_from(const DatFile *file, uint64_t offset)
 {
-    return dat_scan_file(&file->source, offset, UINT64_MAX, file->big_endian);
+    return dat_byte_cursor(file, offset, UINT64_MAX);
 }
 
-static bool scan_tag(DatScan *scan, const char *tag)
+/* A new string, which follows its length of `length_size` bytes. */
+static char *take_text(ByteCursor *bytes, size_t length_size)
 {
-    const uint8_t *found = dat_scan_bytes(scan, TAG_SIZE);
+    uint64_t length = byte_cursor_number(bytes, length_size);
+    const uint8_t *text = dat_take_piece(bytes, length);
+    return text ? g_strndup((const char *)text, (size_t)length) : g_strdup("");
+}
+
+/* A cursor over a copy of the next `size` bytes. */
+static ByteCursor take_part(ByteCursor *bytes, uint64_t size)
+{
+    const uint8_t *part = dat_take_piece(bytes, size);
+    void *copy = part ? memcpy(g_malloc((size_t)size + 1), part, (size_t)size) : NULL;
+    return byte_cursor_of_memory(copy, (size_t)size, bytes->swapped);
+}
+
+static bool take_tag(ByteCursor *bytes, const char *tag)
+{
+    const uint8_t *found = dat_take_piece(bytes, TAG_SIZE);
     if (found && memcmp(found, tag, TAG_SIZE) == 0)
         return true;
-    scan->offset -= found ? TAG_SIZE : 0;
+    bytes->offset -= found ? TAG_SIZE : 0;
     return false;
 }
 
 /* The commit word of a page is one of the kernel's longs. */
-static void read_page_layout(DatFile *file, DatScan *scan)
+static void read_page_layout(DatFile *file, ByteCursor *bytes)
 {
-    g_free(dat_scan_string(scan));
-    g_autofree char *page = dat_scan_text(scan, 8);
-    g_free(dat_scan_string(scan));
-    dat_scan_skip(scan, dat_scan_number(scan, 8));
+    g_free(byte_cursor_string(bytes, STRING_MAX));
+    g_autofree char *page = take_text(bytes, 8);
+    g_free(byte_cursor_string(bytes, STRING_MAX));
+    byte_cursor_skip(bytes, byte_cursor_number(bytes, 8));
     const char *commit = strstr(page, " commit;");
     const char *size = commit ? strstr(commit, "size:") : NULL;
     if (size)
-        file->catalogue.long_size = size[strlen("size:")] == '4' ? 4 : 8;
+        file->formats.long_size = size[strlen("size:")] == '4' ? 4 : 8;
 }
 
-static void read_descriptions(DatFile *file, DatScan *scan, const char *system)
+static void read_descriptions(DatFile *file, ByteCursor *bytes, const char *system)
 {
-    for (uint64_t count = dat_scan_number(scan, 4); count > 0 && !scan->failed; count--)
-        dat_catalogue_add(&file->catalogue, system, dat_scan_text(scan, 8));
+    for (uint64_t count = byte_cursor_number(bytes, 4); count > 0 && !bytes->failed; count--)
+        dat_formats_add(&file->formats, system, take_text(bytes, 8));
 }
 
-static void read_block(DatFile *file, DatScan *scan, unsigned id)
+static void read_block(DatFile *file, ByteCursor *bytes, unsigned id)
 {
     if (id == SECTION_PAGE) {
-        read_page_layout(file, scan);
+        read_page_layout(file, bytes);
     } else if (id == SECTION_FTRACE) {
-        read_descriptions(file, scan, "ftrace");
+        read_descriptions(file, bytes, "ftrace");
     } else if (id == SECTION_EVENTS) {
-        for (uint64_t count = dat_scan_number(scan, 4); count > 0 && !scan->failed; count--) {
-            g_autofree char *system = dat_scan_string(scan);
-            read_descriptions(file, scan, system);
+        for (uint64_t count = byte_cursor_number(bytes, 4); count > 0 && !bytes->failed; count--) {
+            g_autofree char *system = byte_cursor_string(bytes, STRING_MAX);
+            read_descriptions(file, bytes, system);
         }
     } else {
         DatTable table = id - SECTION_SYMBOLS;
-        char *text = dat_scan_text(scan, table == DAT_THREADS ? 8 : 4);
+        char *text = take_text(bytes, table == DAT_THREADS ? 8 : 4);
         if (table == DAT_THREADS && *text)
             file->threads_hash = name_hash(text, strlen(text));
         dat_names_load(&file->names[table], table, text);
     }
 }
 
-/* Takes over the strings. */
+/* Takes ownership of the strings. */
 static DatBuffer *add_buffer(DatFile *file, char *name, char *clock)
 {
     DatBuffer *buffer = g_new(DatBuffer, 1);
@@ -103,21 +119,23 @@ static DatBuffer *add_buffer(DatFile *file, char *name, char *clock)
     return buffer;
 }
 
-static void read_stream(DatFile *file, DatScan *scan, DatBuffer *buffer, uint64_t cpu)
+static void read_stream(DatFile *file, ByteCursor *bytes, DatBuffer *buffer, uint64_t cpu)
 {
-    uint64_t offset = dat_scan_number(scan, 8);
-    uint64_t size = dat_scan_number(scan, 8);
-    scan->failed |= cpu >= DAT_CPUS_MAX || file->streams->len == DAT_STREAMS_MAX;
-    if (scan->failed || size == 0)
+    uint64_t offset = byte_cursor_number(bytes, 8);
+    uint64_t size = byte_cursor_number(bytes, 8);
+    bytes->failed |= cpu >= DAT_CPUS_MAX || file->streams->len == DAT_STREAMS_MAX;
+    if (bytes->failed || size == 0)
         return;
-    DatStream stream = {
-        .buffer = buffer, .cpu = (uint32_t)cpu, .offset = MIN(offset, DAT_TIME_MAX), .cut = false};
+    DatStream stream = {.buffer = buffer,
+                        .cpu = (uint32_t)cpu,
+                        .offset = MIN(offset, DAT_TIME_MAX),
+                        .truncated = false};
     /* The size leaves out the count of chunks. */
-    stream.end = stream.offset + MIN(size, DAT_TIME_MAX) + (buffer->packed ? 4 : 0);
+    stream.end = stream.offset + MIN(size, DAT_TIME_MAX) + (buffer->compressed ? 4 : 0);
     g_array_append_val(file->streams, stream);
 }
 
-/* From "local [global] counter", or NULL. */
+/* Returns the selected clock in a list such as "local [global] counter", or NULL. */
 static char *chosen_clock(const char *list)
 {
     const char *open = strchr(list, '[');
@@ -125,54 +143,54 @@ static char *chosen_clock(const char *list)
     return close ? g_strndup(open + 1, (size_t)(close - open - 1)) : NULL;
 }
 
-static Section find_section(const DatFile *file, uint64_t offset)
+static DatSection find_section(const DatFile *file, uint64_t offset)
 {
-    g_auto(DatScan) scan = scan_from(file, offset);
-    Section section = {.id = (unsigned)dat_scan_number(&scan, 2)};
-    section.packed = dat_scan_number(&scan, 2) & SECTION_PACKED && file->packing;
-    dat_scan_number(&scan, 4);
-    uint64_t size = dat_scan_number(&scan, 8);
-    section.start = scan.offset;
-    section.end = scan.offset + MIN(size, DAT_TIME_MAX);
-    if (scan.failed)
+    g_auto(ByteCursor) bytes = cursor_from(file, offset);
+    DatSection section = {.id = (unsigned)byte_cursor_number(&bytes, 2)};
+    section.compressed = byte_cursor_number(&bytes, 2) & SECTION_COMPRESSED && file->compression;
+    byte_cursor_number(&bytes, 4);
+    uint64_t size = byte_cursor_number(&bytes, 8);
+    section.start = bytes.offset;
+    section.end = bytes.offset + MIN(size, DAT_TIME_MAX);
+    if (bytes.failed)
         section.id = UINT_MAX;
     return section;
 }
 
-static DatScan open_section(const DatFile *file, Section section, unsigned id)
+static ByteCursor open_section(const DatFile *file, DatSection section, unsigned id)
 {
     if (section.id != id)
-        return dat_scan_memory(NULL, 0, file->big_endian);
-    DatScan body = dat_scan_file(&file->source, section.start, section.end, file->big_endian);
-    if (!section.packed)
+        return byte_cursor_of_memory(NULL, 0, file->swapped);
+    ByteCursor body = dat_byte_cursor(file, section.start, section.end);
+    if (!section.compressed)
         return body;
-    uint64_t packed_size = dat_scan_number(&body, 4);
-    size_t size = (size_t)dat_scan_number(&body, 4);
-    const uint8_t *packed = dat_scan_bytes(&body, packed_size);
-    void *plain = packed && size <= DAT_PIECE_MAX ? g_malloc(size) : NULL;
-    if (plain && !file->packing->unpack(plain, size, packed, (size_t)packed_size))
+    uint64_t compressed_size = byte_cursor_number(&body, 4);
+    size_t size = (size_t)byte_cursor_number(&body, 4);
+    const uint8_t *compressed = dat_take_piece(&body, compressed_size);
+    void *plain = compressed && size <= DAT_PIECE_MAX ? g_malloc(size) : NULL;
+    if (plain && !file->compression->decompress(plain, size, compressed, (size_t)compressed_size))
         g_clear_pointer(&plain, g_free);
-    dat_scan_clear(&body);
-    return dat_scan_memory(plain, size, file->big_endian);
+    byte_cursor_clear(&body);
+    return byte_cursor_of_memory(plain, size, file->swapped);
 }
 
-static void read_buffer(Header *header, DatScan *scan)
+static void read_buffer(DatHeaderParser *parser, ByteCursor *bytes)
 {
-    DatFile *file = header->file;
-    uint64_t offset = dat_scan_number(scan, 8);
-    scan->failed |= file->buffers->len == BUFFERS_MAX;
-    if (scan->failed)
+    DatFile *file = parser->file;
+    uint64_t offset = byte_cursor_number(bytes, 8);
+    bytes->failed |= file->buffers->len == BUFFERS_MAX;
+    if (bytes->failed)
         return;
-    DatBuffer *buffer = add_buffer(file, dat_scan_string(scan), NULL);
+    DatBuffer *buffer = add_buffer(file, byte_cursor_string(bytes, STRING_MAX), NULL);
     if (file->version == 6) {
-        g_array_append_val(header->tables, offset);
+        g_array_append_val(parser->tables, offset);
         return;
     }
-    buffer->clock = dat_scan_string(scan);
-    buffer->page_size = (uint32_t)dat_scan_number(scan, 4);
-    buffer->packed = find_section(file, offset).packed;
-    for (uint64_t count = dat_scan_number(scan, 4); count > 0 && !scan->failed; count--)
-        read_stream(file, scan, buffer, dat_scan_number(scan, 4));
+    buffer->clock = byte_cursor_string(bytes, STRING_MAX);
+    buffer->page_size = (uint32_t)byte_cursor_number(bytes, 4);
+    buffer->compressed = find_section(file, offset).compressed;
+    for (uint64_t count = byte_cursor_number(bytes, 4); count > 0 && !bytes->failed; count--)
+        read_stream(file, bytes, buffer, byte_cursor_number(bytes, 4));
 }
 
 static void read_uname(DatFile *file, const char *raw)
@@ -202,9 +220,10 @@ static void read_statistics(DatFile *file, const char *text)
         file->statistics_hash = name_hash(text, strlen(text));
 }
 
-static void read_text_option(DatFile *file, DatScan *scan, unsigned id)
+static void read_text_option(DatFile *file, ByteCursor *bytes, unsigned id)
 {
-    g_autofree char *text = g_strndup((const char *)scan->held, MIN(scan->held_size, DAT_NAME_MAX));
+    size_t length = (size_t)MIN(byte_cursor_left(bytes), DAT_NAME_MAX);
+    g_autofree char *text = g_strndup((const char *)byte_cursor_take(bytes, length), length);
     if (id == OPTION_UNAME) {
         read_uname(file, text);
     } else if (id == OPTION_STATISTICS) {
@@ -223,44 +242,44 @@ static void read_text_option(DatFile *file, DatScan *scan, unsigned id)
     }
 }
 
-static void read_option(Header *header, DatScan *scan, unsigned id)
+static void read_option(DatHeaderParser *parser, ByteCursor *bytes, unsigned id)
 {
-    DatFile *file = header->file;
+    DatFile *file = parser->file;
     if (id == OPTION_BUFFER) {
-        read_buffer(header, scan);
+        read_buffer(parser, bytes);
     } else if (id == OPTION_DATE || id == OPTION_OFFSET || id == OPTION_CLOCK ||
                id == OPTION_UNAME || id == OPTION_STATISTICS) {
-        read_text_option(file, scan, id);
+        read_text_option(file, bytes, id);
     } else if (id == OPTION_TRACE_ID) {
-        file->trace_id = dat_scan_number(scan, 8);
+        file->trace_id = byte_cursor_number(bytes, 8);
     } else if (id == OPTION_TIME_SHIFT) {
         g_clear_pointer(&file->time_shift, dat_time_shift_free);
-        file->time_shift = dat_time_shift_read(scan);
+        file->time_shift = dat_time_shift_read(bytes);
     } else if (id == OPTION_CYCLE) {
-        file->cycle = (long double)dat_scan_number(scan, 4);
-        file->cycle /= (long double)((uint64_t)1 << dat_scan_number(scan, 4) % 64);
+        file->cycle = (long double)byte_cursor_number(bytes, 4);
+        file->cycle /= (long double)((uint64_t)1 << byte_cursor_number(bytes, 4) % 64);
     } else if (id == OPTION_LATENCY) {
         file->has_latency_text = true;
     } else if (id == OPTION_DONE || (id >= SECTION_PAGE && id <= SECTION_THREADS)) {
-        header->sections[id] = dat_scan_number(scan, 8);
+        parser->sections[id] = byte_cursor_number(bytes, 8);
     }
 }
 
-/* Returns whether all were sound. */
-static bool read_options(Header *header, DatScan *scan)
+/* Returns whether all the options were valid. */
+static bool read_options(DatHeaderParser *parser, ByteCursor *bytes)
 {
-    bool sound = true;
+    bool valid = true;
     for (unsigned id = OPTION_DATE; id != OPTION_DONE;) {
-        id = (unsigned)dat_scan_number(scan, 2);
-        if (id == OPTION_DONE && header->file->version == 6)
+        id = (unsigned)byte_cursor_number(bytes, 2);
+        if (id == OPTION_DONE && parser->file->version == 6)
             break;
-        g_auto(DatScan) option = dat_scan_part(scan, dat_scan_number(scan, 4));
-        if (scan->failed)
+        g_auto(ByteCursor) option = take_part(bytes, byte_cursor_number(bytes, 4));
+        if (bytes->failed)
             break;
-        read_option(header, &option, id);
-        sound &= !option.failed;
+        read_option(parser, &option, id);
+        valid &= !option.failed;
     }
-    return sound && !scan->failed;
+    return valid && !bytes->failed;
 }
 
 static void report_header(const DatFile *file, uint64_t offset)
@@ -270,8 +289,9 @@ static void report_header(const DatFile *file, uint64_t offset)
 
 static void read_block_at(DatFile *file, uint64_t offset, unsigned id)
 {
-    g_auto(DatScan) body = file->version == 6 ? scan_from(file, offset)
-                                              : open_section(file, find_section(file, offset), id);
+    g_auto(ByteCursor) body = file->version == 6
+                                  ? cursor_from(file, offset)
+                                  : open_section(file, find_section(file, offset), id);
     read_block(file, &body, id);
     if (body.failed)
         report_header(file, offset);
@@ -284,77 +304,78 @@ void dat_read_symbols(DatFile *file)
     file->symbols = 0;
 }
 
-static void read_table(Header *header, DatBuffer *buffer, uint64_t offset)
+static void read_table(DatHeaderParser *parser, DatBuffer *buffer, uint64_t offset)
 {
-    DatFile *file = header->file;
-    g_auto(DatScan) scan = scan_from(file, offset);
-    file->has_latency_text |= scan_tag(&scan, "latency  ");
-    scan.failed |= !scan_tag(&scan, "flyrecord");
-    for (uint64_t cpu = 0; cpu < header->cpus && !scan.failed; cpu++)
-        read_stream(file, &scan, buffer, cpu);
-    if (scan.failed) {
-        report_header(file, scan.offset);
+    DatFile *file = parser->file;
+    g_auto(ByteCursor) bytes = cursor_from(file, offset);
+    file->has_latency_text |= take_tag(&bytes, "latency  ");
+    bytes.failed |= !take_tag(&bytes, "flyrecord");
+    for (uint64_t cpu = 0; cpu < parser->cpus && !bytes.failed; cpu++)
+        read_stream(file, &bytes, buffer, cpu);
+    if (bytes.failed) {
+        report_header(file, bytes.offset);
     } else if (file->clock) {
-        scan.end = MIN(scan.end, scan.offset + DAT_NAME_MAX);
-        g_autofree char *list = dat_scan_text(&scan, 8);
+        bytes.end = MIN(bytes.end, bytes.offset + DAT_NAME_MAX);
+        g_autofree char *list = take_text(&bytes, 8);
         buffer->clock = chosen_clock(list);
     }
 }
 
-static void read_version_6(Header *header, DatScan *scan)
+static void read_version_6(DatHeaderParser *parser, ByteCursor *bytes)
 {
-    DatFile *file = header->file;
-    g_autoptr(GArray) tables = header->tables = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    DatFile *file = parser->file;
+    g_autoptr(GArray) tables = parser->tables = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     add_buffer(file, g_strdup(""), NULL);
     g_array_set_size(tables, 1);
     for (unsigned id = SECTION_PAGE; id <= SECTION_THREADS; id++) {
         if (id == SECTION_SYMBOLS) {
-            file->symbols = scan->offset;
-            dat_scan_skip(scan, dat_scan_number(scan, 4));
+            file->symbols = bytes->offset;
+            byte_cursor_skip(bytes, byte_cursor_number(bytes, 4));
         } else {
-            read_block(file, scan, id);
+            read_block(file, bytes, id);
         }
     }
-    header->cpus = dat_scan_number(scan, 4);
-    if (scan_tag(scan, "options  ") && !read_options(header, scan) && !scan->failed)
-        report_header(file, scan->offset);
-    g_array_index(tables, uint64_t, 0) = scan->offset;
+    parser->cpus = byte_cursor_number(bytes, 4);
+    if (take_tag(bytes, "options  ") && !read_options(parser, bytes) && !bytes->failed)
+        report_header(file, bytes->offset);
+    g_array_index(tables, uint64_t, 0) = bytes->offset;
     for (guint i = 0; i < tables->len; i++)
-        read_table(header, file->buffers->pdata[i], g_array_index(tables, uint64_t, i));
+        read_table(parser, file->buffers->pdata[i], g_array_index(tables, uint64_t, i));
 }
 
-static bool read_packing(DatFile *file, DatScan *scan)
+static bool read_compression(DatFile *file, ByteCursor *bytes)
 {
-    g_autofree char *name = dat_scan_string(scan);
-    g_free(dat_scan_string(scan));
-    if (scan->failed || strcmp(name, "none") == 0)
+    g_autofree char *name = byte_cursor_string(bytes, STRING_MAX);
+    g_free(byte_cursor_string(bytes, STRING_MAX));
+    if (bytes->failed || strcmp(name, "none") == 0)
         return true;
     const char *path = file->source.input->path;
-    file->packing = dat_packing(name);
-    if (!file->packing)
+    file->compression = dat_compression_find(name);
+    if (!file->compression)
         diag_fail(file->source.diag, T2P_ERROR_FAILED,
                   "%s: unknown compression \"%s\"; trace-cmd convert can undo it", path, name);
-    else if (!file->packing->unpack)
+    else if (!file->compression->decompress)
         diag_fail(file->source.diag, T2P_ERROR_FAILED,
                   "%s: this build cannot read %s data; build trace2paje with %s", path, name,
-                  file->packing->library);
-    return file->packing && file->packing->unpack;
+                  file->compression->library);
+    return file->compression && file->compression->decompress;
 }
 
-/* Without options to point to them, takes the sections from `offset` on as they come. */
-static void salvage_sections(Header *header, uint64_t offset)
+/* Reads the sections from `offset` on in file order, for when the options that point to them are
+ * lost. */
+static void salvage_sections(DatHeaderParser *parser, uint64_t offset)
 {
-    DatFile *file = header->file;
+    DatFile *file = parser->file;
     while (offset < file->source.size && file->buffers->len < BUFFERS_MAX) {
-        Section section = find_section(file, offset);
+        DatSection section = find_section(file, offset);
         if (section.id >= SECTION_PAGE && section.id <= SECTION_THREADS) {
-            header->sections[section.id] = offset;
+            parser->sections[section.id] = offset;
         } else if (section.id == OPTION_BUFFER) {
             guint count = file->buffers->len;
             DatBuffer *buffer =
                 add_buffer(file, count ? g_strdup_printf("%u", count) : g_strdup(""), NULL);
-            buffer->packed = section.packed;
-            /* Its size is written last. */
+            buffer->compressed = section.compressed;
+            /* trace-cmd writes the section's size last, so it may still be 0. */
             section.end = section.end > section.start ? section.end : UINT64_MAX;
             dat_salvage(file, buffer, section.start, section.end);
         } else if (section.id != OPTION_DONE || section.end == section.start) {
@@ -365,16 +386,16 @@ static void salvage_sections(Header *header, uint64_t offset)
 }
 
 /* Each options section lies past the one that points to it, so they cannot form a loop. */
-static void follow_options(Header *header, uint64_t next, uint64_t min)
+static void follow_options(DatHeaderParser *parser, uint64_t next, uint64_t min)
 {
-    DatFile *file = header->file;
+    DatFile *file = parser->file;
     while (next != 0 || file->buffers->len == 0) {
         guint streams = file->streams->len;
-        Section section = find_section(file, next);
-        g_auto(DatScan) options = open_section(file, section, OPTION_DONE);
-        if (next < min || !read_options(header, &options)) {
+        DatSection section = find_section(file, next);
+        g_auto(ByteCursor) options = open_section(file, section, OPTION_DONE);
+        if (next < min || !read_options(parser, &options)) {
             g_array_set_size(file->streams, streams);
-            salvage_sections(header, min);
+            salvage_sections(parser, min);
             if (file->streams->len > streams)
                 dat_damage(file, MAX(next, min),
                            "the file is cut short or corrupt, and its list of CPUs is lost; those "
@@ -383,42 +404,43 @@ static void follow_options(Header *header, uint64_t next, uint64_t min)
                 report_header(file, MAX(next, min));
             return;
         }
-        next = header->sections[OPTION_DONE];
+        next = parser->sections[OPTION_DONE];
         min = section.end;
     }
 }
 
-static void read_version_7(Header *header, DatScan *scan)
+static void read_version_7(DatHeaderParser *parser, ByteCursor *bytes)
 {
-    DatFile *file = header->file;
-    if (!read_packing(file, scan))
+    DatFile *file = parser->file;
+    if (!read_compression(file, bytes))
         return;
-    uint64_t first = dat_scan_number(scan, 8);
-    if (scan->failed)
-        report_header(file, scan->offset);
+    uint64_t first = byte_cursor_number(bytes, 8);
+    if (bytes->failed)
+        report_header(file, bytes->offset);
     else
-        follow_options(header, first, scan->offset);
-    file->symbols = header->sections[SECTION_SYMBOLS];
+        follow_options(parser, first, bytes->offset);
+    file->symbols = parser->sections[SECTION_SYMBOLS];
     for (unsigned id = SECTION_PAGE; id <= SECTION_THREADS; id++)
-        if (id != SECTION_SYMBOLS && header->sections[id] != 0)
-            read_block_at(file, header->sections[id], id);
+        if (id != SECTION_SYMBOLS && parser->sections[id] != 0)
+            read_block_at(file, parser->sections[id], id);
 }
 
 void dat_read_header(DatFile *file)
 {
-    g_auto(DatScan) scan = scan_from(file, DAT_MAGIC_SIZE);
-    g_autofree char *version = dat_scan_string(&scan);
-    scan.big_endian = file->big_endian = dat_scan_number(&scan, 1);
-    file->catalogue.long_size = dat_scan_number(&scan, 1) == 4 ? 4 : 8;
-    file->page_size = (uint32_t)dat_scan_number(&scan, 4);
+    g_auto(ByteCursor) bytes = cursor_from(file, DAT_MAGIC_SIZE);
+    g_autofree char *version = byte_cursor_string(&bytes, STRING_MAX);
+    file->big_endian = byte_cursor_number(&bytes, 1);
+    bytes.swapped = file->swapped = needs_swap(file->big_endian);
+    file->formats.long_size = byte_cursor_number(&bytes, 1) == 4 ? 4 : 8;
+    file->page_size = (uint32_t)byte_cursor_number(&bytes, 4);
     file->version = (unsigned)strtoul(version, NULL, 10);
-    Header header = {.file = file};
-    if (scan.failed)
-        report_header(file, scan.offset);
+    DatHeaderParser parser = {.file = file};
+    if (bytes.failed)
+        report_header(file, bytes.offset);
     else if (file->version == 6)
-        read_version_6(&header, &scan);
+        read_version_6(&parser, &bytes);
     else if (file->version == 7)
-        read_version_7(&header, &scan);
+        read_version_7(&parser, &bytes);
     else
         diag_fail(file->source.diag, T2P_ERROR_FAILED,
                   "%s: cannot read trace.dat version \"%.20s\", only 6 and 7",

@@ -1,4 +1,6 @@
-/* The events and gaps of all streams of a file, in time order. */
+/* Merges the events and gaps of all streams of a file into time order. The caller owns the
+ * DatMerge and uses it from one thread. It parses event formats as they occur, and so changes the
+ * DatFile. */
 #ifndef READ_FTRACE_MERGE_H
 #define READ_FTRACE_MERGE_H
 
@@ -7,9 +9,9 @@
 
 typedef struct {
     DatFile *file;
-    FutureQueue *loader;
+    FutureQueue *queue;
     DatCursor *cursors;
-    HeapEntry *heap; /* those with an event; the one given last is first */
+    HeapEntry *heap; /* the cursors that have an event; the first has the one last returned */
     size_t live;
     bool started;
     uint64_t events;
@@ -17,13 +19,13 @@ typedef struct {
 
 void dat_merge_init(DatMerge *merge, DatFile *file, ThreadPool *thread_pool, int64_t origin);
 
-/* For when dat_merge_next() has given NULL. */
 void dat_merge_clear(DatMerge *merge);
 
-/* The event's kind is in the file's catalogue by then. */
+/* Returns NULL at the end. The event is valid until the next call, and its format has been
+ * parsed. */
 const DatEvent *dat_merge_next(DatMerge *merge);
 
-/* Where the event given last is. */
-Location dat_merge_place(const DatMerge *merge);
+/* The location of the event that was last returned. */
+Location dat_merge_location(const DatMerge *merge);
 
 #endif

@@ -8,16 +8,16 @@ enum { FUNCTION_MAX = 1 << 20 }; /* an address further past a symbol is not part
 typedef struct {
     uint64_t number;
     const char *name;
-} Entry;
+} DatNameEntry;
 
 static int entry_compare(const void *a, const void *b)
 {
-    uint64_t left = ((const Entry *)a)->number;
-    uint64_t right = ((const Entry *)b)->number;
+    uint64_t left = ((const DatNameEntry *)a)->number;
+    uint64_t right = ((const DatNameEntry *)b)->number;
     return (left > right) - (left < right);
 }
 
-/* From " T name\t[module]". Absolute symbols and ARM's "$x" marks name no code. */
+/* Parses " T name\t[module]". Absolute symbols and ARM's "$x" mapping symbols do not name code. */
 static char *symbol_name(char *rest)
 {
     if (strlen(rest) < 4 || g_ascii_tolower(rest[1]) == 'a' || rest[3] == '$')
@@ -26,7 +26,7 @@ static char *symbol_name(char *rest)
     return rest + 3;
 }
 
-/* From ` : "text"`, in which the kernel escapes line ends, tabs and quotes. */
+/* Parses ` : "text"`, in which the kernel escapes line ends, tabs and quotes. */
 static char *string_name(char *rest)
 {
     char *open = strchr(rest, '"');
@@ -56,14 +56,14 @@ void dat_names_load(DatNames *names, DatTable table, char *text)
 {
     static char *(*const name_in[])(char *) = {symbol_name, string_name, thread_name};
     dat_names_clear(names);
-    *names = (DatNames){.text = text, .entries = g_array_new(FALSE, FALSE, sizeof(Entry))};
+    *names = (DatNames){.text = text, .entries = g_array_new(FALSE, FALSE, sizeof(DatNameEntry))};
     for (char *line; (line = strsep(&text, "\n"));) {
         uint64_t number = strtoull(line, &line, table == DAT_THREADS ? 10 : 16);
         char *name = number ? name_in[table](line) : NULL;
         if (!name)
             continue;
         name[strnlen(name, DAT_NAME_MAX)] = '\0';
-        g_array_append_vals(names->entries, &(Entry){.number = number, .name = name}, 1);
+        g_array_append_vals(names->entries, &(DatNameEntry){.number = number, .name = name}, 1);
     }
     g_array_sort(names->entries, entry_compare);
 }
@@ -79,7 +79,7 @@ static const char *find(const DatNames *names, uint64_t number, uint64_t reach)
 {
     if (!names->entries || names->entries->len == 0)
         return NULL;
-    const Entry *entry = &g_array_index(names->entries, Entry, 0);
+    const DatNameEntry *entry = &g_array_index(names->entries, DatNameEntry, 0);
     for (size_t count = names->entries->len; count > 1; count -= count / 2)
         entry += entry[count / 2].number <= number ? count / 2 : 0;
     return entry->number <= number && number - entry->number <= reach ? entry->name : NULL;

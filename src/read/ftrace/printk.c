@@ -6,57 +6,57 @@ typedef struct {
     DatBytes arguments;
     size_t taken;
     char *next, *end;
-} Printer;
+} DatPrinter;
 
 typedef struct {
     bool left, zeros, prefixed;
     size_t width, precision, size;
-} Conversion;
+} DatPrintkSpec;
 
-static void emit(Printer *printer, const char *bytes, size_t length)
+static void emit(DatPrinter *printer, const char *bytes, size_t length)
 {
     printer->next =
         put_bytes(printer->next, bytes, MIN(length, (size_t)(printer->end - printer->next)));
 }
 
-static void emit_padded(Printer *printer, const Conversion *conversion, const char *bytes,
+static void emit_padded(DatPrinter *printer, const DatPrintkSpec *spec, const char *bytes,
                         size_t length)
 {
-    size_t padding = conversion->width - MIN(length, conversion->width);
-    size_t signs = conversion->zeros && length > 0 && *bytes == '-';
-    size_t before = conversion->left ? length : signs;
+    size_t padding = spec->width - MIN(length, spec->width);
+    size_t signs = spec->zeros && length > 0 && *bytes == '-';
+    size_t before = spec->left ? length : signs;
     emit(printer, bytes, before);
     padding = MIN(padding, (size_t)(printer->end - printer->next));
-    memset(printer->next, conversion->zeros && !conversion->left ? '0' : ' ', padding);
+    memset(printer->next, spec->zeros && !spec->left ? '0' : ' ', padding);
     printer->next += padding;
     emit(printer, bytes + before, length - before);
 }
 
 /* A number is aligned to its size, but to no more than 4 bytes. */
-static uint64_t take_number(Printer *printer, size_t size)
+static uint64_t take_number(DatPrinter *printer, size_t size)
 {
     size_t alignment = MIN(size, 4);
     size_t start = (printer->taken + alignment - 1) / alignment * alignment;
     printer->taken = MIN(start + size, printer->arguments.size);
     if (start + size > printer->arguments.size)
         return 0;
-    return dat_number(printer->arguments.bytes + start, size, printer->arguments.big_endian);
+    return load_unsigned(printer->arguments.bytes + start, size, printer->arguments.swapped);
 }
 
-static void print_string(Printer *printer, const Conversion *conversion)
+static void print_string(DatPrinter *printer, const DatPrintkSpec *spec)
 {
     const char *string = (const char *)printer->arguments.bytes + printer->taken;
     size_t length = strnlen(string, printer->arguments.size - printer->taken);
     printer->taken = MIN(printer->taken + length + 1, printer->arguments.size);
-    emit_padded(printer, conversion, string, MIN(length, conversion->precision));
+    emit_padded(printer, spec, string, MIN(length, spec->precision));
 }
 
-static void print_number(Printer *printer, const Conversion *conversion, uint64_t number,
+static void print_number(DatPrinter *printer, const DatPrintkSpec *spec, uint64_t number,
                          char letter)
 {
     char digits[NUMBER_ROOM + TEXT_SLACK];
     char *p = digits;
-    uint64_t sign = (uint64_t)1 << (8 * conversion->size - 1);
+    uint64_t sign = (uint64_t)1 << (8 * spec->size - 1);
     if (letter == 'd' || letter == 'i') {
         p = put_signed(p, (int64_t)((number ^ sign) - sign));
     } else if (letter == 'u') {
@@ -65,37 +65,37 @@ static void print_number(Printer *printer, const Conversion *conversion, uint64_
         for (unsigned left = (g_bit_storage(number) + 2) / 3; left-- > 0;)
             p = put_char(p, (char)('0' + (number >> 3 * left & 7)));
     } else {
-        if (conversion->prefixed)
+        if (spec->prefixed)
             emit(printer, "0x", 2);
         p = put_hex(p, number, 1);
         for (char *digit = digits; letter == 'X' && digit < p; digit++)
             *digit = g_ascii_toupper(*digit);
     }
-    emit_padded(printer, conversion, digits, (size_t)(p - digits));
+    emit_padded(printer, spec, digits, (size_t)(p - digits));
 }
 
 /* Letters after %p choose how to show the pointer. For most, the kernel has stored the result. */
-static void print_pointer(Printer *printer, Conversion *conversion)
+static void print_pointer(DatPrinter *printer, DatPrintkSpec *spec)
 {
     char style = *printer->format;
     while (g_ascii_isalnum(*printer->format))
         printer->format++;
     if (g_ascii_isalnum(style) && !strchr("SsFfxKe", style)) {
-        print_string(printer, conversion);
+        print_string(printer, spec);
         return;
     }
-    uint64_t address = take_number(printer, printer->file->catalogue.long_size);
+    uint64_t address = take_number(printer, printer->file->formats.long_size);
     const char *symbol = g_ascii_isalpha(style) && strchr("SsFf", style)
                              ? dat_symbol(&printer->file->names[DAT_SYMBOLS], address)
                              : NULL;
-    conversion->prefixed = true;
+    spec->prefixed = true;
     if (symbol)
-        emit_padded(printer, conversion, symbol, strlen(symbol));
+        emit_padded(printer, spec, symbol, strlen(symbol));
     else
-        print_number(printer, conversion, address, 'x');
+        print_number(printer, spec, address, 'x');
 }
 
-static size_t parse_count(Printer *printer)
+static size_t parse_count(DatPrinter *printer)
 {
     if (*printer->format == '*') {
         printer->format++;
@@ -107,56 +107,56 @@ static size_t parse_count(Printer *printer)
     return count;
 }
 
-static Conversion parse_conversion(Printer *printer)
+static DatPrintkSpec parse_spec(DatPrinter *printer)
 {
-    Conversion conversion = {.precision = SIZE_MAX, .size = 4};
+    DatPrintkSpec spec = {.precision = SIZE_MAX, .size = 4};
     for (; *printer->format && strchr("-+ #0", *printer->format); printer->format++) {
-        conversion.left |= *printer->format == '-';
-        conversion.zeros |= *printer->format == '0';
-        conversion.prefixed |= *printer->format == '#';
+        spec.left |= *printer->format == '-';
+        spec.zeros |= *printer->format == '0';
+        spec.prefixed |= *printer->format == '#';
     }
-    conversion.width = parse_count(printer);
+    spec.width = parse_count(printer);
     if (*printer->format == '.') {
         printer->format++;
-        conversion.precision = parse_count(printer);
+        spec.precision = parse_count(printer);
     }
     for (char c; (c = *printer->format) && strchr("hlLzZt", c); printer->format++) {
         bool doubled = printer->format[-1] == c;
         if (c == 'h')
-            conversion.size = doubled ? 1 : 2;
+            spec.size = doubled ? 1 : 2;
         else
-            conversion.size = doubled || c == 'L' ? 8 : printer->file->catalogue.long_size;
+            spec.size = doubled || c == 'L' ? 8 : printer->file->formats.long_size;
     }
-    return conversion;
+    return spec;
 }
 
 size_t dat_printk(char text[DAT_PRINTK_ROOM], const DatFile *file, const char *format,
                   DatBytes arguments)
 {
-    Printer printer = {.file = file,
-                       .format = format,
-                       .arguments = arguments,
-                       .taken = 0,
-                       .next = text,
-                       .end = text + DAT_PRINTK_ROOM};
+    DatPrinter printer = {.file = file,
+                          .format = format,
+                          .arguments = arguments,
+                          .taken = 0,
+                          .next = text,
+                          .end = text + DAT_PRINTK_ROOM};
     for (;;) {
         size_t plain = strcspn(printer.format, "%");
         emit(&printer, printer.format, plain);
         if (!printer.format[plain])
             break;
         printer.format += plain + 1;
-        Conversion conversion = parse_conversion(&printer);
+        DatPrintkSpec spec = parse_spec(&printer);
         char letter = *printer.format++;
         if (!letter)
             break;
         if (letter == 's')
-            print_string(&printer, &conversion);
+            print_string(&printer, &spec);
         else if (letter == 'p')
-            print_pointer(&printer, &conversion);
+            print_pointer(&printer, &spec);
         else if (letter == 'c')
-            emit_padded(&printer, &conversion, &(char){(char)take_number(&printer, 1)}, 1);
+            emit_padded(&printer, &spec, &(char){(char)take_number(&printer, 1)}, 1);
         else if (strchr("diuoxX", letter))
-            print_number(&printer, &conversion, take_number(&printer, conversion.size), letter);
+            print_number(&printer, &spec, take_number(&printer, spec.size), letter);
         else
             emit(&printer, &letter, 1);
     }

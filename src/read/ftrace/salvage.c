@@ -1,20 +1,20 @@
 #include "read/ftrace/salvage.h"
 
-/* A packed stream counts its chunks. */
-static void pass_chunks(DatScan *scan)
+/* A compressed stream begins with the count of its chunks. */
+static void skip_chunks(ByteCursor *bytes)
 {
-    for (uint64_t count = dat_scan_number(scan, 4); count > 0 && !scan->failed; count--)
-        dat_scan_skip(scan, 4 + dat_scan_number(scan, 4));
+    for (uint64_t count = byte_cursor_number(bytes, 4); count > 0 && !bytes->failed; count--)
+        byte_cursor_skip(bytes, 4 + byte_cursor_number(bytes, 4));
 }
 
-/* The next plain stream starts where time goes back. */
-static void pass_pages(DatScan *scan, size_t page_size)
+/* An uncompressed stream ends before the first page whose time is earlier than the one before. */
+static void skip_pages(ByteCursor *bytes, size_t page_size)
 {
     uint64_t before = 0;
-    for (const uint8_t *page; (page = dat_scan_bytes(scan, page_size));) {
-        uint64_t time = dat_number(page, 8, scan->big_endian);
+    for (const uint8_t *page; (page = dat_take_piece(bytes, page_size));) {
+        uint64_t time = load_u64(page, bytes->swapped);
         if (time < before) {
-            scan->offset -= page_size;
+            bytes->offset -= page_size;
             return;
         }
         before = time;
@@ -28,18 +28,18 @@ void dat_salvage(DatFile *file, DatBuffer *buffer, uint64_t start, uint64_t end)
         return;
     for (uint32_t cpu = 0; cpu < DAT_CPUS_MAX && file->streams->len < DAT_STREAMS_MAX; cpu++) {
         start = (start + page_size - 1) / page_size * page_size;
-        g_auto(DatScan) scan = dat_scan_file(&file->source, start, end, file->big_endian);
-        if (scan.offset == scan.end)
+        g_auto(ByteCursor) bytes = dat_byte_cursor(file, start, end);
+        if (bytes.offset == bytes.end)
             return;
-        if (buffer->packed)
-            pass_chunks(&scan);
+        if (buffer->compressed)
+            skip_chunks(&bytes);
         else
-            pass_pages(&scan, page_size);
+            skip_pages(&bytes, page_size);
         DatStream stream = {.buffer = buffer,
                             .cpu = cpu,
                             .offset = start,
-                            .end = scan.failed ? scan.end : scan.offset,
-                            .cut = scan.failed && end > scan.end};
+                            .end = bytes.failed ? bytes.end : bytes.offset,
+                            .truncated = bytes.failed && end > bytes.end};
         g_array_append_val(file->streams, stream);
         start = stream.end;
     }

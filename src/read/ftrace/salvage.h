@@ -1,5 +1,6 @@
-/* Version 7 lists the streams of a buffer after their data, so a file that is cut short has lost
- * that list. The streams can still be told apart, though not which CPUs had no data. */
+/* Recovers the streams of a truncated file, while the main thread opens it. Version 7 lists the
+ * streams of a buffer after their data, so such a file has lost the list. The boundaries of the
+ * streams can still be found, but not which CPUs had no data. */
 #ifndef READ_FTRACE_SALVAGE_H
 #define READ_FTRACE_SALVAGE_H
 

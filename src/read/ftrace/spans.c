@@ -1,6 +1,6 @@
 #include "read/ftrace/spans.h"
 
-/* An entry that holds back so many changes is taken to have no exit. This bounds the memory. */
+/* An entry that holds back this many changes is taken to have no exit. This bounds the memory. */
 enum { HELD_CHANGES_MAX = 1 << 14 };
 
 LinuxSpans *linux_spans_new(Track *track, LinuxThread *thread)
@@ -32,14 +32,15 @@ static inline void hold_change(LinuxSpans *spans, int64_t time, RecordKind kind,
 }
 
 /* Writes the changes that precede the outermost unconfirmed span to the track. */
-static void release_changes(LinuxScene *scene, LinuxSpans *spans)
+static void release_changes(LinuxInterpreter *interpreter, LinuxSpans *spans)
 {
     size_t count = spans->confirmed < spans->depth ? spans->open[spans->confirmed].change
                                                    : spans->change_count;
     for (size_t i = 0; i < count; i++) {
         const LinuxChange *change = &spans->changes[i];
         if (change->kind != RECORD_NONE)
-            emitter_apply(&scene->emitter, spans->track, change->time, change->kind, change->value);
+            emitter_apply(interpreter->emitter, spans->track, change->time, change->kind,
+                          change->value);
     }
     spans->change_count -= count;
     if (count == 0 || spans->change_count == 0)
@@ -49,11 +50,11 @@ static void release_changes(LinuxScene *scene, LinuxSpans *spans)
         spans->open[i].change -= count;
 }
 
-void linux_span_open(LinuxScene *scene, LinuxSpans *spans, const LinuxEvent *entry, int64_t key,
-                     ValueId value)
+void linux_span_open(LinuxInterpreter *interpreter, LinuxSpans *spans, const LinuxEvent *entry,
+                     int64_t key, ValueId value)
 {
     while (G_UNLIKELY(spans->change_count >= HELD_CHANGES_MAX))
-        linux_span_abandon(scene, spans, spans->confirmed);
+        linux_span_abandon(interpreter, spans, spans->confirmed);
     if (G_UNLIKELY(spans->depth == spans->capacity)) {
         spans->capacity = 2 * spans->capacity + 1;
         spans->open = g_renew(LinuxSpan, spans->open, spans->capacity);
@@ -72,13 +73,13 @@ void linux_span_open(LinuxScene *scene, LinuxSpans *spans, const LinuxEvent *ent
     hold_change(spans, entry->time, RECORD_PUSH, value);
 }
 
-void linux_span_close(LinuxScene *scene, LinuxSpans *spans, int64_t time)
+void linux_span_close(LinuxInterpreter *interpreter, LinuxSpans *spans, int64_t time)
 {
     const LinuxSpan *span = &spans->open[--spans->depth];
     if (G_LIKELY(spans->change_count == 1)) { /* only its own push is held back */
         spans->change_count = 0;
-        emitter_push(&scene->emitter, spans->track, span->entry.time, span->value);
-        emitter_pop(&scene->emitter, spans->track, time);
+        emitter_push(interpreter->emitter, spans->track, span->entry.time, span->value);
+        emitter_pop(interpreter->emitter, spans->track, time);
         return;
     }
     if (spans->depth < spans->confirmed)
@@ -87,28 +88,28 @@ void linux_span_close(LinuxScene *scene, LinuxSpans *spans, int64_t time)
         spans->changes[span->change].value = span->value; /* the caller may have renamed it */
     hold_change(spans, time, RECORD_POP, 0);
     if (spans->depth == spans->confirmed)
-        release_changes(scene, spans);
+        release_changes(interpreter, spans);
 }
 
-void linux_span_abandon(LinuxScene *scene, LinuxSpans *spans, size_t index)
+void linux_span_abandon(LinuxInterpreter *interpreter, LinuxSpans *spans, size_t index)
 {
     if (index < spans->confirmed) {
-        linux_span_close(scene, spans, spans->track->since);
+        linux_span_close(interpreter, spans, spans->track->since);
         return;
     }
     LinuxSpan span = spans->open[index];
-    linux_show_point(scene, &span.entry, spans->thread, NULL);
+    linux_emit_point(interpreter, &span.entry, spans->thread, NULL);
     spans->changes[span.change].kind = RECORD_NONE;
     spans->change_count -= span.change + 1 == spans->change_count;
     /* The slot moves past the open spans, where its buffer is used again. */
     spans->depth--;
     memmove(&spans->open[index], &spans->open[index + 1], (spans->depth - index) * sizeof span);
     spans->open[spans->depth] = span;
-    release_changes(scene, spans);
+    release_changes(interpreter, spans);
 }
 
-void linux_spans_confirm(LinuxScene *scene, LinuxSpans *spans)
+void linux_spans_confirm(LinuxInterpreter *interpreter, LinuxSpans *spans)
 {
     spans->confirmed = spans->depth;
-    release_changes(scene, spans);
+    release_changes(interpreter, spans);
 }

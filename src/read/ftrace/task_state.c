@@ -6,7 +6,7 @@
 
 enum { IDLE_BIT = 0x80 };
 
-typedef enum { BITS_UNKNOWN, BITS_AS_LISTED, BITS_SHIFTED } Bits;
+typedef enum { BITS_UNKNOWN, BITS_AS_LISTED, BITS_SHIFTED } DatStateEncoding;
 
 #define RELEASE(major, minor, patch) (((major)*1000UL + (minor)) * 1000 + (patch))
 
@@ -23,11 +23,11 @@ static unsigned long release_of(const DatFile *file)
 }
 
 /* Shifted bits are never 0. The idle task never sleeps, so for it 1 means running. */
-static Bits bits_in_stream(const DatFile *file, const DatStream *stream, unsigned id)
+static DatStateEncoding bits_in_stream(const DatFile *file, const DatStream *stream, unsigned id)
 {
-    const DatField *state = dat_field(file->catalogue.kinds[id], "prev_state");
-    const DatField *pid = dat_field(file->catalogue.kinds[id], "prev_pid");
-    Bits bits = BITS_UNKNOWN;
+    const DatField *state = dat_field(file->formats.kinds[id], "prev_state");
+    const DatField *pid = dat_field(file->formats.kinds[id], "prev_pid");
+    DatStateEncoding bits = BITS_UNKNOWN;
     DatCursor cursor;
     dat_cursor_init(&cursor, file, stream, NULL, 0);
     while (pid && bits == BITS_UNKNOWN && dat_cursor_next(&cursor)) {
@@ -50,7 +50,8 @@ static bool has_shifted_bits(const DatFile *file, unsigned id)
     if (release >= RELEASE(5, 0, 0))
         return false;
     for (guint i = 0; i < file->streams->len; i++) {
-        Bits bits = bits_in_stream(file, &g_array_index(file->streams, DatStream, i), id);
+        DatStateEncoding bits =
+            bits_in_stream(file, &g_array_index(file->streams, DatStream, i), id);
         if (bits != BITS_UNKNOWN)
             return bits == BITS_SHIFTED;
     }
@@ -68,7 +69,7 @@ static bool has_shifted_bits(const DatFile *file, unsigned id)
 
 void dat_correct_state_labels(DatFile *file, unsigned id)
 {
-    const DatKind *kind = file->catalogue.kinds[id];
+    const DatEventKind *kind = file->formats.kinds[id];
     DatField *field = (DatField *)dat_field(kind, "prev_state");
     const Text *idle = field ? dat_label(field, IDLE_BIT) : NULL;
     if (!idle || strcmp(idle->bytes, "I") != 0)
@@ -82,7 +83,7 @@ void dat_correct_state_labels(DatFile *file, unsigned id)
     for (guint i = 0; i < field->labels->len; i++) {
         DatLabel *label = &g_array_index(field->labels, DatLabel, i);
         if (!positions && label->number == IDLE_BIT)
-            label->name = text_pool_printf(file->catalogue.pool, DAT_IDLE_OR_PREEMPTED);
+            label->name = text_pool_printf(file->formats.pool, DAT_IDLE_OR_PREEMPTED);
         label->number = positions ? g_bit_storage((gulong)label->number) : label->number << 1;
     }
 }

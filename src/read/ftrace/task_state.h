@@ -14,7 +14,8 @@
 /* The label of the value that has two meanings. */
 #define DAT_IDLE_OR_PREEMPTED "I or R+"
 
-/* Makes the labels of prev_state describe the stored values. `id` is that of sched_switch. */
+/* Makes the labels of prev_state describe the stored values. `id` is that of sched_switch. Only
+ * the thread that reads the file may call it. */
 void dat_correct_state_labels(DatFile *file, unsigned id);
 
 #endif

@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
+#include "util/endian.h"
 #include "util/text.h"
 
 enum {
-    BUFFER_SIZE = READAHEAD_MIN,
+    BUFFER_SIZE = READAHEAD_STREAM_MIN,
     RECORD_MAX = FXT_HEAD_SIZE + FXT_WORDS_MAX * 8,
     RESYNC_RECORDS = 4,        /* plausible heads in a row that are taken for real records */
     LOOKAHEAD_SIZE = 32 << 10, /* the bytes in which a step in time must be borne out */
@@ -46,15 +47,6 @@ enum {
 
 static const char cut_header[] = "the file ends inside its FxT header";
 
-static uint64_t load(const uint8_t *bytes, size_t size, bool swapped)
-{
-    if (size == 8)
-        return swapped ? GUINT64_SWAP_LE_BE(fxt_load(bytes)) : fxt_load(bytes);
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return swapped ? GUINT32_SWAP_LE_BE(word) : word;
-}
-
 static size_t available(const FxtCursor *cursor)
 {
     return (size_t)(cursor->end - cursor->at);
@@ -72,7 +64,7 @@ static bool need(FxtCursor *cursor, size_t size)
     if (left >= size || cursor->exhausted)
         return left >= size;
     cursor->buffer_offset = position(cursor);
-    Block block = readahead_next(cursor->ahead, left);
+    InputBlock block = readahead_next(cursor->readahead, left);
     cursor->exhausted = block.last;
     cursor->at = cursor->fast_end = cursor->buffer = block.start;
     cursor->end = block.end;
@@ -94,9 +86,10 @@ static bool starts_like_fxt(const uint8_t *head, bool swapped)
 {
     const uint8_t *info = head + ARCHITECTURE_SIZE;
     const uint8_t *general = info + BLOCK_HEAD_SIZE;
-    return load(info + 8, 4, swapped) == BLOCK_INFO && load(info + 12, 4, swapped) == 0 &&
-           load(general + 8, 4, swapped) == BLOCK_GENERAL &&
-           load(general, 8, swapped) < load(info, 8, swapped);
+    return load_unsigned(info + 8, 4, swapped) == BLOCK_INFO &&
+           load_unsigned(info + 12, 4, swapped) == 0 &&
+           load_unsigned(general + 8, 4, swapped) == BLOCK_GENERAL &&
+           load_unsigned(general, 8, swapped) < load_unsigned(info, 8, swapped);
 }
 
 bool fxt_recognises(const uint8_t *head, size_t length)
@@ -108,22 +101,23 @@ bool fxt_recognises(const uint8_t *head, size_t length)
 /* `times` has the start and the stop in seconds, and then both in clock ticks. */
 static int64_t header_span(const uint8_t *times, bool swapped)
 {
-    uint64_t seconds = load(times + 8, 8, swapped) - load(times, 8, swapped);
-    uint64_t ticks = load(times + 24, 8, swapped) - load(times + 16, 8, swapped);
+    uint64_t seconds = load_unsigned(times + 8, 8, swapped) - load_unsigned(times, 8, swapped);
+    uint64_t ticks = load_unsigned(times + 24, 8, swapped) - load_unsigned(times + 16, 8, swapped);
     if (seconds > LATE_MAX / SECOND)
         return 0;
     uint64_t tick_seconds = ticks / TICKS_PER_SECOND;
-    bool agree =
-        load(times + 16, 8, swapped) != 0 && tick_seconds <= seconds && seconds <= tick_seconds + 1;
+    bool agree = load_unsigned(times + 16, 8, swapped) != 0 && tick_seconds <= seconds &&
+                 seconds <= tick_seconds + 1;
     return agree ? (int64_t)(ticks + 1) * (SECOND / TICKS_PER_SECOND) : 0;
 }
 
 static void note_block(FxtFile *file, uint64_t type, const uint8_t *body, size_t size, bool swapped)
 {
     if (type == BLOCK_GENERAL && size >= 8) {
-        uint64_t start = 16 + 4 * load(body + 4, 4, swapped); /* past a speed for each CPU */
+        uint64_t start =
+            16 + 4 * load_unsigned(body + 4, 4, swapped); /* past a speed for each CPU */
         if (start + 8 <= size)
-            file->started = (int64_t)(load(body + start, 8, swapped) % FIRST_TIME_MAX);
+            file->started = (int64_t)(load_unsigned(body + start, 8, swapped) % FIRST_TIME_MAX);
         if (start + 32 <= size)
             file->header_span = header_span(body + start, swapped);
     } else if (type == BLOCK_UNAME && size >= 4 && !file->system) {
@@ -147,7 +141,7 @@ static unsigned architecture_word_size(const uint8_t *head)
         PPC64 = 0x20000,
         S390X = 0x80000
     };
-    switch (load(head, ARCHITECTURE_SIZE, G_BYTE_ORDER == G_LITTLE_ENDIAN)) {
+    switch (load_unsigned(head, ARCHITECTURE_SIZE, SWAP_IF_BIG_ENDIAN_DATA)) {
     case I386:
     case ARM:
         return 4;
@@ -170,16 +164,16 @@ static const char *read_info(FxtCursor *cursor, FxtFile *file)
     if (!fxt_recognises(cursor->at, available(cursor)))
         return "not an FxT file";
     bool swapped = cursor->encoding.swapped = !starts_like_fxt(cursor->at, false);
-    uint64_t left = load(cursor->at + ARCHITECTURE_SIZE, 8, swapped);
+    uint64_t left = load_unsigned(cursor->at + ARCHITECTURE_SIZE, 8, swapped);
     cursor->encoding.word_size = architecture_word_size(cursor->at);
     cursor->at += ARCHITECTURE_SIZE;
-    for (uint64_t size = BLOCK_HEAD_SIZE;; size = load(cursor->at, 8, swapped)) {
+    for (uint64_t size = BLOCK_HEAD_SIZE;; size = load_unsigned(cursor->at, 8, swapped)) {
         if (size < BLOCK_HEAD_SIZE || size > left) {
             cursor->header_damaged = true;
             size = left;
         } else if (file && size <= BUFFER_SIZE && need(cursor, (size_t)size))
-            note_block(file, load(cursor->at + 8, 4, swapped), cursor->at + BLOCK_HEAD_SIZE,
-                       (size_t)size - BLOCK_HEAD_SIZE, swapped);
+            note_block(file, load_unsigned(cursor->at + 8, 4, swapped),
+                       cursor->at + BLOCK_HEAD_SIZE, (size_t)size - BLOCK_HEAD_SIZE, swapped);
         if (!skip(cursor, size) || !need(cursor, BLOCK_HEAD_SIZE))
             return cut_header;
         left -= size;
@@ -194,7 +188,7 @@ static const char *read_header(FxtCursor *cursor, FxtFile *file)
     if (fault)
         return fault;
     bool swapped = cursor->encoding.swapped;
-    uint64_t type = load(cursor->at + 8, 4, swapped);
+    uint64_t type = load_unsigned(cursor->at + 8, 4, swapped);
     if (type == BLOCK_KERNEL_32 || type == BLOCK_KERNEL_64)
         return "an FxT kernel trace, whereas only those of user programs can be read";
     if (type == BLOCK_USER_32 || type == BLOCK_USER_64)
@@ -206,7 +200,7 @@ static const char *read_header(FxtCursor *cursor, FxtFile *file)
     cursor->damaged = cursor->header_damaged;
     cursor->event.word_size = cursor->encoding.word_size;
     cursor->declared_end =
-        position(cursor) + (int64_t)(load(cursor->at, 8, swapped) % FIRST_TIME_MAX);
+        position(cursor) + (int64_t)(load_unsigned(cursor->at, 8, swapped) % FIRST_TIME_MAX);
     cursor->at += BLOCK_HEAD_SIZE;
     return NULL;
 }
@@ -222,8 +216,11 @@ static const char *cursor_open(FxtCursor *cursor, const FxtFile *known, FxtFile 
                           .buffer = empty,
                           .stream = stream_open(known->input, diag)};
     cursor->exhausted = !cursor->stream;
-    if (cursor->stream)
-        cursor->ahead = readahead_new(cursor->stream, known->thread_pool);
+    if (cursor->stream) {
+        cursor->queue = future_queue_new(known->thread_pool);
+        cursor->readahead =
+            readahead_new(cursor->queue, readahead_fill_from_stream, cursor->stream, BUFFER_SIZE);
+    }
     const char *fault = read_header(cursor, file);
     if (fault) {
         cursor->at = cursor->end;
@@ -258,9 +255,9 @@ static Head head_at(const FxtCursor *cursor, const uint8_t *at)
     bool swapped = cursor->encoding.swapped;
     if (cursor->end - at < (ptrdiff_t)(8 + 2 * word) || word == 0)
         return (Head){0};
-    uint64_t tag = load(at + 8 + word, word, swapped);
-    return (Head){.time = load(at, 8, swapped),
-                  .thread = load(at + 8, word, swapped),
+    uint64_t tag = load_unsigned(at + 8 + word, word, swapped);
+    return (Head){.time = load_unsigned(at, 8, swapped),
+                  .thread = load_unsigned(at + 8, word, swapped),
                   .tag = tag,
                   .size = 8 + word + word * (size_t)(tag & 0xff)};
 }
@@ -468,7 +465,8 @@ void fxt_open(FxtCursor *cursor, const FxtFile *file, Diagnostics *diag)
 
 void fxt_close(FxtCursor *cursor)
 {
-    g_clear_pointer(&cursor->ahead, readahead_free);
+    g_clear_pointer(&cursor->readahead, readahead_free);
+    g_clear_pointer(&cursor->queue, future_queue_free);
     g_clear_pointer(&cursor->stream, stream_close);
 }
 
@@ -486,8 +484,8 @@ void fxt_widen(FxtEvent *event, FxtEncoding encoding, uint64_t space[FXT_WORDS_M
     if (encoding.word_size == 8 && !encoding.swapped)
         return;
     for (size_t i = 0; i < event->count; i++)
-        space[i] =
-            load(event->payload + i * encoding.word_size, encoding.word_size, encoding.swapped);
+        space[i] = load_unsigned(event->payload + i * encoding.word_size, encoding.word_size,
+                                 encoding.swapped);
     event->words = (const uint8_t *)space;
 }
 

@@ -9,8 +9,8 @@
 
 #include "input/readahead.h"
 #include "read/common/clock.h"
-#include "read/common/stalls.h"
 #include "read/fxt/codes.h"
+#include "util/endian.h"
 
 enum { FXT_WORDS_MAX = 254, FXT_CODE_MAX = 0xffffff, FXT_HEAD_SIZE = 24 };
 
@@ -34,7 +34,6 @@ typedef struct {
     int number;          /* its MPI rank, or else its place among the files */
     char prefix[16];     /* "NUMBER_" before its names, or nothing if it is the only file */
     Clock clock;
-    Stalls flushes; /* once it has been read */
 } FxtFile;
 
 typedef struct {
@@ -71,7 +70,8 @@ typedef struct {
     void *gap_data;
     FxtEncoding encoding;
     Stream *stream;
-    Readahead *ahead;
+    FutureQueue *queue;
+    Readahead *readahead;
     Diagnostics *diag; /* for damage; NULL to pass over it in silence */
     uint64_t widened[FXT_WORDS_MAX];
 } FxtCursor;
@@ -92,13 +92,6 @@ void fxt_file_clear(FxtFile *file);
 void fxt_widen(FxtEvent *event, FxtEncoding encoding, uint64_t space[FXT_WORDS_MAX]);
 
 bool fxt_next_slow(FxtCursor *cursor);
-
-static inline uint64_t fxt_load(const uint8_t *bytes)
-{
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
 
 static inline bool fxt_tag_plausible(uint64_t tag)
 {
@@ -122,9 +115,9 @@ static inline void fxt_take(FxtCursor *cursor, uint64_t time, uint64_t thread, u
  * 0xfff0 to 0xffff, and the tag of the record after it is not zero. */
 static inline bool fxt_is_ordinary(const uint8_t *record)
 {
-    uint64_t tag = fxt_load(record + 16);
+    uint64_t tag = load_u64(record + 16, false);
     const uint8_t *next = record + 16 + (tag & 0xff) * sizeof tag;
-    return fxt_tag_plausible(tag) && tag >> 12 != FXT_SETUP >> 4 && fxt_load(next + 16) != 0;
+    return fxt_tag_plausible(tag) && tag >> 12 != FXT_SETUP >> 4 && load_u64(next + 16, false) != 0;
 }
 
 /* Moves `cursor->event` to the next record, in file order. */
@@ -132,16 +125,18 @@ static inline bool fxt_next(FxtCursor *cursor)
 {
     const uint8_t *at = cursor->at;
     if (G_UNLIKELY(at >= cursor->fast_end ||
-                   fxt_load(at) - cursor->steady >= cursor->steady_range || !fxt_is_ordinary(at)))
+                   load_u64(at, false) - cursor->steady >= cursor->steady_range ||
+                   !fxt_is_ordinary(at)))
         return fxt_next_slow(cursor);
-    fxt_take(cursor, fxt_load(at), fxt_load(at + 8), fxt_load(at + 16), sizeof(uint64_t));
+    fxt_take(cursor, load_u64(at, false), load_u64(at + 8, false), load_u64(at + 16, false),
+             sizeof(uint64_t));
     return true;
 }
 
 /* A word past the end of the payload reads as 0. */
 static inline uint64_t fxt_word(const FxtEvent *event, unsigned index)
 {
-    return index < event->count ? fxt_load(event->words + index * sizeof(uint64_t)) : 0;
+    return index < event->count ? load_u64(event->words + index * sizeof(uint64_t), false) : 0;
 }
 
 /* A word that was a C long. */

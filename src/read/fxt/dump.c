@@ -7,15 +7,12 @@ enum { LINE_ROOM = 1024 + FXT_WORDS_MAX * 2 * NUMBER_ROOM };
 
 /* A record keeps the code as its value, the thread as its number, and as its data the count of
  * words and then the payload. */
-typedef struct {
+struct FxtDumpStream {
+    const ReadContext *context;
     const FxtFile *file;
     FxtProducer producer;
-    uint32_t stream;
-    RunWriter *run_writer;
-    const Dump *dump;
-    bool by_thread;
-    Diagnostics *diag;
-} Listing;
+    uint32_t number;
+};
 
 static const FxtMeaning *meaning_of(const FxtProducer *producer, const FxtEvent *event)
 {
@@ -37,24 +34,24 @@ static int64_t thread_of(const FxtProducer *producer, const FxtEvent *event)
     return (int64_t)event->thread;
 }
 
-static void gather(void *data, size_t index)
+void fxt_dump_read(const FxtDumpStream *streams, size_t index, RunWriter *records)
 {
-    const Listing *listing = (const Listing *)data + index;
+    const FxtDumpStream *stream = &streams[index];
+    const T2pOptions *options = stream->context->options;
     FxtCursor cursor;
-    fxt_open(&cursor, listing->file, listing->diag);
+    fxt_open(&cursor, stream->file, stream->context->diag);
     for (const FxtEvent *event = &cursor.event; fxt_next(&cursor);) {
-        if (listing->by_thread &&
-            !dump_wants_thread(listing->dump, thread_of(&listing->producer, event)))
+        if (options->tid_count > 0 &&
+            !row_filter_keeps_thread(options, thread_of(&stream->producer, event)))
             continue;
         size_t size = (size_t)event->count * event->word_size;
-        Record *record = run_writer_append(listing->run_writer, 1 + record_words(size),
-                                           fxt_time(listing->file, event->time), RECORD_RAW,
-                                           listing->stream, event->code, (int64_t)event->thread);
+        Record *record =
+            run_writer_append(records, 1 + record_words(size), fxt_time(stream->file, event->time),
+                              RECORD_RAW, stream->number, event->code, (int64_t)event->thread);
         record->data[0] = event->count;
         memcpy(record->data + 1, event->payload, size);
     }
     fxt_close(&cursor);
-    run_writer_close(listing->run_writer);
 }
 
 static char *put_word(char *p, const FxtEvent *event, unsigned index, char sigil)
@@ -93,13 +90,13 @@ static char *put_payload(char *p, const FxtEvent *event, const char *fields)
 
 static void format_event(const void *data, const Record *record, GString *out)
 {
-    const Listing *listing = data;
+    const FxtDumpStream *stream = data;
     uint64_t space[FXT_WORDS_MAX];
     FxtEvent event = {.code = record->value,
                       .count = (uint32_t)record->data[0],
                       .payload = (const uint8_t *)(record->data + 1)};
-    fxt_widen(&event, listing->file->encoding, space);
-    const FxtMeaning *meaning = meaning_of(&listing->producer, &event);
+    fxt_widen(&event, stream->file->encoding, space);
+    const FxtMeaning *meaning = meaning_of(&stream->producer, &event);
 
     char *p = text_reserve(out, LINE_ROOM);
     p = meaning ? put_string(p, meaning->name) : put_hex(put_string(p, "0x"), event.code, 1);
@@ -108,25 +105,22 @@ static void format_event(const void *data, const Record *record, GString *out)
     text_commit(out, put_payload(p, &event, meaning ? meaning->fields : ""));
 }
 
-void fxt_dump(T2pConversion *conversion, const GPtrArray *files, const FxtProducer *producer,
-              Dump *dump)
+FxtDumpStream *fxt_dump_streams_new(const ReadContext *context, const GPtrArray *files,
+                                    const FxtProducer *producer)
 {
-    Listing *listings = g_new(Listing, files->len);
-    dump_keep(dump, listings, g_free);
+    FxtDumpStream *streams = g_new(FxtDumpStream, files->len);
     for (guint i = 0; i < files->len; i++) {
         const FxtFile *file = files->pdata[i];
         g_autofree char *name = g_strdup_printf("%d", file->number);
         bool little = (G_BYTE_ORDER == G_LITTLE_ENDIAN) != file->encoding.swapped;
-        dump_comment(dump, "stream %s: %s, %u-bit %s-endian, on %s", name, producer->name,
-                     8 * file->encoding.word_size, little ? "little" : "big",
-                     file->host ? file->host : "an unknown host");
-        listings[i] = (Listing){.file = file,
-                                .producer = *producer,
-                                .stream = dump_add_stream(dump, name, format_event, &listings[i]),
-                                .run_writer = sorter_add_run_writer(conversion->records),
-                                .dump = dump,
-                                .by_thread = conversion->options->tid_count > 0,
-                                .diag = conversion->diag};
+        raw_streams_comment(context->raw, "stream %s: %s, %u-bit %s-endian, on %s", name,
+                            producer->name, 8 * file->encoding.word_size, little ? "little" : "big",
+                            file->host ? file->host : "an unknown host");
+        streams[i] = (FxtDumpStream){
+            .context = context,
+            .file = file,
+            .producer = *producer,
+            .number = raw_streams_add(context->raw, name, format_event, &streams[i])};
     }
-    parallel_for(conversion->thread_pool, files->len, gather, listings);
+    return streams;
 }

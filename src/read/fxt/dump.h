@@ -1,7 +1,8 @@
+/* Lists every record of FxT files for --dump. Each file is one stream and one shard. */
 #ifndef READ_FXT_DUMP_H
 #define READ_FXT_DUMP_H
 
-#include "read/dump.h"
+#include "read/context.h"
 #include "read/fxt/codes.h"
 #include "read/fxt/cursor.h"
 
@@ -13,8 +14,14 @@ typedef struct {
     const void *data;
 } FxtProducer;
 
-/* Lists every record of the FxtFiles, in time order. */
-void fxt_dump(T2pConversion *conversion, const GPtrArray *files, const FxtProducer *producer,
-              Dump *dump);
+typedef struct FxtDumpStream FxtDumpStream;
+
+/* Declares a stream for each of the FxtFiles, on the main thread. Returns an array, which the
+ * caller frees with g_free() once the dump is written. */
+FxtDumpStream *fxt_dump_streams_new(const ReadContext *context, const GPtrArray *files,
+                                    const FxtProducer *producer);
+
+/* Appends the records of one file. Different files may be read in parallel. */
+void fxt_dump_read(const FxtDumpStream *streams, size_t index, RunWriter *records);
 
 #endif

@@ -10,12 +10,12 @@ static Track *add_track(const FlushLog *log, Schema *schema)
                                                        .parent = log->process->type,
                                                        .alias = "FxtTr",
                                                        .name = "FxT Tracer",
-                                                       .number = TRACER_ROW_ORDER});
+                                                       .order = TRACER_ROW_ORDER});
     const Type *state_type = schema_type(schema, &(Type){.kind = TYPE_STATE,
                                                          .parent = row_type,
                                                          .alias = "FxtTrS",
                                                          .name = "Tracer",
-                                                         .number = TRACER_STATE_NUMBER});
+                                                         .paraver_type = TRACER_STATE_NUMBER});
     g_autofree char *name = g_strconcat(log->file->prefix, "tracer", NULL);
     Container *row = schema_container(schema, &(Container){.type = row_type,
                                                            .parent = log->process,
@@ -44,29 +44,28 @@ void flush_log_add(FlushLog *log, Emitter *emitter, const FxtEvent *event)
         log->start = time;
     } else if (log->started) {
         log->previous_end = MAX(time, log->start);
-        stalls_add(&log->file->flushes, log->previous_end - log->start);
+        stalls_add(log->stalls, log->previous_end - log->start);
         if (log->process)
             show_flush(log, emitter, log->previous_end);
     }
     log->started = event->code == FXT_FLUSH_START;
 }
 
-void flushes_serialize(FxtFile *file, Serializer *serializer)
+void flushes_report(const GPtrArray *files, const ReadFinish *finish, const char *advice,
+                    Diagnostics *diag)
 {
-    SERIALIZE(serializer, file->flushes);
-    SERIALIZE(serializer, file->last);
-}
-
-void flushes_report(const GPtrArray *files, const char *advice, Diagnostics *diag)
-{
-    Stalls all = {0};
     StalledRun run = {.buffers = files->len, .advice = advice};
+    int64_t longest = -1;
     for (guint i = 0; i < files->len; i++) {
         const FxtFile *file = files->pdata[i];
-        if (i == 0 || file->flushes.longest > all.longest)
+        const ShardResult *result = &finish->results[i];
+        if (result->stalls.longest > longest)
             run.location = input_location(file->input, NO_OFFSET);
-        stalls_merge(&all, &file->flushes);
+        longest = MAX(longest, result->stalls.longest);
         run.duration = MAX(run.duration, file->last - file->first);
+        /* The prescan of a single file may stop early, so only its shard knows its end. */
+        if (files->len == 1)
+            run.duration = MAX(run.duration, result->end - fxt_time(file, file->first));
     }
-    stalls_report(&all, &run, diag);
+    stalls_report(&finish->stalls, &run, diag);
 }

@@ -3,13 +3,13 @@
 #ifndef READ_FXT_FLUSHES_H
 #define READ_FXT_FLUSHES_H
 
-#include "model/emitter.h"
-#include "read/common/stalls.h"
 #include "read/fxt/cursor.h"
+#include "read/reader.h"
 
-/* The flushes of one file. Set the first two members; the others start as zeros. */
+/* The flushes of one file. Set the first three members; the others start as zeros. */
 typedef struct {
-    FxtFile *file;      /* whose `flushes` are counted */
+    const FxtFile *file;
+    Stalls *stalls;     /* where they are counted */
     Container *process; /* NULL to count flushes without showing them */
     Track *track;
     bool started;
@@ -19,10 +19,8 @@ typedef struct {
 /* For a record with the code FXT_FLUSH_START or FXT_FLUSH_STOP. */
 void flush_log_add(FlushLog *log, Emitter *emitter, const FxtEvent *event);
 
-/* Gives the other MPI processes what reading the file has found. */
-void flushes_serialize(FxtFile *file, Serializer *serializer);
-
 /* Reports the flushes of all FxtFiles, once they are read. */
-void flushes_report(const GPtrArray *files, const char *advice, Diagnostics *diag);
+void flushes_report(const GPtrArray *files, const ReadFinish *finish, const char *advice,
+                    Diagnostics *diag);
 
 #endif

@@ -1,4 +1,5 @@
-/* FxT files: StarPU's, or any other program's. */
+/* The reader of FxT files. A prescan tells whether StarPU wrote them. If so, read/starpu interprets
+ * them, and otherwise plain.c does. Each file is one shard. */
 #include "read/reader.h"
 
 #include "read/fxt/dump.h"
@@ -6,9 +7,24 @@
 #include "read/fxt/plain.h"
 #include "read/starpu/starpu.h"
 
-static void tell_facts(const Survey *survey, Diagnostics *diag)
+typedef struct {
+    ReadContext *context;
+    Survey *survey;
+    SideTables *tables; /* NULL if they are not claimed */
+    /* One of these, once the shards are listed: */
+    StarpuReader *starpu;
+    FxtPlainTrace *plain;
+    FxtDumpStream *dump;
+} FxtReader;
+
+static ProbeScore fxt_probe(const uint8_t *head, size_t length)
 {
-    const GPtrArray *files = survey->recordings;
+    return fxt_recognises(head, length) ? PROBE_CERTAIN : PROBE_NO;
+}
+
+static void add_info(const Survey *survey, Diagnostics *diag)
+{
+    const GPtrArray *files = survey->files;
     g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < files->len; i++)
         if (((const FxtFile *)files->pdata[i])->host)
@@ -23,48 +39,128 @@ static void tell_facts(const Survey *survey, Diagnostics *diag)
         diag_add_info(diag, "Hosts", "%u", g_hash_table_size(hosts));
 }
 
-static void fxt_read(T2pConversion *conversion, const GPtrArray *inputs)
+static void *fxt_reader_open(ReadContext *context, const GPtrArray *inputs, int64_t *first_time)
 {
-    g_autoptr(SideFiles) side_files = side_files_open(conversion);
-    g_autoptr(Survey) survey = side_files ? survey_new(conversion, inputs, false) : NULL;
+    Survey *survey = survey_new(context, inputs, context->raw != NULL);
     if (!survey)
-        return;
-    if (!survey->is_starpu && !conversion->options->starpu.stand_in)
-        conversion_refuse_side_files(conversion, inputs->pdata[0]);
-    tell_facts(survey, conversion->diag);
-    diag_step(conversion->diag, "reading", inputs_size(inputs));
-    if (survey->is_starpu)
-        starpu_read(conversion, survey, side_files);
-    else
-        plain_read(conversion, survey->recordings);
-    flushes_report(survey->recordings,
-                   survey->is_starpu ? "record with a larger STARPU_TRACE_BUFFER_SIZE (in MiB)"
-                                     : "give fut_setup() a larger buffer",
-                   conversion->diag);
-    side_files_finish(side_files);
+        return NULL;
+    add_info(survey, context->diag);
+    *first_time = survey->first_time;
+    FxtReader *reader = g_new(FxtReader, 1);
+    *reader = (FxtReader){.context = context, .survey = survey};
+    return reader;
 }
 
-static void fxt_dump_inputs(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
+static void list_files(const Survey *survey, int64_t origin, ShardList *shards)
 {
-    Survey *survey = survey_new(conversion, inputs, true);
-    if (!survey)
-        return;
-    dump_keep(dump, survey, (GDestroyNotify)survey_free);
-    diag_step(conversion->diag, "reading", inputs_size(inputs));
-    FxtProducer producer = {.name = "FxT", .meaning = NULL, .data = NULL};
+    for (guint i = 0; i < survey->files->len; i++) {
+        FxtFile *file = survey->files->pdata[i];
+        clock_shift(&file->clock, -origin);
+        shard_list_add(shards, file->input->size, 0);
+    }
+    shards->one_clock = survey->one_clock;
+}
+
+static void fxt_list_shards(void *self, int64_t origin, ShardList *shards)
+{
+    FxtReader *reader = self;
+    const ReadContext *context = reader->context;
+    const Survey *survey = reader->survey;
+    list_files(survey, origin, shards);
+    /* starpu_fxt_tool writes its side files for any FxT file, though they then have no entries. */
+    if (survey->is_starpu || context->options->starpu.stand_in)
+        reader->tables = side_tables_claim(context->side_tables);
+    if (survey->is_starpu)
+        reader->starpu = starpu_reader_new(context, survey, reader->tables);
+    else
+        reader->plain = fxt_plain_new(context, survey->files);
+}
+
+static int64_t fxt_read_shard(void *self, Shard *shard)
+{
+    const FxtReader *reader = self;
+    return reader->starpu ? starpu_read_shard(reader->starpu, shard)
+                          : fxt_plain_read_shard(reader->plain, shard);
+}
+
+/* Only StarPU's shards log messages. */
+static void fxt_link_message(void *self, ReadFinish *finish, const Message *message)
+{
+    starpu_link_message(((FxtReader *)self)->starpu, finish, message);
+}
+
+static void fxt_finish(void *self, ReadFinish *finish)
+{
+    const FxtReader *reader = self;
+    if (reader->starpu)
+        starpu_finish(reader->starpu);
+    flushes_report(reader->survey->files, finish,
+                   reader->starpu ? "record with a larger STARPU_TRACE_BUFFER_SIZE (in MiB)"
+                                  : "give fut_setup() a larger buffer",
+                   reader->context->diag);
+}
+
+static void fxt_list_raw_shards(void *self, int64_t origin, ShardList *shards)
+{
+    FxtReader *reader = self;
+    const Survey *survey = reader->survey;
+    list_files(survey, origin, shards);
+    FxtProducer producer = {.name = "FxT"};
     if (survey->is_starpu)
         producer = (FxtProducer){.name = survey->dialect.revision.name,
                                  .meaning = dialect_meaning,
                                  .data = &survey->dialect};
-    fxt_dump(conversion, survey->recordings, &producer, dump);
+    reader->dump = fxt_dump_streams_new(reader->context, survey->files, &producer);
 }
+
+static void fxt_read_raw_shard(void *self, size_t index, RunWriter *records)
+{
+    fxt_dump_read(((const FxtReader *)self)->dump, index, records);
+}
+
+static void fxt_reader_close(void *self)
+{
+    FxtReader *reader = self;
+    g_clear_pointer(&reader->starpu, starpu_reader_free);
+    g_clear_pointer(&reader->plain, fxt_plain_free);
+    g_clear_pointer(&reader->tables, side_tables_free);
+    g_free(reader->dump);
+    survey_free(reader->survey);
+    g_free(reader);
+}
+
+/* The flags that affect only the side files are declared by their writer. */
+static const FormatOption fxt_options[] = {
+    {.spelling = {.name = "per-task-colour",
+                  .letter = 'c',
+                  .help = "Colour tasks by name, which is the default without --like",
+                  .group = "starpu"},
+     .kind = OPTION_SWITCH,
+     .member = OPTION_MEMBER(starpu.per_task_colour)},
+    {STARPU_SWITCH("no-events", no_events, "Leave out point events")},
+    {STARPU_SWITCH("no-counter", no_counter, "Leave out the counts of submitted and ready tasks")},
+    {STARPU_SWITCH("no-bus", no_bus, "Leave out transfers and the states of memory nodes")},
+    {STARPU_SWITCH("no-flops", no_flops, "Leave out the rates of flops")},
+    {STARPU_SWITCH("no-smooth", no_smooth, "Do not spread a task's flops over the gap before it")},
+    {STARPU_SWITCH("memory-states", memory_states,
+                   "Add events for allocations, requests and copies")},
+    {STARPU_SWITCH("use-task-color", use_task_color,
+                   "Colour a context's tasks by task, not by context")},
+    {.spelling = {.name = NULL}},
+};
 
 const Reader fxt_reader = {
     .name = "fxt",
     .description = "FxT files of StarPU 1.3, 1.4 and master, and of other programs",
-    .recognises = fxt_recognises,
     .names = {.members = "prof_file_[^/]*_[0-9]+"},
-    .read = fxt_read,
-    .dump = fxt_dump_inputs,
-    .distributed = true,
+    .options = fxt_options,
+    .probe = fxt_probe,
+    .open = fxt_reader_open,
+    .list_shards = fxt_list_shards,
+    .read_shard = fxt_read_shard,
+    .link_message = fxt_link_message,
+    .finish = fxt_finish,
+    .list_raw_shards = fxt_list_raw_shards,
+    .read_raw_shard = fxt_read_raw_shard,
+    .close = fxt_reader_close,
 };

@@ -2,70 +2,31 @@
 
 #include <string.h>
 
-HpcBytes hpc_bytes_open(const Source *source, int byte_order, size_t window)
+HpcBytes hpc_bytes_open(const Source *source, int byte_order, size_t block_size)
 {
-    size_t capacity = (size_t)MIN(window, source->size);
-    return (HpcBytes){.source = source,
-                      .little = byte_order == G_LITTLE_ENDIAN,
-                      .window = g_malloc(capacity + 1),
-                      .capacity = capacity};
+    bool swapped = needs_swap(byte_order == G_BIG_ENDIAN);
+    HpcBytes bytes = {.cursor = byte_cursor_of_source(source, 0, source->size, swapped, block_size),
+                      .source = source};
+    if (source->size <= block_size)
+        block_reader_load(&bytes.cursor.blocks, 0, source->size);
+    return bytes;
 }
 
 void hpc_bytes_clear(HpcBytes *bytes)
 {
-    g_free(bytes->window);
-}
-
-void hpc_seek(HpcBytes *bytes, uint64_t offset)
-{
-    bytes->overrun = offset > bytes->source->size;
-    bytes->at = MIN(offset, bytes->source->size);
-}
-
-uint64_t hpc_left(const HpcBytes *bytes)
-{
-    return bytes->overrun ? 0 : bytes->source->size - bytes->at;
-}
-
-void hpc_skip(HpcBytes *bytes, uint64_t size)
-{
-    if (size > hpc_left(bytes))
-        bytes->overrun = true;
-    else
-        bytes->at += size;
-}
-
-const char *hpc_take(HpcBytes *bytes, size_t size)
-{
-    uint64_t at = bytes->at;
-    hpc_skip(bytes, size);
-    if (!bytes->overrun && (at < bytes->base || at + size > bytes->base + bytes->filled)) {
-        bytes->base = MIN(at, bytes->source->size - bytes->capacity);
-        bytes->filled = source_read(bytes->source, bytes->window, bytes->capacity, bytes->base);
-        bytes->overrun = at + size > bytes->base + bytes->filled;
-    }
-    return bytes->overrun ? NULL : (const char *)bytes->window + (at - bytes->base);
+    byte_cursor_clear(&bytes->cursor);
 }
 
 bool hpc_take_text(HpcBytes *bytes, const char *text)
 {
-    const char *taken = hpc_take(bytes, strlen(text));
+    const char *taken = (const char *)byte_cursor_take(&bytes->cursor, strlen(text));
     return taken && memcmp(taken, text, strlen(text)) == 0;
-}
-
-uint64_t hpc_number(HpcBytes *bytes, size_t size)
-{
-    const uint8_t *taken = (const uint8_t *)hpc_take(bytes, size);
-    uint64_t number = 0;
-    for (size_t i = 0; taken && i < size; i++)
-        number = number << 8 | taken[bytes->little ? size - 1 - i : i];
-    return number;
 }
 
 uint64_t hpc_number_at(HpcBytes *bytes, uint64_t offset, size_t size)
 {
-    hpc_seek(bytes, offset);
-    return hpc_number(bytes, size);
+    byte_cursor_seek(&bytes->cursor, offset);
+    return byte_cursor_number(&bytes->cursor, size);
 }
 
 const char *hpc_real_text(char text[G_ASCII_DTOSTR_BUF_SIZE], uint64_t bits)
@@ -88,7 +49,7 @@ void hpc_damage(HpcBytes *bytes, uint64_t offset, const char *cause)
 
 bool hpc_check_ending(HpcBytes *bytes, const char *text)
 {
-    hpc_seek(bytes, bytes->source->size - strlen(text));
+    byte_cursor_seek(&bytes->cursor, bytes->source->size - strlen(text));
     bool whole = hpc_take_text(bytes, text);
     if (!whole)
         hpc_damage(bytes, bytes->source->size, "the file is cut short, or its end is overwritten");
@@ -102,8 +63,8 @@ void hpc_check_zeros(HpcBytes *bytes, uint64_t start, uint64_t end)
     /* The range may begin within a block, and be shorter than one. */
     for (uint64_t at = start; at < end && !bytes->damage; at += BLOCK_SIZE - at % BLOCK_SIZE) {
         size_t size = (size_t)MIN(BLOCK_SIZE - at % BLOCK_SIZE, end - at);
-        hpc_seek(bytes, at);
-        const char *block = hpc_take(bytes, size);
+        byte_cursor_seek(&bytes->cursor, at);
+        const char *block = (const char *)byte_cursor_take(&bytes->cursor, size);
         if (!block)
             return;
         if (size >= MIN_ZEROS && memcmp(block, zeros, size) == 0)
@@ -113,7 +74,7 @@ void hpc_check_zeros(HpcBytes *bytes, uint64_t start, uint64_t end)
 
 bool hpc_take_version(HpcBytes *bytes, char version[HPC_VERSION_SIZE])
 {
-    const char *text = hpc_take(bytes, HPC_VERSION_SIZE);
+    const char *text = (const char *)byte_cursor_take(&bytes->cursor, HPC_VERSION_SIZE);
     if (!text || text[HPC_VERSION_SIZE - 1] != 'b')
         return false;
     memcpy(version, text, HPC_VERSION_SIZE - 1);

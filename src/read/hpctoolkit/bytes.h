@@ -1,38 +1,29 @@
-/* A bounds-checked cursor on a binary file, which it sees through a window. */
+/* Adds to a ByteCursor what the decoders of HPCToolkit's binary files share: the checks for magic
+ * strings, versions and zeroed blocks, and the reporting of damage once for each file. One thread
+ * at a time may use an HpcBytes. */
 #ifndef READ_HPCTOOLKIT_BYTES_H
 #define READ_HPCTOOLKIT_BYTES_H
 
-#include "input/source.h"
+#include "input/byte_cursor.h"
 
-enum { HPC_SMALL_WINDOW = 4 << 10, HPC_WINDOW = 64 << 10, HPC_VERSION_SIZE = sizeof "01.01" };
+enum { HPC_SMALL_BLOCK = 4 << 10, HPC_BLOCK = 64 << 10, HPC_VERSION_SIZE = sizeof "01.01" };
 
 typedef struct {
+    ByteCursor cursor;
     const Source *source;
-    bool little;        /* endian */
-    bool overrun;       /* something past the end was asked for since the last seek */
-    bool quiet;         /* about damage */
-    const char *damage; /* the first that was found, or NULL */
-    uint64_t at;
-    uint8_t *window;
-    uint64_t base;
-    size_t filled, capacity;
+    bool quiet;         /* damage is noted, but not reported */
+    const char *damage; /* the cause of the first damage that was found, or NULL */
 } HpcBytes;
 
-HpcBytes hpc_bytes_open(const Source *source, int byte_order, size_t window);
+/* `byte_order` is G_BIG_ENDIAN or G_LITTLE_ENDIAN. A file that fits in a block is read only once.
+ */
+HpcBytes hpc_bytes_open(const Source *source, int byte_order, size_t block_size);
 void hpc_bytes_clear(HpcBytes *bytes);
 
-void hpc_seek(HpcBytes *bytes, uint64_t offset);
-void hpc_skip(HpcBytes *bytes, uint64_t size);
-uint64_t hpc_left(const HpcBytes *bytes);
-
-/* The next `size` bytes, at most a window, until the next call. NULL after an overrun. */
-const char *hpc_take(HpcBytes *bytes, size_t size);
-
-/* Takes as many bytes as `text` has. */
+/* Takes as many bytes as `text` has, and returns whether they equal it. */
 bool hpc_take_text(HpcBytes *bytes, const char *text);
 
-/* An unsigned number of up to 8 bytes; 0 after an overrun. */
-uint64_t hpc_number(HpcBytes *bytes, size_t size);
+/* Seeks to `offset`, and reads an unsigned number of up to 8 bytes. */
 uint64_t hpc_number_at(HpcBytes *bytes, uint64_t offset, size_t size);
 
 /* Writes the double with these bits into `text`, and returns that. */

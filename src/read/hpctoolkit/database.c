@@ -18,14 +18,14 @@ typedef struct {
 HpcSection hpc_database_section(HpcBytes *bytes, const char *ending, unsigned section)
 {
     uint64_t major = hpc_number_at(bytes, VERSION_OFFSET, 1);
-    if (major != 4 && !bytes->overrun)
+    if (major != 4 && !bytes->cursor.failed)
         diag_fail(bytes->source->diag, T2P_ERROR_FAILED,
                   "%s: an HPCToolkit database of version %u; this program reads version 4",
                   bytes->source->input->path, (unsigned)major);
     hpc_check_ending(bytes, ending);
     HpcSection found = {.size = hpc_number_at(bytes, SECTIONS_OFFSET + 16 * section, 8)};
-    found.start = hpc_number(bytes, 8);
-    if (bytes->overrun || found.start < SECTIONS_OFFSET) {
+    found.start = byte_cursor_number(&bytes->cursor, 8);
+    if (bytes->cursor.failed || found.start < SECTIONS_OFFSET) {
         hpc_damage(bytes, SECTIONS_OFFSET, "the header is corrupt");
         return (HpcSection){.start = bytes->source->size};
     }
@@ -37,11 +37,11 @@ static Table read_table(HpcBytes *bytes, const char *ending, uint64_t stride_min
 {
     HpcSection section = hpc_database_section(bytes, ending, 0);
     Table table = {.start = hpc_number_at(bytes, section.start, 8)};
-    table.count = hpc_number(bytes, 4);
-    table.stride = hpc_number(bytes, 1);
+    table.count = byte_cursor_number(&bytes->cursor, 4);
+    table.stride = byte_cursor_number(&bytes->cursor, 1);
     uint64_t room = bytes->source->size - MIN(table.start, bytes->source->size);
     uint64_t max = table.stride >= stride_min ? room / table.stride : 0;
-    if (bytes->overrun || table.count > max || max == 0)
+    if (bytes->cursor.failed || table.count > max || max == 0)
         hpc_damage(bytes, section.start, "a table does not fit in the file");
     /* The table fills the rest of its section, so a corrupt count need not hide any threads. */
     uint64_t listed = max ? (section.start + section.size - table.start) / table.stride : 0;
@@ -60,18 +60,19 @@ static void identify(HpcLine *line, HpcBytes *bytes, const Table *profiles, uint
     uint64_t pointer = profiles->start + index * profiles->stride + TUPLE_OFFSET;
     uint64_t tuple = hpc_number_at(bytes, pointer, 8);
     uint64_t count = hpc_number_at(bytes, tuple, 2);
-    hpc_skip(bytes, 6);
-    if (tuple == 0 || count == 0 || count > TUPLE_MAX || count * ELEMENT_SIZE > hpc_left(bytes)) {
+    byte_cursor_skip(&bytes->cursor, 6);
+    if (tuple == 0 || count == 0 || count > TUPLE_MAX ||
+        count * ELEMENT_SIZE > byte_cursor_left(&bytes->cursor)) {
         hpc_damage(bytes, pointer, "the identity of a thread is corrupt");
         return;
     }
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t kind = hpc_number(bytes, 1);
+        uint64_t kind = byte_cursor_number(&bytes->cursor, 1);
         if (kind == SUMMARY_KIND)
-            hpc_damage(bytes, bytes->at - 1, "the identity of a thread is corrupt");
-        hpc_skip(bytes, 3);
-        uint64_t logical = hpc_number(bytes, 4);
-        hpc_line_identify(line, kind, logical, hpc_number(bytes, 8));
+            hpc_damage(bytes, bytes->cursor.offset - 1, "the identity of a thread is corrupt");
+        byte_cursor_skip(&bytes->cursor, 3);
+        uint64_t logical = byte_cursor_number(&bytes->cursor, 4);
+        hpc_line_identify(line, kind, logical, byte_cursor_number(&bytes->cursor, 8));
     }
 }
 
@@ -109,11 +110,11 @@ void hpc_add_database(HpcRun *run)
 {
     const Source *source = hpc_directory_source(run->directory, HPC_TRACE_DB);
     const Source *profile_db = hpc_directory_source(run->directory, HPC_PROFILE_DB);
-    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_LITTLE_ENDIAN, HPC_WINDOW);
+    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_LITTLE_ENDIAN, HPC_BLOCK);
     g_auto(HpcBytes) identities = {0};
     Table profiles = {0};
     if (profile_db) {
-        identities = hpc_bytes_open(profile_db, G_LITTLE_ENDIAN, HPC_SMALL_WINDOW);
+        identities = hpc_bytes_open(profile_db, G_LITTLE_ENDIAN, HPC_SMALL_BLOCK);
         profiles = read_table(&identities, "_prof.db", TUPLE_OFFSET + 8);
     } else {
         Location location = input_location(source->input, NO_OFFSET);
@@ -122,10 +123,10 @@ void hpc_add_database(HpcRun *run)
                  &location, "profile.db is missing or unreadable, so rows are numbered, not named");
     }
     Table lines = read_table(&bytes, "trace.db", LINE_SIZE);
-    hpc_skip(&bytes, 3);
+    byte_cursor_skip(&bytes.cursor, 3);
     run->version_4 = true;
-    run->stated.earliest = hpc_number(&bytes, 8);
-    run->stated.latest = hpc_number(&bytes, 8);
+    run->stated.earliest = byte_cursor_number(&bytes.cursor, 8);
+    run->stated.latest = byte_cursor_number(&bytes.cursor, 8);
     /* The first profile is the summary. hpcprof gives every other one a line, even an empty one. */
     if (profile_db && !identities.damage && !bytes.damage && lines.count + 1 != profiles.count)
         diag_fail(source->diag, T2P_ERROR_FAILED,
@@ -136,7 +137,7 @@ void hpc_add_database(HpcRun *run)
         uint64_t at = lines.start + i * lines.stride;
         uint64_t profile = hpc_number_at(&bytes, at, 4);
         uint64_t start = hpc_number_at(&bytes, at + 8, 8);
-        uint64_t end = hpc_number(&bytes, 8);
+        uint64_t end = byte_cursor_number(&bytes.cursor, 8);
         if (start < lines.start + lines.count * lines.stride) {
             hpc_damage(&bytes, at,
                        "the index entry of a thread is corrupt, and its samples are lost");

@@ -2,35 +2,40 @@
 #include "read/hpctoolkit/dump.h"
 
 #include "read/hpctoolkit/paths.h"
+#include "read/hpctoolkit/profile_dump.h"
 #include "read/hpctoolkit/rows.h"
 
+/* It has either a line or a file. */
 typedef struct {
-    const HpcSurvey *survey;
     const HpcLine *line;
+    const HpcFile *file;
     uint32_t stream;
-    RunWriter *run_writer;
-} Listing;
+} HpcDumpShard;
 
-static void gather(void *data, size_t index)
+struct HpcDump {
+    const HpcSurvey *survey;
+    GArray *shards; /* HpcDumpShards */
+};
+
+static void dump_samples(const HpcSurvey *survey, const HpcDumpShard *shard, RunWriter *records)
 {
-    const Listing *listing = (const Listing *)data + index;
-    const T2pConversion *conversion = listing->survey->conversion;
-    const Type *type = hpc_rows_state_type(conversion->schema);
-    HpcPaths paths = hpc_paths_open(listing->line, conversion->options->depth);
+    const ReadContext *context = survey->context;
+    const Type *type = hpc_rows_state_type(context->schema);
+    HpcPaths paths = hpc_paths_open(shard->line, context->options->depth);
     HpcSamples samples;
-    hpc_samples_open(&samples, listing->line, listing->survey->origin);
+    hpc_samples_open(&samples, shard->line, survey->origin);
     while (hpc_samples_read(&samples)) {
         for (const HpcSample *sample = samples.next; sample < samples.end; sample++) {
             uint32_t frame = hpc_paths_frame(&paths, &samples, sample->context);
             uint32_t name = g_array_index(paths.tree->frames, HpcFrame, frame).name;
-            run_writer_append(listing->run_writer, 0, sample->time, RECORD_RAW, listing->stream,
-                              name ? hpc_tree_value(paths.tree, name, conversion->schema, type) : 0,
+            run_writer_append(records, 0, sample->time, RECORD_RAW, shard->stream,
+                              name ? hpc_tree_value(paths.tree, name, context->schema, type) : 0,
                               (int64_t)((uint64_t)sample->metric << 32 | sample->context));
         }
     }
+    diag_count_events(context->diag, samples.records);
     hpc_samples_close(&samples);
     hpc_paths_close(&paths);
-    run_writer_close(listing->run_writer);
 }
 
 static void format_sample(const void *data, const Record *record, GString *out, bool metric)
@@ -54,23 +59,58 @@ static void format_data_centric(const void *data, const Record *record, GString 
     format_sample(data, record, out, true);
 }
 
-void hpc_dump_samples(const HpcSurvey *survey, Dump *dump)
+static void add_files(HpcDump *dump, const GPtrArray *files, ShardList *shards)
 {
-    T2pConversion *conversion = survey->conversion;
-    g_autofree Listing *listings = g_new(Listing, survey->lines->len);
-    size_t count = 0;
-    for (guint i = 0; i < survey->lines->len; i++) {
-        const HpcLine *line = survey->lines->pdata[i];
-        if (!dump_wants_thread(dump, line->parts[HPC_THREAD]))
-            continue;
-        DumpFormat format =
-            line->record_size > HPC_RECORD_SIZE ? format_data_centric : format_plain;
-        dump_comment(dump, "stream %s: HPCToolkit, on %s", line->name, line->node);
-        listings[count++] =
-            (Listing){.survey = survey,
-                      .line = line,
-                      .stream = dump_add_stream(dump, line->name, format, conversion->schema),
-                      .run_writer = sorter_add_run_writer(conversion->records)};
+    RawStreams *raw = dump->survey->context->raw;
+    for (guint i = 0; i < files->len; i++) {
+        const HpcFile *file = files->pdata[i];
+        g_autofree char *base = g_path_get_basename(file->source.input->path);
+        g_autofree char *name = text_clean(base);
+        HpcDumpShard shard = {.file = file,
+                              .stream = raw_streams_add(raw, name, hpc_profile_dump_format, NULL)};
+        g_array_append_val(dump->shards, shard);
+        shard_list_add(shards, file->source.size, 0);
     }
-    parallel_for(conversion->thread_pool, count, gather, listings);
+}
+
+static void add_line(HpcDump *dump, const HpcLine *line, ShardList *shards)
+{
+    const ReadContext *context = dump->survey->context;
+    if (!row_filter_keeps_thread(context->options, line->parts[HPC_THREAD]))
+        return;
+    RawFormat format = line->record_size > HPC_RECORD_SIZE ? format_data_centric : format_plain;
+    raw_streams_comment(context->raw, "stream %s: HPCToolkit, on %s", line->name, line->node);
+    HpcDumpShard shard = {
+        .line = line, .stream = raw_streams_add(context->raw, line->name, format, context->schema)};
+    g_array_append_val(dump->shards, shard);
+    shard_list_add(shards, hpc_line_size(line), 0);
+}
+
+HpcDump *hpc_dump_new(const HpcSurvey *survey, ShardList *shards)
+{
+    HpcDump *dump = g_new(HpcDump, 1);
+    *dump = (HpcDump){.survey = survey, .shards = g_array_new(FALSE, FALSE, sizeof(HpcDumpShard))};
+    for (guint i = 0; i < survey->empty->len; i++) {
+        const HpcDirectory *directory = ((const HpcRun *)survey->empty->pdata[i])->directory;
+        add_files(dump, directory->files[HPC_PROFILE], shards);
+        add_files(dump, directory->files[HPC_METRICS], shards);
+    }
+    for (guint i = 0; i < survey->lines->len; i++)
+        add_line(dump, survey->lines->pdata[i], shards);
+    return dump;
+}
+
+void hpc_dump_free(HpcDump *dump)
+{
+    g_array_unref(dump->shards);
+    g_free(dump);
+}
+
+void hpc_dump_read(const HpcDump *dump, size_t index, RunWriter *records)
+{
+    const HpcDumpShard *shard = &g_array_index(dump->shards, HpcDumpShard, index);
+    if (shard->line)
+        dump_samples(dump->survey, shard, records);
+    else
+        hpc_profile_dump(shard->file, shard->stream, records);
 }

@@ -1,4 +1,6 @@
 #include "read/hpctoolkit/files.h"
+#include "util/endian.h"
+#include "util/path.h"
 
 #include <string.h>
 
@@ -21,7 +23,7 @@ static const struct {
 };
 
 typedef struct {
-    T2pConversion *conversion;
+    ReadContext *context;
     const GPtrArray *inputs;
     HpcFile **opened;  /* by input */
     GHashTable *known; /* absolute paths, less any packing suffix, to HpcFiles or NULL */
@@ -33,9 +35,10 @@ static bool is_merged(const uint8_t *head, size_t length)
     uint32_t words[6];
     if (length < sizeof words)
         return false;
-    memcpy(words, head, sizeof words);
-    return GUINT32_FROM_BE(words[0]) <= 3 && words[1] != 0 && words[4] == 0 &&
-           GUINT32_FROM_BE(words[5]) == 8 + 16 * (uint64_t)GUINT32_FROM_BE(words[1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        words[i] = load_u32(head + i * sizeof *words, SWAP_IF_BIG_ENDIAN_DATA);
+    return words[0] <= 3 && words[1] != 0 && words[4] == 0 &&
+           words[5] == 8 + 16 * (uint64_t)words[1];
 }
 
 static HpcKind xml_kind(const uint8_t *head, size_t length)
@@ -66,10 +69,10 @@ HpcKind hpc_kind(const uint8_t *head, size_t length)
     return is_merged(head, length) ? HPC_MERGED : xml_kind(head, length);
 }
 
-static void file_open(HpcFile *file, const Input *input, T2pConversion *conversion)
+static void file_open(HpcFile *file, const Input *input, ReadContext *context)
 {
     uint8_t head[HEAD_SIZE];
-    file->source = source_open(input, conversion->files, conversion->diag);
+    file->source = source_open(input, context->files, context->diag);
     file->kind = hpc_kind(head, source_read(&file->source, head, sizeof head, 0));
 }
 
@@ -84,7 +87,7 @@ static void directory_free(void *data)
 
 static char *unpacked_path(const char *path)
 {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *absolute = path_normalize(path, NULL);
     return path_plain(absolute);
 }
 
@@ -105,12 +108,12 @@ static HpcFile *find_file(Finder *finder, HpcDirectory *directory, const char *p
     HpcFile *file = NULL;
     if (g_hash_table_lookup_extended(finder->known, path, NULL, (void **)&file))
         return file && file->kind == kind ? file : NULL;
-    T2pConversion *conversion = finder->conversion;
-    const Input *input = file_tree_find(conversion->files, path, conversion->diag);
+    ReadContext *context = finder->context;
+    const Input *input = file_tree_find(context->files, path, context->diag);
     /* A run that was killed leaves its profiles empty. */
     if (input && (input->size > 0 || kind != HPC_PROFILE)) {
         file = g_new0(HpcFile, 1);
-        file_open(file, input, conversion);
+        file_open(file, input, context);
         g_ptr_array_add(directory->files[file->kind], file);
     }
     g_hash_table_insert(finder->known, g_strdup(path), file);
@@ -142,7 +145,7 @@ static void find_all(Finder *finder, HpcDirectory *directory, const char *subfol
 {
     g_autofree char *place = g_build_filename(directory->path, subfolder, NULL);
     g_autoptr(GPtrArray) paths =
-        file_tree_list(finder->conversion->files, place, finder->conversion->diag);
+        file_tree_list(finder->context->files, place, finder->context->diag);
     for (guint i = 0; i < paths->len; i++)
         if (g_str_has_suffix(paths->pdata[i], kinds[kind].name))
             find_file(finder, directory, paths->pdata[i], kind);
@@ -184,7 +187,7 @@ static void open_input(void *data, size_t index)
 {
     const Finder *finder = data;
     finder->opened[index] = g_new0(HpcFile, 1);
-    file_open(finder->opened[index], finder->inputs->pdata[index], finder->conversion);
+    file_open(finder->opened[index], finder->inputs->pdata[index], finder->context);
 }
 
 static HpcDirectory *directory_for(GPtrArray *directories, GHashTable *by_path, const char *path)
@@ -205,7 +208,7 @@ static void add_input(Finder *finder, HpcFile *file, GPtrArray *directories, GHa
 {
     const Input *input = file->source.input;
     if (file->kind == HPC_NONE)
-        diag_fail(finder->conversion->diag, T2P_ERROR_FAILED, "%s: not a file of HPCToolkit",
+        diag_fail(finder->context->diag, T2P_ERROR_FAILED, "%s: not a file of HPCToolkit",
                   input->path);
     char *path = unpacked_path(input->path);
     /* Nothing lies beside a pipe. */
@@ -220,15 +223,14 @@ static void add_input(Finder *finder, HpcFile *file, GPtrArray *directories, GHa
     g_hash_table_insert(finder->known, path, file);
 }
 
-GPtrArray *hpc_directories_find(T2pConversion *conversion, const GPtrArray *inputs,
-                                bool trace_profiles)
+GPtrArray *hpc_directories_find(ReadContext *context, const GPtrArray *inputs, bool trace_profiles)
 {
     GPtrArray *directories = g_ptr_array_new_with_free_func(directory_free);
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree HpcFile **opened = g_new(HpcFile *, inputs->len);
-    Finder finder = {.conversion = conversion, .inputs = inputs, .opened = opened, .known = known};
-    parallel_for(conversion->thread_pool, inputs->len, open_input, &finder);
+    Finder finder = {.context = context, .inputs = inputs, .opened = opened, .known = known};
+    parallel_for(context->thread_pool, inputs->len, open_input, &finder);
     for (guint i = 0; i < inputs->len; i++)
         add_input(&finder, opened[i], directories, by_path);
     for (guint i = 0; i < directories->len; i++)

@@ -3,7 +3,7 @@
 #ifndef READ_HPCTOOLKIT_FILES_H
 #define READ_HPCTOOLKIT_FILES_H
 
-#include "driver/conversion.h"
+#include "read/context.h"
 
 /* Ends a message about two files that do not belong together. */
 #define HPC_DIFFERENT_RUNS \
@@ -42,8 +42,7 @@ typedef struct {
 HpcKind hpc_kind(const uint8_t *head, size_t length);
 
 /* The HpcDirectories. With `trace_profiles`, a profile brings in its trace. */
-GPtrArray *hpc_directories_find(T2pConversion *conversion, const GPtrArray *inputs,
-                                bool trace_profiles);
+GPtrArray *hpc_directories_find(ReadContext *context, const GPtrArray *inputs, bool trace_profiles);
 
 /* NULL if the folder has no such file. */
 static inline const Source *hpc_directory_source(const HpcDirectory *directory, HpcKind kind)

@@ -16,7 +16,7 @@ enum { FLAG_METRIC = 1, FLAG_ANCESTOR = 2, FIRST_GPU_TID = 500, INDEX_ENTRY_SIZE
 /* Reads the header at `start`. NULL if there is none. */
 static HpcLine *add_line(HpcRun *run, HpcBytes *bytes, uint64_t start, uint64_t end)
 {
-    hpc_seek(bytes, start);
+    byte_cursor_seek(&bytes->cursor, start);
     char version[HPC_VERSION_SIZE] = "";
     bool valid = hpc_take_text(bytes, TRACE_MAGIC) && hpc_take_version(bytes, version);
     bool has_flags = strcmp(version, "01.01") == 0;
@@ -24,15 +24,15 @@ static HpcLine *add_line(HpcRun *run, HpcBytes *bytes, uint64_t start, uint64_t 
         diag_fail(bytes->source->diag, T2P_ERROR_FAILED,
                   "%s: an HPCToolkit trace of version %s; this program reads 01.00 and 01.01",
                   bytes->source->input->path, version);
-    uint64_t flags = has_flags ? hpc_number(bytes, 8) : 0;
-    if (!valid || bytes->overrun || bytes->at > end) {
+    uint64_t flags = has_flags ? byte_cursor_number(&bytes->cursor, 8) : 0;
+    if (!valid || bytes->cursor.failed || bytes->cursor.offset > end) {
         hpc_damage(bytes, start, "the header of a thread's trace is cut short or corrupt");
         return NULL;
     }
-    HpcLine *line = hpc_line_add(run, bytes->source, bytes->at, end);
+    HpcLine *line = hpc_line_add(run, bytes->source, bytes->cursor.offset, end);
     if (flags & FLAG_METRIC)
         line->record_size += sizeof(uint32_t);
-    uint64_t time = hpc_number(bytes, 8) & SHORT_TIME_MASK;
+    uint64_t time = byte_cursor_number(&bytes->cursor, 8) & SHORT_TIME_MASK;
     if (flags & FLAG_ANCESTOR && time > YEAR_2017 && time < YEAR_2021)
         line->time_mask = SHORT_TIME_MASK;
     return line;
@@ -70,7 +70,7 @@ static void read_name(HpcLine *line, const char *path)
 
 void hpc_add_trace(HpcRun *run, const HpcFile *file)
 {
-    g_auto(HpcBytes) bytes = hpc_bytes_open(&file->source, G_BIG_ENDIAN, HPC_SMALL_WINDOW);
+    g_auto(HpcBytes) bytes = hpc_bytes_open(&file->source, G_BIG_ENDIAN, HPC_SMALL_BLOCK);
     HpcLine *line = add_line(run, &bytes, 0, file->source.size);
     if (line) {
         read_name(line, file->source.input->path);
@@ -86,19 +86,19 @@ void hpc_add_trace(HpcRun *run, const HpcFile *file)
 
 void hpc_add_merged(HpcRun *run, const Source *source)
 {
-    g_auto(HpcBytes) index = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_WINDOW);
-    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_SMALL_WINDOW);
+    g_auto(HpcBytes) index = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_BLOCK);
+    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_SMALL_BLOCK);
     uint64_t end = source->size;
     if (hpc_check_ending(&bytes, MERGED_ENDING))
         end -= strlen(MERGED_ENDING);
     uint64_t count = hpc_number_at(&index, 4, 4);
     HpcLine *last = NULL;
-    for (uint64_t i = 0; i < count && hpc_left(&index) >= INDEX_ENTRY_SIZE; i++) {
-        uint64_t rank = hpc_number(&index, 4);
-        uint64_t tid = hpc_number(&index, 4);
-        uint64_t start = hpc_number(&index, 8);
+    for (uint64_t i = 0; i < count && byte_cursor_left(&index.cursor) >= INDEX_ENTRY_SIZE; i++) {
+        uint64_t rank = byte_cursor_number(&index.cursor, 4);
+        uint64_t tid = byte_cursor_number(&index.cursor, 4);
+        uint64_t start = byte_cursor_number(&index.cursor, 8);
         if (last && start < last->start) {
-            hpc_damage(&bytes, index.at - 8, "the index is out of order");
+            hpc_damage(&bytes, index.cursor.offset - 8, "the index is out of order");
             continue;
         }
         /* Even if this trace is unreadable, its samples are not those of the thread before. */

@@ -26,6 +26,14 @@ void hpc_line_free(void *data)
     g_free(line);
 }
 
+void hpc_lines_prescan(const HpcRun *run, ReadContext *context, Work work)
+{
+    g_autofree WorkItem *items = g_new0(WorkItem, run->lines->len);
+    work.items = items;
+    work.count = run->lines->len;
+    read_prescan(context, &work);
+}
+
 int hpc_line_compare(const HpcLine *a, const HpcLine *b, HpcPart end)
 {
     for (HpcPart part = 0; part < end; part++)

@@ -75,6 +75,10 @@ typedef struct {
 HpcLine *hpc_line_add(HpcRun *run, const Source *source, uint64_t start, uint64_t end);
 void hpc_line_free(void *data);
 
+/* Runs `work` once for each line of the run, through read_prescan(), and so is collective under
+ * MPI. It fills in the items and their count. */
+void hpc_lines_prescan(const HpcRun *run, ReadContext *context, Work work);
+
 /* Sets the part that an element of an identifier tuple gives. */
 void hpc_line_identify(HpcLine *line, uint64_t kind, uint64_t logical, uint64_t physical);
 

@@ -32,9 +32,9 @@ typedef struct {
 /* NULL if there is no string of less than `max` bytes. */
 static const char *string_at(Meta *meta, uint64_t offset, uint64_t max)
 {
-    hpc_seek(&meta->bytes, offset);
-    size_t room = (size_t)MIN(hpc_left(&meta->bytes), max);
-    const char *string = hpc_take(&meta->bytes, room);
+    byte_cursor_seek(&meta->bytes.cursor, offset);
+    size_t room = (size_t)MIN(byte_cursor_left(&meta->bytes.cursor), max);
+    const char *string = (const char *)byte_cursor_take(&meta->bytes.cursor, room);
     if (string && memchr(string, '\0', room))
         return string;
     hpc_damage(&meta->bytes, offset, "a name does not fit in the file");
@@ -52,7 +52,7 @@ static const Text *name_at(Meta *meta, uint64_t offset)
     if (name)
         return name;
     const char *string = string_at(meta, offset, meta->string_room);
-    meta->string_room -= string ? strlen(string) : meta->bytes.at - offset;
+    meta->string_room -= string ? strlen(string) : meta->bytes.cursor.offset - offset;
     name = string && *string ? hpc_tree_name(meta->tree, string) : unknown_name(meta);
     map_add(&meta->names, offset, (void *)name);
     return name;
@@ -62,7 +62,7 @@ static const Text *name_at(Meta *meta, uint64_t offset)
 static uint64_t read_pointer(Meta *meta, uint64_t offset)
 {
     uint64_t pointer = hpc_number_at(&meta->bytes, offset, 8);
-    if (!meta->bytes.overrun && pointer < meta->bytes.source->size)
+    if (!meta->bytes.cursor.failed && pointer < meta->bytes.source->size)
         return pointer;
     hpc_damage(&meta->bytes, offset, "a pointer leads out of the file");
     return 0;
@@ -72,7 +72,7 @@ static uint64_t read_pointer(Meta *meta, uint64_t offset)
 static const Text *address_at(Meta *meta, uint64_t at)
 {
     uint64_t module = read_pointer(meta, at);
-    uint64_t offset = hpc_number(&meta->bytes, 8);
+    uint64_t offset = byte_cursor_number(&meta->bytes.cursor, 8);
     uint64_t path = module ? read_pointer(meta, module + 8) : 0;
     const char *string = path ? string_at(meta, path, PATH_MAX) : NULL;
     return string ? hpc_tree_address(meta->tree, string, offset) : unknown_name(meta);
@@ -116,9 +116,9 @@ static void read_siblings(Meta *meta, Siblings siblings)
     HpcBytes *bytes = &meta->bytes;
     for (uint64_t at = siblings.at, size; at < siblings.end; at += size) {
         uint64_t flags = hpc_number_at(bytes, at + 20, 1);
-        uint64_t relation = hpc_number(bytes, 1);
-        uint64_t type = hpc_number(bytes, 1);
-        size = meta->context_size + 8 * hpc_number(bytes, 1);
+        uint64_t relation = byte_cursor_number(&bytes->cursor, 1);
+        uint64_t type = byte_cursor_number(&bytes->cursor, 1);
+        size = meta->context_size + 8 * byte_cursor_number(&bytes->cursor, 1);
         if (at + size > MIN(siblings.end, bytes->source->size) || size > meta->context_room) {
             hpc_damage(bytes, at, "a context does not fit in its place");
             return;
@@ -141,7 +141,7 @@ static void read_siblings(Meta *meta, Siblings siblings)
 static bool read_early_roots(Meta *meta, HpcSection section)
 {
     uint64_t size = hpc_number_at(&meta->bytes, section.start, 8);
-    uint64_t roots = hpc_number(&meta->bytes, 8);
+    uint64_t roots = byte_cursor_number(&meta->bytes.cursor, 8);
     if (roots % 8 != 0 || roots <= section.start || roots + size != section.start + section.size)
         return false;
     meta->context_size = EARLY_CONTEXT_SIZE;
@@ -153,8 +153,8 @@ static void read_entries(Meta *meta, uint64_t section)
 {
     HpcBytes *bytes = &meta->bytes;
     uint64_t at = read_pointer(meta, section);
-    uint64_t count = hpc_number(bytes, 2);
-    uint64_t stride = hpc_number(bytes, 1);
+    uint64_t count = byte_cursor_number(&bytes->cursor, 2);
+    uint64_t stride = byte_cursor_number(&bytes->cursor, 1);
     if (at == 0)
         hpc_damage(bytes, section, "the context tree is missing");
     for (; at && count > 0; count--, at += stride) {
@@ -174,7 +174,7 @@ static uint64_t count_context_ids(const Source *cct_db)
 {
     if (!cct_db)
         return UINT64_MAX;
-    g_auto(HpcBytes) bytes = hpc_bytes_open(cct_db, G_LITTLE_ENDIAN, HPC_SMALL_WINDOW);
+    g_auto(HpcBytes) bytes = hpc_bytes_open(cct_db, G_LITTLE_ENDIAN, HPC_SMALL_BLOCK);
     HpcSection section = hpc_database_section(&bytes, "__ctx.db", 0);
     uint64_t count = hpc_number_at(&bytes, section.start + 8, 4);
     return bytes.damage || count == 0 ? UINT64_MAX : count;

@@ -30,49 +30,49 @@ typedef struct {
 
 #define VISIT(profile, what, ...) \
     do { \
-        if ((profile)->visitor->what && !(profile)->bytes.overrun) \
+        if ((profile)->visitor->what && !(profile)->bytes.cursor.failed) \
             (profile)->visitor->what((profile)->data, __VA_ARGS__); \
     } while (0)
 
 static const HpcProfileVisitor nobody = {0};
 
-static char *read_string(HpcBytes *bytes)
+static char *read_string(ByteCursor *cursor)
 {
-    uint64_t length = hpc_number(bytes, 4);
+    uint64_t length = byte_cursor_number(cursor, 4);
     size_t kept = (size_t)MIN(length, STRING_MAX);
-    char *string = g_strndup(hpc_take(bytes, kept), kept);
-    hpc_skip(bytes, length - kept);
+    char *string = g_strndup((const char *)byte_cursor_take(cursor, kept), kept);
+    byte_cursor_skip(cursor, length - kept);
     return string;
 }
 
-static void skip_string(HpcBytes *bytes)
+static void skip_string(ByteCursor *cursor)
 {
-    hpc_skip(bytes, hpc_number(bytes, 4));
+    byte_cursor_skip(cursor, byte_cursor_number(cursor, 4));
 }
 
 static void read_pairs(Profile *profile)
 {
-    HpcBytes *bytes = &profile->bytes;
-    for (uint64_t count = hpc_number(bytes, 4); count > 0 && !bytes->overrun; count--) {
-        g_autofree char *key = read_string(bytes);
-        g_autofree char *value = read_string(bytes);
+    ByteCursor *cursor = &profile->bytes.cursor;
+    for (uint64_t count = byte_cursor_number(cursor, 4); count > 0 && !cursor->failed; count--) {
+        g_autofree char *key = read_string(cursor);
+        g_autofree char *value = read_string(cursor);
         VISIT(profile, pair, key, value);
     }
 }
 
 static void read_metrics(Profile *profile)
 {
-    HpcBytes *bytes = &profile->bytes;
+    ByteCursor *cursor = &profile->bytes.cursor;
     g_byte_array_set_size(profile->reals, 0);
-    for (uint64_t count = hpc_number(bytes, 4); count > 0 && !bytes->overrun; count--) {
-        g_autofree char *name = read_string(bytes);
-        skip_string(bytes); /* the description */
-        hpc_skip(bytes, 2);
-        uint8_t real = hpc_number(bytes, 1) == REAL_FORMAT;
-        hpc_skip(bytes, 13 + 8); /* more flags, and the period */
-        skip_string(bytes);      /* the formula */
-        skip_string(bytes);      /* the format */
-        hpc_skip(bytes, profile->variant.long_metrics ? 20 : 0);
+    for (uint64_t count = byte_cursor_number(cursor, 4); count > 0 && !cursor->failed; count--) {
+        g_autofree char *name = read_string(cursor);
+        skip_string(cursor); /* the description */
+        byte_cursor_skip(cursor, 2);
+        uint8_t real = byte_cursor_number(cursor, 1) == REAL_FORMAT;
+        byte_cursor_skip(cursor, 13 + 8); /* more flags, and the period */
+        skip_string(cursor);              /* the formula */
+        skip_string(cursor);              /* the format */
+        byte_cursor_skip(cursor, profile->variant.long_metrics ? 20 : 0);
         VISIT(profile, metric, profile->reals->len, name);
         g_byte_array_append(profile->reals, &real, 1);
     }
@@ -80,11 +80,11 @@ static void read_metrics(Profile *profile)
 
 static void read_modules(Profile *profile)
 {
-    HpcBytes *bytes = &profile->bytes;
-    for (uint64_t count = hpc_number(bytes, 4); count > 0 && !bytes->overrun; count--) {
-        uint16_t id = (uint16_t)hpc_number(bytes, 2);
-        g_autofree char *path = read_string(bytes);
-        hpc_skip(bytes, 8);
+    ByteCursor *cursor = &profile->bytes.cursor;
+    for (uint64_t count = byte_cursor_number(cursor, 4); count > 0 && !cursor->failed; count--) {
+        uint16_t id = (uint16_t)byte_cursor_number(cursor, 2);
+        g_autofree char *path = read_string(cursor);
+        byte_cursor_skip(cursor, 8);
         VISIT(profile, module, id, path);
     }
 }
@@ -104,15 +104,15 @@ static void visit_value(Profile *profile, uint32_t node, uint32_t metric, uint64
 /* Up to its metrics or flags. */
 static HpcNode read_node(Profile *profile)
 {
-    HpcBytes *bytes = &profile->bytes;
-    HpcNode node = {.position = (int64_t)bytes->at};
-    hpc_skip(bytes, profile->variant.typed_nodes ? 2 : 0);
-    node.id = (uint32_t)hpc_number(bytes, 4);
-    node.parent = (uint32_t)hpc_number(bytes, 4);
-    hpc_skip(bytes, profile->logical ? 4 : 0);
-    node.module = (uint16_t)hpc_number(bytes, 2);
-    node.offset = hpc_number(bytes, 8);
-    hpc_skip(bytes, profile->logical ? 16 : 0);
+    ByteCursor *cursor = &profile->bytes.cursor;
+    HpcNode node = {.position = (int64_t)cursor->offset};
+    byte_cursor_skip(cursor, profile->variant.typed_nodes ? 2 : 0);
+    node.id = (uint32_t)byte_cursor_number(cursor, 4);
+    node.parent = (uint32_t)byte_cursor_number(cursor, 4);
+    byte_cursor_skip(cursor, profile->logical ? 4 : 0);
+    node.module = (uint16_t)byte_cursor_number(cursor, 2);
+    node.offset = byte_cursor_number(cursor, 8);
+    byte_cursor_skip(cursor, profile->logical ? 16 : 0);
     return node;
 }
 
@@ -120,29 +120,29 @@ static HpcNode read_node(Profile *profile)
 static uint64_t read_epoch_tables(Profile *profile)
 {
     HpcBytes *bytes = &profile->bytes;
-    bytes->overrun |= !hpc_take_text(bytes, EPOCH_MAGIC);
-    profile->logical = hpc_number(bytes, 8) & EPOCH_LOGICAL;
-    hpc_skip(bytes, 8 + 4);
-    if (profile->visitor->epoch && !bytes->overrun)
+    bytes->cursor.failed |= !hpc_take_text(bytes, EPOCH_MAGIC);
+    profile->logical = byte_cursor_number(&bytes->cursor, 8) & EPOCH_LOGICAL;
+    byte_cursor_skip(&bytes->cursor, 8 + 4);
+    if (profile->visitor->epoch && !bytes->cursor.failed)
         profile->visitor->epoch(profile->data);
     read_pairs(profile);
     read_metrics(profile);
     read_modules(profile);
-    return hpc_number(bytes, 8);
+    return byte_cursor_number(&bytes->cursor, 8);
 }
 
 static void read_epoch(Profile *profile)
 {
-    HpcBytes *bytes = &profile->bytes;
-    for (uint64_t count = read_epoch_tables(profile); count > 0 && !bytes->overrun; count--) {
+    ByteCursor *cursor = &profile->bytes.cursor;
+    for (uint64_t count = read_epoch_tables(profile); count > 0 && !cursor->failed; count--) {
         HpcNode node = read_node(profile);
         node.leaf = node.id > INT32_MAX;
         node.id = node.leaf ? -node.id : node.id;
         VISIT(profile, node, &node);
         if (!profile->visitor->value)
-            hpc_skip(bytes, 8 * (uint64_t)profile->reals->len);
+            byte_cursor_skip(cursor, 8 * (uint64_t)profile->reals->len);
         for (uint32_t i = 0; profile->visitor->value && i < profile->reals->len; i++)
-            visit_value(profile, node.id, i, hpc_number(bytes, 8));
+            visit_value(profile, node.id, i, byte_cursor_number(cursor, 8));
     }
 }
 
@@ -152,18 +152,19 @@ static int try_variant(Profile *profile, Variant variant, uint64_t start)
 {
     HpcBytes *bytes = &profile->bytes;
     profile->variant = variant;
-    hpc_seek(bytes, start);
+    byte_cursor_seek(&bytes->cursor, start);
     uint64_t count = read_epoch_tables(profile);
-    if (count == 0 || bytes->overrun)
-        return !bytes->overrun && hpc_left(bytes) == 0 ? 3 : 0;
+    if (count == 0 || bytes->cursor.failed)
+        return !bytes->cursor.failed && byte_cursor_left(&bytes->cursor) == 0 ? 3 : 0;
     HpcNode root = read_node(profile);
-    int score = !bytes->overrun && root.id != 0 && root.parent == 0;
-    uint64_t size = bytes->at - (uint64_t)root.position + 8 * (uint64_t)profile->reals->len;
-    if (bytes->overrun || count > bytes->source->size / size)
+    int score = !bytes->cursor.failed && root.id != 0 && root.parent == 0;
+    uint64_t size =
+        bytes->cursor.offset - (uint64_t)root.position + 8 * (uint64_t)profile->reals->len;
+    if (bytes->cursor.failed || count > bytes->source->size / size)
         return score;
-    hpc_seek(bytes, (uint64_t)root.position + count * size);
-    bool fits =
-        bytes->at == bytes->source->size ? !bytes->overrun : hpc_take_text(bytes, EPOCH_MAGIC);
+    byte_cursor_seek(&bytes->cursor, (uint64_t)root.position + count * size);
+    bool fits = bytes->cursor.offset == bytes->source->size ? !bytes->cursor.failed
+                                                            : hpc_take_text(bytes, EPOCH_MAGIC);
     return score + 2 * fits;
 }
 
@@ -171,7 +172,7 @@ static void choose_variant(Profile *profile)
 {
     static const Variant variants[] = {{true, false}, {false, false}, {true, true}, {false, true}};
     const HpcProfileVisitor *visitor = profile->visitor;
-    uint64_t start = profile->bytes.at;
+    uint64_t start = profile->bytes.cursor.offset;
     size_t best = 0;
     int best_score = 0;
     profile->visitor = &nobody;
@@ -182,28 +183,29 @@ static void choose_variant(Profile *profile)
     }
     profile->visitor = visitor;
     profile->variant = variants[best];
-    hpc_seek(&profile->bytes, start);
+    byte_cursor_seek(&profile->bytes.cursor, start);
 }
 
 /* Without the footer, a section can only be found from the end of the one before. */
 static void seek_section(Profile *profile, unsigned section)
 {
     HpcBytes *bytes = &profile->bytes;
-    if (bytes->overrun)
-        hpc_damage(bytes, bytes->at, "the profile is cut short or corrupt");
+    if (bytes->cursor.failed)
+        hpc_damage(bytes, bytes->cursor.offset, "the profile is cut short or corrupt");
     if (profile->footer)
-        hpc_seek(bytes, hpc_number_at(bytes, profile->footer + 16 * (uint64_t)section, 8));
+        byte_cursor_seek(&bytes->cursor,
+                         hpc_number_at(bytes, profile->footer + 16 * (uint64_t)section, 8));
     else
-        hpc_skip(bytes, -bytes->at % SECTION_ALIGNMENT);
+        byte_cursor_skip(&bytes->cursor, -bytes->cursor.offset % SECTION_ALIGNMENT);
 }
 
 static void read_identity(Profile *profile)
 {
-    HpcBytes *bytes = &profile->bytes;
-    for (uint64_t count = hpc_number(bytes, 2); count > 0 && !bytes->overrun; count--) {
-        uint64_t kind = hpc_number(bytes, 2) & KIND_MASK;
-        uint64_t physical = hpc_number(bytes, 8);
-        uint64_t logical = hpc_number(bytes, 8);
+    ByteCursor *cursor = &profile->bytes.cursor;
+    for (uint64_t count = byte_cursor_number(cursor, 2); count > 0 && !cursor->failed; count--) {
+        uint64_t kind = byte_cursor_number(cursor, 2) & KIND_MASK;
+        uint64_t physical = byte_cursor_number(cursor, 8);
+        uint64_t logical = byte_cursor_number(cursor, 8);
         VISIT(profile, identity, kind, logical, physical);
     }
 }
@@ -212,35 +214,37 @@ static void read_identity(Profile *profile)
 static void read_values(Profile *profile)
 {
     HpcBytes *bytes = &profile->bytes;
-    uint64_t count = hpc_number(bytes, 8);
-    uint64_t nodes = hpc_number(bytes, 4);
-    bytes->overrun |= count > hpc_left(bytes) / VALUE_SIZE;
-    if (bytes->overrun)
+    uint64_t count = byte_cursor_number(&bytes->cursor, 8);
+    uint64_t nodes = byte_cursor_number(&bytes->cursor, 4);
+    bytes->cursor.failed |= count > byte_cursor_left(&bytes->cursor) / VALUE_SIZE;
+    if (bytes->cursor.failed)
         return;
-    g_auto(HpcBytes) index = hpc_bytes_open(bytes->source, G_BIG_ENDIAN, HPC_WINDOW);
-    uint32_t node = (uint32_t)hpc_number_at(&index, bytes->at + count * VALUE_SIZE, 4);
-    for (uint64_t next = hpc_number(&index, 8); nodes > 0 && !index.overrun; nodes--) {
-        uint32_t following = (uint32_t)hpc_number(&index, 4);
-        for (uint64_t end = hpc_number(&index, 8); next < MIN(end, count); next++) {
-            uint64_t bits = hpc_number(bytes, 8);
-            visit_value(profile, node, (uint32_t)hpc_number(bytes, 2), bits);
+    g_auto(HpcBytes) index = hpc_bytes_open(bytes->source, G_BIG_ENDIAN, HPC_BLOCK);
+    uint32_t node = (uint32_t)hpc_number_at(&index, bytes->cursor.offset + count * VALUE_SIZE, 4);
+    for (uint64_t next = byte_cursor_number(&index.cursor, 8); nodes > 0 && !index.cursor.failed;
+         nodes--) {
+        uint32_t following = (uint32_t)byte_cursor_number(&index.cursor, 4);
+        for (uint64_t end = byte_cursor_number(&index.cursor, 8); next < MIN(end, count); next++) {
+            uint64_t bits = byte_cursor_number(&bytes->cursor, 8);
+            visit_value(profile, node, (uint32_t)byte_cursor_number(&bytes->cursor, 2), bits);
         }
         node = following;
     }
-    bytes->overrun |= index.overrun;
+    bytes->cursor.failed |= index.cursor.failed;
 }
 
 static void read_sections(Profile *profile)
 {
-    HpcBytes *bytes = &profile->bytes;
+    ByteCursor *cursor = &profile->bytes.cursor;
     if (profile->visitor->node) {
         seek_section(profile, SECTION_MODULES);
         read_modules(profile);
         seek_section(profile, SECTION_NODES);
-        for (uint64_t count = hpc_number(bytes, 8); count > 0 && !bytes->overrun; count--) {
+        for (uint64_t count = byte_cursor_number(cursor, 8); count > 0 && !cursor->failed;
+             count--) {
             HpcNode node = read_node(profile);
             VISIT(profile, node, &node);
-            hpc_skip(bytes, 1);
+            byte_cursor_skip(cursor, 1);
         }
     }
     if (profile->visitor->metric) {
@@ -259,7 +263,7 @@ unsigned hpc_profile_version(const Source *source)
 {
     g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HEADER_SIZE);
     char version[HPC_VERSION_SIZE];
-    hpc_seek(&bytes, VERSION_OFFSET);
+    byte_cursor_seek(&bytes.cursor, VERSION_OFFSET);
     if (!hpc_take_version(&bytes, version))
         return 0;
     if (version[0] == '0' && version[1] >= '2' && version[1] <= '4' && !strcmp(version + 2, ".00"))
@@ -284,7 +288,7 @@ static uint64_t find_footer(HpcBytes *bytes)
     bool development = size == FOOTER_SIZE_2020 || size == FOOTER_SIZE_2021;
     if (size == FOOTER_SIZE) {
         uint64_t start = hpc_number_at(bytes, footer + 16 * (uint64_t)SECTION_NODES, 8);
-        uint64_t end = hpc_number(bytes, 8);
+        uint64_t end = byte_cursor_number(&bytes->cursor, 8);
         uint64_t count = hpc_number_at(bytes, start, 8);
         development = count > 0 && end - start == 8 + count * NODE_SIZE_2021;
     }
@@ -303,12 +307,12 @@ bool hpc_profile_check_zeros(const Source *source)
     if (hpc_profile_version(source) != 4)
         return true;
     g_auto(HpcBytes) index = hpc_bytes_open(source, G_BIG_ENDIAN, FOOTER_SIZE);
-    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_WINDOW);
+    g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_BLOCK);
     index.quiet = true;
     uint64_t footer = find_footer(&index);
     for (uint64_t section = 0; footer && section <= SECTION_VALUES; section++) {
         uint64_t start = hpc_number_at(&index, footer + 16 * section, 8);
-        hpc_check_zeros(&bytes, start, hpc_number(&index, 8));
+        hpc_check_zeros(&bytes, start, byte_cursor_number(&index.cursor, 8));
     }
     return !bytes.damage;
 }
@@ -317,7 +321,7 @@ bool hpc_profile_read(const Source *source, const HpcProfileVisitor *visitor, vo
 {
     unsigned version = hpc_profile_version(source);
     g_autoptr(GByteArray) reals = g_byte_array_new();
-    Profile profile = {.bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_WINDOW),
+    Profile profile = {.bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_BLOCK),
                        .visitor = visitor,
                        .data = data,
                        .variant.long_metrics = true,
@@ -326,22 +330,22 @@ bool hpc_profile_read(const Source *source, const HpcProfileVisitor *visitor, vo
     bytes->quiet = !visitor->node;
     if (version == 4)
         profile.footer = find_footer(bytes);
-    hpc_seek(bytes, HEADER_SIZE);
+    byte_cursor_seek(&bytes->cursor, HEADER_SIZE);
     if (version == 0)
         hpc_damage(bytes, VERSION_OFFSET, "the header is cut short or corrupt");
     else
         read_pairs(&profile);
     if (version == 4) {
         read_sections(&profile);
-    } else if (version != 0 && visitor->node && !bytes->overrun) {
+    } else if (version != 0 && visitor->node && !bytes->cursor.failed) {
         if (version == 2)
             choose_variant(&profile);
         do
             read_epoch(&profile);
-        while (hpc_left(bytes) > 0);
+        while (byte_cursor_left(&bytes->cursor) > 0);
     }
-    if (bytes->overrun)
-        hpc_damage(bytes, bytes->at, "the profile is cut short or corrupt");
+    if (bytes->cursor.failed)
+        hpc_damage(bytes, bytes->cursor.offset, "the profile is cut short or corrupt");
     hpc_bytes_clear(bytes);
     return !bytes->damage;
 }

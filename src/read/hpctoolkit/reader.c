@@ -3,38 +3,71 @@
 #include "read/hpctoolkit/dump.h"
 #include "read/hpctoolkit/timeline.h"
 
-static bool recognises(const uint8_t *head, size_t length)
+typedef struct {
+    HpcSurvey *survey;
+    HpcTimeline *timeline; /* NULL for --dump, and if there are no samples */
+    HpcDump *dump;         /* NULL except for --dump */
+} HpcReader;
+
+static ProbeScore hpc_probe(const uint8_t *head, size_t length)
 {
-    return hpc_kind(head, length) != HPC_NONE;
+    return hpc_kind(head, length) == HPC_NONE ? PROBE_NO : PROBE_CERTAIN;
 }
 
-static bool begin_reading(HpcSurvey *survey)
+static void *hpc_open(ReadContext *context, const GPtrArray *inputs, int64_t *first_time)
 {
-    if (!conversion_set_origin(survey->conversion, &survey->origin))
-        return false;
+    g_autoptr(HpcSurvey) survey = hpc_survey(context, inputs);
+    if (diag_failed(context->diag))
+        return NULL;
     hpc_survey_names(survey);
-    uint64_t size = 0;
-    for (guint i = 0; i < survey->lines->len; i++)
-        size += hpc_line_size(survey->lines->pdata[i]);
-    diag_step(survey->conversion->diag, "reading", size);
-    return !diag_failed(survey->conversion->diag);
+    *first_time = survey->origin;
+    HpcReader *reader = g_new0(HpcReader, 1);
+    reader->survey = g_steal_pointer(&survey);
+    return reader;
 }
 
-static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
+static void hpc_list_shards(void *self, int64_t origin, ShardList *shards)
 {
-    g_autoptr(HpcSurvey) survey = hpc_survey(conversion, inputs, false);
-    if (begin_reading(survey) && survey->lines->len > 0)
-        hpc_timeline(survey);
+    HpcReader *reader = self;
+    reader->survey->origin = origin;
+    if (reader->survey->lines->len > 0)
+        reader->timeline = hpc_timeline_new(reader->survey, shards);
 }
 
-static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
+static int64_t hpc_read_shard(void *self, Shard *shard)
 {
-    g_autoptr(HpcSurvey) survey = hpc_survey(conversion, inputs, true);
-    if (!begin_reading(survey))
-        return;
-    hpc_dump_timeless(survey, dump);
-    hpc_dump_samples(survey, dump);
+    return hpc_timeline_read(((const HpcReader *)self)->timeline, shard);
 }
+
+static void hpc_list_raw_shards(void *self, int64_t origin, ShardList *shards)
+{
+    HpcReader *reader = self;
+    reader->survey->origin = origin;
+    reader->dump = hpc_dump_new(reader->survey, shards);
+}
+
+static void hpc_read_raw_shard(void *self, size_t index, RunWriter *records)
+{
+    hpc_dump_read(((const HpcReader *)self)->dump, index, records);
+}
+
+static void hpc_close(void *self)
+{
+    HpcReader *reader = self;
+    g_clear_pointer(&reader->timeline, hpc_timeline_free);
+    g_clear_pointer(&reader->dump, hpc_dump_free);
+    hpc_survey_free(reader->survey);
+    g_free(reader);
+}
+
+static const FormatOption options[] = {
+    {.spelling = {.name = "depth",
+                  .value_name = "N",
+                  .help = "HPCToolkit: cut call paths to this many functions"},
+     .kind = OPTION_COUNT,
+     .member = OPTION_MEMBER(depth)},
+    {.spelling = {.name = NULL}},
+};
 
 /* PROGRAM-RANK-THREAD-HOST-PID-GENERATION. The numbers identify the thread, so \K leaves the rest
  * out of the match. */
@@ -43,12 +76,16 @@ static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump 
 const Reader hpctoolkit_reader = {
     .name = "hpctoolkit",
     .description = "HPCToolkit measurements and databases",
-    .recognises = recognises,
     .names = {.members = THREAD_NAME "hpctrace",
               .side_files = THREAD_NAME "(hpcrun|metric-db)|[^/]*\\.hpcstruct|"
                                         "(meta|profile|trace|cct)\\.db|experiment\\.(xml|mt)",
               .identify = true},
-    .read = read_trace,
-    .dump = dump_trace,
-    .distributed = true,
+    .options = options,
+    .probe = hpc_probe,
+    .open = hpc_open,
+    .list_shards = hpc_list_shards,
+    .read_shard = hpc_read_shard,
+    .list_raw_shards = hpc_list_raw_shards,
+    .read_raw_shard = hpc_read_raw_shard,
+    .close = hpc_close,
 };

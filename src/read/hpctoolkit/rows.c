@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
-enum { FUNCTION_NUMBER = 6000 };
+#include "read/common/type_table.h"
+
+enum { FUNCTION_PARAVER_TYPE = 6000 };
 
 static int line_compare(const void *a, const void *b)
 {
@@ -73,26 +75,29 @@ void hpc_rows_arrange(const HpcRun *run, bool several)
 
 const Type *hpc_rows_state_type(Schema *schema)
 {
-    const Type *node = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
-                                                   .parent = NULL,
-                                                   .alias = "HpcN",
-                                                   .name = "HPCToolkit node",
-                                                   .number = 0});
-    const Type *process = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
-                                                      .parent = node,
-                                                      .alias = "HpcP",
-                                                      .name = "HPCToolkit process",
-                                                      .is_process = true});
-    const Type *thread = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
-                                                     .parent = process,
-                                                     .alias = "HpcT",
-                                                     .name = "HPCToolkit thread",
-                                                     .keeps_row = true});
-    return schema_type(schema, &(Type){.kind = TYPE_STATE,
-                                       .parent = thread,
-                                       .alias = "HpcF",
-                                       .name = "Function",
-                                       .number = FUNCTION_NUMBER});
+    enum { NODE, PROCESS, THREAD, FUNCTION, COUNT };
+    static const TypeRow rows[COUNT] = {
+        [NODE] = {.parent = NO_PARENT,
+                  .type = {.kind = TYPE_CONTAINER, .alias = "HpcN", .name = "HPCToolkit node"}},
+        [PROCESS] = {.parent = NODE,
+                     .type = {.kind = TYPE_CONTAINER,
+                              .alias = "HpcP",
+                              .name = "HPCToolkit process",
+                              .is_process = true}},
+        [THREAD] = {.parent = PROCESS,
+                    .type = {.kind = TYPE_CONTAINER,
+                             .alias = "HpcT",
+                             .name = "HPCToolkit thread",
+                             .keeps_row = true}},
+        [FUNCTION] = {.parent = THREAD,
+                      .type = {.kind = TYPE_STATE,
+                               .alias = "HpcF",
+                               .name = "Function",
+                               .paraver_type = FUNCTION_PARAVER_TYPE}},
+    };
+    const Type *types[COUNT];
+    type_table_declare(schema, rows, COUNT, types);
+    return types[FUNCTION];
 }
 
 Container **hpc_rows_create(Schema *schema, const GPtrArray *lines)
@@ -111,11 +116,9 @@ Container **hpc_rows_create(Schema *schema, const GPtrArray *lines)
             map_clear(&nodes, NULL);
         Container *node = map_get(&nodes, (uint64_t)line->parts[HPC_HOST]);
         if (!node) {
-            node = schema_container(schema, &(Container){.type = process_type->parent,
-                                                         .parent = NULL,
-                                                         .alias = alias,
-                                                         .name = line->node,
-                                                         .order = 0});
+            node = schema_container(
+                schema,
+                &(Container){.type = process_type->parent, .alias = alias, .name = line->node});
             map_add(&nodes, (uint64_t)line->parts[HPC_HOST], node);
         }
         alias[1] = 'p';
@@ -126,13 +129,14 @@ Container **hpc_rows_create(Schema *schema, const GPtrArray *lines)
                                                             .name = line->process,
                                                             .host = line->node});
         alias[1] = 't';
-        threads[i] = schema_container(
-            schema, &(Container){.type = thread_type,
-                                 .parent = process,
-                                 .alias = alias,
-                                 .name = line->name,
-                                 .tid = line->parts[HPC_THREAD],
-                                 .has_tid = line->parts[HPC_THREAD] != HPC_ABSENT});
+        threads[i] =
+            schema_container(schema, &(Container){.type = thread_type,
+                                                  .parent = process,
+                                                  .alias = alias,
+                                                  .name = line->name,
+                                                  .tid = line->parts[HPC_THREAD],
+                                                  .has_tid = line->parts[HPC_THREAD] != HPC_ABSENT,
+                                                  .is_worker = true});
     }
     map_clear(&nodes, NULL);
     return threads;

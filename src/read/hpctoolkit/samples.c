@@ -1,18 +1,9 @@
 #include "read/hpctoolkit/samples.h"
 
-#include "driver/shards.h"
-
 enum {
     DISORDER_MAX = 1024, /* how many records late a sample may be written */
     READ_RECORDS = 2048
 };
-
-static inline uint32_t record_word(const uint8_t *word, bool little)
-{
-    uint32_t number;
-    memcpy(&number, word, sizeof number);
-    return little ? GUINT32_FROM_LE(number) : GUINT32_FROM_BE(number);
-}
 
 void hpc_samples_open(HpcSamples *samples, const HpcLine *line, int64_t origin)
 {
@@ -51,8 +42,8 @@ static void report_lost(HpcSamples *samples, int64_t index, bool zeroed)
 
 /* Decides on a sample that is irregular, or that follows lost ones. Returns whether to append it to
  * the window, from which this may remove the sample before it. */
-static G_GNUC_NO_INLINE bool admit(HpcSamples *samples, HpcSample sample, uint64_t recorded,
-                                   size_t index)
+static __attribute__((noinline)) bool admit(HpcSamples *samples, HpcSample sample,
+                                            uint64_t recorded, size_t index)
 {
     const HpcLine *line = samples->line;
     HpcSample *window = samples->window;
@@ -88,17 +79,19 @@ static void decode(HpcSamples *samples, const uint8_t *record, size_t count)
 {
     const HpcLine line = *samples->line;
     const HpcRun run = *line.run;
+    const bool swapped = hpc_run_is_swapped(&run);
     const int64_t origin = samples->origin;
     HpcSample *out = samples->window + samples->count;
     /* A sample before this time needs a closer look, as does any that follows lost ones. */
     int64_t previous = samples->lost ? INT64_MAX : samples->count ? out[-1].time : samples->latest;
     bool sorted = true;
     for (size_t i = 0; i < count; i++, record += line.record_size) {
-        uint64_t recorded = hpc_record_time(record, run.version_4) & line.time_mask;
-        HpcSample sample = {
-            .time = (int64_t)(recorded * run.unit - (uint64_t)origin),
-            .context = record_word(record + 8, run.version_4),
-            .metric = line.record_size > HPC_RECORD_SIZE ? record_word(record + 12, false) : 0};
+        uint64_t recorded = load_u64(record, swapped) & line.time_mask;
+        HpcSample sample = {.time = (int64_t)(recorded * run.unit - (uint64_t)origin),
+                            .context = load_u32(record + 8, swapped),
+                            .metric = line.record_size > HPC_RECORD_SIZE
+                                          ? load_u32(record + 12, SWAP_IF_BIG_ENDIAN_DATA)
+                                          : 0};
         if (G_UNLIKELY(!hpc_span_holds(line.span, recorded) || sample.time < previous ||
                        (!run.version_4 && sample.context == 0))) {
             samples->count = (size_t)(out - samples->window);
@@ -148,10 +141,9 @@ bool hpc_samples_read(HpcSamples *samples)
             samples->location.offset = (int64_t)samples->at;
         decode(samples, records, count);
         samples->at += size;
-        if (!samples->quiet) {
+        samples->records += count;
+        if (!samples->quiet)
             diag_advance(diag, size);
-            diag_count_events(diag, count);
-        }
     }
     samples->next = samples->window;
     samples->end = samples->window + samples->count - (count > 0 ? DISORDER_MAX : 0);
@@ -185,10 +177,8 @@ static void serialize_probe(void *data, size_t index, Serializer *serializer)
     SERIALIZE(serializer, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->probe);
 }
 
-void hpc_samples_probe(HpcRun *run, T2pConversion *conversion)
+void hpc_samples_probe(HpcRun *run, ReadContext *context)
 {
-    shards_run(conversion, &(Shards){.count = run->lines->len,
-                                     .data = run,
-                                     .run = probe_line,
-                                     .serialize = serialize_probe});
+    hpc_lines_prescan(run, context,
+                      (Work){.data = run, .run = probe_line, .serialize = serialize_probe});
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "read/hpctoolkit/line.h"
+#include "util/endian.h"
 
 typedef struct {
     int64_t time; /* nanoseconds since the origin */
@@ -21,6 +22,7 @@ typedef struct {
     bool quiet;        /* report neither damage nor progress */
     Location location; /* of the records that were read last */
     uint64_t at;
+    uint64_t records; /* the number read so far, including corrupt ones */
     HpcSample *window;
     size_t count;   /* in the window: the batch, and those held back in case earlier ones follow */
     int64_t latest; /* of the batches so far */
@@ -28,15 +30,14 @@ typedef struct {
     bool damaged;   /* some damage has been found */
 } HpcSamples;
 
-static inline uint64_t hpc_record_time(const uint8_t *record, bool little_endian)
+/* Whether the byte order of the run's records is the opposite of this machine's. */
+static inline bool hpc_run_is_swapped(const HpcRun *run)
 {
-    uint64_t time;
-    memcpy(&time, record, sizeof time);
-    return little_endian ? GUINT64_FROM_LE(time) : GUINT64_FROM_BE(time);
+    return needs_swap(!run->version_4);
 }
 
 /* Sets the `probe` of each line, whose `span` must be known. Collective. */
-void hpc_samples_probe(HpcRun *run, T2pConversion *conversion);
+void hpc_samples_probe(HpcRun *run, ReadContext *context);
 
 void hpc_samples_open(HpcSamples *samples, const HpcLine *line, int64_t origin);
 void hpc_samples_close(HpcSamples *samples);

@@ -1,6 +1,5 @@
 #include "read/hpctoolkit/survey.h"
 
-#include "driver/shards.h"
 #include "read/hpctoolkit/consistency.h"
 #include "read/hpctoolkit/database.h"
 #include "read/hpctoolkit/experiment.h"
@@ -11,6 +10,7 @@
 #include "read/hpctoolkit/samples.h"
 #include "read/hpctoolkit/structure.h"
 #include "read/hpctoolkit/times.h"
+#include "util/memory.h"
 
 #define RECORD_ONE "; record a trace with `hpcrun -t`"
 #define RECORD_MORE RECORD_ONE ", on a longer run or with a shorter period"
@@ -73,7 +73,7 @@ static void read_tree(HpcRun *run, unsigned depth)
         hpc_read_experiment(run->tree, &run->stated);
 }
 
-static HpcRun *run_new(const HpcDirectory *directory, HpcKind kind, T2pConversion *conversion)
+static HpcRun *run_new(const HpcDirectory *directory, HpcKind kind, ReadContext *context)
 {
     HpcRun *run = g_new(HpcRun, 1);
     *run = (HpcRun){.directory = directory,
@@ -82,7 +82,7 @@ static HpcRun *run_new(const HpcDirectory *directory, HpcKind kind, T2pConversio
                     .structures = g_ptr_array_new()};
     const GPtrArray *files = directory->files[kind];
     if (kind != HPC_TRACE && files->len > 1)
-        diag_fail(conversion->diag, T2P_ERROR_FAILED,
+        diag_fail(context->diag, T2P_ERROR_FAILED,
                   "%s: %s is a second trace in the same database; remove one, or keep each run "
                   "in a folder of its own",
                   hpc_directory_source(directory, kind)->input->path,
@@ -94,14 +94,12 @@ static HpcRun *run_new(const HpcDirectory *directory, HpcKind kind, T2pConversio
     else
         for (guint i = 0; i < files->len; i++)
             hpc_add_trace(run, files->pdata[i]);
-    shards_run(conversion, &(Shards){.count = run->lines->len,
-                                     .data = run,
-                                     .run = identify_line,
-                                     .serialize = serialize_identity});
-    read_tree(run, conversion->options->depth);
-    hpc_times_survey(run, conversion);
-    hpc_samples_probe(run, conversion);
-    hpc_check_single_run(run, conversion->diag);
+    hpc_lines_prescan(run, context,
+                      (Work){.data = run, .run = identify_line, .serialize = serialize_identity});
+    read_tree(run, context->options->depth);
+    hpc_times_survey(run, context);
+    hpc_samples_probe(run, context);
+    hpc_check_single_run(run, context->diag);
     return run;
 }
 
@@ -182,21 +180,21 @@ static void read_structures(HpcSurvey *survey, const HpcDirectory *directory, gu
 #ifndef HAVE_EXPAT
     Location location =
         input_location(hpc_directory_source(directory, HPC_STRUCTURE)->input, NO_OFFSET);
-    diag_add(survey->conversion->diag, DIAG_WARNING, &location,
+    diag_add(survey->context->diag, DIAG_WARNING, &location,
              "this build lacks expat to read it, so functions are shown by their addresses");
     return;
 #endif
     g_autoptr(GPtrArray) read = g_ptr_array_new();
-    g_ptr_array_extend(read, files, NULL, NULL);
-    parallel_for(survey->conversion->thread_pool, read->len, read_structure, read);
-    g_ptr_array_extend(survey->structures, read, NULL, NULL);
+    ptr_array_append(read, files);
+    parallel_for(survey->context->thread_pool, read->len, read_structure, read);
+    ptr_array_append(survey->structures, read);
     for (guint i = first; i < end; i++)
-        g_ptr_array_extend(((HpcRun *)survey->runs->pdata[i])->structures, read, NULL, NULL);
+        ptr_array_append(((HpcRun *)survey->runs->pdata[i])->structures, read);
 }
 
 static void report_format(const HpcSurvey *survey, const HpcRun *run)
 {
-    Diagnostics *diag = survey->conversion->diag;
+    Diagnostics *diag = survey->context->diag;
     const Source *profile = hpc_directory_source(run->directory, HPC_PROFILE);
     if (run->version_4)
         diag_add_info(diag, "Format", "HPCToolkit database 4");
@@ -216,7 +214,7 @@ void hpc_survey_names(HpcSurvey *survey)
         const HpcRun *run = runs->pdata[i];
         read_structures(survey, run->directory, i, i + 1);
         hpc_rows_arrange(run, runs->len > 1);
-        g_ptr_array_extend(survey->lines, run->lines, NULL, NULL);
+        ptr_array_append(survey->lines, run->lines);
         report_format(survey, run);
     }
     /* Structure files in a folder of their own serve all measurements. */
@@ -235,17 +233,18 @@ static void add_runs(HpcSurvey *survey, const HpcDirectory *directory)
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (directory->files[kinds[i]]->len == 0 && (found || kinds[i] != HPC_TRACE))
             continue;
-        HpcRun *run = run_new(directory, kinds[i], survey->conversion);
+        HpcRun *run = run_new(directory, kinds[i], survey->context);
         g_ptr_array_add(run_start(run) < INT64_MAX ? survey->runs : survey->empty, run);
         found = true;
     }
 }
 
-HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool dumping)
+HpcSurvey *hpc_survey(ReadContext *context, const GPtrArray *inputs)
 {
+    bool dumping = context->raw != NULL;
     HpcSurvey *survey = g_new(HpcSurvey, 1);
-    *survey = (HpcSurvey){.conversion = conversion,
-                          .directories = hpc_directories_find(conversion, inputs, !dumping),
+    *survey = (HpcSurvey){.context = context,
+                          .directories = hpc_directories_find(context, inputs, !dumping),
                           .runs = g_ptr_array_new_with_free_func(run_free),
                           .empty = g_ptr_array_new_with_free_func(run_free),
                           .structures = g_ptr_array_new_with_free_func(hpc_structure_free),
@@ -253,17 +252,17 @@ HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool d
                           .origin = INT64_MAX};
     for (guint i = 0; i < survey->directories->len; i++)
         add_runs(survey, survey->directories->pdata[i]);
-    hpc_remove_duplicate_runs(survey->runs, conversion->diag);
+    hpc_remove_duplicate_runs(survey->runs, context->diag);
     for (guint i = 0; i < survey->runs->len; i++) {
         survey->origin = MIN(survey->origin, run_start(survey->runs->pdata[i]));
-        hpc_check_complete(survey->runs->pdata[i], conversion->diag);
+        hpc_check_complete(survey->runs->pdata[i], context->diag);
     }
-    bool wanted = conversion->mixed || survey->runs->len > 0;
+    bool wanted = context->mixed || survey->runs->len > 0;
     for (guint i = 0; i < survey->empty->len; i++)
         wanted |= dumping && has_metrics(survey->empty->pdata[i]);
     for (guint i = 0; i < survey->empty->len; i++)
         if (!dumping || !has_metrics(survey->empty->pdata[i]))
-            report_traceless(conversion->diag, survey->empty->pdata[i], !wanted);
+            report_traceless(context->diag, survey->empty->pdata[i], !wanted);
     return survey;
 }
 

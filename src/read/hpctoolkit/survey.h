@@ -5,7 +5,7 @@
 #include "read/hpctoolkit/line.h"
 
 typedef struct {
-    T2pConversion *conversion;
+    ReadContext *context;
     GPtrArray *directories;
     GPtrArray *runs, *empty; /* HpcRuns with samples, and without */
     int64_t origin;          /* the time of the first sample; INT64_MAX without any */
@@ -16,7 +16,7 @@ typedef struct {
 
 /* Finds the lines and the origin. Input without samples is refused, unless one is `dumping` and it
  * has profiles or metrics. */
-HpcSurvey *hpc_survey(T2pConversion *conversion, const GPtrArray *inputs, bool dumping);
+HpcSurvey *hpc_survey(ReadContext *context, const GPtrArray *inputs);
 void hpc_survey_free(HpcSurvey *survey);
 
 /* Names the lines, and reads the structure files that they share. */

@@ -1,28 +1,25 @@
 #include "read/hpctoolkit/timeline.h"
 
-#include "driver/shards.h"
-#include "model/emitter.h"
 #include "read/hpctoolkit/paths.h"
 #include "read/hpctoolkit/rows.h"
 #include "util/heap.h"
 
 /* Each depth costs a track for each thread, and a view. */
-enum { CHANNELS_MAX = 128, FIRST_CHANNEL_NUMBER = 100000 };
+enum { CHANNELS_MAX = 128, FIRST_CHANNEL_PARAVER_TYPE = 100000 };
 
 /* The sorter is slow to merge thousands of lanes, so a shard merges neighbouring lines first. */
 enum { SHARD_LINES_MAX = 64, SHARDS_MIN = 16 };
 
 typedef struct {
-    guint first, count; /* lines */
-    RunWriter *run_writer;
-} Shard;
+    guint first, count;
+} HpcLineRange;
 
-typedef struct {
+struct HpcTimeline {
     const HpcSurvey *survey;
     const Type *type;
     Container **threads;
-    GArray *shards;
-} Timeline;
+    GArray *ranges; /* the HpcLineRange of each shard */
+};
 
 typedef struct {
     HpcSamples samples;
@@ -40,14 +37,15 @@ static Track *add_channel(Schema *schema, const Track *states, unsigned depth)
     g_autofree char *alias = g_strdup_printf("HpcD%u", depth);
     g_autofree char *view = g_strdup_printf("depth/%03u", depth);
     g_autofree char *name = g_strdup_printf("Function at depth %u", depth);
-    const Type *type = schema_type(schema, &(Type){.kind = TYPE_CHANNEL,
-                                                   .parent = states->type->parent,
-                                                   .alias = alias,
-                                                   .name = name,
-                                                   .number = FIRST_CHANNEL_NUMBER + depth,
-                                                   .format = EVENT_NAMED,
-                                                   .labels = states->type,
-                                                   .view = view});
+    const Type *type =
+        schema_type(schema, &(Type){.kind = TYPE_CHANNEL,
+                                    .parent = states->type->parent,
+                                    .alias = alias,
+                                    .name = name,
+                                    .paraver_type = FIRST_CHANNEL_PARAVER_TYPE + depth,
+                                    .format = EVENT_NAMED,
+                                    .labels = states->type,
+                                    .view = view});
     return schema_track(schema, states->container, type);
 }
 
@@ -114,17 +112,15 @@ static int64_t row_next_change(Row *row)
     return row->frame == HPC_ROOT ? NEVER : samples->latest;
 }
 
-static void row_open(Row *row, const Timeline *timeline, guint index)
+static void row_open(Row *row, const HpcTimeline *timeline, guint index)
 {
-    const T2pConversion *conversion = timeline->survey->conversion;
+    const ReadContext *context = timeline->survey->context;
     const HpcLine *line = timeline->survey->lines->pdata[index];
-    *row =
-        (Row){.paths = hpc_paths_open(line, conversion->options->depth),
-              .track = schema_track(conversion->schema, timeline->threads[index], timeline->type),
-              .window = conversion_keeps(conversion, timeline->threads[index])
-                            ? conversion_window(conversion)
-                            : (Window){0},
-              .channels = conversion->channels ? g_new0(Track *, CHANNELS_MAX) : NULL};
+    *row = (Row){.paths = hpc_paths_open(line, context->options->depth),
+                 .track = schema_track(context->schema, timeline->threads[index], timeline->type),
+                 .window = read_keeps_row(context, timeline->threads[index]) ? read_window(context)
+                                                                             : (Window){0},
+                 .channels = context->wants_channels ? g_new0(Track *, CHANNELS_MAX) : NULL};
     hpc_samples_open(&row->samples, line, timeline->survey->origin);
 }
 
@@ -135,72 +131,65 @@ static void row_close(Row *row)
     g_free(row->channels);
 }
 
-static uint64_t cost_of_shard(void *data, size_t index)
+int64_t hpc_timeline_read(const HpcTimeline *timeline, Shard *shard)
 {
-    const Timeline *timeline = data;
-    const Shard *shard = &g_array_index(timeline->shards, Shard, index);
-    uint64_t size = 0;
-    for (guint i = 0; i < shard->count; i++)
-        size += hpc_line_size(timeline->survey->lines->pdata[shard->first + i]);
-    return size;
-}
-
-static void read_shard(void *data, size_t index)
-{
-    const Timeline *timeline = data;
-    const Shard *shard = &g_array_index(timeline->shards, Shard, index);
+    HpcLineRange range = g_array_index(timeline->ranges, HpcLineRange, shard->index);
     Row rows[SHARD_LINES_MAX];
     HeapEntry heap[SHARD_LINES_MAX];
-    g_assert(shard->count > 0);
-    for (guint i = 0; i < shard->count; i++) {
-        row_open(&rows[i], timeline, shard->first + i);
-        heap[i] = (HeapEntry){row_next_change(&rows[i]), &rows[i]};
+    g_assert(range.count > 0);
+    for (guint i = 0; i < range.count; i++) {
+        row_open(&rows[i], timeline, range.first + i);
+        heap[i] = (HeapEntry){.key = row_next_change(&rows[i]), .item = &rows[i]};
     }
-    heap_build(heap, shard->count);
-    Emitter emitter;
-    emitter_init(&emitter, timeline->survey->conversion->schema, shard->run_writer,
-                 &rows->samples.location);
+    heap_build(heap, range.count);
+    shard->emitter.location = &rows->samples.location;
     while (heap->key != NEVER) {
         Row *row = heap->item;
-        row_move(&emitter, row, heap->key);
-        heap_replace(heap, shard->count, 0, (HeapEntry){row_next_change(row), row});
+        row_move(&shard->emitter, row, heap->key);
+        heap_replace(heap, range.count, 0, (HeapEntry){.key = row_next_change(row), .item = row});
     }
+    shard->emitter.location = NULL;
     int64_t end = 0;
-    for (guint i = 0; i < shard->count; i++) {
+    for (guint i = 0; i < range.count; i++) {
         end = MAX(end, rows[i].samples.latest);
+        shard->result.events += rows[i].samples.records;
         row_close(&rows[i]);
     }
-    emitter_finish(&emitter, end);
+    return end;
 }
 
 /* A line with a tree of its own starts a shard, since many trees at once would fill memory. */
-static GArray *assign_lines(const GPtrArray *lines, Sorter *sorter)
+static GArray *assign_lines(const GPtrArray *lines, ShardList *shards)
 {
-    GArray *shards = g_array_new(FALSE, FALSE, sizeof(Shard));
+    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(HpcLineRange));
     guint max = CLAMP(lines->len / SHARDS_MIN, 1, SHARD_LINES_MAX);
-    for (guint first = 0, count; first < lines->len; first += count) {
-        for (count = 1; count < max && first + count < lines->len; count++)
-            if (!hpc_paths_are_shared(lines->pdata[first + count]))
-                break;
-        g_array_append_vals(
-            shards,
-            &(Shard){.first = first, .count = count, .run_writer = sorter_add_run_writer(sorter)},
-            1);
+    for (guint next = 0; next < lines->len;) {
+        HpcLineRange range = {.first = next};
+        uint64_t size = 0;
+        do
+            size += hpc_line_size(lines->pdata[next++]);
+        while (++range.count < max && next < lines->len &&
+               hpc_paths_are_shared(lines->pdata[next]));
+        g_array_append_val(ranges, range);
+        shard_list_add(shards, size, 0);
     }
-    return shards;
+    return ranges;
 }
 
-void hpc_timeline(const HpcSurvey *survey)
+HpcTimeline *hpc_timeline_new(const HpcSurvey *survey, ShardList *shards)
 {
-    T2pConversion *conversion = survey->conversion;
-    g_autofree Container **threads = hpc_rows_create(conversion->schema, survey->lines);
-    g_autoptr(GArray) shards = assign_lines(survey->lines, conversion->records);
-    Timeline timeline = {.survey = survey,
-                         .type = hpc_rows_state_type(conversion->schema),
-                         .threads = threads,
-                         .shards = shards};
-    shards_run(conversion, &(Shards){.count = shards->len,
-                                     .data = &timeline,
-                                     .cost = cost_of_shard,
-                                     .run = read_shard});
+    Schema *schema = survey->context->schema;
+    HpcTimeline *timeline = g_new(HpcTimeline, 1);
+    *timeline = (HpcTimeline){.survey = survey,
+                              .type = hpc_rows_state_type(schema),
+                              .threads = hpc_rows_create(schema, survey->lines),
+                              .ranges = assign_lines(survey->lines, shards)};
+    return timeline;
+}
+
+void hpc_timeline_free(HpcTimeline *timeline)
+{
+    g_array_unref(timeline->ranges);
+    g_free(timeline->threads);
+    g_free(timeline);
 }

@@ -1,6 +1,5 @@
 #include "read/hpctoolkit/times.h"
 
-#include "driver/shards.h"
 #include "read/hpctoolkit/samples.h"
 
 enum { EDGE = 8, START = 0, END = 1 };
@@ -42,7 +41,7 @@ static void read_edges(void *data, size_t index)
                     line->start + side * (total - edges->count) * line->record_size);
         for (size_t i = 0; i < edges->count; i++)
             edges->times[side][i] =
-                hpc_record_time(records + i * line->record_size, line->run->version_4) &
+                load_u64(records + i * line->record_size, hpc_run_is_swapped(line->run)) &
                 line->time_mask;
     }
 }
@@ -166,14 +165,12 @@ static void apply_stated_span(const TimeSurvey *survey, HpcLine *line, const Edg
         line->span.latest = MIN(stated.latest, survey->limits.latest);
 }
 
-void hpc_times_survey(HpcRun *run, T2pConversion *conversion)
+void hpc_times_survey(HpcRun *run, ReadContext *context)
 {
     g_autofree Edges *edges = g_new0(Edges, run->lines->len);
     TimeSurvey survey = {.run = run, .edges = edges};
-    shards_run(conversion, &(Shards){.count = run->lines->len,
-                                     .data = &survey,
-                                     .run = read_edges,
-                                     .serialize = serialize_edges});
+    hpc_lines_prescan(run, context,
+                      (Work){.data = &survey, .run = read_edges, .serialize = serialize_edges});
     uint64_t median = median_time(&survey);
     run->unit = run->version_4 || median >= MIN_NANOSECONDS ? 1 : 1000;
     survey.limits = span_widen((HpcSpan){.earliest = median, .latest = median},

@@ -10,6 +10,6 @@
 
 /* Sets the run's `unit`, and each line's `span` and `last`. Fails if a line's times show that it is
  * from another run. Collective. */
-void hpc_times_survey(HpcRun *run, T2pConversion *conversion);
+void hpc_times_survey(HpcRun *run, ReadContext *context);
 
 #endif

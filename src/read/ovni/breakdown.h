@@ -1,20 +1,25 @@
-/* The breakdown views. Each physical CPU has one value, which tells what it is doing. The values of
- * all CPUs of all looms are sorted, and row k shows the k-th. */
+/* The breakdown views. Each physical CPU has one value, which tells what it is doing. The values
+ * of all CPUs of all looms are sorted, and row k shows the k-th.
+ *
+ * The reader owns the OvniBreakdowns. With one loom, its shard draws the rows. With several,
+ * each shard logs its changes to a sorter, and the rows are drawn from that at the end. */
 #ifndef READ_OVNI_BREAKDOWN_H
 #define READ_OVNI_BREAKDOWN_H
 
-#include "read/ovni/replay.h"
+#include "read/ovni/interpreter.h"
 
-/* NULL if the catalogue has none. */
-Breakdowns *breakdowns_new(Catalogue *catalogue);
+/* For the main thread. Returns NULL if `types` has no breakdown view. */
+OvniBreakdowns *breakdowns_new(OvniTypes *types);
 
-/* For the leader, before the replay runs. */
-void breakdowns_attach(Breakdowns *breakdowns, Replay *replay);
+/* For the main thread, before the interpreter runs. */
+void breakdowns_attach(OvniBreakdowns *breakdowns, OvniInterpreter *interpreter);
 
-/* Takes the CPU's value anew. `written` tells that the model's subsystem has changed. */
-void breakdown_review(Replay *replay, Cpu *cpu, ModelId model, bool written);
+/* For the loom's shard: recomputes the CPU's value. `written` says that the model's subsystem
+ * channel has changed. */
+void breakdown_update(OvniInterpreter *interpreter, OvniCpu *cpu, OvniModelId model, bool written);
 
-/* For the leader, after all replays. Frees them too. */
-void breakdowns_finish(Breakdowns *breakdowns);
+/* For the main thread, after all shards: draws the rows if several looms contribute to them. */
+void breakdowns_finish(OvniBreakdowns *breakdowns, Emitter *emitter);
+void breakdowns_free(OvniBreakdowns *breakdowns);
 
 #endif

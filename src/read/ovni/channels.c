@@ -1,10 +1,10 @@
 /* The channels, and the events that push, pop or set a constant on them. */
 #include "read/ovni/models.h"
 
-/* Most meanings leave `before` out. */
+/* Most rows of the tables of values leave `before` out. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
-static const Meaning states[] = {
+static const OvniChannelValue states[] = {
     {"", 0, ACTIVITY_IDLE, "Unknown"},
     {"", 1, ACTIVITY_TASK, "Running"},
     {"", 2, ACTIVITY_IDLE, "Paused"},
@@ -14,26 +14,26 @@ static const Meaning states[] = {
     {0},
 };
 
-static const Meaning flush[] = {
+static const OvniChannelValue flush[] = {
     {"F[]", 1, ACTIVITY_MOVING_DATA, "Flushing"},
     {0},
 };
 
-static const Meaning kernel[] = {
+static const OvniChannelValue kernel[] = {
     {"COI", 3, ACTIVITY_WAITING, "Context switch: Out of the CPU"},
     {0},
 };
 
-static const Meaning idle[] = {
+static const OvniChannelValue idle[] = {
     {"Pp", 100, ACTIVITY_TASK, "Progressing"},
     {"Pr", 101, ACTIVITY_IDLE, "Resting"},
     {"Pa", 102, ACTIVITY_IDLE, "Absorbing noise"},
     {0},
 };
 
-static const Meaning nosv[] = {
+static const OvniChannelValue nosv[] = {
     {"", 2, ACTIVITY_RUNTIME, "Unknown subsystem"},
-    {"HaA", 3, ACTIVITY_RUNTIME, "Thread: Attached", ERA_1_7},
+    {"HaA", 3, ACTIVITY_RUNTIME, "Thread: Attached", OVNI_VERSION_1_7},
     {"Shf", 6, ACTIVITY_IDLE, "Scheduler: Hungry"},
     {"S[]", 7, ACTIVITY_SCHEDULING, "Scheduler: Serving"},
     {"SNn", 7, ACTIVITY_SCHEDULING, "Scheduler: Serving"},
@@ -66,7 +66,7 @@ static const Meaning nosv[] = {
     {0},
 };
 
-static const Meaning nanos6[] = {
+static const OvniChannelValue nanos6[] = {
     {"", 1, ACTIVITY_TASK, "Task: Running body"},
     {"", 2, ACTIVITY_RUNTIME, "Unknown subsystem"},
     {"C[]", 3, ACTIVITY_RUNTIME, "Task: Creating"},
@@ -94,7 +94,7 @@ static const Meaning nanos6[] = {
     {0},
 };
 
-static const Meaning nanos6_threads[] = {
+static const OvniChannelValue nanos6_threads[] = {
     {"HlL", 1, ACTIVITY_RUNTIME, "Leader"},
     {"HmM", 2, ACTIVITY_RUNTIME, "Main"},
     {"HwW", 3, ACTIVITY_RUNTIME, "Worker"},
@@ -102,7 +102,7 @@ static const Meaning nanos6_threads[] = {
     {0},
 };
 
-static const Meaning openmp[] = {
+static const OvniChannelValue openmp[] = {
     {"BfF", 1, ACTIVITY_SYNCHRONISING, "Barrier: Fork"},
     {"BjJ", 2, ACTIVITY_SYNCHRONISING, "Barrier: Join"},
     {"BbB", 3, ACTIVITY_SYNCHRONISING, "Barrier: Plain"},
@@ -136,7 +136,7 @@ static const Meaning openmp[] = {
     {0},
 };
 
-static const Meaning nodes[] = {
+static const OvniChannelValue nodes[] = {
     {"R[]", 1, ACTIVITY_RUNTIME, "Dependencies: Registering task accesses"},
     {"U[]", 2, ACTIVITY_RUNTIME, "Dependencies: Unregistering task accesses"},
     {"W[]", 3, ACTIVITY_SYNCHRONISING, "If0: Waiting for an If0 task"},
@@ -148,7 +148,7 @@ static const Meaning nodes[] = {
     {0},
 };
 
-static const Meaning tampi[] = {
+static const OvniChannelValue tampi[] = {
     {"CiI", 1, ACTIVITY_SENDING, "Communication: Issuing a non-blocking operation"},
     {"GcC", 2, ACTIVITY_POLLING, "Global array: Checking pending requests"},
     {"LiI", 3, ACTIVITY_RUNTIME, "Library code: Interface function"},
@@ -164,7 +164,7 @@ static const Meaning tampi[] = {
     {0},
 };
 
-static const Meaning mpi[] = {
+static const OvniChannelValue mpi[] = {
     {"UiI", 1, ACTIVITY_SYNCHRONISING, "MPI_Init"},
     {"UtT", 2, ACTIVITY_SYNCHRONISING, "MPI_Init_thread"},
     {"UfF", 3, ACTIVITY_SYNCHRONISING, "MPI_Finalize"},
@@ -217,7 +217,7 @@ static const Meaning mpi[] = {
     {0},
 };
 
-static const Meaning old_tampi[] = {
+static const OvniChannelValue old_tampi[] = {
     {"S[]", 1, ACTIVITY_SENDING, "TAMPI: Send"},
     {"R[]", 2, ACTIVITY_RECEIVING, "TAMPI: Recv"},
     {"s[]", 3, ACTIVITY_SENDING, "TAMPI: Isend"},
@@ -227,7 +227,7 @@ static const Meaning old_tampi[] = {
     {0},
 };
 
-static const Meaning old_openmp[] = {
+static const OvniChannelValue old_openmp[] = {
     {"T[]", 1, ACTIVITY_TASK, "OpenMP: Task"},
     {"P[]", 2, ACTIVITY_TASK, "OpenMP: Parallel"},
     {0},
@@ -235,55 +235,180 @@ static const Meaning old_openmp[] = {
 
 enum { SUBSYSTEM = SHOWN_ON_CPU | DRAWN | BALANCED };
 
-const Channel fixed_channels[FIXED_CHANNELS] = {
-    [CHANNEL_AFFINITY] = {MODEL_OVNI, 6, "affinity", "Thread: CPU affinity", WHEN_ANY},
-    [CHANNEL_STATE] = {MODEL_OVNI, 4, "state", "Thread: thread state", WHEN_ANY, 0, states},
-    [CHANNEL_RUNNING] = {MODEL_OVNI, 3, "number-running-threads", "Number of running threads", 0,
-                         SHOWN_ON_CPU},
-    [CHANNEL_TID] = {MODEL_OVNI, 2, "tid", "Thread: TID", WHEN_ACTIVE, SHOWN_ON_CPU},
-    [CHANNEL_PID] = {MODEL_OVNI, 1, "pid", "PID", 0, SHOWN_ON_CPU},
-    [CHANNEL_FLUSH] = {MODEL_OVNI, 7, "flushing", "Flushing ovni buffer", WHEN_ANY,
-                       SHOWN_ON_CPU | DRAWN, flush},
-    [CHANNEL_KERNEL] = {MODEL_KERNEL, 45, "context-switch", "Kernel context switch", WHEN_ANY,
-                        SHOWN_ON_CPU | DRAWN, kernel},
-    [CHANNEL_NOSV] = {MODEL_NOSV, 13, "subsystem", "nOS-V subsystem", WHEN_ACTIVE,
-                      SUBSYSTEM | REPEATS, nosv},
-    [CHANNEL_NOSV_TASK] = {MODEL_NOSV, 10, "task-id", "nOS-V task ID", WHEN_RUNNING, SHOWN_ON_CPU},
-    [CHANNEL_NOSV_TYPE] = {MODEL_NOSV, 11, "task-type", "nOS-V task type", WHEN_RUNNING,
-                           SHOWN_ON_CPU},
-    [CHANNEL_NOSV_APP] = {MODEL_NOSV, 12, "task-appid", "nOS-V task AppID", WHEN_RUNNING,
-                          SHOWN_ON_CPU},
-    [CHANNEL_NOSV_RANK] = {MODEL_NOSV, 14, "task-rank", "nOS-V task MPI rank", WHEN_RUNNING,
-                           SHOWN_ON_CPU},
-    [CHANNEL_NOSV_BODY] = {MODEL_NOSV, 15, "body-id", "nOS-V task body ID", WHEN_RUNNING,
-                           SHOWN_ON_CPU},
-    [CHANNEL_NOSV_IDLE] = {MODEL_NOSV, 16, "idle", "nOS-V idle state", WHEN_RUNNING,
-                           SHOWN_ON_CPU | IS_IDLE, idle},
-    [CHANNEL_NANOS6] = {MODEL_NANOS6, 37, "subsystem", "Nanos6 subsystem", WHEN_ACTIVE, SUBSYSTEM,
-                        nanos6},
-    [CHANNEL_NANOS6_TASK] = {MODEL_NANOS6, 35, "task-id", "Nanos6 task ID", WHEN_RUNNING,
-                             SHOWN_ON_CPU},
-    [CHANNEL_NANOS6_TYPE] = {MODEL_NANOS6, 36, "task-type", "Nanos6 task type", WHEN_RUNNING,
-                             SHOWN_ON_CPU},
-    [CHANNEL_NANOS6_RANK] = {MODEL_NANOS6, 38, "mpi-rank", "Nanos6 task MPI rank", WHEN_RUNNING,
-                             SHOWN_ON_CPU},
-    [CHANNEL_NANOS6_THREAD] = {MODEL_NANOS6, 39, "thread-type", "Nanos6 thread type", WHEN_ANY,
-                               SHOWN_ON_CPU, nanos6_threads},
-    [CHANNEL_NANOS6_IDLE] = {MODEL_NANOS6, 40, "idle", "Nanos6 idle state", WHEN_RUNNING,
-                             SHOWN_ON_CPU | IS_IDLE, idle},
-    [CHANNEL_OPENMP] = {MODEL_OPENMP, 50, "subsystem", "OpenMP subsystem", WHEN_ACTIVE,
-                        SUBSYSTEM | REPEATS, openmp},
-    [CHANNEL_OPENMP_LABEL] = {MODEL_OPENMP, 51, "label", "OpenMP label", WHEN_ACTIVE,
-                              SHOWN_ON_CPU | DRAWN | REPEATS},
-    [CHANNEL_OPENMP_TASK] = {MODEL_OPENMP, 52, "task-id", "OpenMP task ID", WHEN_ACTIVE,
-                             SHOWN_ON_CPU | REPEATS},
-    [CHANNEL_NODES] = {MODEL_NODES, 30, "subsystem", "NODES subsystem", WHEN_ACTIVE, SUBSYSTEM,
-                       nodes},
-    [CHANNEL_TAMPI] = {MODEL_TAMPI, 20, "subsystem", "TAMPI subsystem", WHEN_ACTIVE, SUBSYSTEM,
-                       tampi},
-    [CHANNEL_MPI] = {MODEL_MPI, 25, "function", "MPI function", WHEN_RUNNING, SUBSYSTEM, mpi},
-    [CHANNEL_OLD_TAMPI] = {MODEL_OLD_TAMPI, 20, "mode", "TAMPI mode", WHEN_RUNNING,
-                           SHOWN_ON_CPU | DRAWN, old_tampi},
-    [CHANNEL_OLD_OPENMP] = {MODEL_OLD_OPENMP, 25, "mode", "OpenMP mode", WHEN_RUNNING,
-                            SHOWN_ON_CPU | DRAWN, old_openmp},
+const OvniChannel fixed_channels[FIXED_CHANNELS] = {
+    [CHANNEL_AFFINITY] = {.model = MODEL_OVNI,
+                          .number = 6,
+                          .view = "affinity",
+                          .title = "Thread: CPU affinity",
+                          .when = WHEN_ANY},
+    [CHANNEL_STATE] = {.model = MODEL_OVNI,
+                       .number = 4,
+                       .view = "state",
+                       .title = "Thread: thread state",
+                       .when = WHEN_ANY,
+                       .values = states},
+    [CHANNEL_RUNNING] = {.model = MODEL_OVNI,
+                         .number = 3,
+                         .view = "number-running-threads",
+                         .title = "Number of running threads",
+                         .flags = SHOWN_ON_CPU},
+    [CHANNEL_TID] = {.model = MODEL_OVNI,
+                     .number = 2,
+                     .view = "tid",
+                     .title = "Thread: TID",
+                     .when = WHEN_ACTIVE,
+                     .flags = SHOWN_ON_CPU},
+    [CHANNEL_PID] =
+        {.model = MODEL_OVNI, .number = 1, .view = "pid", .title = "PID", .flags = SHOWN_ON_CPU},
+    [CHANNEL_FLUSH] = {.model = MODEL_OVNI,
+                       .number = 7,
+                       .view = "flushing",
+                       .title = "Flushing ovni buffer",
+                       .when = WHEN_ANY,
+                       .flags = SHOWN_ON_CPU | DRAWN,
+                       .values = flush},
+    [CHANNEL_KERNEL] = {.model = MODEL_KERNEL,
+                        .number = 45,
+                        .view = "context-switch",
+                        .title = "Kernel context switch",
+                        .when = WHEN_ANY,
+                        .flags = SHOWN_ON_CPU | DRAWN,
+                        .values = kernel},
+    [CHANNEL_NOSV] = {.model = MODEL_NOSV,
+                      .number = 13,
+                      .view = "subsystem",
+                      .title = "nOS-V subsystem",
+                      .when = WHEN_ACTIVE,
+                      .flags = SUBSYSTEM | REPEATS,
+                      .values = nosv},
+    [CHANNEL_NOSV_TASK] = {.model = MODEL_NOSV,
+                           .number = 10,
+                           .view = "task-id",
+                           .title = "nOS-V task ID",
+                           .when = WHEN_RUNNING,
+                           .flags = SHOWN_ON_CPU},
+    [CHANNEL_NOSV_TYPE] = {.model = MODEL_NOSV,
+                           .number = 11,
+                           .view = "task-type",
+                           .title = "nOS-V task type",
+                           .when = WHEN_RUNNING,
+                           .flags = SHOWN_ON_CPU},
+    [CHANNEL_NOSV_APP] = {.model = MODEL_NOSV,
+                          .number = 12,
+                          .view = "task-appid",
+                          .title = "nOS-V task AppID",
+                          .when = WHEN_RUNNING,
+                          .flags = SHOWN_ON_CPU},
+    [CHANNEL_NOSV_RANK] = {.model = MODEL_NOSV,
+                           .number = 14,
+                           .view = "task-rank",
+                           .title = "nOS-V task MPI rank",
+                           .when = WHEN_RUNNING,
+                           .flags = SHOWN_ON_CPU},
+    [CHANNEL_NOSV_BODY] = {.model = MODEL_NOSV,
+                           .number = 15,
+                           .view = "body-id",
+                           .title = "nOS-V task body ID",
+                           .when = WHEN_RUNNING,
+                           .flags = SHOWN_ON_CPU},
+    [CHANNEL_NOSV_IDLE] = {.model = MODEL_NOSV,
+                           .number = 16,
+                           .view = "idle",
+                           .title = "nOS-V idle state",
+                           .when = WHEN_RUNNING,
+                           .flags = SHOWN_ON_CPU | IS_IDLE,
+                           .values = idle},
+    [CHANNEL_NANOS6] = {.model = MODEL_NANOS6,
+                        .number = 37,
+                        .view = "subsystem",
+                        .title = "Nanos6 subsystem",
+                        .when = WHEN_ACTIVE,
+                        .flags = SUBSYSTEM,
+                        .values = nanos6},
+    [CHANNEL_NANOS6_TASK] = {.model = MODEL_NANOS6,
+                             .number = 35,
+                             .view = "task-id",
+                             .title = "Nanos6 task ID",
+                             .when = WHEN_RUNNING,
+                             .flags = SHOWN_ON_CPU},
+    [CHANNEL_NANOS6_TYPE] = {.model = MODEL_NANOS6,
+                             .number = 36,
+                             .view = "task-type",
+                             .title = "Nanos6 task type",
+                             .when = WHEN_RUNNING,
+                             .flags = SHOWN_ON_CPU},
+    [CHANNEL_NANOS6_RANK] = {.model = MODEL_NANOS6,
+                             .number = 38,
+                             .view = "mpi-rank",
+                             .title = "Nanos6 task MPI rank",
+                             .when = WHEN_RUNNING,
+                             .flags = SHOWN_ON_CPU},
+    [CHANNEL_NANOS6_THREAD] = {.model = MODEL_NANOS6,
+                               .number = 39,
+                               .view = "thread-type",
+                               .title = "Nanos6 thread type",
+                               .when = WHEN_ANY,
+                               .flags = SHOWN_ON_CPU,
+                               .values = nanos6_threads},
+    [CHANNEL_NANOS6_IDLE] = {.model = MODEL_NANOS6,
+                             .number = 40,
+                             .view = "idle",
+                             .title = "Nanos6 idle state",
+                             .when = WHEN_RUNNING,
+                             .flags = SHOWN_ON_CPU | IS_IDLE,
+                             .values = idle},
+    [CHANNEL_OPENMP] = {.model = MODEL_OPENMP,
+                        .number = 50,
+                        .view = "subsystem",
+                        .title = "OpenMP subsystem",
+                        .when = WHEN_ACTIVE,
+                        .flags = SUBSYSTEM | REPEATS,
+                        .values = openmp},
+    [CHANNEL_OPENMP_LABEL] = {.model = MODEL_OPENMP,
+                              .number = 51,
+                              .view = "label",
+                              .title = "OpenMP label",
+                              .when = WHEN_ACTIVE,
+                              .flags = SHOWN_ON_CPU | DRAWN | REPEATS},
+    [CHANNEL_OPENMP_TASK] = {.model = MODEL_OPENMP,
+                             .number = 52,
+                             .view = "task-id",
+                             .title = "OpenMP task ID",
+                             .when = WHEN_ACTIVE,
+                             .flags = SHOWN_ON_CPU | REPEATS},
+    [CHANNEL_NODES] = {.model = MODEL_NODES,
+                       .number = 30,
+                       .view = "subsystem",
+                       .title = "NODES subsystem",
+                       .when = WHEN_ACTIVE,
+                       .flags = SUBSYSTEM,
+                       .values = nodes},
+    [CHANNEL_TAMPI] = {.model = MODEL_TAMPI,
+                       .number = 20,
+                       .view = "subsystem",
+                       .title = "TAMPI subsystem",
+                       .when = WHEN_ACTIVE,
+                       .flags = SUBSYSTEM,
+                       .values = tampi},
+    [CHANNEL_MPI] = {.model = MODEL_MPI,
+                     .number = 25,
+                     .view = "function",
+                     .title = "MPI function",
+                     .when = WHEN_RUNNING,
+                     .flags = SUBSYSTEM,
+                     .values = mpi},
+    [CHANNEL_OLD_TAMPI] = {.model = MODEL_OLD_TAMPI,
+                           .number = 20,
+                           .view = "mode",
+                           .title = "TAMPI mode",
+                           .when = WHEN_RUNNING,
+                           .flags = SHOWN_ON_CPU | DRAWN,
+                           .values = old_tampi},
+    [CHANNEL_OLD_OPENMP] = {.model = MODEL_OLD_OPENMP,
+                            .number = 25,
+                            .view = "mode",
+                            .title = "OpenMP mode",
+                            .when = WHEN_RUNNING,
+                            .flags = SHOWN_ON_CPU | DRAWN,
+                            .values = old_openmp},
 };

@@ -4,36 +4,27 @@
 
 enum { BUFFER_SIZE = 128 << 10, PAYLOAD_MAX = 8 * RECORD_MAX_WORDS, LINE_ROOM = 512 };
 
-/* A record has the event's letters as its value, and the size of its payload as its number. */
-typedef struct {
-    const System *system;
-    const ThreadFile *file;
-    uint32_t stream;
-    RunWriter *run_writer;
-} Listing;
-
-static void gather(void *data, size_t index)
+/* A raw record has the event's letters as its value, and the payload's size as its number. */
+void ovni_dump_read(const OvniRawStream *raw, RunWriter *records)
 {
-    const Listing *listing = (const Listing *)data + index;
-    int64_t shift = listing->file->process->loom->shift;
-    ObsCursor cursor;
-    obs_cursor_init(&cursor, &listing->file->obs, PART_ALL, BUFFER_SIZE);
-    while (obs_cursor_next(&cursor)) {
-        Payload payload = obs_cursor_payload(&cursor);
+    int64_t shift = raw->file->process->loom->shift;
+    OvniCursor cursor;
+    ovni_cursor_init(&cursor, &raw->file->stream, PART_ALL, BUFFER_SIZE);
+    while (ovni_cursor_next(&cursor)) {
+        OvniPayload payload = ovni_cursor_payload(&cursor);
         size_t size = MIN(payload.size, PAYLOAD_MAX);
-        Record *record = run_writer_append(listing->run_writer, record_words(size),
-                                           cursor.clock + shift, RECORD_RAW, listing->stream,
-                                           (uint32_t)rules_key(cursor.at + 1), (int64_t)size);
+        Record *record =
+            run_writer_append(records, record_words(size), cursor.clock + shift, RECORD_RAW,
+                              raw->number, (uint32_t)rules_key(cursor.at + 1), (int64_t)size);
         if (size > 0)
             memcpy(record->data, payload.bytes, size);
     }
-    obs_cursor_clear(&cursor);
-    run_writer_close(listing->run_writer);
-    diag_advance(listing->system->conversion->diag, listing->file->obs.count);
+    ovni_cursor_clear(&cursor);
+    diag_advance(raw->trace->context->diag, raw->file->stream.count);
 }
 
-/* Takes the field from the front of the payload. */
-static char *put_field(char *p, char kind, Payload *payload)
+/* Writes the field at the front of the payload, and advances the payload past it. */
+static char *put_payload_field(char *p, char kind, OvniPayload *payload)
 {
     size_t size = kind == 'i' || kind == 'u' ? 4 : kind == 'l' || kind == 'x' ? 8 : payload->size;
     const char *text = (const char *)payload->bytes;
@@ -54,12 +45,12 @@ static char *put_field(char *p, char kind, Payload *payload)
 }
 
 /* Older releases wrote fewer fields, and newer ones may write more. */
-static char *put_payload(char *p, const char *fields, Payload payload)
+static char *put_payload(char *p, const char *fields, OvniPayload payload)
 {
     while (*fields && payload.size >= (*fields == 's' ? 1 : strchr("iu", *fields) ? 4 : 8)) {
         size_t length = strcspn(fields, " ");
         p = put_char(put_bytes(put_char(p, '\t'), fields + 1, length - 1), '=');
-        p = put_field(p, *fields, &payload);
+        p = put_payload_field(p, *fields, &payload);
         fields += length + (fields[length] == ' ');
     }
     for (size_t i = 0; i < payload.size; i++)
@@ -71,12 +62,12 @@ static void format_event(const void *data, const Record *record, GString *out)
 {
     static const char *const verbs[] = {
         [ACTION_PUSH] = "\tenters=", [ACTION_POP] = "\tleaves=", [ACTION_SET] = "\tbecomes="};
-    const Listing *listing = data;
-    const Rules *rules = listing->system->rules;
-    const Rule *rule = &rules->all[rules->index[record->value]];
-    Payload payload = {.bytes = (const uint8_t *)record->data,
-                       .size = (size_t)record->number,
-                       .swapped = listing->file->obs.swapped};
+    const OvniRawStream *raw = data;
+    const OvniRules *rules = raw->trace->rules;
+    const OvniRule *rule = &rules->all[rules->index[record->value]];
+    OvniPayload payload = {.bytes = (const uint8_t *)record->data,
+                           .size = (size_t)record->number,
+                           .swapped = raw->file->stream.swapped};
     char *p = text_reserve(out, LINE_ROOM + 4 * payload.size);
     for (int shift = 2 * LETTER_BITS; shift >= 0; shift -= LETTER_BITS)
         p = put_char(p, (char)(record->value >> shift & LETTER_MASK));
@@ -87,24 +78,23 @@ static void format_event(const void *data, const Record *record, GString *out)
     text_commit(out, put_payload(p, rule->special ? rule->special->fields : "", payload));
 }
 
-void ovni_dump(const System *system, Dump *dump)
+OvniRawStream *ovni_dump_list(const OvniTrace *trace, ShardList *shards)
 {
-    Listing *listings = g_new(Listing, system->files->len);
+    const ReadContext *context = trace->context;
+    OvniRawStream *raw_streams = g_new(OvniRawStream, trace->files->len);
     size_t count = 0;
-    dump_keep(dump, listings, g_free);
-    dump_comment(dump, "ovni streams are LOOM.PID.TID");
-    for (guint i = 0; i < system->files->len; i++) {
-        const ThreadFile *file = system->files->pdata[i];
-        if (!dump_wants_thread(dump, file->tid))
+    raw_streams_comment(context->raw, "ovni streams are LOOM.PID.TID");
+    for (guint i = 0; i < trace->files->len; i++) {
+        const OvniThreadFile *file = trace->files->pdata[i];
+        if (!row_filter_keeps_thread(context->options, file->tid))
             continue;
         g_autofree char *name =
             g_strdup_printf("%s.%d.%d", file->process->loom->name, file->process->pid, file->tid);
-        listings[count] =
-            (Listing){.system = system,
-                      .file = file,
-                      .stream = dump_add_stream(dump, name, format_event, &listings[count]),
-                      .run_writer = sorter_add_run_writer(system->conversion->records)};
-        count++;
+        OvniRawStream *raw = &raw_streams[count++];
+        *raw = (OvniRawStream){.trace = trace,
+                               .file = file,
+                               .number = raw_streams_add(context->raw, name, format_event, raw)};
+        shard_list_add(shards, file->stream.count, 0);
     }
-    parallel_for(system->conversion->thread_pool, count, gather, listings);
+    return raw_streams;
 }

@@ -1,9 +1,9 @@
-/* Bob Jenkins' hash of 1996 (lookup2), with ovniemu's seed and its last touches. */
+/* Bob Jenkins' hash of 1996 (lookup2), with the seed and the final offset that ovniemu uses. */
 #include "read/ovni/hash.h"
 
 #include <string.h>
 
-enum { BLOCK = 12, TOUCH = 666, RESERVED = 1000 };
+enum { BLOCK = 12, OFFSET = 666, RESERVED = 1000 };
 
 static void mix(uint32_t words[3])
 {
@@ -22,15 +22,15 @@ uint32_t hash_of_label(const char *label)
     size_t whole = length - length % BLOCK;
     uint32_t words[] = {0x9e3779b9, 0x9e3779b9, 0xfeedbeef};
     for (size_t i = 0; i < length; i++) {
-        size_t place = i % BLOCK;
+        size_t position = i % BLOCK;
         /* In the last block, the low byte of the third word is for the length. */
-        place += i >= whole && place >= 8;
-        words[place / 4] += (uint32_t)bytes[i] << 8 * (place % 4);
-        if (i < whole && place == BLOCK - 1)
+        position += i >= whole && position >= 8;
+        words[position / 4] += (uint32_t)bytes[i] << 8 * (position % 4);
+        if (i < whole && position == BLOCK - 1)
             mix(words);
     }
     words[2] += (uint32_t)length;
     mix(words);
-    uint32_t number = (words[2] + TOUCH) & INT32_MAX;
+    uint32_t number = (words[2] + OFFSET) & INT32_MAX;
     return number < RESERVED ? number + RESERVED : number;
 }

@@ -1,11 +1,13 @@
-/* The five layouts on disk, and their JSON files.
+/* Reads the metadata of a stream from its path and its JSON files, in all five layouts.
  *
- * Before 1.11 a stream is loom.NAME/proc.PID/thread.TID, from 1.1 with the suffix .obs. Its process
- * has a metadata.json and, from 1.5, its thread a thread.TID.json. From 1.11 it is stream.obs, in
- * any folder, and stream.json holds all that there is to know. */
+ * Before 1.11 a stream is loom.NAME/proc.PID/thread.TID, from 1.1 with the suffix .obs. Its
+ * process has a metadata.json and, from 1.5, its thread has a thread.TID.json. From 1.11 it is
+ * stream.obs, in any directory, and stream.json holds all of its metadata. */
 #include <json.h>
 
-#include "read/ovni/system.h"
+#include "read/ovni/trace.h"
+#include "util/memory.h"
+#include "util/path.h"
 #include "util/text.h"
 
 enum { JSON_MAX = 64 << 20, VERSION_LATEST = 3 };
@@ -13,13 +15,13 @@ enum { JSON_MAX = 64 << 20, VERSION_LATEST = 3 };
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
 typedef struct {
-    System *system;
-    ThreadFile *file;
+    OvniTrace *trace;
+    OvniThreadFile *file;
     Location location;
-} Loader;
+} OvniMetadataLoader;
 
 #define DISAGREE(loader, what) \
-    diag_add((loader)->system->conversion->diag, DIAG_WARNING, &(loader)->location, \
+    diag_add((loader)->trace->context->diag, DIAG_WARNING, &(loader)->location, \
              "its metadata disagrees with an earlier stream's on " what ", and is overruled")
 
 static json_object *parse(const char *text, size_t length, const char **fault)
@@ -52,17 +54,16 @@ static const char *string(const json_object *object, const char *name)
     return json_object_get_string(member(object, name, json_type_string));
 }
 
-/* NULL unless `*state` becomes METADATA_READ. A corrupt file is reported here. Every valid one has
- * the member `key`. */
-static json_object *load(const Loader *loader, const char *name, const char *key,
-                         MetadataState *state)
+/* Loads the JSON file `name` beside the stream. Returns NULL unless `*state` becomes
+ * METADATA_READ. A file that is not JSON or lacks the member `key` is reported as corrupt. */
+static json_object *load(const OvniMetadataLoader *loader, const char *name, const char *key,
+                         OvniMetadataState *state)
 {
-    T2pConversion *conversion = loader->system->conversion;
+    ReadContext *context = loader->trace->context;
     g_autofree char *directory = g_path_get_dirname(loader->location.path);
     g_autofree char *path = g_build_filename(directory, name, NULL);
     size_t length;
-    g_autofree char *text =
-        source_load(path, JSON_MAX, &length, conversion->files, conversion->diag);
+    g_autofree char *text = source_load(path, JSON_MAX, &length, context->files, context->diag);
     *state = text ? METADATA_CORRUPT : METADATA_MISSING;
     if (!text)
         return NULL;
@@ -77,13 +78,13 @@ static json_object *load(const Loader *loader, const char *name, const char *key
                              : strlen(text) < length
                                  ? g_strdup("the file holds zero bytes instead of text")
                                  : g_strdup_printf("not valid JSON (%s)", fault);
-    diag_add(conversion->diag, DIAG_DAMAGE,
+    diag_add(context->diag, DIAG_DAMAGE,
              &(Location){.path = path, .order = loader->location.order, .offset = NO_OFFSET},
              "%s; the stream is read without this metadata", cause);
     return NULL;
 }
 
-static void load_cpus(const Loader *loader, const json_object *list)
+static void load_cpus(const OvniMetadataLoader *loader, const json_object *list)
 {
     GArray *cpus = loader->file->process->loom->cpus;
     for (size_t i = 0; list && i < json_object_array_length(list); i++) {
@@ -91,7 +92,7 @@ static void load_cpus(const Loader *loader, const json_object *list)
         int index = number(cpu, "index", CPUS_MAX);
         int id = number(cpu, "phyid", index);
         if (index >= CPUS_MAX) {
-            diag_add(loader->system->conversion->diag, DIAG_WARNING, &loader->location,
+            diag_add(loader->trace->context->diag, DIAG_WARNING, &loader->location,
                      "its metadata has a CPU without an index below %d, which is left out",
                      CPUS_MAX);
             continue;
@@ -106,44 +107,46 @@ static void load_cpus(const Loader *loader, const json_object *list)
     }
 }
 
-static void load_process(const Loader *loader, const json_object *facts, const char *cpus)
+static void load_process(const OvniMetadataLoader *loader, const json_object *object,
+                         const char *cpus)
 {
-    Process *process = loader->file->process;
-    int app = number(facts, "app_id", process->app);
-    int rank = number(facts, "rank", process->rank);
+    OvniProcess *process = loader->file->process;
+    int app = number(object, "app_id", process->app);
+    int rank = number(object, "rank", process->rank);
     process->app = process->app ? process->app : app;
     process->rank = process->rank != NO_RANK ? process->rank : rank;
-    process->rank_count = number(facts, "nranks", process->rank_count);
+    process->rank_count = number(object, "nranks", process->rank_count);
     if (app != process->app || rank != process->rank)
         DISAGREE(loader, "the application or rank");
-    load_cpus(loader, member(facts, cpus, json_type_array));
+    load_cpus(loader, member(object, cpus, json_type_array));
 }
 
-static void load_requirements(const Loader *loader, const json_object *required)
+static void load_requirements(const OvniMetadataLoader *loader, const json_object *required)
 {
-    for (ModelId id = 0; id < MODELS; id++) {
-        const char *version = string(required, models[id].name);
-        if (!version || !model_exists(id, loader->file->era))
+    for (OvniModelId id = 0; id < MODELS; id++) {
+        const char *needed = string(required, models[id].name);
+        if (!needed || !model_exists(id, loader->file->version))
             continue;
-        loader->system->models |= 1U << id;
-        if (g_ascii_strtoull(version, NULL, 10) > models[id].major)
-            diag_add(loader->system->conversion->diag, DIAG_WARNING, &loader->location,
-                     "it needs version %s of the %s model, and is read as version %u", version,
+        loader->trace->models |= 1U << id;
+        if (g_ascii_strtoull(needed, NULL, 10) > models[id].major)
+            diag_add(loader->trace->context->diag, DIAG_WARNING, &loader->location,
+                     "it needs version %s of the %s model, and is read as version %u", needed,
                      models[id].name, models[id].major);
     }
 }
 
-static void load_mark(const Loader *loader, Mark *mark, const json_object *definition)
+static void load_mark(const OvniMetadataLoader *loader, OvniMark *mark,
+                      const json_object *definition)
 {
     const char *raw = string(definition, "title");
     g_autofree char *title = raw ? text_clean(raw) : NULL;
     bool stacked = g_strcmp0(string(definition, "chan_type"), "stack") == 0;
     if (!mark->defined)
-        *mark =
-            (Mark){.title = g_strdup(title),
-                   .defined = true,
-                   .stacked = stacked,
-                   .labels = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
+        *mark = (OvniMark){.title = g_strdup(title),
+                           .defined = true,
+                           .stacked = stacked,
+                           .labels =
+                               g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free)};
     bool agrees = g_strcmp0(title, mark->title) == 0 && stacked == mark->stacked;
     json_object *labels = member(definition, "labels", json_type_object);
     json_object_iter label;
@@ -158,7 +161,7 @@ static void load_mark(const Loader *loader, Mark *mark, const json_object *defin
             const char *known = g_hash_table_lookup(mark->labels, &value);
             agrees &= !known || strcmp(known, name) == 0;
             if (!known)
-                g_hash_table_insert(mark->labels, g_memdup2(&value, sizeof value),
+                g_hash_table_insert(mark->labels, memory_copy(&value, sizeof value),
                                     g_steal_pointer(&name));
         }
     }
@@ -174,42 +177,42 @@ static const json_object *numbered(const json_object *object, unsigned index)
     return member(object, name, json_type_object);
 }
 
-static void load_nosv(const Loader *loader, const json_object *nosv)
+static void load_nosv(const OvniMetadataLoader *loader, const json_object *nosv)
 {
-    System *system = loader->system;
+    OvniTrace *trace = loader->trace;
     const json_object *able = member(nosv, "can_breakdown", json_type_boolean);
-    const Input **witness = able ? &system->no_breakdown : &system->doubtful_breakdown;
-    if (!*witness && !json_object_get_boolean(able))
-        *witness = loader->file->obs.source.input;
+    const Input **first_stream = able ? &trace->no_breakdown : &trace->doubtful_breakdown;
+    if (!*first_stream && !json_object_get_boolean(able))
+        *first_stream = loader->file->stream.source.input;
     const json_object *counters = member(nosv, "hwc", json_type_object);
     const char *name;
-    while (system->counters->len < COUNTERS_MAX &&
-           (name = string(numbered(counters, system->counters->len), "name")))
-        g_ptr_array_add(system->counters, text_clean(name));
+    while (trace->counters->len < COUNTERS_MAX &&
+           (name = string(numbered(counters, trace->counters->len), "name")))
+        g_ptr_array_add(trace->counters, text_clean(name));
 }
 
-static void load_thread(const Loader *loader, const json_object *root)
+static void load_thread(const OvniMetadataLoader *loader, const json_object *root)
 {
-    System *system = loader->system;
+    OvniTrace *trace = loader->trace;
     const json_object *ovni = member(root, "ovni", json_type_object);
     const char *library = string(member(ovni, "lib", json_type_object), "version");
-    if (library && !system->library)
-        system->library = text_clean(library);
-    if (library && loader->file->era == ERA_1_5 && strverscmp(library, "1.7") >= 0)
-        loader->file->era = ERA_1_7;
+    if (library && !trace->library)
+        trace->library = text_clean(library);
+    if (library && loader->file->version == OVNI_VERSION_1_5 && strverscmp(library, "1.7") >= 0)
+        loader->file->version = OVNI_VERSION_1_7;
     loader->file->finished = number(ovni, "finished", 0) == 1;
     const json_object *required = member(ovni, "require", json_type_object);
-    system->models_unstated |= !required;
+    trace->models_unstated |= !required;
     load_requirements(loader, required);
     const json_object *marks = member(ovni, "mark", json_type_object);
     for (unsigned type = 0; marks && type < MARK_TYPES; type++)
         if (numbered(marks, type))
-            load_mark(loader, &system->marks[type], numbered(marks, type));
+            load_mark(loader, &trace->marks[type], numbered(marks, type));
     load_nosv(loader, member(root, "nosv", json_type_object));
 }
 
 /* What follows `prefix` in the last part of the path that starts so, or "". */
-static const char *path_tells(char **parts, const char *prefix)
+static const char *path_suffix(char **parts, const char *prefix)
 {
     const char *rest = "";
     for (; *parts; parts++)
@@ -219,36 +222,39 @@ static const char *path_tells(char **parts, const char *prefix)
 
 static int path_number(char **parts, const char *prefix)
 {
-    return (int)MIN(g_ascii_strtoull(path_tells(parts, prefix), NULL, 10), G_MAXINT);
+    return (int)MIN(g_ascii_strtoull(path_suffix(parts, prefix), NULL, 10), G_MAXINT);
 }
 
 /* For a stream whose name starts with "thread.", as before 1.11. */
-static Era era_by_name(const ThreadFile *file, const char *name)
+static OvniVersion version_by_name(const OvniThreadFile *file, const char *name)
 {
     if (strstr(name, ".obs"))
-        return file->metadata == METADATA_MISSING ? ERA_1_1 : ERA_1_5;
-    return file->obs.has_header ? ERA_1_0 : file->obs.headless ? ERA_2021 : ERA_UNKNOWN;
+        return file->metadata == METADATA_MISSING ? OVNI_VERSION_1_1 : OVNI_VERSION_1_5;
+    return file->stream.has_header ? OVNI_VERSION_1_0
+           : file->stream.headless ? OVNI_VERSION_2021
+                                   : OVNI_VERSION_UNKNOWN;
 }
 
 /* The first stream of a process loads its metadata.json. */
-static void load_old_process(const Loader *loader)
+static void load_old_process(const OvniMetadataLoader *loader)
 {
-    ThreadFile *file = loader->file;
-    Process *process = file->process;
+    OvniThreadFile *file = loader->file;
+    OvniProcess *process = file->process;
     if (process->files->len == 0) {
         g_autoptr(json_object) root = load(loader, "metadata.json", "app_id", &process->metadata);
-        process->version = number(root, "version", 0);
+        process->metadata_version = number(root, "version", 0);
         load_process(loader, root, "cpus");
     }
-    if (file->era == ERA_1_1 && process->version > 1)
-        file->era = ERA_1_5;
+    if (file->version == OVNI_VERSION_1_1 && process->metadata_version > 1)
+        file->version = OVNI_VERSION_1_5;
 }
 
-bool metadata_load(System *system, ThreadFile *file)
+bool metadata_load(OvniTrace *trace, OvniThreadFile *file)
 {
-    const Input *input = file->obs.source.input;
-    Loader loader = {.system = system, .file = file, .location = input_location(input, NO_OFFSET)};
-    g_autofree char *whole = g_canonicalize_filename(input->path, NULL);
+    const Input *input = file->stream.source.input;
+    OvniMetadataLoader loader = {
+        .trace = trace, .file = file, .location = input_location(input, NO_OFFSET)};
+    g_autofree char *whole = path_normalize(input->path, NULL);
     g_auto(GStrv) parts = g_strsplit(whole, "/", 0);
     const char *name = strrchr(whole, '/') + 1;
     file->tid = path_number(parts, "thread.");
@@ -256,12 +262,12 @@ bool metadata_load(System *system, ThreadFile *file)
     g_autofree char *own =
         old ? g_strdup_printf("thread.%d.json", file->tid) : g_strdup("stream.json");
     g_autoptr(json_object) root = load(&loader, own, "ovni", &file->metadata);
-    file->era = old                                            ? era_by_name(file, name)
-                : root || g_str_has_prefix(name, "stream.obs") ? ERA_1_11
-                : file->obs.headless                           ? ERA_2021
-                                                               : ERA_UNKNOWN;
+    file->version = old                                            ? version_by_name(file, name)
+                    : root || g_str_has_prefix(name, "stream.obs") ? OVNI_VERSION_1_11
+                    : file->stream.headless                        ? OVNI_VERSION_2021
+                                                                   : OVNI_VERSION_UNKNOWN;
     if (number(root, "version", 0) > VERSION_LATEST)
-        diag_add(system->conversion->diag, DIAG_WARNING, &loader.location,
+        diag_add(trace->context->diag, DIAG_WARNING, &loader.location,
                  "its metadata has version %d, and is read as version %d",
                  number(root, "version", 0), VERSION_LATEST);
 
@@ -270,8 +276,8 @@ bool metadata_load(System *system, ThreadFile *file)
         return false;
     const char *loom = string(ovni, "loom");
     file->tid = number(ovni, "tid", file->tid);
-    file->process = system_process(system, loom ? loom : path_tells(parts, "loom."),
-                                   number(ovni, "pid", path_number(parts, "proc.")), input);
+    file->process = ovni_trace_process(trace, loom ? loom : path_suffix(parts, "loom."),
+                                       number(ovni, "pid", path_number(parts, "proc.")), input);
     load_thread(&loader, root);
     load_process(&loader, ovni, "loom_cpus");
     if (old)

@@ -1,7 +1,7 @@
-/* The models, and those of their events that channels.c does not give. */
+/* The models, and their events that are not in the tables of channels.c. */
 #include "read/ovni/models.h"
 
-static const Special ovni[] = {
+static const OvniSpecialEvent ovni[] = {
     {"Hx", ACTION_EXECUTE, 0, 4, "thread starts", "icpu icreator xtag"},
     {"He", ACTION_BECOME, THREAD_DEAD, 0, "thread ends", ""},
     {"Hp", ACTION_BECOME, THREAD_PAUSED, 0, "thread pauses", ""},
@@ -22,7 +22,7 @@ static const Special ovni[] = {
     {0},
 };
 
-static const Special nosv[] = {
+static const OvniSpecialEvent nosv[] = {
     {"Yc", ACTION_TYPE, 0, 4, "new task type", "utype slabel"},
     {"Tc", ACTION_CREATE, false, 8, "new task", "utask utype"},
     {"TC", ACTION_CREATE, true, 8, "new parallel task", "utask utype"},
@@ -39,7 +39,7 @@ static const Special nosv[] = {
     {0},
 };
 
-static const Special nanos6[] = {
+static const OvniSpecialEvent nanos6[] = {
     {"Yc", ACTION_TYPE, 0, 4, "new task type", "utype slabel"},
     {"Tc", ACTION_CREATE, false, 8, "new task", "utask utype"},
     {"Tx", ACTION_RUN, 0, 4, "task starts", "utask"},
@@ -56,7 +56,7 @@ static const Special nanos6[] = {
     {0},
 };
 
-static const Special openmp[] = {
+static const OvniSpecialEvent openmp[] = {
     {"Oc", ACTION_TYPE, 0, 4, "new label", "utype slabel"},
     {"Pc", ACTION_CREATE, false, 8, "new task", "utask utype"},
     {"Px", ACTION_RUN, 0, 4, "task starts", "utask"},
@@ -68,7 +68,7 @@ static const Special openmp[] = {
     {0},
 };
 
-const Model models[MODELS] = {
+const OvniModel models[MODELS] = {
     [MODEL_NOSV] =
         {.name = "nosv", .letter = 'V', .major = 2, .when = WHEN_ACTIVE, .specials = nosv},
     [MODEL_NANOS6] = {.name = "nanos6",
@@ -88,25 +88,25 @@ const Model models[MODELS] = {
                      .letter = 'T',
                      .major = 1,
                      .when = WHEN_RUNNING | WHEN_OUT,
-                     .from = ERA_1_1},
+                     .from = OVNI_VERSION_1_1},
     [MODEL_MPI] = {.name = "mpi",
                    .letter = 'M',
                    .major = 1,
                    .when = WHEN_RUNNING | WHEN_OUT,
-                   .from = ERA_1_1},
+                   .from = OVNI_VERSION_1_1},
     [MODEL_OLD_TAMPI] = {.name = "tampi",
                          .letter = 'T',
                          .major = 1,
                          .when = WHEN_ANY | WHEN_OUT,
-                         .before = ERA_1_1},
+                         .before = OVNI_VERSION_1_1},
     [MODEL_OLD_OPENMP] = {.name = "openmp",
                           .letter = 'M',
                           .major = 1,
                           .when = WHEN_ANY | WHEN_OUT,
-                          .before = ERA_1_1},
+                          .before = OVNI_VERSION_1_1},
 };
 
-const Tasking taskings[TASK_MODELS] = {
+const OvniTaskModel ovni_task_models[TASK_MODELS] = {
     [MODEL_NOSV] = {.task = CHANNEL_NOSV_TASK,
                     .type = CHANNEL_NOSV_TYPE,
                     .app = CHANNEL_NOSV_APP,

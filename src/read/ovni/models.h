@@ -1,13 +1,22 @@
-/* What ovni's events mean, as tables. A model is the events of one runtime, and writes channels:
- * values or stacks that each thread has, and that a CPU shows while it runs the thread. The numbers
- * and labels are ovniemu's, on which users' views depend. */
+/* What ovni's events mean, as constant tables that any thread may read. A model is the set of
+ * events of one runtime. Its events write channels: values or stacks that each thread has, and
+ * that a CPU shows while it runs the thread. The numbers and labels are ovniemu's, on which
+ * users' views depend. */
 #ifndef READ_OVNI_MODELS_H
 #define READ_OVNI_MODELS_H
 
 #include "model/schema.h"
 
-/* The releases from which the layout, or the meaning of an event, is new. */
-typedef enum { ERA_UNKNOWN, ERA_2021, ERA_1_0, ERA_1_1, ERA_1_5, ERA_1_7, ERA_1_11 } Era;
+/* The releases of ovni that changed the layout of a trace or the meaning of an event. */
+typedef enum {
+    OVNI_VERSION_UNKNOWN,
+    OVNI_VERSION_2021,
+    OVNI_VERSION_1_0,
+    OVNI_VERSION_1_1,
+    OVNI_VERSION_1_5,
+    OVNI_VERSION_1_7,
+    OVNI_VERSION_1_11
+} OvniVersion;
 
 typedef enum {
     THREAD_UNKNOWN,
@@ -17,7 +26,7 @@ typedef enum {
     THREAD_COOLING,
     THREAD_WARMING,
     THREAD_STATES
-} ThreadState;
+} OvniThreadState;
 
 /* Sets of thread states, with a further bit for a thread that the kernel has switched out. */
 enum {
@@ -28,7 +37,7 @@ enum {
     WHEN_OUT = 1 << THREAD_STATES
 };
 
-/* Those with tasks come first. */
+/* The models that have tasks come first. */
 typedef enum {
     MODEL_NOSV,
     MODEL_NANOS6,
@@ -42,7 +51,7 @@ typedef enum {
     MODEL_OLD_TAMPI,
     MODEL_OLD_OPENMP,
     MODELS
-} ModelId;
+} OvniModelId;
 
 typedef enum {
     CHANNEL_NONE,
@@ -75,7 +84,7 @@ typedef enum {
     CHANNEL_OLD_TAMPI,
     CHANNEL_OLD_OPENMP,
     FIXED_CHANNELS /* a trace's marks and counters follow */
-} ChannelId;
+} OvniChannelId;
 
 enum { NO_SUBSYSTEM = 2, PROGRESSING = 100, RESTING = 101 };
 
@@ -86,8 +95,8 @@ typedef struct {
     uint8_t value;
     Activity activity;
     const char *label;
-    Era before; /* if not 0, its events mean this only before that era */
-} Meaning;
+    OvniVersion before; /* if not 0, its events mean this only before that version */
+} OvniChannelValue;
 
 enum {
     SHOWN_ON_CPU = 1,
@@ -99,14 +108,14 @@ enum {
 };
 
 typedef struct {
-    ModelId model;
+    OvniModelId model;
     uint32_t number;
-    const char *view; /* below the model's folder */
+    const char *view; /* the view's name in the model's directory */
     const char *title;
     unsigned when; /* the states in which a thread's row shows it */
     unsigned flags;
-    const Meaning *meanings; /* end with a NULL label */
-} Channel;
+    const OvniChannelValue *values; /* the last has a NULL label */
+} OvniChannel;
 
 typedef enum {
     ACTION_UNKNOWN,
@@ -128,44 +137,46 @@ typedef enum {
     ACTION_PAUSE,
     ACTION_RESUME,
     ACTION_SHARE /* OpenMP's worksharing; the argument is ACTION_PUSH or ACTION_POP */
-} Action;
+} OvniAction;
 
-/* An event that does more, or less, than push or pop a constant. */
+/* An event that does something other than push, pop or set a constant. */
 typedef struct {
     const char *events; /* a category and a letter, or the category alone for any letter */
-    Action action;
+    OvniAction action;
     uint8_t argument;
     uint8_t min; /* bytes of payload */
     const char *text;
     /* For --dump: names, each after a letter for its kind. i and u are 32-bit numbers, l and x
      * 64-bit ones, L any count of those, and s is text. */
     const char *fields;
-} Special;
+} OvniSpecialEvent;
 
+/* The channels and the rules of a model that has tasks. */
 typedef struct {
-    ChannelId task, type, app, rank, body, subsystem, idle;
+    OvniChannelId task, type, app, rank, body, subsystem, idle;
     uint8_t in_body; /* the subsystem of a task's body; 0 if the task channels are stacks */
     bool runs_again, nests_unpaused;
     uint32_t breakdown;
     const char *breakdown_row_set, *breakdown_title;
-} Tasking;
+} OvniTaskModel;
 
 typedef struct {
     const char *name;
     char letter;
     unsigned major;
     unsigned when; /* the states in which a thread may emit its events */
-    Era from, before;
-    const Special *specials; /* end with NULL events */
-} Model;
+    OvniVersion from, before;
+    const OvniSpecialEvent *specials; /* the last has NULL events */
+} OvniModel;
 
-extern const Model models[MODELS];
-extern const Tasking taskings[TASK_MODELS];
-extern const Channel fixed_channels[FIXED_CHANNELS];
+extern const OvniModel models[MODELS];
+extern const OvniTaskModel ovni_task_models[TASK_MODELS];
+extern const OvniChannel fixed_channels[FIXED_CHANNELS];
 
-static inline bool model_exists(ModelId model, Era era)
+static inline bool model_exists(OvniModelId model, OvniVersion version)
 {
-    return era >= models[model].from && (!models[model].before || era < models[model].before);
+    return version >= models[model].from &&
+           (!models[model].before || version < models[model].before);
 }
 
 #endif

@@ -1,132 +1,212 @@
-/* ovni traces: see docs/ovni.md. */
+/* The reader of ovni traces: see docs/ovni.md. `open` loads the metadata and prescans the
+ * streams (trace.h). Each loom is then a shard, whose events an interpreter applies
+ * (interpreter.h). */
 #include "read/reader.h"
 
-#include "driver/shards.h"
 #include "read/ovni/breakdown.h"
 #include "read/ovni/dump.h"
 
-/* What the buffers of all streams may take, and the bounds for one. */
+/* The total size of the buffers of all streams, and the bounds for one buffer. */
 enum { BUFFERS = 16 << 20, BUFFER_MIN = 2 << 10, BUFFER_MAX = 128 << 10 };
 
-static bool is_in(const uint8_t *head, size_t length, const char *text)
+static bool contains(const uint8_t *head, size_t length, const char *text)
 {
     return memmem(head, length, text, strlen(text)) != NULL;
 }
 
 static bool is_stream(const uint8_t *head, size_t length)
 {
-    return obs_has_header(head, length, false) || obs_has_header(head, length, true) ||
-           obs_is_headless(head, length);
+    return ovni_stream_has_header(head, length, false) ||
+           ovni_stream_has_header(head, length, true) || ovni_stream_is_headless(head, length);
 }
 
 /* The earliest metadata has no version. */
 static bool is_metadata(const uint8_t *head, size_t length)
 {
-    if (is_in(head, MIN(length, 32), "\"version\""))
-        return is_in(head, length, "\"ovni\"") || is_in(head, length, "\"app_id\"");
-    return is_in(head, MIN(length, 32), "\"app_id\"") &&
-           (is_in(head, length, "\"nranks\"") || is_in(head, length, "\"phyid\""));
+    if (contains(head, MIN(length, 32), "\"version\""))
+        return contains(head, length, "\"ovni\"") || contains(head, length, "\"app_id\"");
+    return contains(head, MIN(length, 32), "\"app_id\"") &&
+           (contains(head, length, "\"nranks\"") || contains(head, length, "\"phyid\""));
 }
 
-/* Metadata is found by its place beside a stream. It is recognised so that a missing stream shows,
- * and so that no output replaces it. */
-static bool recognises(const uint8_t *head, size_t length)
+/* Metadata is loaded through its stream's path. It is also recognised here, so that a missing
+ * stream is noticed and so that no output overwrites the metadata. */
+static ProbeScore probe(const uint8_t *head, size_t length)
 {
-    return is_stream(head, length) || (length > 0 && *head == '{' && is_metadata(head, length));
+    bool known =
+        is_stream(head, length) || (length > 0 && *head == '{' && is_metadata(head, length));
+    return known ? PROBE_CERTAIN : PROBE_NO;
+}
+
+/* The breakdown sorts the CPUs of all looms together. */
+static bool needs_one_process(const T2pOptions *options)
+{
+    return options->breakdown;
 }
 
 #ifdef HAVE_JSON_C
-static void describe(const System *system)
+typedef struct {
+    OvniTrace *trace;
+    Location location; /* for warnings about the whole trace */
+    /* From list_shards: */
+    OvniTypes *types;
+    OvniInterpreter *interpreters; /* one for each loom */
+    OvniBreakdowns *breakdowns;    /* may be NULL */
+    /* From list_raw_shards: */
+    OvniRawStream *raw_streams;
+} OvniReader;
+
+static void describe(const OvniTrace *trace)
 {
-    static const char *const eras[] = {[ERA_UNKNOWN] = "of an unknown release, read as 1.14",
-                                       [ERA_2021] = "from before its first release",
-                                       [ERA_1_0] = "1.0",
-                                       [ERA_1_1] = "1.1 to 1.4",
-                                       [ERA_1_5] = "1.5 to 1.10",
-                                       [ERA_1_7] = "1.7 to 1.10",
-                                       [ERA_1_11] = "1.11 or later"};
-    Diagnostics *diag = system->conversion->diag;
+    static const char *const versions[] = {[OVNI_VERSION_UNKNOWN] =
+                                               "of an unknown release, read as 1.14",
+                                           [OVNI_VERSION_2021] = "from before its first release",
+                                           [OVNI_VERSION_1_0] = "1.0",
+                                           [OVNI_VERSION_1_1] = "1.1 to 1.4",
+                                           [OVNI_VERSION_1_5] = "1.5 to 1.10",
+                                           [OVNI_VERSION_1_7] = "1.7 to 1.10",
+                                           [OVNI_VERSION_1_11] = "1.11 or later"};
+    Diagnostics *diag = trace->context->diag;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (ModelId id = 0; id < MODELS; id++)
-        if (system->models & 1U << id)
+    for (OvniModelId id = 0; id < MODELS; id++)
+        if (trace->models & 1U << id)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", models[id].name);
-    Era era = system->era_known ? system->era : ERA_UNKNOWN;
-    diag_add_info(diag, "Format", "ovni %s", system->library ? system->library : eras[era]);
+    OvniVersion version = trace->version_known ? trace->version : OVNI_VERSION_UNKNOWN;
+    diag_add_info(diag, "Format", "ovni %s", trace->library ? trace->library : versions[version]);
     diag_add_info(diag, "Models", "%s", names->str);
-    diag_add_info(diag, "Looms", "%u", system->looms->len);
-    diag_add_info(diag, "Streams", "%u", system->files->len);
-    StalledRun run = {
-        .location = input_location(((const Loom *)system->looms->pdata[0])->input, NO_OFFSET),
-        .duration = system->duration,
-        .buffers = system->files->len,
-        .advice = "record fewer events, or set OVNI_TMPDIR to a fast local directory"};
-    stalls_report(&system->flushes, &run, diag);
+    diag_add_info(diag, "Looms", "%u", trace->looms->len);
+    diag_add_info(diag, "Streams", "%u", trace->files->len);
 }
 
-static void replay_loom(void *data, size_t index)
+static void *open_trace(ReadContext *context, const GPtrArray *inputs, int64_t *first_time)
 {
-    Replay *replay = (Replay *)data + index;
-    const System *system = replay->catalogue->system;
-    size_t at_once = MIN(thread_pool_size(system->conversion->thread_pool), system->looms->len);
-    replay_run(replay, CLAMP(BUFFERS / at_once / replay->thread_count, BUFFER_MIN, BUFFER_MAX));
+    OvniTrace *trace = ovni_trace_new(context, inputs);
+    if (!trace)
+        return NULL;
+    if (!context->raw)
+        describe(trace);
+    *first_time = trace->first_time;
+    OvniReader *reader = g_new(OvniReader, 1);
+    *reader = (OvniReader){.trace = trace, .location = input_location(inputs->pdata[0], NO_OFFSET)};
+    return reader;
 }
 
-static void read_trace(T2pConversion *conversion, const GPtrArray *inputs)
+static void list_shards(void *self, int64_t origin, ShardList *shards)
 {
-    g_autoptr(System) system = system_new(conversion, inputs);
-    if (!system)
-        return;
-    describe(system);
-    g_autoptr(Catalogue) catalogue = catalogue_new(system);
-    g_autofree Replay *replays = g_new(Replay, system->looms->len);
-    Breakdowns *breakdowns = breakdowns_new(catalogue);
-    g_autofree unsigned *owners = g_new(unsigned, system->looms->len);
-    int64_t cpu_rows = 0;
-    for (guint i = 0; i < system->looms->len; i++) {
-        replay_init(&replays[i], catalogue, i, &cpu_rows);
-        if (breakdowns)
-            breakdowns_attach(breakdowns, &replays[i]);
-        owners[i] = replays[i].loom->owner;
-        if (owners[i] != conversion->comm->rank)
-            replay_clear(&replays[i]);
+    OvniReader *reader = self;
+    OvniTrace *trace = reader->trace;
+    ovni_trace_set_origin(trace, origin);
+    reader->types = ovni_types_new(trace);
+    reader->breakdowns = breakdowns_new(reader->types);
+    reader->interpreters = g_new(OvniInterpreter, trace->looms->len);
+    OvniRowCounts counts = {0};
+    for (guint i = 0; i < trace->looms->len; i++) {
+        const OvniLoom *loom = trace->looms->pdata[i];
+        ovni_interpreter_init(&reader->interpreters[i], reader->types, i, &counts);
+        if (reader->breakdowns)
+            breakdowns_attach(reader->breakdowns, &reader->interpreters[i]);
+        shard_list_add(shards, loom->events, loom->group);
     }
-    diag_step(conversion->diag, "reading", diag_count_events(conversion->diag, 0));
-    shards_run_assigned(conversion,
-                        &(Shards){.count = system->looms->len, .data = replays, .run = replay_loom},
-                        owners);
-    Location location = input_location(inputs->pdata[0], NO_OFFSET);
-    for (ModelId model = 0; model < TASK_MODELS; model++)
-        catalogue_check_numbers(catalogue, model, &location);
-    if (breakdowns)
-        breakdowns_finish(breakdowns);
+    if (trace->context->wants_tasks && counts.task_scopes > TASK_SCOPES_PER_READER)
+        diag_fail(trace->context->diag, T2P_ERROR_FAILED,
+                  "%s: tasks can be analysed for at most %d processes", reader->location.path,
+                  TASK_SCOPES_PER_READER / TASK_MODELS);
 }
 
-static void dump_trace(T2pConversion *conversion, const GPtrArray *inputs, Dump *dump)
+static int64_t read_shard(void *self, Shard *shard)
 {
-    System *system = system_new(conversion, inputs);
-    if (!system)
-        return;
-    dump_keep(dump, system, (GDestroyNotify)system_free);
-    diag_step(conversion->diag, "reading", diag_count_events(conversion->diag, 0));
-    ovni_dump(system, dump);
+    const OvniReader *reader = self;
+    const OvniTrace *trace = reader->trace;
+    OvniInterpreter *interpreter = &reader->interpreters[shard->index];
+    size_t at_once = MIN(thread_pool_size(trace->context->thread_pool), trace->looms->len);
+    ovni_interpreter_run(
+        interpreter, &shard->emitter,
+        CLAMP(BUFFERS / at_once / interpreter->thread_count, BUFFER_MIN, BUFFER_MAX));
+    /* These come from the prescan, so they are complete even if the shard has stopped early. */
+    shard->result.events = interpreter->loom->events;
+    shard->result.stalls = interpreter->loom->flushes;
+    ovni_interpreter_clear(interpreter);
+    return trace->duration;
 }
 
+static void finish_trace(void *self, ReadFinish *finish)
+{
+    const OvniReader *reader = self;
+    const OvniTrace *trace = reader->trace;
+    StalledRun run = {
+        .location = input_location(((const OvniLoom *)trace->looms->pdata[0])->input, NO_OFFSET),
+        .duration = trace->duration,
+        .buffers = trace->files->len,
+        .advice = "record fewer events, or set OVNI_TMPDIR to a fast local directory"};
+    stalls_report(&finish->stalls, &run, trace->context->diag);
+    for (OvniModelId model = 0; model < TASK_MODELS; model++)
+        ovni_types_check_numbers(reader->types, model, &reader->location);
+    finish->emitter.location = &reader->location;
+    if (reader->breakdowns)
+        breakdowns_finish(reader->breakdowns, &finish->emitter);
+}
+
+static void list_raw_shards(void *self, int64_t origin, ShardList *shards)
+{
+    OvniReader *reader = self;
+    ovni_trace_set_origin(reader->trace, origin);
+    reader->raw_streams = ovni_dump_list(reader->trace, shards);
+}
+
+static void read_raw_shard(void *self, size_t index, RunWriter *records)
+{
+    ovni_dump_read(&((const OvniReader *)self)->raw_streams[index], records);
+}
+
+static void close_trace(void *self)
+{
+    OvniReader *reader = self;
+    for (guint i = 0; reader->interpreters && i < reader->trace->looms->len; i++)
+        ovni_interpreter_clear(&reader->interpreters[i]);
+    g_free(reader->interpreters);
+    g_free(reader->raw_streams);
+    g_clear_pointer(&reader->breakdowns, breakdowns_free);
+    g_clear_pointer(&reader->types, ovni_types_free);
+    ovni_trace_free(reader->trace);
+    g_free(reader);
+}
 #endif
+
+static const FormatOption format_options[] = {
+    {.spelling = {.name = "clock-offsets",
+                  .value_name = "FILE",
+                  .help = "ovni: the table that ovnisync wrote"},
+     .kind = OPTION_TEXT,
+     .member = OPTION_MEMBER(clock_offsets)},
+    {.spelling = {.name = "breakdown", .help = "ovni: add the breakdown view"},
+     .kind = OPTION_SWITCH,
+     .member = OPTION_MEMBER(breakdown)},
+    {.spelling = {.name = "all-models", .help = "ovni: turn on the models that no thread asks for"},
+     .kind = OPTION_SWITCH,
+     .member = OPTION_MEMBER(all_models)},
+    {.spelling = {.name = NULL}},
+};
 
 #define THREAD_NAME "(loom\\.[^/]+/)?(proc\\.[0-9]+/)?thread\\.[0-9]+"
 
 const Reader ovni_reader = {
     .name = "ovni",
     .description = "ovni traces, from 2021 to 1.14",
-    .recognises = recognises,
+    .options = format_options,
+    .needs_one_process = needs_one_process,
+    .probe = probe,
     .names = {.members = THREAD_NAME "(\\.obs|/stream\\.obs)?",
               .side_files = THREAD_NAME "(\\.json|/stream\\.json)|proc\\.[0-9]+/metadata\\.json",
               .identify = true,
               .resynchronises = true},
 #ifdef HAVE_JSON_C
-    .read = read_trace,
-    .dump = dump_trace,
-    .distributed = true,
+    .open = open_trace,
+    .list_shards = list_shards,
+    .read_shard = read_shard,
+    .finish = finish_trace,
+    .list_raw_shards = list_raw_shards,
+    .read_raw_shard = read_raw_shard,
+    .close = close_trace,
 #else
     .lacks = "json-c",
 #endif

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-bool slot_deepen(Replay *replay, Slot *slot)
+bool slot_grow(OvniInterpreter *interpreter, OvniSlot *slot)
 {
     if (slot->depth == DEPTH_MAX) {
-        const Location *location = replay_location(replay);
-        diag_fail(replay->emitter.schema->diag, T2P_ERROR_FAILED,
+        const Location *location = ovni_interpreter_location(interpreter);
+        diag_fail(interpreter->emitter->schema->diag, T2P_ERROR_FAILED,
                   "%s: byte %" PRId64 ": states are nested more than %d deep, the limit",
                   location->path, location->offset, DEPTH_MAX);
         return false;
@@ -16,19 +16,19 @@ bool slot_deepen(Replay *replay, Slot *slot)
     return true;
 }
 
-/* Pops what covers `value`. Returns false if that is not on the stack. */
-bool slot_unwind(Replay *replay, Thread *thread, unsigned channel, int64_t value)
+/* Pops the values above `value`. Returns false if `value` is not on the stack. */
+bool slot_unwind(OvniInterpreter *interpreter, OvniThread *thread, unsigned channel, int64_t value)
 {
-    const Slot *slot = &thread->slots[channel];
+    const OvniSlot *slot = &thread->slots[channel];
     uint32_t depth = slot->depth;
     while (depth > 1 && slot->below[depth - 1] != value)
         depth--;
     if (depth <= 1) {
-        BREACH(replay, "it ends what never began, and is left out");
+        WARN_RULE(interpreter, "it ends what never began, and is left out");
         return false;
     }
-    BREACH(replay, "it ends what is not innermost; the rest is ended with it");
+    WARN_RULE(interpreter, "it ends what is not innermost; the rest is ended with it");
     while (slot->depth >= depth)
-        slot_pop_top(replay, thread, channel);
+        slot_pop_top(interpreter, thread, channel);
     return true;
 }

@@ -1,68 +1,71 @@
-/* Writes the channels of a thread, which its row shows in some states and its CPU's row while it
- * runs there alone. */
+/* Writes the channels of a thread. The thread's row shows a channel in certain thread states,
+ * and a CPU's row shows it while the thread is the only one running there. Only the loom's shard
+ * may call these functions. */
 #ifndef READ_OVNI_SLOTS_H
 #define READ_OVNI_SLOTS_H
 
-#include "read/ovni/replay.h"
+#include "read/ovni/interpreter.h"
 
-/* The slow paths of what follows. */
-bool slot_deepen(Replay *replay, Slot *slot);
-bool slot_unwind(Replay *replay, Thread *thread, unsigned channel, int64_t value);
+/* The slow paths of the inline functions below. */
+bool slot_grow(OvniInterpreter *interpreter, OvniSlot *slot);
+bool slot_unwind(OvniInterpreter *interpreter, OvniThread *thread, unsigned channel, int64_t value);
 
-static inline Track *slot_track(Replay *replay, Thread *thread, unsigned channel)
+static inline Track *slot_track(OvniInterpreter *interpreter, OvniThread *thread, unsigned channel)
 {
-    return replay_track(replay, &thread->slots[channel].track, thread->container,
-                        replay->shown[channel].on_thread);
+    return schema_lazy_track(interpreter->emitter->schema, &thread->slots[channel].track,
+                             thread->container, interpreter->channel_info[channel].on_thread);
 }
 
-static inline Track *cpu_track(Replay *replay, Cpu *cpu, unsigned channel)
+static inline Track *cpu_track(OvniInterpreter *interpreter, OvniCpu *cpu, unsigned channel)
 {
-    return replay_track(replay, &cpu->tracks[channel], cpu->container,
-                        replay->shown[channel].on_cpu);
+    return schema_lazy_track(interpreter->emitter->schema, &cpu->tracks[channel], cpu->container,
+                             interpreter->channel_info[channel].on_cpu);
 }
 
-__attribute__((always_inline)) static inline void slot_write(Replay *replay, Thread *thread,
-                                                             unsigned channel, int64_t value)
+__attribute__((always_inline)) static inline void
+slot_write(OvniInterpreter *interpreter, OvniThread *thread, unsigned channel, int64_t value)
 {
     thread->slots[channel].top = value;
-    if (!(replay->shown[channel].when & thread->standing))
+    if (!(interpreter->channel_info[channel].when & thread->state_mask))
         return;
-    Track *track = slot_track(replay, thread, channel);
+    Track *track = slot_track(interpreter, thread, channel);
     if (thread->shown_on)
-        emitter_channels(&replay->emitter, track, cpu_track(replay, thread->shown_on, channel),
-                         replay->now, value);
+        emitter_channels(interpreter->emitter, track,
+                         cpu_track(interpreter, thread->shown_on, channel), interpreter->now,
+                         value);
     else
-        emitter_channel(&replay->emitter, track, replay->now, value);
+        emitter_channel(interpreter->emitter, track, interpreter->now, value);
 }
 
-static inline void slot_push(Replay *replay, Thread *thread, unsigned channel, int64_t value,
-                             Look look)
+static inline void slot_push(OvniInterpreter *interpreter, OvniThread *thread, unsigned channel,
+                             int64_t value, OvniDisplayValues display)
 {
-    Slot *slot = &thread->slots[channel];
-    if (G_UNLIKELY(slot->top == value) && !(replay->shown[channel].flags & REPEATS))
-        BREACH(replay, "it begins what the thread is already in");
-    if (G_UNLIKELY(slot->depth == slot->capacity) && !slot_deepen(replay, slot))
+    OvniSlot *slot = &thread->slots[channel];
+    if (G_UNLIKELY(slot->top == value) && !(interpreter->channel_info[channel].flags & REPEATS))
+        WARN_RULE(interpreter, "it begins what the thread is already in");
+    if (G_UNLIKELY(slot->depth == slot->capacity) && !slot_grow(interpreter, slot))
         return;
     slot->below[slot->depth++] = slot->top;
-    slot_write(replay, thread, channel, value);
-    if (look.thread)
-        timeline_push(replay, thread, channel, look);
+    slot_write(interpreter, thread, channel, value);
+    if (display.thread)
+        timeline_push(interpreter, thread, channel, display);
 }
 
-static inline void slot_pop_top(Replay *replay, Thread *thread, unsigned channel)
+static inline void slot_pop_top(OvniInterpreter *interpreter, OvniThread *thread, unsigned channel)
 {
-    Slot *slot = &thread->slots[channel];
-    slot_write(replay, thread, channel, slot->below[--slot->depth]);
-    if (thread->layer_count > 0 && replay->shown[channel].flags & DRAWN)
-        timeline_pop(replay, thread, channel);
+    OvniSlot *slot = &thread->slots[channel];
+    slot_write(interpreter, thread, channel, slot->below[--slot->depth]);
+    if (thread->layer_count > 0 && interpreter->channel_info[channel].flags & DRAWN)
+        timeline_pop(interpreter, thread, channel);
 }
 
-static inline void slot_pop(Replay *replay, Thread *thread, unsigned channel, int64_t value)
+static inline void slot_pop(OvniInterpreter *interpreter, OvniThread *thread, unsigned channel,
+                            int64_t value)
 {
-    const Slot *slot = &thread->slots[channel];
+    const OvniSlot *slot = &thread->slots[channel];
     if (G_LIKELY(slot->top == value && slot->depth > 0) ||
-        slot_unwind(replay, thread, channel, value))
-        slot_pop_top(replay, thread, channel);
+        slot_unwind(interpreter, thread, channel, value))
+        slot_pop_top(interpreter, thread, channel);
 }
 
 #endif

@@ -1,4 +1,5 @@
 #include "read/shark/chunks.h"
+#include "util/path.h"
 
 /* The tracer drops one record between two chunks, so the pause there is like any other. One that is
  * this many times the longest within the files shows that more is missing. */
@@ -27,7 +28,7 @@ static Chunk *chunk_new(Piece *earliest)
 {
     Chunk *chunk = g_new(Chunk, 1);
     *chunk = (Chunk){.earliest = earliest};
-    g_autofree char *path = g_canonicalize_filename(chunk_place(chunk).path, NULL);
+    g_autofree char *path = path_normalize(chunk_place(chunk).path, NULL);
     char *name = strrchr(path, '/') + 1;
     char *rest;
     uint64_t number = g_ascii_strtoull(name, &rest, 10);

@@ -17,12 +17,18 @@ typedef struct {
     uint64_t base_cycles;
     int64_t base_time;
     double cycle_ns;
-    Reel reel;
+    BlockReader blocks;
 } SharkCursor;
 
-/* Finds the rate, tells the report what the input is, and sets the conversion's origin. NULL if the
- * reader is to return. Free with g_free(). */
-SharkCursor *shark_cursor_new(T2pConversion *conversion, const SharkSurvey *survey);
+/* The clock rate at the start of the recording in cycles per millisecond, or 0 if no record has it.
+ */
+double shark_initial_rate(const SharkSurvey *survey);
+
+/* `rate` is the initial rate, and `start` is the time that the first record is to have. */
+SharkCursor shark_cursor_open(const SharkSurvey *survey, double rate, int64_t start);
+void shark_cursor_clear(SharkCursor *cursor);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SharkCursor, shark_cursor_clear)
 
 /* The slow paths of what follows. */
 bool shark_cursor_turn(SharkCursor *cursor);
@@ -36,7 +42,7 @@ static inline bool shark_next(SharkCursor *cursor)
     if (G_UNLIKELY(cursor->index == cursor->end) && !shark_cursor_turn(cursor))
         return false;
     cursor->location.offset = (int64_t)(cursor->index * SHARK_RECORD_SIZE);
-    cursor->record = reel_record(&cursor->reel, cursor->index++);
+    cursor->record = shark_record_get(&cursor->blocks, cursor->index++);
     /* A record that is kept for its rate has a corrupt time. */
     cursor->record.cycles = CLAMP(cursor->record.cycles, cursor->piece->first, cursor->piece->last);
     double elapsed = (double)(cursor->record.cycles - cursor->base_cycles) * cursor->cycle_ns + 0.5;

@@ -30,16 +30,19 @@ static void format_record(const void *data G_GNUC_UNUSED, const Record *record, 
     text_commit(out, p);
 }
 
-void shark_dump(T2pConversion *conversion, SharkCursor *cursor, Dump *dump)
+uint32_t shark_dump_declare(RawStreams *raw)
 {
-    dump_comment(dump, "stream shark: S.Ha.R.K. FTrace");
-    uint32_t stream = dump_add_stream(dump, "shark", format_record, NULL);
-    RunWriter *run_writer = sorter_add_run_writer(conversion->records);
+    raw_streams_comment(raw, "stream shark: S.Ha.R.K. FTrace");
+    return raw_streams_add(raw, "shark", format_record, NULL);
+}
+
+void shark_dump(const ReadContext *context, SharkCursor *cursor, uint32_t stream,
+                RunWriter *records)
+{
     for (const SharkRecord *record = &cursor->record; shark_next(cursor);) {
         bool of_task = shark_meanings[shark_code(record)].of_task;
-        if (dump_wants_thread(dump, of_task ? record->par1 : 0))
-            run_writer_append(run_writer, 0, cursor->time, RECORD_RAW, stream, record->type,
+        if (row_filter_keeps_thread(context->options, of_task ? record->par1 : 0))
+            run_writer_append(records, 0, cursor->time, RECORD_RAW, stream, record->type,
                               (int64_t)record->par2 * PAR1_RANGE + record->par1);
     }
-    run_writer_close(run_writer);
 }

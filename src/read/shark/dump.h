@@ -2,9 +2,13 @@
 #ifndef READ_SHARK_DUMP_H
 #define READ_SHARK_DUMP_H
 
-#include "read/dump.h"
 #include "read/shark/cursor.h"
 
-void shark_dump(T2pConversion *conversion, SharkCursor *cursor, Dump *dump);
+/* Declares the one stream, and returns its number. For the main thread. */
+uint32_t shark_dump_declare(RawStreams *raw);
+
+/* Appends the records that --tid keeps, from the cursor's position to the end. */
+void shark_dump(const ReadContext *context, SharkCursor *cursor, uint32_t stream,
+                RunWriter *records);
 
 #endif

@@ -5,7 +5,7 @@
 enum { NESTING_MAX = 64, MUTEXES_MAX = 1 << 16, FAMILY_MASK = 0x0f, FAMILY_USER = 9 };
 
 typedef struct {
-    Emitter emitter;
+    Emitter *emitter;
     SharkVocabulary vocabulary;
     SharkTasks tasks;
     Track *states, *events; /* the CPU's */
@@ -21,16 +21,15 @@ typedef struct {
 static inline void mark(Kernel *kernel, SharkTask *task, const SharkRecord *record, int64_t second)
 {
     const SharkMark *shown = shark_mark(&kernel->vocabulary, shark_code(record), task != NULL);
-    Track **track = task ? &task->events[shown->group] : &kernel->events;
-    if (G_UNLIKELY(task && !*track))
-        *track = schema_track(kernel->emitter.schema, task->row,
-                              kernel->vocabulary.groups[shown->group]);
+    Track *track = task ? schema_lazy_track(kernel->emitter->schema, &task->events[shown->group],
+                                            task->row, kernel->vocabulary.groups[shown->group])
+                        : kernel->events;
     if (!shown->layout || second < 0) {
-        emitter_event(&kernel->emitter, *track, kernel->time, shown->value, NULL);
+        emitter_event(kernel->emitter, track, kernel->time, shown->value, NULL);
         return;
     }
-    FieldValue values[] = {{record->par1, NULL}, {second, NULL}};
-    emitter_event(&kernel->emitter, *track, kernel->time, shown->value,
+    FieldValue values[] = {{.number = record->par1}, {.number = second}};
+    emitter_event(kernel->emitter, track, kernel->time, shown->value,
                   &(Fields){.layout = shown->layout, .values = values + 2 - shown->layout->count});
 }
 
@@ -39,14 +38,14 @@ static inline void show_running(Kernel *kernel)
     if (kernel->depth > 0)
         return;
     if (G_LIKELY(kernel->running))
-        emitter_set(&kernel->emitter, kernel->states, kernel->time, kernel->running->on_cpu);
+        emitter_set(kernel->emitter, kernel->states, kernel->time, kernel->running->on_cpu);
     else
-        emitter_clear(&kernel->emitter, kernel->states, kernel->time);
+        emitter_clear(kernel->emitter, kernel->states, kernel->time);
 }
 
 static void run(Kernel *kernel, SharkTask *task)
 {
-    if (task && (task != kernel->running || task->state != TASK_RUNNING)) {
+    if (task && (task != kernel->running || task->state != SHARK_RUNNING)) {
         if (kernel->running)
             shark_task_leave(&kernel->tasks, kernel->running, kernel->time);
         kernel->running = task;
@@ -58,13 +57,13 @@ static void run(Kernel *kernel, SharkTask *task)
 static void leave_interrupt(Kernel *kernel)
 {
     if (kernel->depth > 0 && --kernel->depth > 0)
-        emitter_pop(&kernel->emitter, kernel->states, kernel->time);
+        emitter_pop(kernel->emitter, kernel->states, kernel->time);
 }
 
 /* The tracer drops the record with which it moves to the next chunk. */
 static void end_lost_interrupts(Kernel *kernel)
 {
-    diag_add(kernel->emitter.schema->diag, DIAG_WARNING, kernel->emitter.location,
+    diag_add(kernel->emitter->schema->diag, DIAG_WARNING, kernel->emitter->location,
              "the end of an interrupt is missing; it is shown as ending here");
     while (kernel->depth > 0)
         leave_interrupt(kernel);
@@ -77,15 +76,15 @@ static void enter_interrupt(Kernel *kernel, ValueId value)
     if (G_UNLIKELY(timer_again || kernel->depth == NESTING_MAX))
         end_lost_interrupts(kernel);
     if (kernel->depth++ > 0)
-        emitter_push(&kernel->emitter, kernel->states, kernel->time, value);
+        emitter_push(kernel->emitter, kernel->states, kernel->time, value);
     else
-        emitter_set(&kernel->emitter, kernel->states, kernel->time, value);
+        emitter_set(kernel->emitter, kernel->states, kernel->time, value);
 }
 
 static void forget(Kernel *kernel)
 {
     shark_tasks_forget(&kernel->tasks, kernel->time);
-    emitter_clear(&kernel->emitter, kernel->states, kernel->time);
+    emitter_clear(kernel->emitter, kernel->states, kernel->time);
     map_clear(&kernel->owners, NULL);
     kernel->running = kernel->poster = NULL;
     kernel->depth = 0;
@@ -97,10 +96,10 @@ static void block_requester(Kernel *kernel, bool inherits)
 {
     SharkTask *task = kernel->running;
     if (kernel->previous == SHARK_WAIT)
-        shark_task_enter(&kernel->tasks, task, TASK_ON_SEMAPHORE, kernel->time);
+        shark_task_enter(&kernel->tasks, task, SHARK_ON_SEMAPHORE, kernel->time);
     else if (kernel->previous == SHARK_LOCK &&
              (inherits || map_get(&kernel->owners, task->object) != task))
-        shark_task_enter(&kernel->tasks, task, TASK_ON_MUTEX, kernel->time);
+        shark_task_enter(&kernel->tasks, task, SHARK_ON_MUTEX, kernel->time);
 }
 
 /* Whether the record before the scheduler's tells why it runs. */
@@ -132,11 +131,11 @@ static void schedule(Kernel *kernel, SharkTask *task, SharkTask *chosen)
 {
     bool inherits = chosen && chosen != task;
     kernel->tasks.turn++;
-    kernel->poster = task->state == TASK_ON_SEMAPHORE ? kernel->running : NULL;
+    kernel->poster = task->state == SHARK_ON_SEMAPHORE ? kernel->running : NULL;
     if (kernel->depth == 0 && kernel->running && kernel->running != task)
         switch_from_task(kernel, inherits);
     if (inherits)
-        shark_task_enter(&kernel->tasks, chosen, TASK_ON_MUTEX, kernel->time);
+        shark_task_enter(&kernel->tasks, chosen, SHARK_ON_MUTEX, kernel->time);
     if (kernel->depth == 0)
         run(kernel, task);
     if (task->idle)
@@ -153,9 +152,9 @@ static void lock(Kernel *kernel, SharkTask *task, uint32_t mutex)
 /* If a task waits, the mutex stays taken, though by whom only the scheduler will tell. */
 static void unlock(Kernel *kernel, uint32_t mutex)
 {
-    unsigned waiting = kernel->tasks.in_state[TASK_ON_MUTEX];
-    shark_tasks_wake(&kernel->tasks, TASK_ON_MUTEX, mutex, kernel->time);
-    if (waiting == kernel->tasks.in_state[TASK_ON_MUTEX])
+    unsigned waiting = kernel->tasks.in_state[SHARK_ON_MUTEX];
+    shark_tasks_wake(&kernel->tasks, SHARK_ON_MUTEX, mutex, kernel->time);
+    if (waiting == kernel->tasks.in_state[SHARK_ON_MUTEX])
         map_remove(&kernel->owners, mutex);
 }
 
@@ -164,7 +163,7 @@ static void post(Kernel *kernel, SharkTask *task, const SharkRecord *record)
 {
     SharkTask *poster = kernel->previous == SHARK_SCHEDULE ? kernel->poster : NULL;
     if (!poster)
-        shark_tasks_wake(&kernel->tasks, TASK_ON_SEMAPHORE, record->par2, kernel->time);
+        shark_tasks_wake(&kernel->tasks, SHARK_ON_SEMAPHORE, record->par2, kernel->time);
     mark(kernel, kernel->depth > 0 ? NULL : poster ? poster : task, record, record->par2);
 }
 
@@ -179,7 +178,7 @@ static void identify(Kernel *kernel, const SharkRecord *record)
     if (task == kernel->running)
         run(kernel, task);
     else if (created)
-        shark_task_enter(&kernel->tasks, task, TASK_WAITING, kernel->time);
+        shark_task_enter(&kernel->tasks, task, SHARK_WAITING, kernel->time);
 }
 
 /* The records about a task that are shown as point events on its row. */
@@ -203,7 +202,7 @@ static void handle_task(Kernel *kernel, SharkTask *task, const SharkRecord *reco
     case SHARK_END:
         task->ended = true;
         if (task != kernel->running)
-            shark_task_enter(tasks, task, TASK_UNKNOWN, kernel->time);
+            shark_task_enter(tasks, task, SHARK_UNKNOWN, kernel->time);
         break;
     case SHARK_LOCK:
         lock(kernel, task, record->par2);
@@ -233,7 +232,7 @@ static void handle_other(Kernel *kernel, const SharkRecord *record)
     uint8_t code = shark_code(record);
     const SharkMeaning *meaning = &shark_meanings[code];
     if (!meaning->name || meaning->of_task)
-        diag_add(kernel->emitter.schema->diag, DIAG_WARNING, kernel->emitter.location,
+        diag_add(kernel->emitter->schema->diag, DIAG_WARNING, kernel->emitter->location,
                  "record code 0x%02x: %s; it is shown as a point event on the CPU", code,
                  meaning->name ? "it names no context" : "it has no known meaning");
     bool by_application =
@@ -282,31 +281,44 @@ static inline void handle(Kernel *kernel, const SharkRecord *record)
         handle_task(kernel, shark_task(tasks, record->par1), record);
 }
 
-static void kernel_init(Kernel *kernel, T2pConversion *conversion, const SharkSurvey *survey,
-                        const Location *location)
+Container *shark_declare_system(Schema *schema)
 {
-    Schema *schema = conversion->schema;
+    SharkVocabulary vocabulary;
+    shark_vocabulary_init(&vocabulary, schema);
+    return schema_container(
+        schema, &(Container){.type = vocabulary.system, .alias = "kSystem", .name = "S.Ha.R.K."});
+}
+
+unsigned shark_task_count(const Container *system)
+{
+    return system->children->len - 1; /* all but the CPU */
+}
+
+static Kernel *kernel_new(const ReadContext *context, const SharkSurvey *survey, Container *system,
+                          Emitter *emitter)
+{
+    Schema *schema = context->schema;
+    Kernel *kernel = g_new0(Kernel, 1);
     SharkVocabulary *vocabulary = &kernel->vocabulary;
     shark_vocabulary_init(vocabulary, schema);
-    emitter_init(&kernel->emitter, schema, sorter_add_run_writer(conversion->records), location);
-    Container *system = schema_container(schema, &(Container){.type = vocabulary->system,
-                                                              .parent = NULL,
-                                                              .alias = "kSystem",
-                                                              .name = "S.Ha.R.K.",
-                                                              .order = 0});
     Container *cpu = schema_container(
         schema,
         &(Container){
             .type = vocabulary->cpu, .parent = system, .alias = "k0", .name = "CPU", .cpu = 1});
+    kernel->emitter = emitter;
     kernel->states = schema_track(schema, cpu, vocabulary->cpu_state);
     kernel->events = schema_track(schema, cpu, vocabulary->groups[GROUP_CPU]);
-    shark_tasks_init(&kernel->tasks, &kernel->emitter, survey, vocabulary, system);
+    shark_tasks_init(&kernel->tasks, emitter, survey, vocabulary, system);
+    kernel->tasks.emits_jobs = context->wants_tasks;
+    kernel->tasks.job_scope = context->first_task_scope;
+    return kernel;
 }
 
-void shark_interpret(T2pConversion *conversion, const SharkSurvey *survey, SharkCursor *cursor)
+int64_t shark_interpret(const ReadContext *context, const SharkSurvey *survey, Container *system,
+                        SharkCursor *cursor, Emitter *emitter)
 {
-    g_autofree Kernel *kernel = g_new0(Kernel, 1);
-    kernel_init(kernel, conversion, survey, &cursor->location);
+    g_autofree Kernel *kernel = kernel_new(context, survey, system, emitter);
+    emitter->location = &cursor->location;
     while (shark_next(cursor)) {
         uint8_t code = shark_code(&cursor->record);
         if (G_UNLIKELY(cursor->after_gap ||
@@ -322,7 +334,7 @@ void shark_interpret(T2pConversion *conversion, const SharkSurvey *survey, Shark
         kernel->previous = code;
     }
     forget(kernel);
-    emitter_finish(&kernel->emitter, kernel->time);
-    diag_add_info(conversion->diag, "Tasks", "%u", kernel->tasks.rows);
     shark_tasks_clear(&kernel->tasks);
+    emitter->location = NULL;
+    return kernel->time;
 }

@@ -4,6 +4,14 @@
 
 #include "read/shark/cursor.h"
 
-void shark_interpret(T2pConversion *conversion, const SharkSurvey *survey, SharkCursor *cursor);
+/* Adds the types and the container of the system to the schema. For the main thread. */
+Container *shark_declare_system(Schema *schema);
+
+/* The number of task rows that shark_interpret() has added to the system. */
+unsigned shark_task_count(const Container *system);
+
+/* Interprets all the records of the cursor, and returns the time of the last one. */
+int64_t shark_interpret(const ReadContext *context, const SharkSurvey *survey, Container *system,
+                        SharkCursor *cursor, Emitter *emitter);
 
 #endif

@@ -1,4 +1,5 @@
 #include "read/shark/pieces.h"
+#include "util/memory.h"
 
 enum { PIECES_MAX = 250000 };
 
@@ -14,7 +15,7 @@ static int piece_compare(const void *a, const void *b, void *data G_GNUC_UNUSED)
 
 static void insert(GSequenceIter *before, const Piece *piece)
 {
-    g_sequence_insert_before(before, g_memdup2(piece, sizeof *piece));
+    g_sequence_insert_before(before, memory_copy(piece, sizeof *piece));
 }
 
 /* Cuts off and returns the records after `cycles`, which is from the first time to before the last.

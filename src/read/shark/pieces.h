@@ -4,7 +4,7 @@
 #ifndef READ_SHARK_PIECES_H
 #define READ_SHARK_PIECES_H
 
-#include "read/shark/reel.h"
+#include "read/shark/file.h"
 
 /* Sound records that lie side by side in a file, and whose times do not fall. */
 typedef struct {

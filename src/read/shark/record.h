@@ -2,10 +2,7 @@
 #ifndef READ_SHARK_RECORD_H
 #define READ_SHARK_RECORD_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
+#include "util/endian.h"
 
 enum { SHARK_RECORD_SIZE = 16, SHARK_CODES = 256, SHARK_FAST = 0x8000 };
 
@@ -66,12 +63,11 @@ bool shark_recognises(const uint8_t *head, size_t length);
 
 static inline SharkRecord shark_decode(const uint8_t *bytes)
 {
-    uint32_t words[4];
-    memcpy(words, bytes, sizeof words);
-    uint32_t first = GUINT32_FROM_LE(words[0]);
-    return (SharkRecord){.cycles =
-                             (uint64_t)GUINT32_FROM_LE(words[1]) << 32 | GUINT32_FROM_LE(words[2]),
-                         .par2 = first & SHARK_FAST ? 0 : GUINT32_FROM_LE(words[3]),
+    const bool swapped = SWAP_IF_LITTLE_ENDIAN_DATA;
+    uint32_t first = load_u32(bytes, swapped);
+    return (SharkRecord){.cycles = (uint64_t)load_u32(bytes + 4, swapped) << 32 |
+                                   load_u32(bytes + 8, swapped),
+                         .par2 = first & SHARK_FAST ? 0 : load_u32(bytes + 12, swapped),
                          .type = (uint16_t)first,
                          .par1 = (uint16_t)(first >> 16)};
 }

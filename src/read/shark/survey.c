@@ -15,7 +15,7 @@ enum { WILD_MARGIN = 7, WILD_NEIGHBOURS = 64, WILD_FACTOR = 8 };
 /* The file is taken as a ring, which it is if a cyclic chunk wrapped. */
 typedef struct {
     SharkSurvey *survey;
-    Reel *reel;
+    BlockReader *blocks;
     uint64_t count;
     Piece piece; /* the latest; without a source before the first */
 } Scan;
@@ -51,7 +51,7 @@ static bool is_borne_out(Scan *scan, uint64_t index, SharkRecord record)
 {
     unsigned agreed = 0;
     for (uint64_t i = 1; i <= WITNESSES && agreed < WITNESSES_NEEDED; i++) {
-        SharkRecord witness = reel_record(scan->reel, (index + i) % scan->count);
+        SharkRecord witness = shark_record_get(scan->blocks, (index + i) % scan->count);
         agreed += shark_is_plausible(&witness) && shark_follows(record.cycles, witness.cycles);
     }
     return agreed == WITNESSES_NEEDED;
@@ -65,15 +65,9 @@ static uint64_t magnitude(int64_t step)
 /* The step in time from the record at `index` to the next one, around the ring. */
 static int64_t step_after(const Scan *scan, uint64_t index)
 {
-    uint64_t cycles[2];
-    for (uint64_t i = 0; i < 2; i++) {
-        uint64_t at = (index + i) % scan->count;
-        bool buffered = at - scan->reel->first < scan->reel->count;
-        cycles[i] =
-            (buffered ? reel_record(scan->reel, at) : shark_record_at(scan->reel->source, at))
-                .cycles;
-    }
-    return (int64_t)(cycles[1] - cycles[0]);
+    uint64_t from = shark_record_peek(scan->blocks, index % scan->count).cycles;
+    uint64_t to = shark_record_peek(scan->blocks, (index + 1) % scan->count).cycles;
+    return (int64_t)(to - from);
 }
 
 /* Whether the step after record `index` looks corrupt, and is far longer than the steps that
@@ -103,10 +97,10 @@ static bool has_wild_time(const Scan *scan, uint64_t index)
 
 static bool starts_piece(Scan *scan, uint64_t index)
 {
-    SharkRecord record = reel_record(scan->reel, index);
+    SharkRecord record = shark_record_get(scan->blocks, index);
     if (has_wild_time(scan, index))
         return false;
-    SharkRecord next = reel_record(scan->reel, (index + 1) % scan->count);
+    SharkRecord next = shark_record_get(scan->blocks, (index + 1) % scan->count);
     if (index == 0 && record.type == SHARK_START && scan->count > 1)
         return is_borne_out(scan, index, record) || !is_borne_out(scan, 1, next);
     if (carries_on(scan->piece.last, record, next) && shark_is_plausible(&record))
@@ -126,14 +120,14 @@ static void add_piece(Scan *scan, const Piece *piece)
 /* All later times depend on a rate, so its record is kept, with the time of a neighbour. */
 static void begin_damage(Scan *scan, uint64_t index)
 {
-    const Source *source = scan->reel->source;
+    const Source *source = scan->blocks->source;
     Location location = shark_location(source, index);
     diag_add(source->diag, DIAG_DAMAGE, &location,
              "a record or more is corrupt; what cannot be placed in time is left out");
-    SharkRecord record = reel_record(scan->reel, index);
+    SharkRecord record = shark_record_get(scan->blocks, index);
     if (!shark_gives_rate(&record) || (index == 0 && record.type != SHARK_START))
         return;
-    uint64_t cycles = index > 0 ? scan->piece.last : reel_record(scan->reel, 1).cycles;
+    uint64_t cycles = index > 0 ? scan->piece.last : shark_record_get(scan->blocks, 1).cycles;
     add_piece(
         scan,
         &(Piece){
@@ -142,15 +136,15 @@ static void begin_damage(Scan *scan, uint64_t index)
 
 static void scan_piece(Scan *scan, uint64_t start)
 {
-    Reel *reel = scan->reel;
-    SharkRecord record = reel_record(reel, start);
-    Piece piece = {.source = reel->source,
+    BlockReader *blocks = scan->blocks;
+    SharkRecord record = shark_record_get(blocks, start);
+    Piece piece = {.source = blocks->source,
                    .start = start,
                    .first = record.cycles,
                    .after_gap =
                        start > scan->piece.end || (start > 0 && record.cycles < scan->piece.last),
                    .starts_trace = shark_code(&record) == SHARK_START};
-    SharkRecord next = reel_record(reel, start + 1);
+    SharkRecord next = shark_record_get(blocks, start + 1);
     uint64_t end = start;
     uint64_t pause = 0; /* before the latest record, whose time may yet prove wild */
     uint64_t longest = scan->survey->longest_pause;
@@ -161,12 +155,12 @@ static void scan_piece(Scan *scan, uint64_t start)
         pause = shark_code(&record) == SHARK_START ? 0 : record.cycles - piece.last;
         piece.last = record.cycles;
         record = next;
-        next = reel_record(reel, ++end + 1);
+        next = shark_record_get(blocks, ++end + 1);
         if (end % PROGRESS_STEP == 0)
-            diag_advance(reel->source->diag, (uint64_t)PROGRESS_STEP * SHARK_RECORD_SIZE);
+            diag_advance(blocks->source->diag, (uint64_t)PROGRESS_STEP * SHARK_RECORD_SIZE);
     } while (end < scan->count && carries_on(piece.last, record, next));
     if (end - 1 > start && has_wild_time(scan, end - 1)) {
-        piece.last = reel_record(reel, --end - 1).cycles;
+        piece.last = shark_record_get(blocks, --end - 1).cycles;
         pause = 0;
     }
     scan->survey->longest_pause = MAX(longest, pause);
@@ -174,12 +168,12 @@ static void scan_piece(Scan *scan, uint64_t start)
     add_piece(scan, &piece);
 }
 
-static void scan_file(SharkSurvey *survey, Reel *reel)
+static void scan_file(SharkSurvey *survey, BlockReader *blocks)
 {
-    const Source *source = reel->source;
-    Scan scan = {.survey = survey, .reel = reel, .count = source->size / SHARK_RECORD_SIZE};
+    const Source *source = blocks->source;
+    Scan scan = {.survey = survey, .blocks = blocks, .count = source->size / SHARK_RECORD_SIZE};
     if (scan.count > 0)
-        scan.piece.last = reel_record(reel, scan.count - 1).cycles;
+        scan.piece.last = shark_record_get(blocks, scan.count - 1).cycles;
     for (uint64_t index = 0; index < scan.count && !diag_failed(source->diag);) {
         if (starts_piece(&scan, index)) {
             scan_piece(&scan, index);
@@ -195,24 +189,23 @@ static void scan_file(SharkSurvey *survey, Reel *reel)
                  (unsigned)(source->size % SHARK_RECORD_SIZE));
 }
 
-SharkSurvey *shark_survey_new(T2pConversion *conversion, const GPtrArray *inputs)
+SharkSurvey *shark_survey_new(ReadContext *context, const GPtrArray *inputs)
 {
-    Diagnostics *diag = conversion->diag;
+    Diagnostics *diag = context->diag;
     g_autoptr(SharkSurvey) survey = g_new0(SharkSurvey, 1);
-    g_autofree Reel *reel = g_new0(Reel, 1);
     survey->sources = g_new(Source, inputs->len);
     survey->pieces = g_sequence_new(g_free);
     diag_step(diag, "surveying", inputs_size(inputs));
     for (guint i = 0; i < inputs->len && !diag_failed(diag); i++) {
-        survey->sources[i] = source_open(inputs->pdata[i], conversion->files, diag);
-        reel_open(reel, &survey->sources[i]);
-        scan_file(survey, reel);
+        survey->sources[i] = source_open(inputs->pdata[i], context->files, diag);
+        g_auto(BlockReader) blocks = block_reader_open(&survey->sources[i], SHARK_BLOCK_SIZE);
+        scan_file(survey, &blocks);
     }
     if (survey->count == 0)
         diag_fail(diag, T2P_ERROR_FAILED, "%s: the trace has no events",
                   ((const Input *)inputs->pdata[0])->path);
     if (!diag_failed(diag))
-        shark_check_chunks(survey, conversion->files, diag);
+        shark_check_chunks(survey, context->files, diag);
     return diag_failed(diag) ? NULL : g_steal_pointer(&survey);
 }
 

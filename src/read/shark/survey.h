@@ -3,7 +3,7 @@
 #ifndef READ_SHARK_SURVEY_H
 #define READ_SHARK_SURVEY_H
 
-#include "driver/conversion.h"
+#include "read/context.h"
 #include "read/shark/pieces.h"
 
 /* The earliest record that gives the pid of a context. */
@@ -25,7 +25,7 @@ typedef struct {
 } SharkSurvey;
 
 /* NULL after a failure. Otherwise there is at least one record. */
-SharkSurvey *shark_survey_new(T2pConversion *conversion, const GPtrArray *inputs);
+SharkSurvey *shark_survey_new(ReadContext *context, const GPtrArray *inputs);
 void shark_survey_free(SharkSurvey *survey);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SharkSurvey, shark_survey_free)

@@ -46,7 +46,7 @@ SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, i
     Schema *schema = tasks->emitter->schema;
     SharkTask **slot = &tasks->by_slot[context / SHARK_CONTEXT_STEP];
     if (*slot) {
-        shark_task_enter(tasks, *slot, TASK_UNKNOWN, time);
+        shark_task_enter(tasks, *slot, SHARK_UNKNOWN, time);
     } else {
         *slot = g_new(SharkTask, 1);
         (*slot)->releases = g_new(int64_t, JOBS_KEPT);
@@ -70,7 +70,8 @@ SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, i
                                                       .order = order,
                                                       .cpu = 1,
                                                       .tid = context,
-                                                      .has_tid = true});
+                                                      .has_tid = true,
+                                                      .is_worker = !task->idle});
     task->states = schema_track(schema, task->row, tasks->vocabulary->task_state);
     task->on_cpu = shark_task_value(tasks->vocabulary, name,
                                     pid == NO_PID ? context : (uint32_t)pid, task->idle);
@@ -88,13 +89,13 @@ static inline void show(SharkTasks *tasks, SharkTask *task)
 {
     SharkState shown = task->state;
     bool late = task->done < task->late;
-    if (shown == TASK_RUNNING)
-        shown = task->idle ? TASK_IDLING : late ? TASK_RUNNING_LATE : shown;
-    else if (shown == TASK_READY && task->may_be_blocked && !task->idle)
-        shown = late ? TASK_UNSURE_LATE : TASK_UNSURE;
-    else if (shown == TASK_READY && late)
-        shown = TASK_READY_LATE;
-    if (G_UNLIKELY(shown == TASK_UNKNOWN))
+    if (shown == SHARK_RUNNING)
+        shown = task->idle ? SHARK_IDLING : late ? SHARK_RUNNING_LATE : shown;
+    else if (shown == SHARK_READY && task->may_be_blocked && !task->idle)
+        shown = late ? SHARK_UNSURE_LATE : SHARK_UNSURE;
+    else if (shown == SHARK_READY && late)
+        shown = SHARK_READY_LATE;
+    if (G_UNLIKELY(shown == SHARK_UNKNOWN))
         emitter_clear(tasks->emitter, task->states, task->since);
     else
         emitter_set(tasks->emitter, task->states, task->since, tasks->vocabulary->states[shown]);
@@ -103,7 +104,48 @@ static inline void show(SharkTasks *tasks, SharkTask *task)
 /* Many ways to block leave no record, so a task is shown as ready only once that state is over. */
 static inline bool in_doubt(const SharkTask *task)
 {
-    return task->state == TASK_READY && !task->idle;
+    return task->state == SHARK_READY && !task->idle;
+}
+
+/* The release time of the oldest job that has not ended, or NO_TIME if that is unknown. */
+static int64_t oldest_release(const SharkTask *task)
+{
+    return task->released - task->done <= JOBS_KEPT ? task->releases[task->done % JOBS_KEPT]
+                                                    : NO_TIME;
+}
+
+/* A job is submitted and ready at its release. That is emitted only when the job first runs,
+ * because the kernel may yet skip the job or release it anew. */
+static void submit_job(SharkTasks *tasks, SharkTask *task)
+{
+    task->job = task_id(tasks->job_scope, tasks->jobs++);
+    task->ordinal = task->done + 1;
+    int64_t release = oldest_release(task);
+    if (release == NO_TIME)
+        return;
+    emitter_task(tasks->emitter, tasks->system, release, task->job, TASK_SUBMITTED, 0);
+    emitter_task(tasks->emitter, tasks->system, release, task->job, TASK_READY, 0);
+}
+
+/* Emits the end and the start that a change of the task's state or jobs implies. A job runs until
+ * its task leaves the CPU or goes on to the next job. */
+static void emit_job_steps(SharkTasks *tasks, SharkTask *task, int64_t time)
+{
+    bool runs = task->state == SHARK_RUNNING && !task->idle;
+    bool is_new = runs && task->done < task->released && task->ordinal != task->done + 1;
+    if (task->job_runs && (!runs || is_new))
+        emitter_task(tasks->emitter, task->row, time, task->job, TASK_ENDED, 0);
+    if (is_new)
+        submit_job(tasks, task);
+    if (is_new || (runs && !task->job_runs))
+        emitter_task(tasks->emitter, task->row, time, task->job, TASK_STARTED, task->on_cpu);
+    task->job_runs = runs;
+}
+
+static inline void update_job(SharkTasks *tasks, SharkTask *task, int64_t time)
+{
+    if (G_UNLIKELY(tasks->emits_jobs))
+        emit_job_steps(tasks, task, time);
 }
 
 static inline void change(SharkTasks *tasks, SharkTask *task, SharkState state, int64_t time)
@@ -111,10 +153,11 @@ static inline void change(SharkTasks *tasks, SharkTask *task, SharkState state, 
     tasks->in_state[task->state] -= !task->idle;
     tasks->in_state[state] += !task->idle;
     task->state = state;
-    task->may_be_blocked &= state == TASK_READY;
+    task->may_be_blocked &= state == SHARK_READY;
     task->since = time;
     if (!in_doubt(task))
         show(tasks, task);
+    update_job(tasks, task, time);
 }
 
 void shark_task_enter(SharkTasks *tasks, SharkTask *task, SharkState state, int64_t time)
@@ -135,14 +178,14 @@ void shark_task_run(SharkTasks *tasks, SharkTask *task, int64_t time)
         add_job(task, NO_TIME);
     task->started = true;
     task->activated = false;
-    shark_task_enter(tasks, task, TASK_RUNNING, time);
+    shark_task_enter(tasks, task, SHARK_RUNNING, time);
 }
 
 void shark_task_leave(SharkTasks *tasks, SharkTask *task, int64_t time)
 {
-    SharkState state = task->done < task->released ? TASK_READY : TASK_WAITING;
-    if (task->state == TASK_RUNNING)
-        change(tasks, task, task->ended || tasks->blind ? TASK_UNKNOWN : state, time);
+    SharkState state = task->done < task->released ? SHARK_READY : SHARK_WAITING;
+    if (task->state == SHARK_RUNNING)
+        change(tasks, task, task->ended || tasks->blind ? SHARK_UNKNOWN : state, time);
 }
 
 /* EDF and RM log the first job of a task both as an activation and as a release, in either order.
@@ -154,14 +197,15 @@ void shark_task_release(SharkTasks *tasks, SharkTask *task, bool by_timer, int64
     if (by_timer && task->activated) {
         task->released--;
         if (in_doubt(task) && task->done == task->released)
-            change(tasks, task, TASK_WAITING, task->since);
+            change(tasks, task, SHARK_WAITING, task->since);
     }
     add_job(task, time);
     task->activated = !by_timer;
     if (by_timer)
         task->timer_in = tasks->turn;
-    if (task->state == TASK_WAITING || task->state == TASK_UNKNOWN)
-        change(tasks, task, TASK_READY, time);
+    if (task->state == SHARK_WAITING || task->state == SHARK_UNKNOWN)
+        change(tasks, task, SHARK_READY, time);
+    update_job(tasks, task, time);
 }
 
 /* The kernel watches the deadline of the latest job, and earlier ones are later still. */
@@ -181,10 +225,11 @@ int64_t shark_task_end_job(SharkTasks *tasks, SharkTask *task, int64_t time)
     task->started = task->activated = false;
     if (pending == 0)
         return NO_TIME;
-    int64_t release = pending <= JOBS_KEPT ? task->releases[task->done % JOBS_KEPT] : NO_TIME;
+    int64_t release = oldest_release(task);
     /* A task that goes straight on with a job that is in time. */
-    if (++task->done == task->late && pending > 1 && task->state == TASK_RUNNING)
-        change(tasks, task, TASK_RUNNING, time);
+    if (++task->done == task->late && pending > 1 && task->state == SHARK_RUNNING)
+        change(tasks, task, SHARK_RUNNING, time);
+    update_job(tasks, task, time);
     return release == NO_TIME ? NO_TIME : time - release;
 }
 
@@ -195,13 +240,13 @@ void shark_tasks_wake(SharkTasks *tasks, SharkState state, uint32_t object, int6
         SharkTask *task = tasks->all->pdata[i];
         if (task->state != state || task->object != object)
             continue;
-        if (state == TASK_ON_MUTEX)
-            change(tasks, task, TASK_READY, time);
+        if (state == SHARK_ON_MUTEX)
+            change(tasks, task, SHARK_READY, time);
         else if (!first || task->since < first->since)
             first = task;
     }
     if (first)
-        change(tasks, first, TASK_READY, time);
+        change(tasks, first, SHARK_READY, time);
 }
 
 static void drop_jobs(SharkTask *task)
@@ -213,20 +258,20 @@ static void drop_jobs(SharkTask *task)
 /* A job that has not started by now is one that the kernel skipped. */
 void shark_tasks_none_ready(SharkTasks *tasks)
 {
-    for (guint i = 0; i < tasks->all->len && tasks->in_state[TASK_READY] > 0; i++) {
+    for (guint i = 0; i < tasks->all->len && tasks->in_state[SHARK_READY] > 0; i++) {
         SharkTask *task = tasks->all->pdata[i];
         if (!in_doubt(task))
             continue;
         if (!task->started)
             drop_jobs(task);
-        change(tasks, task, task->started ? TASK_SUSPENDED : TASK_WAITING, task->since);
+        change(tasks, task, task->started ? SHARK_SUSPENDED : SHARK_WAITING, task->since);
     }
 }
 
 void shark_tasks_forget(SharkTasks *tasks, int64_t time)
 {
     for (guint i = 0; i < tasks->all->len; i++) {
-        shark_task_enter(tasks, tasks->all->pdata[i], TASK_UNKNOWN, time);
+        shark_task_enter(tasks, tasks->all->pdata[i], SHARK_UNKNOWN, time);
         drop_jobs(tasks->all->pdata[i]);
     }
 }

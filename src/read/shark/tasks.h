@@ -18,7 +18,7 @@ typedef struct {
 
     SharkState state;
     int64_t since;
-    bool may_be_blocked; /* it is TASK_READY, but left the CPU by a call that has no record */
+    bool may_be_blocked; /* it is SHARK_READY, but left the CPU by a call that has no record */
     uint32_t object;     /* the mutex or semaphore that it last asked for */
 
     /* Jobs are counted as they are released and as they end. */
@@ -28,6 +28,11 @@ typedef struct {
     bool activated;    /* the latest release was an activation, whose job has not run */
     uint64_t timer_in; /* the turn of the scheduler in which a timer last released a job */
     int64_t *releases; /* a ring of JOBS_KEPT times, which stays with the context */
+
+    /* For the records of model/task.h, in which each job is a task: */
+    TaskId job;       /* the latest job that has had the CPU */
+    uint64_t ordinal; /* which of this task's jobs that is, counting from 1; or 0 */
+    bool job_runs;    /* it has a start without an end */
 } SharkTask;
 
 typedef struct {
@@ -39,9 +44,12 @@ typedef struct {
     GPtrArray *all;                  /* the same */
     GHashTable *names;               /* how many tasks have had each */
     unsigned rows;
-    unsigned in_state[TASK_STATE_COUNT]; /* leaves out the idle task */
-    bool blind;                          /* the tracer hides the records about jobs */
-    uint64_t turn;                       /* counts the runs of the scheduler, from 1 */
+    unsigned in_state[SHARK_STATE_COUNT]; /* leaves out the idle task */
+    bool blind;                           /* the tracer hides the records about jobs */
+    uint64_t turn;                        /* counts the runs of the scheduler, from 1 */
+    bool emits_jobs;                      /* as the records of model/task.h */
+    uint32_t job_scope;
+    uint64_t jobs; /* the number of TaskIds in use */
 } SharkTasks;
 
 void shark_tasks_init(SharkTasks *tasks, Emitter *emitter, const SharkSurvey *survey,

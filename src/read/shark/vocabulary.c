@@ -1,5 +1,6 @@
 #include "read/shark/vocabulary.h"
 
+#include "read/common/type_table.h"
 #include "util/text.h"
 
 enum { IDLE_COLOUR = 0xd9d9d9, TIMER_COLOUR = 0x404040, IRQ_COLOUR = 0x8c510a, FIRST_LAYOUT = 40 };
@@ -8,18 +9,18 @@ static const struct {
     const char *alias, *name;
     uint32_t colour;
     Activity activity;
-} states[TASK_STATE_COUNT] = {
-    [TASK_RUNNING] = {"kR", "running", 0x2ca02c, ACTIVITY_TASK},
-    [TASK_READY] = {"kY", "ready", 0xffe08a, ACTIVITY_WAITING},
-    [TASK_WAITING] = {"kW", "waiting", 0xf2f2f2, ACTIVITY_IDLE},
-    [TASK_SUSPENDED] = {"kB", "blocked", 0x9ecae1, ACTIVITY_WAITING},
-    [TASK_ON_MUTEX] = {"kM", "blocked on a mutex", 0x7b3294, ACTIVITY_SYNCHRONISING},
-    [TASK_ON_SEMAPHORE] = {"kP", "blocked on a semaphore", 0x4292c6, ACTIVITY_SYNCHRONISING},
-    [TASK_IDLING] = {"kI", "idling", IDLE_COLOUR, ACTIVITY_IDLE},
-    [TASK_RUNNING_LATE] = {"kL", "running late", 0xe00000, ACTIVITY_TASK},
-    [TASK_READY_LATE] = {"kK", "ready and late", 0xff9e9e, ACTIVITY_WAITING},
-    [TASK_UNSURE] = {"kQ", "ready or blocked", 0xcfd6b5, ACTIVITY_WAITING},
-    [TASK_UNSURE_LATE] = {"kV", "ready or blocked (late)", 0xd9a8b8, ACTIVITY_WAITING},
+} states[SHARK_STATE_COUNT] = {
+    [SHARK_RUNNING] = {"kR", "running", 0x2ca02c, ACTIVITY_TASK},
+    [SHARK_READY] = {"kY", "ready", 0xffe08a, ACTIVITY_WAITING},
+    [SHARK_WAITING] = {"kW", "waiting", 0xf2f2f2, ACTIVITY_IDLE},
+    [SHARK_SUSPENDED] = {"kB", "blocked", 0x9ecae1, ACTIVITY_WAITING},
+    [SHARK_ON_MUTEX] = {"kM", "blocked on a mutex", 0x7b3294, ACTIVITY_SYNCHRONISING},
+    [SHARK_ON_SEMAPHORE] = {"kP", "blocked on a semaphore", 0x4292c6, ACTIVITY_SYNCHRONISING},
+    [SHARK_IDLING] = {"kI", "idling", IDLE_COLOUR, ACTIVITY_IDLE},
+    [SHARK_RUNNING_LATE] = {"kL", "running late", 0xe00000, ACTIVITY_TASK},
+    [SHARK_READY_LATE] = {"kK", "ready and late", 0xff9e9e, ACTIVITY_WAITING},
+    [SHARK_UNSURE] = {"kQ", "ready or blocked", 0xcfd6b5, ACTIVITY_WAITING},
+    [SHARK_UNSURE_LATE] = {"kV", "ready or blocked (late)", 0xd9a8b8, ACTIVITY_WAITING},
 };
 
 typedef enum {
@@ -35,14 +36,20 @@ typedef enum {
 } FieldsId;
 
 static const Field fields[FIELDS_NONE][2] = {
-    [FIELDS_BOTH] = {{"Par1", FIELD_UNSIGNED, 0, 4100}, {"Par2", FIELD_UNSIGNED, 0, 4101}},
-    [FIELDS_ADDRESS] = {{"Par1", FIELD_UNSIGNED, 0, 4100}, {"Address", FIELD_HEX, 1, 4102}},
-    [FIELDS_RESPONSE] = {{"ResponseTime", FIELD_SIGNED, MS_DECIMALS, 4103}},
-    [FIELDS_MUTEX] = {{"Mutex", FIELD_HEX, 1, 4104}},
-    [FIELDS_SEMAPHORE] = {{"Semaphore", FIELD_UNSIGNED, 0, 4105}},
-    [FIELDS_DONOR] = {{"FromContext", FIELD_UNSIGNED, 0, 4106}},
-    [FIELDS_NUMBER] = {{"Number", FIELD_UNSIGNED, 0, 4107}},
-    [FIELDS_RATE] = {{"CyclesPerMs", FIELD_UNSIGNED, 0, 4108}},
+    [FIELDS_BOTH] = {{.name = "Par1", .format = FIELD_UNSIGNED, .paraver_type = 4100},
+                     {.name = "Par2", .format = FIELD_UNSIGNED, .paraver_type = 4101}},
+    [FIELDS_ADDRESS] =
+        {{.name = "Par1", .format = FIELD_UNSIGNED, .paraver_type = 4100},
+         {.name = "Address", .format = FIELD_HEX, .digits = 1, .paraver_type = 4102}},
+    [FIELDS_RESPONSE] = {{.name = "ResponseTime",
+                          .format = FIELD_SIGNED,
+                          .digits = MS_DECIMALS,
+                          .paraver_type = 4103}},
+    [FIELDS_MUTEX] = {{.name = "Mutex", .format = FIELD_HEX, .digits = 1, .paraver_type = 4104}},
+    [FIELDS_SEMAPHORE] = {{.name = "Semaphore", .format = FIELD_UNSIGNED, .paraver_type = 4105}},
+    [FIELDS_DONOR] = {{.name = "FromContext", .format = FIELD_UNSIGNED, .paraver_type = 4106}},
+    [FIELDS_NUMBER] = {{.name = "Number", .format = FIELD_UNSIGNED, .paraver_type = 4107}},
+    [FIELDS_RATE] = {{.name = "CyclesPerMs", .format = FIELD_UNSIGNED, .paraver_type = 4108}},
 };
 
 _Static_assert(FIELDS_NONE == G_N_ELEMENTS(((SharkVocabulary *)NULL)->layouts), "one for each");
@@ -71,56 +78,71 @@ static const struct {
     [SHARK_STOP] = {"trace_stop", GROUP_CPU, FIELDS_NONE},
 };
 
+enum {
+    SYSTEM,
+    CPU,
+    TASK,
+    CPU_STATE,
+    TASK_STATE,
+    FIRST_GROUP,
+    TYPE_ROWS = FIRST_GROUP + GROUP_COUNT
+};
+
+static const TypeRow type_rows[TYPE_ROWS] = {
+    [SYSTEM] = {.parent = NO_PARENT,
+                .type = {.kind = TYPE_CONTAINER,
+                         .alias = "kSys",
+                         .name = "S.Ha.R.K. system",
+                         .is_process = true}},
+    [CPU] = {.parent = SYSTEM,
+             .type = {.kind = TYPE_CONTAINER,
+                      .alias = "kCpu",
+                      .name = "S.Ha.R.K. CPU",
+                      .order = 4000,
+                      .row_set = "cpu"}},
+    [TASK] = {.parent = SYSTEM,
+              .type = {.kind = TYPE_CONTAINER,
+                       .alias = "kTask",
+                       .name = "S.Ha.R.K. task",
+                       .order = 4001}},
+    [CPU_STATE] =
+        {.parent = CPU,
+         .type = {.kind = TYPE_STATE, .alias = "kC", .name = "CPU runs", .paraver_type = 4000}},
+    [TASK_STATE] =
+        {.parent = TASK,
+         .type = {.kind = TYPE_STATE, .alias = "kS", .name = "Task state", .paraver_type = 4001}},
+    [FIRST_GROUP + GROUP_JOB] = {.parent = TASK,
+                                 .type = {.kind = TYPE_EVENT,
+                                          .alias = "kJ",
+                                          .name = "Job event",
+                                          .paraver_type = 4010,
+                                          .tallied = true}},
+    [FIRST_GROUP + GROUP_SYNC] = {.parent = TASK,
+                                  .type = {.kind = TYPE_EVENT,
+                                           .alias = "kX",
+                                           .name = "Synchronisation event",
+                                           .paraver_type = 4011}},
+    [FIRST_GROUP + GROUP_USER] = {.parent = TASK,
+                                  .type = {.kind = TYPE_EVENT,
+                                           .alias = "kU",
+                                           .name = "Application event",
+                                           .paraver_type = 4012}},
+    [FIRST_GROUP + GROUP_CPU] =
+        {.parent = CPU,
+         .type = {.kind = TYPE_EVENT, .alias = "kE", .name = "Kernel event", .paraver_type = 4013}},
+};
+
 static void define_types(SharkVocabulary *vocabulary, Schema *schema)
 {
-    const Type *system = vocabulary->system =
-        schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
-                                    .parent = NULL,
-                                    .alias = "kSys",
-                                    .name = "S.Ha.R.K. system",
-                                    .is_process = true});
-    const Type *cpu = vocabulary->cpu = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
-                                                                    .parent = system,
-                                                                    .alias = "kCpu",
-                                                                    .name = "S.Ha.R.K. CPU",
-                                                                    .number = 4000,
-                                                                    .row_set = "cpu"});
-    const Type *task = vocabulary->task = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
-                                                                      .parent = system,
-                                                                      .alias = "kTask",
-                                                                      .name = "S.Ha.R.K. task",
-                                                                      .number = 4001});
-    vocabulary->cpu_state = schema_type(
-        schema,
-        &(Type){
-            .kind = TYPE_STATE, .parent = cpu, .alias = "kC", .name = "CPU runs", .number = 4000});
-    vocabulary->task_state = schema_type(schema, &(Type){.kind = TYPE_STATE,
-                                                         .parent = task,
-                                                         .alias = "kS",
-                                                         .name = "Task state",
-                                                         .number = 4001});
-    const Type **groups = vocabulary->groups;
-    groups[GROUP_JOB] = schema_type(schema, &(Type){.kind = TYPE_EVENT,
-                                                    .parent = task,
-                                                    .alias = "kJ",
-                                                    .name = "Job event",
-                                                    .number = 4010,
-                                                    .tallied = true});
-    groups[GROUP_SYNC] = schema_type(schema, &(Type){.kind = TYPE_EVENT,
-                                                     .parent = task,
-                                                     .alias = "kX",
-                                                     .name = "Synchronisation event",
-                                                     .number = 4011});
-    groups[GROUP_USER] = schema_type(schema, &(Type){.kind = TYPE_EVENT,
-                                                     .parent = task,
-                                                     .alias = "kU",
-                                                     .name = "Application event",
-                                                     .number = 4012});
-    groups[GROUP_CPU] = schema_type(schema, &(Type){.kind = TYPE_EVENT,
-                                                    .parent = cpu,
-                                                    .alias = "kE",
-                                                    .name = "Kernel event",
-                                                    .number = 4013});
+    const Type *declared[TYPE_ROWS];
+    type_table_declare(schema, type_rows, TYPE_ROWS, declared);
+    vocabulary->system = declared[SYSTEM];
+    vocabulary->cpu = declared[CPU];
+    vocabulary->task = declared[TASK];
+    vocabulary->cpu_state = declared[CPU_STATE];
+    vocabulary->task_state = declared[TASK_STATE];
+    for (SharkGroup group = 0; group < GROUP_COUNT; group++)
+        vocabulary->groups[group] = declared[FIRST_GROUP + group];
 }
 
 void shark_vocabulary_init(SharkVocabulary *vocabulary, Schema *schema)
@@ -130,10 +152,10 @@ void shark_vocabulary_init(SharkVocabulary *vocabulary, Schema *schema)
     for (uint32_t i = 0; i < FIELDS_NONE; i++)
         vocabulary->layouts[i] =
             schema_layout(schema, &(Layout){.kind = RECORD_EVENT,
-                                            .number = FIRST_LAYOUT + i,
+                                            .paje_event = FIRST_LAYOUT + i,
                                             .fields = fields[i],
                                             .count = fields[i][1].name ? 2 : 1});
-    for (size_t i = TASK_RUNNING; i < TASK_STATE_COUNT; i++)
+    for (size_t i = SHARK_RUNNING; i < SHARK_STATE_COUNT; i++)
         vocabulary->states[i] = schema_value(schema, &(Value){.type = vocabulary->task_state,
                                                               .alias = states[i].alias,
                                                               .name = states[i].name,
@@ -152,7 +174,6 @@ ValueId shark_irq_value(SharkVocabulary *vocabulary, unsigned irq)
     if (!*value) {
         g_autofree char *name = irq < SHARK_IRQS ? g_strdup_printf("IRQ %u", irq) : g_strdup("IRQ");
         *value = schema_value(vocabulary->schema, &(Value){.type = vocabulary->cpu_state,
-                                                           .alias = NULL,
                                                            .name = name,
                                                            .colour = IRQ_COLOUR,
                                                            .activity = ACTIVITY_RUNTIME});
@@ -169,7 +190,6 @@ ValueId shark_task_value(const SharkVocabulary *vocabulary, const char *name, ui
     uint32_t colour = idle ? IDLE_COLOUR : colours[number % G_N_ELEMENTS(colours)];
     return schema_value(vocabulary->schema,
                         &(Value){.type = vocabulary->cpu_state,
-                                 .alias = NULL,
                                  .name = name,
                                  .colour = colour,
                                  .activity = idle ? ACTIVITY_IDLE : ACTIVITY_TASK});

@@ -6,20 +6,20 @@
 #include "read/shark/record.h"
 
 typedef enum {
-    TASK_UNKNOWN, /* or ended */
-    TASK_RUNNING,
-    TASK_READY,
-    TASK_WAITING,
-    TASK_SUSPENDED,
-    TASK_ON_MUTEX,
-    TASK_ON_SEMAPHORE,
+    SHARK_UNKNOWN, /* or ended */
+    SHARK_RUNNING,
+    SHARK_READY,
+    SHARK_WAITING,
+    SHARK_SUSPENDED,
+    SHARK_ON_MUTEX,
+    SHARK_ON_SEMAPHORE,
     /* Only ways to show a task that runs or is ready: */
-    TASK_IDLING,
-    TASK_RUNNING_LATE,
-    TASK_READY_LATE,
-    TASK_UNSURE,
-    TASK_UNSURE_LATE,
-    TASK_STATE_COUNT
+    SHARK_IDLING,
+    SHARK_RUNNING_LATE,
+    SHARK_READY_LATE,
+    SHARK_UNSURE,
+    SHARK_UNSURE_LATE,
+    SHARK_STATE_COUNT
 } SharkState;
 
 /* The types of point events. */
@@ -39,7 +39,7 @@ typedef struct {
     const Type *system, *cpu, *task, *cpu_state, *task_state;
     const Type *groups[GROUP_COUNT];
     const Layout *layouts[8];
-    ValueId states[TASK_STATE_COUNT];
+    ValueId states[SHARK_STATE_COUNT];
     ValueId timer, irqs[SHARK_IRQS + 1];
     SharkMark marks[2][SHARK_CODES]; /* on the CPU's row, and on a task's */
 } SharkVocabulary;

@@ -1,6 +1,5 @@
 /* Relates the clocks of the ranks: see "Clocks" in docs/starpu.md. */
-#include "read/common/clock_sync.h"
-#include "read/starpu/messages.h"
+#include "read/common/clock_fit.h"
 #include "read/starpu/survey.h"
 
 /* No clock drifts this fast. Barriers that suggest so were left late by a busy rank. */
@@ -9,10 +8,7 @@
 typedef struct {
     GPtrArray *recordings;
     GArray *clocks;
-    unsigned *clock_of; /* by shard */
-    Sorter *messages;
-    ClockSync *clock_sync;
-    bool host_disagrees;
+    ShardClock *inputs; /* by input_index */
 } Aligner;
 
 static Recording *recording_at(const GPtrArray *recordings, guint index)
@@ -93,7 +89,8 @@ static void aligner_find_hosts(Aligner *aligner)
         if (host == 0)
             host = g_array_append_vals(hosts, recording, 1)->len;
         host_add(&g_array_index(hosts, Recording, host - 1), recording);
-        aligner->clock_of[i] = host - 1;
+        aligner->inputs[recording->input_index] =
+            (ShardClock){.clock = host - 1, .has_gaps = recording->windowed};
     }
     const Recording *first = &g_array_index(hosts, Recording, 0);
     const Recording *reference = first;
@@ -105,116 +102,47 @@ static void aligner_find_hosts(Aligner *aligner)
     }
 }
 
-typedef struct {
-    Recording *const *by_shard;
-    RunWriter *run_writer;
-} Keeper;
-
-static void keep_message(void *data, const Message *send, const Message *receive)
+/* Corrects the clocks, and gives each recording a copy of the one that it uses. Returns what
+ * clock_fit_run() does. */
+static bool aligner_fit(const Aligner *aligner, ClockFit *fit)
 {
-    const Keeper *keeper = data;
-    if (send && receive)
-        run_writer_append(keeper->run_writer, 1, 0, RECORD_RAW,
-                          keeper->by_shard[send->shard]->shard,
-                          keeper->by_shard[receive->shard]->shard, send->began)
-            ->data[0] = (uint64_t)receive->time;
-}
-
-/* Each round of correction goes over all messages, so they are paired once and kept small: the two
- * shards as track and value, the two recorded times as number and data. */
-static Sorter *pair_once(T2pConversion *conversion, Sorter *endpoints, Recording *const *by_shard)
-{
-    Sorter *messages = sorter_new(conversion->thread_pool, conversion->store, conversion->diag);
-    Keeper keeper = {.by_shard = by_shard, .run_writer = sorter_add_run_writer(messages)};
-    messages_pair(endpoints, MESSAGE_BRIEF, false, keep_message, &keeper);
-    run_writer_close(keeper.run_writer);
-    sorter_finish(messages);
-    return messages;
-}
-
-static void aligner_see(void *data, Batch *batch)
-{
-    Aligner *aligner = data;
-    for (size_t i = 0; i < batch->count; i++) {
-        const Record *message = batch->records[i];
-        unsigned from = aligner->clock_of[message->track];
-        unsigned to = aligner->clock_of[message->value];
-        int64_t received = (int64_t)message->data[0];
-        if (from != to)
-            clock_sync_see(aligner->clock_sync, from, message->number, to, received);
-        else if (received < message->number && message->track != message->value &&
-                 !recording_at(aligner->recordings, message->track)->windowed)
-            aligner->host_disagrees = true;
-    }
-}
-
-static void aligner_correct(Aligner *aligner)
-{
-    g_autoptr(ClockSync) clock_sync =
-        clock_sync_new(&g_array_index(aligner->clocks, Clock, 0), aligner->clocks->len);
-    aligner->clock_sync = clock_sync;
-    do
-        sorter_read(aligner->messages, BATCHES_SERIAL, aligner_see, aligner);
-    while (!aligner->host_disagrees && clock_sync_improve(clock_sync));
-}
-
-/* Gives each recording a copy of the clock that it uses. */
-static void aligner_hand_out(const Aligner *aligner)
-{
+    Clock *clocks = &g_array_index(aligner->clocks, Clock, 0);
+    bool consistent = clock_fit_run(fit, clocks, aligner->clocks->len, aligner->inputs);
     for (guint i = 0; i < aligner->recordings->len; i++) {
-        Clock *own = &recording_at(aligner->recordings, i)->file.clock;
-        clock_clear(own);
-        clock_copy(own, &g_array_index(aligner->clocks, Clock, aligner->clock_of[i]));
+        Recording *recording = recording_at(aligner->recordings, i);
+        clock_clear(&recording->file.clock);
+        clock_copy(&recording->file.clock, &clocks[aligner->inputs[recording->input_index].clock]);
     }
+    return consistent;
 }
 
-/* Returns whether one clock serves all. */
-static bool align_on_hosts(T2pConversion *conversion, GPtrArray *recordings, Sorter *endpoints,
-                           Recording *const *by_shard)
+/* Returns whether all ranks share one clock. */
+static bool align_on_hosts(GPtrArray *recordings, ClockFit *fit, size_t input_count)
 {
     g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(Clock));
     g_array_set_clear_func(clocks, (GDestroyNotify)clock_clear);
-    g_autofree unsigned *clock_of = g_new(unsigned, recordings->len);
-    g_autoptr(Sorter) messages = pair_once(conversion, endpoints, by_shard);
-    Aligner aligner = {
-        .recordings = recordings, .clocks = clocks, .clock_of = clock_of, .messages = messages};
+    g_autofree ShardClock *inputs = g_new0(ShardClock, input_count);
+    Aligner aligner = {.recordings = recordings, .clocks = clocks, .inputs = inputs};
     aligner_find_hosts(&aligner);
-    aligner_correct(&aligner);
-    aligner_hand_out(&aligner);
-    if (!aligner.host_disagrees)
+    if (aligner_fit(&aligner, fit))
         return clocks->len == 1;
 
     /* What looked like one host was not, so every rank gets a clock of its own. */
-    aligner.host_disagrees = false;
     g_array_set_size(clocks, 0);
     for (guint i = 0; i < recordings->len; i++) {
+        const Recording *recording = recording_at(recordings, i);
         Clock clock;
-        clock_copy(&clock, &recording_at(recordings, i)->file.clock);
-        clock_of[i] = g_array_append_val(clocks, clock)->len - 1;
+        clock_copy(&clock, &recording->file.clock);
+        g_array_append_val(clocks, clock);
+        inputs[recording->input_index].clock = i;
     }
-    aligner_correct(&aligner);
-    aligner_hand_out(&aligner);
+    aligner_fit(&aligner, fit);
     return false;
 }
 
-/* Only the first process has seen the messages. */
-static void serialize_clocks(void *data, Serializer *serializer)
+void survey_align(Survey *survey, const ReadContext *context, Sorter *messages, size_t input_count)
 {
-    Survey *survey = data;
-    SERIALIZE(serializer, survey->one_clock);
-    for (guint i = 0; i < survey->recordings->len; i++) {
-        Clock *clock = &recording_at(survey->recordings, i)->file.clock;
-        int64_t *offsets = clock->offsets;
-        SERIALIZE(serializer, *clock);
-        clock->offsets = g_renew(int64_t, offsets, clock->segments + 1);
-        serialize_bytes(serializer, clock->offsets, (clock->segments + 1) * sizeof *offsets);
-    }
-}
-
-bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *endpoints,
-                  Recording *const *by_shard)
-{
-    T2pClock mode = conversion->options->clock;
+    T2pClock mode = context->options->clock;
     GPtrArray *recordings = survey->recordings;
     if (recordings->len == 1 || mode == T2P_CLOCK_RAW) {
         for (guint i = 0; i < recordings->len; i++)
@@ -222,18 +150,13 @@ bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *endpoints,
     } else if (mode == T2P_CLOCK_BARRIER) {
         align_on_barriers(recordings);
     } else {
-        survey->one_clock = align_on_hosts(conversion, recordings, endpoints, by_shard);
-        comm_bcast(conversion->comm, serialize_clocks, survey);
+        g_autoptr(ClockFit) fit = clock_fit_new(context, messages);
+        survey->one_clock = align_on_hosts(recordings, fit, input_count);
     }
 
-    int64_t start = INT64_MAX;
+    survey->first_time = INT64_MAX;
     for (guint i = 0; i < recordings->len; i++) {
-        const FxtFile *file = recordings->pdata[i];
-        start = MIN(start, clock_time(&file->clock, file->first));
+        const FxtFile *file = &recording_at(recordings, i)->file;
+        survey->first_time = MIN(survey->first_time, clock_time(&file->clock, file->first));
     }
-    if (!conversion_set_origin(conversion, &start))
-        return false;
-    for (guint i = 0; i < recordings->len; i++)
-        clock_shift(&recording_at(recordings, i)->file.clock, -start);
-    return true;
 }

@@ -1,8 +1,9 @@
 /* The execution of tasks. A worker logs the start of a body, its buffers, its details, and later
  * its end. A parallel task does so on each of its workers, but has its buffers logged once. */
+#include "read/starpu/graph.h"
 #include "read/starpu/tasks.h"
 
-enum { MODE_WRITE = 2, SMOOTHING = 2, NUMA_ROOM = 200 };
+enum { MODE_WRITE = 2, SMOOTHING = 2 };
 
 /* One run of a task. */
 typedef struct {
@@ -73,7 +74,7 @@ static void show_in_context(Rank *rank, Worker *worker, const Task *task, const 
     }
     uint32_t colour = rank->options->use_task_color ? task_colour(rank, task, worker->task)
                                                     : context_colour(worker->context);
-    emitter_begin(&rank->emitter, track, worker->start,
+    emitter_begin(rank->emitter, track, worker->start,
                   rank_value(rank, track->type, worker->task, colour), fields);
 }
 
@@ -129,8 +130,10 @@ void on_body_start(Rank *rank)
     worker->start = rank->now;
     text_commit(worker->descriptions, worker->descriptions->str);
     if (row_is_shown(rank, &worker->row))
-        emitter_begin(&rank->emitter, worker->row.track, rank->now, worker->value, NULL);
+        emitter_begin(rank->emitter, worker->row.track, rank->now, worker->value, NULL);
     row_note(rank, &worker->row, look->heading);
+    if (rank->wants_tasks)
+        graph_add_worker_step(rank, worker, job, TASK_STARTED);
     if (worker->context != 0)
         show_in_context(rank, worker, task, NULL);
 }
@@ -210,7 +213,7 @@ static void show_details(Rank *rank, Worker *worker, const Execution *execution)
     *next++ = (FieldValue){iterations[0], NULL};
     *next++ = (FieldValue){iterations[1], NULL};
     *next = numa_field(execution, numa);
-    emitter_begin(&rank->emitter, worker->row.track, worker->start, worker->value,
+    emitter_begin(rank->emitter, worker->row.track, worker->start, worker->value,
                   &(Fields){.layout = vocabulary->task, .values = values});
     if (worker->context != 0)
         show_in_context(rank, worker, task,
@@ -240,6 +243,8 @@ void on_body_details(Rank *rank)
 static void account(Rank *rank, Worker *worker, const Execution *execution)
 {
     int64_t start = worker->smoothed_start;
+    if (rank->wants_tasks)
+        graph_add_worker_step(rank, worker, execution->job, TASK_ENDED);
     worker->tasks++;
     worker->busy += MAX(rank->now - worker->start, 0);
     worker_account(rank, worker, rank->now - execution->fact.start, 0);
@@ -249,9 +254,9 @@ static void account(Rank *rank, Worker *worker, const Execution *execution)
         return;
     /* Kiloflops are millionths of gigaflops, which is the counter's unit. */
     double work = (double)execution->fact.kiloflops;
-    emitter_rate(&rank->emitter, holder_track(rank->run, &worker->holder, COUNTER_FLOPS), start,
+    emitter_rate(rank->emitter, holder_track(rank->run, &worker->holder, COUNTER_FLOPS), start,
                  rank->now, work);
-    emitter_rate(&rank->emitter, holder_track(rank->run, &rank->scheduler, COUNTER_TOTAL_FLOPS),
+    emitter_rate(rank->emitter, holder_track(rank->run, &rank->scheduler, COUNTER_TOTAL_FLOPS),
                  start, rank->now, work);
 }
 
@@ -269,13 +274,13 @@ void on_body_end(Rank *rank)
     /* In starpu_fxt_tool's meaning, a context's row shows its latest task until the next. */
     Track *context = worker->context ? map_get(&worker->contexts, worker->context) : NULL;
     if (context && !rank->options->stand_in)
-        emitter_clear(&rank->emitter, context, rank->now);
+        emitter_clear(rank->emitter, context, rank->now);
 
     Execution *execution = execution_open(rank, word(rank, 0));
     execution->fact.end = rank->now;
     if (worker->task && execution->workers > 0)
         account(rank, worker, execution);
-    else if (!rank->emitter.lossy)
+    else if (!rank->emitter->lossy)
         RANK_WARN(rank, "a task ends on %s that never began", worker->holder.container->name);
     worker->end = worker->task ? rank->now : -1;
     worker->task = NULL;

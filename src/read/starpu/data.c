@@ -94,7 +94,7 @@ void on_data_unregister(Rank *rank)
     Datum *datum = datum_get(rank, word(rank, 0));
     /* For a year, master logged the address of a local variable as the handle in all records about
      * data but the registration and a task's buffers. */
-    if (!datum->description && !rank->false_handles && !rank->emitter.lossy &&
+    if (!datum->description && !rank->false_handles && !rank->emitter->lossy &&
         rank->run->dialect->revision.version == STARPU_MASTER) {
         rank->false_handles = true;
         diag_add(rank->run->schema->diag, DIAG_NOTICE, &rank->cursor.location,

@@ -4,10 +4,8 @@
 #ifndef READ_STARPU_LAYOUTS_H
 #define READ_STARPU_LAYOUTS_H
 
+#include "model/starpu_tables.h"
 #include "read/fxt/cursor.h"
-
-/* The release whose starpu_fxt_tool the outputs follow. */
-typedef enum { STARPU_1_3, STARPU_1_4, STARPU_MASTER, STARPU_VERSIONS } StarpuVersion;
 
 /* The probes whose words have moved or changed their meaning since 1.3.0. */
 typedef enum {

@@ -45,12 +45,12 @@ static void switch_recording(Rank *rank, bool off)
     /* What happens while it is off is unknown; starpu_fxt_tool lets the last states run on. */
     if (off && !rank->paused && !rank->options->stand_in) {
         reorder_buffer_flush(rank->reorder_buffer);
-        emitter_clear_all(&rank->emitter, rank->now);
+        emitter_clear_all(rank->emitter, rank->now);
     }
     if (!off && rank->paused)
         rank->messages.resumed = rank->now;
     rank->paused = off;
-    rank->emitter.lossy |= off;
+    rank->emitter->lossy |= off;
 }
 
 void on_text_event(Rank *rank)
@@ -79,7 +79,7 @@ void on_other_event(Rank *rank)
     } else if (code == FXT_FLUSH_START || code == FXT_FLUSH_STOP) {
         const char *name = code == FXT_FLUSH_START ? "fxt_start_flush" : "fxt_stop_flush";
         program_event(rank, text_pool_name(rank->names, name, strlen(name)));
-        flush_log_add(&rank->flushes, &rank->emitter, &rank->cursor.event);
+        flush_log_add(&rank->flushes, rank->emitter, &rank->cursor.event);
     } else if (!fxt_own_meaning(code)) {
         RANK_WARN(rank, "event code 0x%x is not one of %s; it is shown as a point event", code,
                   rank->run->dialect->revision.name);

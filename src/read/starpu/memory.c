@@ -23,7 +23,7 @@ static Node *node_get(Rank *rank, uint32_t id)
 {
     if (!rank->memory) {
         rank->memory = g_new0(Memory, 1);
-        rank->memory->transfers = matcher_new(sizeof(Transfer));
+        rank->memory->transfers = matcher_new();
     }
     Node *node = map_get(&rank->memory->nodes, id);
     if (node)
@@ -79,7 +79,7 @@ static void node_event(Rank *rank, Node *node, TypeId type, Details details)
                            {(int64_t)details.info, NULL},
                            {details.size, NULL},
                            {(int64_t)strlen(other), other}};
-    emitter_event(&rank->emitter, holder_track(rank->run, &node->manager, type), rank->now,
+    emitter_event(rank->emitter, holder_track(rank->run, &node->manager, type), rank->now,
                   (int64_t)details.value,
                   &(Fields){.layout = rank->run->vocabulary.memory_event, .values = values});
 }
@@ -92,7 +92,7 @@ void on_new_memory_node(Rank *rank)
 void on_memory_used(Rank *rank)
 {
     double megabytes = (double)word(rank, 1) / (1 << 20);
-    emitter_level(&rank->emitter,
+    emitter_level(rank->emitter,
                   holder_track(rank->run, &event_node(rank, 0)->manager, COUNTER_USED), rank->now,
                   (int64_t)(MIN(megabytes, 1e12) * RATE_UNIT + 0.5));
 }
@@ -176,7 +176,7 @@ void on_copy_start(Rank *rank)
                          .size = (int64_t)transfer.size,
                          .other = transfer.from});
     matcher_put(rank->memory->transfers, (MatchKey){.a = transfer.id, .b = 0}, ENDPOINT_START,
-                &transfer);
+                &transfer, sizeof transfer);
 }
 
 static void transfer_show(Rank *rank, const Transfer *transfer)
@@ -191,7 +191,7 @@ static void transfer_show(Rank *rank, const Transfer *transfer)
                  .size = transfer->size,
                  .key = transfer->id,
                  .tag = transfer->type - LINK_FETCH};
-    emitter_link(&rank->emitter, holder_track(rank->run, &rank->program, transfer->type), &link,
+    emitter_link(rank->emitter, holder_track(rank->run, &rank->program, transfer->type), &link,
                  layout ? &(Fields){.layout = layout, .values = values} : NULL);
 }
 
@@ -200,9 +200,9 @@ void on_copy_end(Rank *rank)
     if (rank->options->no_bus)
         return;
     Node *node = event_node(rank, 1);
-    Transfer transfer = {0};
-    bool began = matcher_take(rank->memory->transfers, (MatchKey){.a = word(rank, 3), .b = 0},
-                              ENDPOINT_START, &transfer);
+    const Transfer *began =
+        matcher_take(rank->memory->transfers, (MatchKey){.a = word(rank, 3)}, ENDPOINT_START);
+    Transfer transfer = began ? *began : (Transfer){0};
     node_nest(rank, node, NO_STATE);
     node_event(rank, node, EVENT_COPY_END,
                (Details){.value = 0,
@@ -211,15 +211,15 @@ void on_copy_end(Rank *rank)
                          .size = long_word(rank, 2),
                          .other = transfer.from});
     if (!began) {
-        if (!rank->emitter.lossy)
+        if (!rank->emitter->lossy)
             RANK_WARN(rank, "a transfer ends that never began; it gets no arrow");
         return;
     }
     transfer_show(rank, &transfer);
     /* Bytes are millionths of megabytes, which is the counters' unit. */
-    emitter_rate(&rank->emitter, holder_track(rank->run, &transfer.from->manager, COUNTER_NODE_OUT),
+    emitter_rate(rank->emitter, holder_track(rank->run, &transfer.from->manager, COUNTER_NODE_OUT),
                  transfer.start, rank->now, (double)transfer.size);
-    emitter_rate(&rank->emitter, holder_track(rank->run, &transfer.to->manager, COUNTER_NODE_IN),
+    emitter_rate(rank->emitter, holder_track(rank->run, &transfer.to->manager, COUNTER_NODE_IN),
                  transfer.start, rank->now, (double)transfer.size);
 }
 
@@ -243,7 +243,7 @@ void memory_finish(Rank *rank)
     if (!memory)
         return;
     /* Where recording was switched off, a transfer without an end did not last to the trace's. */
-    if (!rank->emitter.lossy)
+    if (!rank->emitter->lossy)
         matcher_each(memory->transfers, show_unfinished, rank);
     matcher_free(memory->transfers);
     map_clear(&memory->nodes, g_free);

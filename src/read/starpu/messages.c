@@ -1,184 +1,103 @@
 #include "read/starpu/messages.h"
 
-/* Halves come from all over memory, so each is fetched this many turns early. */
-enum { AHEAD = 8, CACHE_LINE = 64 };
-
-typedef struct {
-    Matcher *matcher;
-    size_t size;
-    bool one_clock;
-    MessageVisitor visit;
-    void *data;
-} MessageMatcher;
-
-void message_log_init(MessageLog *log, RunWriter *run_writer, size_t size, uint32_t shard,
-                      int64_t origin)
+void starpu_messages_init(StarpuMessageLog *messages, MessageLog *log, int32_t rank)
 {
-    *log = (MessageLog){.run_writer = run_writer,
-                        .size = size,
-                        .shard = shard,
-                        .rank = 0,
-                        .origin = origin,
-                        .resumed = INT64_MIN,
-                        .begun.target = -1};
+    *messages =
+        (StarpuMessageLog){.log = log, .rank = rank, .resumed = NEVER_RESUMED, .begun.target = -1};
 }
 
-static void message_log_flush(MessageLog *log, Endpoint endpoint)
+static void flush_end(StarpuMessageLog *messages, Endpoint endpoint)
 {
-    if (!log->pending[endpoint])
+    StarpuPendingEnd *pending = &messages->pending[endpoint];
+    if (!pending->waiting)
         return;
-    const Message *message = &log->latest[endpoint];
-    Record *record = run_writer_append(log->run_writer, record_words(log->size),
-                                       message->began - log->origin, RECORD_RAW, 0, endpoint, 0);
-    memcpy(record->data, message, log->size);
-    log->pending[endpoint] = false;
+    pending->waiting = false;
+    if (!pending->name) {
+        size_t size = messages->container ? sizeof(StarpuMessageEnd) : sizeof(MessageEnd);
+        message_log_add(messages->log, endpoint, &pending->message.end, size, messages->container);
+        return;
+    }
+    /* Cleaning makes at most four bytes of each byte of a payload. */
+    struct {
+        StarpuMessageEnd message;
+        char name[(size_t)4 * FXT_WORDS_MAX * sizeof(uint64_t)];
+    } named;
+    size_t length = MIN(pending->name->length, sizeof named.name);
+    named.message = pending->message;
+    named.message.name_length = (int64_t)length;
+    memcpy(named.name, pending->name->bytes, length);
+    message_log_add(messages->log, endpoint, &named.message.end, sizeof named.message + length,
+                    messages->container);
 }
 
-void message_log_close(MessageLog *log)
+void starpu_messages_flush(StarpuMessageLog *messages)
 {
-    message_log_flush(log, ENDPOINT_START);
-    message_log_flush(log, ENDPOINT_END);
-    run_writer_close(log->run_writer);
+    flush_end(messages, ENDPOINT_START);
+    flush_end(messages, ENDPOINT_END);
 }
 
-static int64_t job_at(const FxtEvent *event, unsigned place)
+static int64_t job_at(const FxtEvent *event, unsigned index)
 {
-    return place == ABSENT ? NO_JOB : fxt_long(event, place);
+    return index == ABSENT ? NO_JOB : fxt_long(event, index);
 }
 
-static Message *message_log_add_endpoint(MessageLog *log, Endpoint endpoint,
-                                         const MessageWords *words, const FxtCursor *cursor,
-                                         int64_t time)
+static StarpuPendingEnd *add_end(StarpuMessageLog *messages, Endpoint endpoint,
+                                 const MessageWords *words, const FxtCursor *cursor, int64_t time)
 {
     const FxtEvent *event = &cursor->event;
+    bool is_send = endpoint == ENDPOINT_START;
     int32_t peer = fxt_int(event, words->peer);
-    message_log_flush(log, endpoint);
-    log->pending[endpoint] = true;
-    Message *message = &log->latest[endpoint];
-    *message = (Message){
-        .time = time,
-        .began = time,
-        .resumed = log->resumed,
+    int64_t tag = fxt_long(event, words->tag);
+    uint64_t source = (uint32_t)(is_send ? messages->rank : peer);
+    uint64_t target = (uint32_t)(is_send ? peer : messages->rank);
+    int64_t posted = time;
+    if (is_send && messages->begun.target == peer && messages->begun.tag == tag) {
+        posted = MIN(time, messages->begun.time);
+        messages->begun.target = -1;
+    }
+    flush_end(messages, endpoint);
+    StarpuPendingEnd *pending = &messages->pending[endpoint];
+    pending->waiting = true;
+    pending->name = NULL;
+    pending->message = (StarpuMessageEnd){
+        .end = {.key = {.a = source << 32 | target, .b = (uint64_t)tag},
+                .posted = posted,
+                .time = time,
+                .resumed = messages->resumed},
         .offset = cursor->location.offset,
-        .tag = fxt_long(event, words->tag),
         .job_before = job_at(event, words->job_before),
         .job_after = job_at(event, words->job_after),
         .numa = NO_NUMA,
         .size = fxt_word(event, words->size),
-        .datum = {.handle = fxt_word(event, words->handle), .name = NULL, .x = 0, .y = 0},
-        .source = endpoint == ENDPOINT_START ? log->rank : peer,
-        .target = endpoint == ENDPOINT_START ? peer : log->rank,
+        .handle = fxt_word(event, words->handle),
         .priority = fxt_int(event, words->priority),
         .type = (uint32_t)fxt_word(event, words->type),
-        .shard = log->shard,
+        .name_length = -1,
     };
-    if (endpoint == ENDPOINT_START && log->begun.target == peer && log->begun.tag == message->tag) {
-        message->began = MIN(time, log->begun.time);
-        log->begun.target = -1;
-    }
-    return message;
+    return pending;
 }
 
-Message *message_log_add(MessageLog *log, const Dialect *dialect, const FxtCursor *cursor,
-                         int64_t time)
+StarpuPendingEnd *starpu_messages_add(StarpuMessageLog *messages, const Dialect *dialect,
+                                      const FxtCursor *cursor, int64_t time)
 {
     const FxtEvent *event = &cursor->event;
     int32_t peer = fxt_int(event, 0);
-    Message *send = &log->latest[ENDPOINT_START];
-    Message *receive = &log->latest[ENDPOINT_END];
+    StarpuMessageEnd *send = &messages->pending[ENDPOINT_START].message;
+    StarpuMessageEnd *receive = &messages->pending[ENDPOINT_END].message;
     if (event->code == CODE_SEND)
-        return message_log_add_endpoint(log, ENDPOINT_START, &dialect->send, cursor, time);
+        return add_end(messages, ENDPOINT_START, &dialect->send, cursor, time);
     if (event->code == CODE_RECEIVE)
-        return message_log_add_endpoint(log, ENDPOINT_END, &dialect->receive, cursor, time);
-    if (event->code == CODE_SEND_BEGIN)
-        log->begun = (struct Begun){.time = time, .tag = fxt_long(event, 1), .target = peer};
-    if (event->code == CODE_SEND_NUMA && send->target == peer &&
+        return add_end(messages, ENDPOINT_END, &dialect->receive, cursor, time);
+    if (event->code == CODE_SEND_BEGIN) {
+        messages->begun.time = time;
+        messages->begun.tag = fxt_long(event, 1);
+        messages->begun.target = peer;
+    }
+    if (event->code == CODE_SEND_NUMA && starpu_message_target(send) == peer &&
         send->job_before == fxt_long(event, 1))
         send->numa = fxt_long(event, 2);
-    if (event->code == CODE_RECEIVE_NUMA && receive->source == peer &&
+    if (event->code == CODE_RECEIVE_NUMA && starpu_message_source(receive) == peer &&
         receive->job_after == fxt_long(event, 1))
         receive->numa = fxt_long(event, 2);
     return NULL;
-}
-
-static void report_unmatched(void *data, Endpoint endpoint, const void *message)
-{
-    const MessageMatcher *message_matcher = data;
-    message_matcher->visit(message_matcher->data, endpoint == ENDPOINT_START ? message : NULL,
-                           endpoint == ENDPOINT_END ? message : NULL);
-}
-
-static void match_send(MessageMatcher *message_matcher, MatchKey key, const Message *send)
-{
-    Message receive;
-    while (matcher_take(message_matcher->matcher, key, ENDPOINT_END, &receive)) {
-        /* An earlier receive belongs to a send made while recording was off. */
-        if (!message_matcher->one_clock || send->resumed == INT64_MIN ||
-            receive.time >= send->began) {
-            message_matcher->visit(message_matcher->data, send, &receive);
-            return;
-        }
-        report_unmatched(message_matcher, ENDPOINT_END, &receive);
-    }
-    matcher_put(message_matcher->matcher, key, ENDPOINT_START, send);
-}
-
-static void match_receive(MessageMatcher *message_matcher, MatchKey key, const Message *receive)
-{
-    Message send;
-    Message next;
-    if (!matcher_take(message_matcher->matcher, key, ENDPOINT_START, &send)) {
-        matcher_put(message_matcher->matcher, key, ENDPOINT_END, receive);
-        return;
-    }
-    /* A send from before the receiver resumed recording has probably arrived unrecorded. */
-    while (message_matcher->one_clock && send.time < receive->resumed &&
-           matcher_take(message_matcher->matcher, key, ENDPOINT_START, &next)) {
-        report_unmatched(message_matcher, ENDPOINT_START, &send);
-        send = next;
-    }
-    message_matcher->visit(message_matcher->data, &send, receive);
-}
-
-static MatchKey message_key(const Message *message)
-{
-    return (MatchKey){.a = (uint64_t)(uint32_t)message->source << 32 | (uint32_t)message->target,
-                      .b = (uint64_t)message->tag};
-}
-
-static void match_batch(void *data, Batch *batch)
-{
-    MessageMatcher *message_matcher = data;
-    for (size_t i = 0; i < batch->count; i++) {
-        if (i + (size_t)2 * AHEAD < batch->count) {
-            for (size_t at = 0; at < sizeof(Record) + message_matcher->size + CACHE_LINE;
-                 at += CACHE_LINE)
-                __builtin_prefetch((const char *)batch->records[i + (size_t)2 * AHEAD] + at);
-            matcher_prefetch(message_matcher->matcher,
-                             message_key((const Message *)batch->records[i + AHEAD]->data));
-        }
-        const Message *message = (const Message *)batch->records[i]->data;
-        if (batch->records[i]->value == ENDPOINT_START)
-            match_send(message_matcher, message_key(message), message);
-        else
-            match_receive(message_matcher, message_key(message), message);
-    }
-}
-
-void messages_pair(Sorter *endpoints, size_t size, bool one_clock, MessageVisitor visit, void *data)
-{
-    g_autoptr(Matcher) matcher = matcher_new(size);
-    MessageMatcher message_matcher = {
-        .matcher = matcher, .size = size, .one_clock = one_clock, .visit = visit, .data = data};
-    sorter_finish(endpoints);
-    sorter_read(endpoints, BATCHES_SERIAL | BATCHES_LAST, match_batch, &message_matcher);
-    matcher_each(matcher, report_unmatched, &message_matcher);
-}
-
-const char *message_type_name(uint32_t type)
-{
-    enum { POINT_TO_POINT = 0x100, COLLECTIVE = 0x101 };
-    if (type == POINT_TO_POINT)
-        return "PointToPoint";
-    return type == COLLECTIVE ? "Collective" : "Unknown";
 }

@@ -1,13 +1,11 @@
-/* MPI messages: each rank logs its halves, and they are paired by sender, receiver and tag. */
+/* Turns the MPI events of one rank into the message ends of read/common/messages.h, which are
+ * matched by sender, receiver and tag. Each shard has its own log, both in the prescan and
+ * afterwards. */
 #ifndef READ_STARPU_MESSAGES_H
 #define READ_STARPU_MESSAGES_H
 
-#include "read/common/matcher.h"
+#include "read/common/messages.h"
 #include "read/starpu/events.h"
-#include "sort/sorter.h"
-#include "util/text.h"
-
-enum { NO_JOB = -1, NO_NUMA = -1 };
 
 /* What links show of a datum. */
 typedef struct {
@@ -16,56 +14,62 @@ typedef struct {
     uint64_t x, y;
 } DatumLabel;
 
-/* A send or a receive. */
+/* A send or a receive. The name of the datum follows it, without a NUL. */
 typedef struct {
-    int64_t time;    /* when the send was posted, or the receive finished */
-    int64_t began;   /* when the call that posted a send began, which no receive can precede */
-    int64_t resumed; /* when its rank last switched recording on, or INT64_MIN */
-    int64_t tag;
-    int32_t source, target;
-    uint32_t shard;
-    uint32_t type;
-    /* A brief one, which is enough to pair it, lacks these: */
+    MessageEnd end;
     int64_t offset; /* in the file */
     int64_t job_before, job_after, numa;
     uint64_t size;
-    DatumLabel datum;
-    int64_t priority; /* wide, since compilers are slow to clear a struct with padding */
-} Message;
+    uint64_t handle, x, y; /* of the datum */
+    int32_t priority;
+    uint32_t type;
+    int64_t name_length; /* -1 if the datum has no name */
+} StarpuMessageEnd;
 
-enum { MESSAGE_WHOLE = sizeof(Message), MESSAGE_BRIEF = offsetof(Message, offset) };
+/* An end that is not logged yet, because a record with its NUMA nodes may follow. */
+typedef struct {
+    StarpuMessageEnd message;
+    const Text *name;
+    bool waiting;
+} StarpuPendingEnd;
 
 typedef struct {
-    RunWriter *run_writer;
-    size_t size; /* of what it keeps of each half: one of the above */
-    uint32_t shard;
-    int32_t rank;   /* for the owner to set */
-    int64_t origin; /* taken from times to order the halves of all ranks */
-    int64_t resumed;
-    struct Begun {
+    MessageLog *log;
+    /* The owner sets these: */
+    int32_t rank;
+    int64_t resumed;            /* see MessageEnd */
+    const Container *container; /* NULL in the prescan, which logs only the MessageEnds */
+
+    struct {
         int64_t time, tag;
         int32_t target;
-    } begun;           /* the latest send that began */
-    Message latest[2]; /* by Endpoint: not yet in the lane, because its NUMA nodes may follow */
-    bool pending[2];
-} MessageLog;
+    } begun;                     /* the latest send that began */
+    StarpuPendingEnd pending[2]; /* by Endpoint */
+} StarpuMessageLog;
 
-void message_log_init(MessageLog *log, RunWriter *run_writer, size_t size, uint32_t shard,
-                      int64_t origin);
-void message_log_close(MessageLog *log);
+void starpu_messages_init(StarpuMessageLog *messages, MessageLog *log, int32_t rank);
 
-/* Takes any of the events that tell of messages. Returns the new half, if it makes one. */
-Message *message_log_add(MessageLog *log, const Dialect *dialect, const FxtCursor *cursor,
-                         int64_t time);
+/* Takes any event, and ignores those that are not about messages. Returns the new end, if the event
+ * makes one. The caller may still change it. */
+StarpuPendingEnd *starpu_messages_add(StarpuMessageLog *messages, const Dialect *dialect,
+                                      const FxtCursor *cursor, int64_t time);
 
-/* `send` or `receive` is NULL for a half that has no partner. */
-typedef void (*MessageVisitor)(void *data, const Message *send, const Message *receive);
+/* Logs the ends that are pending. Call it after the last event. */
+void starpu_messages_flush(StarpuMessageLog *messages);
 
-/* `size` is that of the logs. `one_clock` says that the times of different ranks can be compared
- * exactly. */
-void messages_pair(Sorter *endpoints, size_t size, bool one_clock, MessageVisitor visit,
-                   void *data);
+static inline int32_t starpu_message_source(const StarpuMessageEnd *message)
+{
+    return (int32_t)(uint32_t)(message->end.key.a >> 32);
+}
 
-const char *message_type_name(uint32_t type);
+static inline int32_t starpu_message_target(const StarpuMessageEnd *message)
+{
+    return (int32_t)(uint32_t)message->end.key.a;
+}
+
+static inline int64_t starpu_message_tag(const StarpuMessageEnd *message)
+{
+    return (int64_t)message->end.key.b;
+}
 
 #endif

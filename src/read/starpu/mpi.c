@@ -1,4 +1,4 @@
-/* The MPI thread of a rank. Its messages become links in starpu.c, once all ranks are read. */
+/* The MPI thread of a rank. Its messages become links in links.c, once all ranks are read. */
 #include "read/starpu/rank.h"
 
 /* Last among the children of a program. */
@@ -11,8 +11,9 @@ static Holder *mpi_holder(Rank *rank)
         return holder;
     holder->container = rank_add_container(rank, HOLDER_MPI, rank->program.container,
                                            MPI_THREAD_ORDER, "mpict", "mpict");
-    emitter_add(&rank->emitter, holder_track(rank->run, holder, COUNTER_MPI_IN), 0, 0);
-    emitter_add(&rank->emitter, holder_track(rank->run, holder, COUNTER_MPI_OUT), 0, 0);
+    emitter_add(rank->emitter, holder_track(rank->run, holder, COUNTER_MPI_IN), 0, 0);
+    emitter_add(rank->emitter, holder_track(rank->run, holder, COUNTER_MPI_OUT), 0, 0);
+    rank->messages.container = holder->container;
     row_init(rank, &rank->mpi_row, holder, STATES_MPI, -1, 0);
     return holder;
 }
@@ -41,7 +42,7 @@ void on_mpi_start(Rank *rank)
 void on_mpi_stop(Rank *rank)
 {
     reorder_buffer_flush(rank->reorder_buffer);
-    emitter_clear(&rank->emitter, mpi_row(rank)->track, rank->now);
+    emitter_clear(rank->emitter, mpi_row(rank)->track, rank->now);
 }
 
 void on_mpi_barrier(Rank *rank)
@@ -55,7 +56,7 @@ void on_mpi_barrier(Rank *rank)
                            ? text_pool_printf(rank->names, "%d", number)
                            : text_pool_printf(rank->names, "end of %s, rank %d", barrier, number);
     Track *track = holder_track(rank->run, &rank->program, EVENT_PROGRAM);
-    emitter_event(&rank->emitter, track,
+    emitter_event(rank->emitter, track,
                   fxt_time(&rank->recording->file, barrier_time(dialect, event)),
                   rank_value(rank, track->type, text, 0), NULL);
 }
@@ -83,43 +84,20 @@ void on_mpi_message(Rank *rank)
         row_set(rank, row, rank->def->state);
     if (rank->side->context.rank < 0)
         return;
-    Message *message =
-        message_log_add(&rank->messages, rank->run->dialect, &rank->cursor, rank->now);
-    if (!message || rank->cursor.event.code != CODE_SEND || !message->datum.handle)
+    StarpuPendingEnd *added =
+        starpu_messages_add(&rank->messages, rank->run->dialect, &rank->cursor, rank->now);
+    if (!added || rank->cursor.event.code != CODE_SEND || !added->message.handle)
         return;
-    message->datum = datum_label(rank, message->datum.handle);
-    const Text *name = message->datum.name;
-    if (name && !map_get(&rank->sent_names, (uintptr_t)name))
-        map_add(&rank->sent_names, (uintptr_t)name, (Text *)name);
-}
-
-void mpi_serialize(Rank *rank, Serializer *serializer)
-{
-    static const TypeId counters[] = {COUNTER_MPI_IN, COUNTER_MPI_OUT};
-    SERIALIZE(serializer, rank->emitter.lossy);
-    bool has_thread = serialize_number(serializer, rank->mpi.container != NULL);
-    for (size_t i = 0; has_thread && i < G_N_ELEMENTS(counters); i++) {
-        Track **track = &rank->mpi.tracks[counters[i]];
-        *track = rank->run->schema->tracks
-                     ->pdata[serialize_number(serializer, *track ? (*track)->id : 0)];
-        rank->mpi.container = (*track)->container;
-    }
-    g_autoptr(GPtrArray) names = map_values(&rank->sent_names);
-    size_t count = serialize_number(serializer, names->len);
-    for (size_t i = 0; i < count; i++) {
-        const Text *name = serializer->unpacking ? NULL : names->pdata[i];
-        uintptr_t address = serialize_number(serializer, (uintptr_t)name);
-        const char *bytes = serialize_string(serializer, name ? name->bytes : NULL);
-        if (serializer->unpacking && rank->run->shows_messages)
-            map_add(&rank->sent_names, address,
-                    (Text *)text_pool_printf(rank->recording->names, "%s", bytes));
-    }
+    DatumLabel datum = datum_label(rank, added->message.handle);
+    added->name = datum.name;
+    added->message.x = datum.x;
+    added->message.y = datum.y;
 }
 
 void on_checkpoint(Rank *rank)
 {
     FieldValue values[] = {{(int64_t)word(rank, 0), NULL}, {(int64_t)word(rank, 1), NULL}};
-    emitter_event(&rank->emitter, holder_track(rank->run, &rank->program, rank->def->type),
+    emitter_event(rank->emitter, holder_track(rank->run, &rank->program, rank->def->type),
                   rank->now, 0,
                   &(Fields){.layout = rank->run->vocabulary.checkpoint, .values = values});
 }

@@ -12,24 +12,24 @@ Container *rank_add_container(Rank *rank, TypeId type, Container *parent, int64_
                                          .parent = parent,
                                          .alias = full_alias,
                                          .name = full_name,
-                                         .order = order});
+                                         .order = order,
+                                         .is_worker = type == HOLDER_WORKER});
 }
 
 ValueId rank_value(Rank *rank, const Type *type, const Text *name, uint32_t colour)
 {
-    uint64_t key = (uint64_t)type->id << 32 | name->index;
-    ValueId value = GPOINTER_TO_UINT(map_get(&rank->values, key));
+    uint64_t key = value_cache_name_key(type, name);
+    ValueId value = value_cache_get(&rank->values, key);
     if (G_LIKELY(value))
         return value;
     Activity activity = type->kind == TYPE_STATE ? ACTIVITY_TASK : ACTIVITY_IDLE;
-    value = schema_value(rank->run->schema, &(Value){.type = type,
-                                                     .alias = NULL,
-                                                     .name = name->bytes,
-                                                     .colour = colour,
-                                                     .activity = activity,
-                                                     .shard = rank->recording->shard});
-    map_add(&rank->values, key, GUINT_TO_POINTER(value));
-    return value;
+    return value_cache_add(&rank->values, key, rank->run->schema,
+                           &(Value){.type = type,
+
+                                    .name = name->bytes,
+                                    .colour = colour,
+                                    .activity = activity,
+                                    .shard = rank->recording->shard});
 }
 
 /* Records were lost here, so what any thread does next is unknown. */
@@ -37,14 +37,21 @@ static void on_gap(void *data)
 {
     Rank *rank = data;
     reorder_buffer_flush(rank->reorder_buffer);
-    emitter_clear_all(&rank->emitter, rank->now);
-    rank->emitter.lossy = true;
+    emitter_clear_all(rank->emitter, rank->now);
+    rank->emitter->lossy = true;
     for (guint i = 0; i < rank->worker_list->len; i++)
         ((Worker *)rank->worker_list->pdata[i])->task = NULL;
 }
 
-static void rank_begin(Rank *rank, RunWriter *run_writer)
+static void rank_begin(Rank *rank, const Run *run, Shard *shard)
 {
+    const RankSetup *setup = &run->ranks[shard->index];
+    rank->run = run;
+    rank->recording = setup->recording;
+    rank->side = setup->side;
+    rank->program.container = setup->program;
+    rank->wants_tasks = run->context->wants_tasks;
+    starpu_messages_init(&rank->messages, &shard->messages, setup->recording->file.number);
     const T2pStarpuOptions *options = rank->options = rank->run->options;
     rank->prefix = rank->recording->file.prefix;
     rank->names = rank->recording->names;
@@ -52,12 +59,14 @@ static void rank_begin(Rank *rank, RunWriter *run_writer)
     rank->spare_executions = g_ptr_array_new();
     rank->tasks = tasks_new();
     fxt_open(&rank->cursor, &rank->recording->file, rank->run->schema->diag);
-    emitter_init(&rank->emitter, rank->run->schema, run_writer, &rank->cursor.location);
-    rank->reorder_buffer = reorder_buffer_new(&rank->emitter);
+    rank->emitter = &shard->emitter;
+    rank->emitter->location = &rank->cursor.location;
+    rank->reorder_buffer = reorder_buffer_new(rank->emitter);
     rank->cursor.on_gap = on_gap;
     rank->cursor.gap_data = rank;
     /* Scripts that read starpu_fxt_tool's output expect no other rows than its own. */
     rank->flushes = (FlushLog){.file = &rank->recording->file,
+                               .stalls = &shard->result.stalls,
                                .process = options->stand_in ? NULL : rank->program.container};
 
     if (!options->no_counter || !options->no_flops)
@@ -80,21 +89,22 @@ static void rank_finish(Rank *rank)
     memory_finish(rank);
     data_finish(rank);
     threads_finish(rank);
-    emitter_finish(&rank->emitter, rank->now);
-    message_log_close(&rank->messages);
+    starpu_messages_flush(&rank->messages);
     side_close(rank->side);
     fxt_close(&rank->cursor);
     tasks_free(rank->tasks);
-    map_clear(&rank->values, NULL);
+    map_clear(&rank->tags, NULL);
+    value_cache_clear(&rank->values);
     map_clear(&rank->task_looks, NULL);
     arena_clear(&rank->arena);
     map_clear(&rank->components, NULL);
 }
 
-void rank_read(Rank *rank, RunWriter *run_writer)
+int64_t rank_read(const Run *run, Shard *shard)
 {
-    rank_begin(rank, run_writer);
-    FxtFile *file = &rank->recording->file;
+    g_autofree Rank *rank = g_new0(Rank, 1);
+    rank_begin(rank, run, shard);
+    const FxtFile *file = &rank->recording->file;
     const Dialect *dialect = rank->run->dialect;
     bool counting = rank->side->counts != NULL;
     int64_t end = 0;
@@ -110,9 +120,9 @@ void rank_read(Rank *rank, RunWriter *run_writer)
         else if (def->handle)
             def->handle(rank);
     }
-    file->last = MAX(file->last, rank->cursor.event.time);
-    diag_count_events(rank->run->schema->diag, count);
+    shard->result.events = count;
     /* The last record gets a nanosecond, so that a state that it began is not lost. */
     rank->now = end + 1;
     rank_finish(rank);
+    return rank->now;
 }

@@ -4,10 +4,11 @@
 #define READ_STARPU_RANK_H
 
 #include "read/common/reorder_buffer.h"
+#include "read/common/value_cache.h"
 #include "read/fxt/flushes.h"
 #include "read/starpu/handlers.h"
 #include "read/starpu/messages.h"
-#include "read/starpu/side/side.h"
+#include "read/starpu/side.h"
 #include "read/starpu/survey.h"
 #include "read/starpu/vocabulary.h"
 
@@ -73,22 +74,32 @@ typedef struct {
 typedef struct Tasks Tasks;
 typedef struct Memory Memory;
 
+/* What the main thread has prepared for one rank. */
+typedef struct {
+    Recording *recording;
+    Container *program;
+    Side *side;
+} RankSetup;
+
 /* What all the ranks of a run share. Read-only while they run. */
 typedef struct {
+    const ReadContext *context;
     Schema *schema;
     const T2pStarpuOptions *options;
     const Dialect *dialect;
     Vocabulary vocabulary;
-    bool shows_messages; /* this process does */
+    RankSetup *ranks; /* by shard */
+    size_t rank_count;
 } Run;
 
 struct Rank {
     FxtCursor cursor;
     int64_t now;
     const EventDef *def; /* of the current event */
-    Emitter emitter;
+    Emitter *emitter;
     Side *side;
     ReorderBuffer *reorder_buffer;
+    bool wants_tasks;
     bool paused; /* recording is off, apart from the life of threads */
     bool muted;  /* and the key mask says so: see row_is_shown() */
 
@@ -97,9 +108,9 @@ struct Rank {
     Recording *recording;
     const char *prefix;
     TextPool *names;
-    Map values;     /* by type and name */
-    Map task_looks; /* by name */
-    Arena arena;    /* for those */
+    ValueCache values; /* by type and name */
+    Map task_looks;    /* by name */
+    Arena arena;       /* for those */
 
     Holder program, scheduler, mpi;
     Row mpi_row;
@@ -107,6 +118,8 @@ struct Rank {
     GPtrArray *worker_list;
     Map streams; /* how many workers each CUDA device has so far */
     Tasks *tasks;
+    Map tags; /* see graph.c */
+    uint64_t tag_count;
     Map executions;
     GPtrArray *spare_executions;
     Map data;
@@ -119,14 +132,11 @@ struct Rank {
     int64_t submitted, ready;
     uint64_t steals, clusters;
     FlushLog flushes;
-    MessageLog messages;
-    Map sent_names; /* of the data that it sends, by their address in the process that read it */
+    StarpuMessageLog messages;
 };
 
-/* Interprets the whole file. Set `run`, `recording`, `side`, `messages` and the container of
- * `program` first. Afterwards only those, the Holders, `sent_names` and `machine.lossy` are of use.
- */
-void rank_read(Rank *rank, RunWriter *run_writer);
+/* Interprets the whole file of one rank, and returns the time at which it ends. */
+int64_t rank_read(const Run *run, Shard *shard);
 
 /* Puts the rank's prefix before the alias and the name. */
 Container *rank_add_container(Rank *rank, TypeId type, Container *parent, int64_t order,
@@ -159,10 +169,6 @@ void data_finish(Rank *rank);
 /* memory.c */
 Container *memory_node(Rank *rank, uint32_t id);
 void memory_finish(Rank *rank);
-
-/* mpi.c */
-/* What the links need of a rank that another process has read. */
-void mpi_serialize(Rank *rank, Serializer *serializer);
 
 /* bodies.c */
 void executions_finish(Rank *rank);
@@ -202,20 +208,18 @@ static inline const Text *event_name(Rank *rank)
 
 static inline Track *holder_track(const Run *run, Holder *holder, TypeId type)
 {
-    if (G_UNLIKELY(!holder->tracks[type]))
-        holder->tracks[type] =
-            schema_track(run->schema, holder->container, run->vocabulary.types[type]);
-    return holder->tracks[type];
+    return schema_lazy_track(run->schema, &holder->tracks[type], holder->container,
+                             run->vocabulary.types[type]);
 }
 
 static inline void rank_event(Rank *rank, Holder *holder, TypeId type, int64_t what)
 {
-    emitter_event(&rank->emitter, holder_track(rank->run, holder, type), rank->now, what, NULL);
+    emitter_event(rank->emitter, holder_track(rank->run, holder, type), rank->now, what, NULL);
 }
 
 static inline void rank_add(Rank *rank, Holder *holder, TypeId type, int64_t change)
 {
-    emitter_add(&rank->emitter, holder_track(rank->run, holder, type), rank->now, change);
+    emitter_add(rank->emitter, holder_track(rank->run, holder, type), rank->now, change);
 }
 
 /* For the thread that logged the event. */
@@ -264,7 +268,7 @@ static inline void row_change(Rank *rank, const Row *row, RecordKind kind, State
         reorder_buffer_change(rank->reorder_buffer, row->track, rank->now, kind,
                               row->shown->values[state]);
     else
-        emitter_apply(&rank->emitter, row->track, rank->now, kind, row->shown->values[state]);
+        emitter_apply(rank->emitter, row->track, rank->now, kind, row->shown->values[state]);
 }
 
 /* An event that nests pushes its state, or pops if it has none. */

@@ -1,5 +1,6 @@
 /* The queues of the scheduler, work stealing, and the components of a modular scheduler. */
-#include "read/starpu/rank.h"
+#include "read/starpu/graph.h"
+#include "read/starpu/tasks.h"
 
 static void count_submitted(Rank *rank, int change)
 {
@@ -33,6 +34,9 @@ void on_task_count(Rank *rank)
 void on_job_push(Rank *rank)
 {
     count_ready(rank, 1);
+    /* The word is a job number only if it matches a job; a build may log the task's address. */
+    if (rank->wants_tasks && task_is_known(rank, word(rank, 0)))
+        graph_add_step(rank, word(rank, 0), TASK_READY);
     if (rank->run->dialect->revision.version == STARPU_MASTER)
         side_fact(rank->side, FACT_READY, word(rank, 0), rank->now, 0);
 }
@@ -48,7 +52,7 @@ void on_work_stealing(Rank *rank)
     const Worker *thief = event_worker(rank, 0);
     const Worker *victim = event_worker(rank, 1);
     if (thief && victim)
-        emitter_link(&rank->emitter, holder_track(rank->run, &rank->program, LINK_STEAL),
+        emitter_link(rank->emitter, holder_track(rank->run, &rank->program, LINK_STEAL),
                      &(Link){.start = rank->now,
                              .end = rank->now,
                              .from = victim->holder.container,

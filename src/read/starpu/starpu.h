@@ -1,11 +1,21 @@
+/* The part of the FxT reader that is for StarPU's files. Each file is one MPI rank and one shard.
+ * The functions follow the steps of read/reader.h, and run on the same threads as those. */
 #ifndef READ_STARPU_STARPU_H
 #define READ_STARPU_STARPU_H
 
-#include "read/starpu/side/side.h"
+#include "read/reader.h"
+#include "read/starpu/side.h"
 #include "read/starpu/survey.h"
 
-/* Interprets the ranks side by side, then pairs their messages. The side files' entries point to
- * names that `survey` owns, so finish them before freeing it. */
-void starpu_read(T2pConversion *conversion, Survey *survey, SideFiles *side_files);
+typedef struct StarpuReader StarpuReader;
+
+/* Declares the types, and a container for each rank. The arguments must outlive the result. */
+StarpuReader *starpu_reader_new(const ReadContext *context, const Survey *survey,
+                                SideTables *tables);
+void starpu_reader_free(StarpuReader *reader);
+
+int64_t starpu_read_shard(const StarpuReader *reader, Shard *shard);
+void starpu_link_message(StarpuReader *reader, ReadFinish *finish, const Message *message);
+void starpu_finish(StarpuReader *reader);
 
 #endif

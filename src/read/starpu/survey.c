@@ -1,6 +1,5 @@
 #include "read/starpu/survey.h"
 
-#include "driver/shards.h"
 #include "read/starpu/messages.h"
 
 /* mpi_sync_clocks' own time of a barrier lies closer to the record's than this, in ns. */
@@ -9,8 +8,8 @@
 typedef struct {
     Survey *survey;
     Diagnostics *diag;
-    RunWriter **run_writers; /* for messages, or NULL if they are not needed */
-    bool stop_early;         /* once the usual layouts are known */
+    MessageLog *logs; /* by input, or NULL if the messages are not needed */
+    bool stop_early;  /* once the usual layouts are known */
 } Scan;
 
 static void recording_free(void *data)
@@ -23,6 +22,7 @@ static void recording_free(void *data)
 
 void survey_free(Survey *survey)
 {
+    g_ptr_array_unref(survey->files);
     g_ptr_array_unref(survey->recordings);
     g_free(survey);
 }
@@ -49,7 +49,8 @@ static void recording_read_rank(Recording *recording, const Dialect *dialect, co
     recording->barriers[recording->barrier_count++] = barrier_time(dialect, event);
 }
 
-static void scan_records(const Scan *scan, Recording *recording, FxtCursor *cursor, MessageLog *log)
+static void scan_records(const Scan *scan, Recording *recording, FxtCursor *cursor,
+                         StarpuMessageLog *messages)
 {
     Layouts *layouts = &recording->layouts;
     Dialect dialect;
@@ -66,9 +67,9 @@ static void scan_records(const Scan *scan, Recording *recording, FxtCursor *curs
         recording->windowed |= event->code == FXT_KEY_CHANGE;
         if (event->code == CODE_MPI_START || event->code == CODE_MPI_BARRIER)
             recording_read_rank(recording, &dialect, event);
-        log->rank = recording->file.number;
-        if (log->run_writer && recording->has_rank)
-            message_log_add(log, &dialect, cursor, event->time);
+        messages->rank = recording->file.number;
+        if (messages->log && recording->has_rank)
+            starpu_messages_add(messages, &dialect, cursor, event->time);
         if (suffice || !layouts_suffice(layouts))
             continue;
         suffice = true;
@@ -85,13 +86,17 @@ static void scan_file(void *data, size_t index)
     Recording *recording = scan->survey->recordings->pdata[index];
     FxtCursor cursor;
     recording->fault = fxt_open_first(&cursor, &recording->file, scan->diag);
-    MessageLog log;
-    message_log_init(&log, scan->run_writers ? scan->run_writers[index] : NULL, MESSAGE_BRIEF,
-                     (uint32_t)index, recording->file.first);
+    MessageLog *log = scan->logs ? &scan->logs[index] : NULL;
+    StarpuMessageLog messages;
+    starpu_messages_init(&messages, log, 0);
+    if (log)
+        log->origin = recording->file.first;
     if (!recording->fault)
-        scan_records(scan, recording, &cursor, &log);
-    if (log.run_writer)
-        message_log_close(&log);
+        scan_records(scan, recording, &cursor, &messages);
+    if (log) {
+        starpu_messages_flush(&messages);
+        run_writer_close(log->run_writer);
+    }
     fxt_close(&cursor);
 }
 
@@ -111,11 +116,6 @@ static void serialize_scan(void *data, size_t index, Serializer *serializer)
     found.file.host = g_strdup(host);
     found.names = recording->names;
     *recording = found;
-}
-
-static uint64_t cost_of_file(void *data, size_t index)
-{
-    return ((const FxtFile *)((const Scan *)data)->survey->recordings->pdata[index])->input->size;
 }
 
 /* A file without records is left out, as long as there are others. */
@@ -172,7 +172,7 @@ static void number_recordings(Survey *survey, Diagnostics *diag)
     const Recording *highest = recordings->pdata[recordings->len - 1];
     int width = g_snprintf(NULL, 0, "%d", highest->file.number);
     for (guint i = 0; i < recordings->len && recordings->len > 1; i++) {
-        FxtFile *file = recordings->pdata[i];
+        FxtFile *file = &((Recording *)recordings->pdata[i])->file;
         g_snprintf(file->prefix, sizeof file->prefix, "%0*d_", width, file->number);
     }
 }
@@ -185,7 +185,7 @@ static void check_all_ranks(const Survey *survey, Diagnostics *diag)
         return;
     int missing = 0;
     while (missing < (int)recordings->len &&
-           ((const FxtFile *)recordings->pdata[missing])->number == missing)
+           ((const Recording *)recordings->pdata[missing])->file.number == missing)
         missing++;
     Location location = input_location(first->file.input, NO_OFFSET);
     diag_add(diag, DIAG_WARNING, &location,
@@ -194,35 +194,42 @@ static void check_all_ranks(const Survey *survey, Diagnostics *diag)
              first->world_size, recordings->len, recordings->len == 1 ? "is" : "are", missing);
 }
 
-Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs, bool every_layout)
+static void scan_inputs(Survey *survey, ReadContext *context, const GPtrArray *inputs,
+                        Sorter *messages, bool every_layout)
 {
-    Diagnostics *diag = conversion->diag;
+    g_autofree MessageLog *logs = g_new(MessageLog, inputs->len);
+    g_autofree WorkItem *items = g_new(WorkItem, inputs->len);
+    for (guint i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        Recording *recording = g_new(Recording, 1);
+        *recording = (Recording){.file = {.input = input, .thread_pool = context->thread_pool},
+                                 .input_index = i,
+                                 .names = text_pool_new()};
+        g_ptr_array_add(survey->recordings, recording);
+        logs[i] = messages_add_log(messages, i);
+        items[i] = (WorkItem){.cost = input->size};
+    }
+    bool fits_clocks = context->options->clock == T2P_CLOCK_AUTO && inputs->len > 1;
+    Scan scan = {.survey = survey,
+                 .diag = context->diag,
+                 .logs = fits_clocks ? logs : NULL,
+                 .stop_early = inputs->len == 1 && !every_layout};
+    diag_step(context->diag, "scanning", inputs_size(inputs));
+    read_prescan(context, &(Work){.items = items,
+                                  .count = inputs->len,
+                                  .data = &scan,
+                                  .run = scan_file,
+                                  .serialize = serialize_scan});
+}
+
+Survey *survey_new(ReadContext *context, const GPtrArray *inputs, bool every_layout)
+{
+    Diagnostics *diag = context->diag;
     g_autoptr(Survey) survey = g_new0(Survey, 1);
     survey->recordings = g_ptr_array_new_with_free_func(recording_free);
-    g_autoptr(Sorter) endpoints = sorter_new(conversion->thread_pool, conversion->store, diag);
-    sorter_share(endpoints, conversion->comm);
-    g_autofree RunWriter **run_writers = g_new(RunWriter *, inputs->len);
-    g_autofree Recording **by_shard = g_new(Recording *, inputs->len);
-    for (guint i = 0; i < inputs->len; i++) {
-        by_shard[i] = g_new(Recording, 1);
-        *by_shard[i] =
-            (Recording){.file = {.input = inputs->pdata[i], .thread_pool = conversion->thread_pool},
-                        .names = text_pool_new()};
-        g_ptr_array_add(survey->recordings, by_shard[i]);
-        run_writers[i] = sorter_add_run_writer(endpoints);
-    }
-
-    T2pClock mode = conversion->options->clock;
-    diag_step(diag, "scanning", inputs_size(inputs));
-    Scan scan = {.survey = survey,
-                 .diag = diag,
-                 .run_writers = mode == T2P_CLOCK_AUTO && inputs->len > 1 ? run_writers : NULL,
-                 .stop_early = inputs->len == 1 && !every_layout};
-    shards_run(conversion, &(Shards){.count = inputs->len,
-                                     .data = &scan,
-                                     .cost = cost_of_file,
-                                     .run = scan_file,
-                                     .serialize = serialize_scan});
+    survey->files = g_ptr_array_new();
+    g_autoptr(Sorter) messages = messages_new(context);
+    scan_inputs(survey, context, inputs, messages, every_layout);
     drop_faulty(survey, diag);
     Layouts layouts = recordings_check_one_run(survey->recordings, diag);
     survey->is_starpu = layouts.is_starpu;
@@ -231,7 +238,11 @@ Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs, bool ever
     check_all_ranks(survey, diag);
     if (!diag_check(diag))
         return NULL;
-    for (guint i = 0; i < survey->recordings->len; i++)
-        ((Recording *)survey->recordings->pdata[i])->shard = i;
-    return survey_align(survey, conversion, endpoints, by_shard) ? g_steal_pointer(&survey) : NULL;
+    for (guint i = 0; i < survey->recordings->len; i++) {
+        Recording *recording = survey->recordings->pdata[i];
+        recording->shard = i;
+        g_ptr_array_add(survey->files, &recording->file);
+    }
+    survey_align(survey, context, messages, inputs->len);
+    return diag_failed(diag) ? NULL : g_steal_pointer(&survey);
 }

@@ -4,12 +4,13 @@
 #ifndef READ_STARPU_SURVEY_H
 #define READ_STARPU_SURVEY_H
 
-#include "driver/conversion.h"
+#include "read/context.h"
 #include "read/starpu/events.h"
 #include "util/text_pool.h"
 
 typedef struct {
-    FxtFile file; /* first: the FxT code takes Recordings for FxtFiles */
+    FxtFile file;
+    unsigned input_index; /* its shard in the prescan */
     unsigned shard;
     const char *fault; /* why it has no records, or NULL */
     bool damaged;
@@ -25,13 +26,15 @@ typedef struct {
 
 typedef struct {
     GPtrArray *recordings; /* by rank */
+    GPtrArray *files;      /* the FxtFile of each of these */
+    int64_t first_time;    /* the earliest of all, once the clocks are aligned */
     bool is_starpu;
     bool one_clock; /* their times can be compared exactly */
     Dialect dialect;
 } Survey;
 
-/* NULL if the reader is to return at once. With `every_layout`, one file is read to its end too. */
-Survey *survey_new(T2pConversion *conversion, const GPtrArray *inputs, bool every_layout);
+/* Returns NULL after a failure. With `every_layout`, one file is read to its end too. */
+Survey *survey_new(ReadContext *context, const GPtrArray *inputs, bool every_layout);
 void survey_free(Survey *survey);
 
 /* runs.c: fails if the recordings are of different runs, or of a version that cannot be read.
@@ -44,10 +47,9 @@ bool recordings_share_boot(const Recording *a, const Recording *b);
 /* When the rank left the barrier, as recorded. */
 int64_t barrier_time(const Dialect *dialect, const FxtEvent *event);
 
-/* Sets each recording's clock. `endpoints` are the messages in recorded time; the shard of each is
- * its index in `by_shard`. The result is that of conversion_set_origin(). */
-bool survey_align(Survey *survey, T2pConversion *conversion, Sorter *endpoints,
-                  Recording *const *by_shard);
+/* Sets each recording's clock, and `first_time`. `messages` has a log in recorded time for each of
+ * the `input_count` inputs. */
+void survey_align(Survey *survey, const ReadContext *context, Sorter *messages, size_t input_count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 

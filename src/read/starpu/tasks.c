@@ -2,6 +2,7 @@
 #include "read/starpu/tasks.h"
 
 #include "model/colour.h"
+#include "read/starpu/graph.h"
 
 /* Job numbers are dense, so they are kept in pages. */
 enum { PAGE_TASKS = 32 };
@@ -40,6 +41,12 @@ Task *task_get(Rank *rank, uint64_t job)
         map_add(&rank->tasks->pages, job / PAGE_TASKS, page);
     }
     return &page[job % PAGE_TASKS];
+}
+
+bool task_is_known(const Rank *rank, uint64_t job)
+{
+    const Task *page = map_get(&rank->tasks->pages, job / PAGE_TASKS);
+    return page && page[job % PAGE_TASKS].known;
 }
 
 const int64_t *task_iterations(const Rank *rank, const Task *task)
@@ -100,6 +107,8 @@ void on_task_submit(Rank *rank)
     task->priority = int_word(rank, 4);
     task->name = 0; /* a task that is submitted again may have been renamed */
     task_set_type(task, word(rank, 5));
+    if (rank->wants_tasks)
+        graph_add_step(rank, job, TASK_SUBMITTED);
     FACT(rank->side, FACT_SUBMIT, job, rank->now, SubmitFact, word(rank, 3), task->priority,
          {iterations.numbers[0], iterations.numbers[1]});
 }
@@ -188,6 +197,8 @@ void on_task_exclude(Rank *rank)
 
 void on_dependency(Rank *rank)
 {
+    if (rank->wants_tasks)
+        graph_add_dependency(rank, word(rank, 0), word(rank, 1));
     Side *side = rank->side;
     if (!side->facts && !side->parts[SIDE_DAG])
         return;
@@ -230,17 +241,23 @@ void on_recursive_submit(Rank *rank)
 
 void on_tag(Rank *rank)
 {
+    if (rank->wants_tasks)
+        graph_attach_tag(rank, word(rank, 0), word(rank, 1));
     DEFER_ENTRY(rank->side->parts[SIDE_DAG], DagEntry, DAG_TAG, .a = word(rank, 0), word(rank, 1));
 }
 
 void on_tag_dependency(Rank *rank)
 {
+    if (rank->wants_tasks)
+        graph_add_tag_dependency(rank, word(rank, 1), word(rank, 0));
     DEFER_ENTRY(rank->side->parts[SIDE_DAG], DagEntry, DAG_TAG_DEPENDENCY, .a = word(rank, 1),
                 word(rank, 0));
 }
 
 void on_tag_done(Rank *rank)
 {
+    if (rank->wants_tasks)
+        graph_complete_tag(rank, word(rank, 0));
     DEFER_ENTRY(
         rank->side->parts[SIDE_DAG], DagEntry, DAG_TAG_DONE,
         node_colour(rank, word(rank, 2) ? event_name(rank) : unknown_name(rank), rank->def->tid),

@@ -23,6 +23,9 @@ void tasks_free(Tasks *tasks);
 
 Task *task_get(Rank *rank, uint64_t job);
 
+/* Whether an earlier event was about this job. */
+bool task_is_known(const Rank *rank, uint64_t job);
+
 /* The iteration and the sub-iteration; -1 is none. */
 const int64_t *task_iterations(const Rank *rank, const Task *task);
 

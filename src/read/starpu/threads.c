@@ -183,10 +183,10 @@ void on_worker_init_end(Rank *rank)
 static void worker_clear(Rank *rank, Worker *worker)
 {
     Track *track = worker->row.track;
-    emitter_clear(&rank->emitter, track, MAX(rank->now, track->since + 1));
+    emitter_clear(rank->emitter, track, MAX(rank->now, track->since + 1));
     g_autoptr(GPtrArray) contexts = map_values(&worker->contexts);
     for (guint i = 0; i < contexts->len; i++)
-        emitter_clear(&rank->emitter, contexts->pdata[i], rank->now);
+        emitter_clear(rank->emitter, contexts->pdata[i], rank->now);
 }
 
 void on_worker_end(Rank *rank)
@@ -196,7 +196,7 @@ void on_worker_end(Rank *rank)
         return;
     row_note(rank, &thread->row, rank->run->vocabulary.thread_ended);
     if (!thread->collapsed)
-        emitter_clear(&rank->emitter, thread->row.track, rank->now);
+        emitter_clear(rank->emitter, thread->row.track, rank->now);
     for (guint i = 0; i < rank->worker_list->len; i++)
         if (((Worker *)rank->worker_list->pdata[i])->thread == thread)
             worker_clear(rank, rank->worker_list->pdata[i]);
@@ -260,8 +260,7 @@ void on_executing(Rank *rank)
         return;
     row_set(rank, &thread->row, state);
     if (state == STATE_EXECUTING && rank->cursor.event.count > 1)
-        emitter_begin(&rank->emitter, thread->row.track, rank->now,
-                      thread->row.shown->values[state],
+        emitter_begin(rank->emitter, thread->row.track, rank->now, thread->row.shown->values[state],
                       &(Fields){.layout = rank->run->vocabulary.executing,
                                 .values = &(FieldValue){(int64_t)word(rank, 1), NULL}});
 }

@@ -1,32 +1,30 @@
 #include "read/starpu/vocabulary.h"
 
-#include "read/starpu/side/side.h"
+#include "read/common/type_table.h"
 
 enum { FIRST_CONTEXT_NUMBER = 10000, CONTEXT_NUMBERS = 1000000000 };
 
-typedef struct {
-    TypeKind kind;
-    TypeId parent;
-    const char *alias, *name;
-    uint32_t number;
-    unsigned detail; /* an event's format, a counter's decimals, or the type that a link joins */
-    const char *key_prefix;
-} TypeEntry;
-
-#define HOLDER(parent, alias, name, order) TYPE_CONTAINER, parent, alias, name, order, 0, NULL
-#define STATES(parent, alias, name, number) TYPE_STATE, parent, alias, name, number, 0, NULL
-#define COUNTER(parent, alias, name, number, decimals) \
-    TYPE_COUNTER, parent, alias, name, number, decimals, NULL
-#define EVENT(parent, alias, name, number, format) \
-    TYPE_EVENT, parent, alias, name, number, format, NULL
+/* The members of a TypeRow, for each kind of type. */
+#define TYPE_ROW(type_kind, in, short_name, long_name) \
+    .parent = (in), .type.kind = (type_kind), .type.alias = (short_name), .type.name = (long_name)
+#define HOLDER(in, alias, name, position) \
+    TYPE_ROW(TYPE_CONTAINER, in, alias, name), .type.order = (position)
+#define STATES(in, alias, name, number) \
+    TYPE_ROW(TYPE_STATE, in, alias, name), .type.paraver_type = (number)
+#define COUNTER(in, alias, name, number, digits) \
+    TYPE_ROW(TYPE_COUNTER, in, alias, name), .type.paraver_type = (number), \
+                                             .type.decimals = (digits)
+#define EVENT(in, alias, name, number, shown_as) \
+    TYPE_ROW(TYPE_EVENT, in, alias, name), .type.paraver_type = (number), .type.format = (shown_as)
 #define MEMORY_EVENT(alias, name, number) EVENT(HOLDER_MANAGER, alias, name, number, EVENT_HEX)
-#define LINK(parent, alias, name, number, ends, key) \
-    TYPE_LINK, parent, alias, name, number, ends, key
+#define LINK(in, alias, name, position, joins, key) \
+    TYPE_ROW(TYPE_LINK, in, alias, name), .type.order = (position), .type.key_prefix = (key), \
+                                          .ends = (joins)
 
 /* Users' Paraver views select by these numbers, so they must not change. */
-static const TypeEntry types[TYPE_ID_COUNT] = {
-    [HOLDER_ROOT] = {HOLDER(NO_TYPE, "MPIP", "MPI Program", 9)},
-    [HOLDER_PROGRAM] = {HOLDER(HOLDER_ROOT, "P", "Program", 8)},
+static const TypeRow types[TYPE_ID_COUNT] = {
+    [HOLDER_ROOT] = {HOLDER(NO_PARENT, "MPIP", "MPI Program", 9)},
+    [HOLDER_PROGRAM] = {HOLDER(HOLDER_ROOT, "P", "Program", 8), .type.is_process = true},
     [HOLDER_NODE] = {HOLDER(HOLDER_PROGRAM, "Mn", "Memory Node", 5)},
     [HOLDER_THREAD] = {HOLDER(HOLDER_NODE, "T", "Thread", 2)},
     [HOLDER_USER] = {HOLDER(HOLDER_PROGRAM, "UT", "User Thread", 3)},
@@ -210,24 +208,6 @@ static const Field checkpoint_fields[] = {{"CheckpointInstance", FIELD_UNSIGNED,
                                           {"CheckpointDomain", FIELD_UNSIGNED, 0, 3042}};
 static const Field executing_fields[] = {{"JobId", FIELD_UNSIGNED, 0, 1102}};
 
-static void define_types(Vocabulary *vocabulary, Schema *schema)
-{
-    for (int id = HOLDER_ROOT; id < TYPE_ID_COUNT; id++) {
-        const TypeEntry *entry = &types[id];
-        Type type = {.kind = entry->kind,
-                     .parent = vocabulary->types[entry->parent],
-                     .alias = entry->alias,
-                     .name = entry->name,
-                     .number = entry->number,
-                     .is_process = id == HOLDER_PROGRAM};
-        type.format = entry->kind == TYPE_EVENT ? (EventFormat)entry->detail : EVENT_NAMED;
-        type.decimals = entry->kind == TYPE_COUNTER ? entry->detail : 0;
-        type.ends = entry->kind == TYPE_LINK ? vocabulary->types[entry->detail] : NULL;
-        type.key_prefix = entry->key_prefix;
-        vocabulary->types[id] = schema_type(schema, &type);
-    }
-}
-
 static const char *category(State state, unsigned row)
 {
     if (row == MPI)
@@ -263,8 +243,11 @@ static void define_states(Vocabulary *vocabulary, Schema *schema, TextPool *pool
     vocabulary->thread_ended = state_heading(pool, "SetState", "End", NULL);
 }
 
-#define LAYOUT(kind, number, fields) \
-    schema_layout(schema, &(Layout){kind, number, fields, .count = G_N_ELEMENTS(fields)})
+#define LAYOUT(record_kind, number, list) \
+    schema_layout(schema, &(Layout){.kind = (record_kind), \
+                                    .paje_event = (number), \
+                                    .fields = (list), \
+                                    .count = G_N_ELEMENTS(list)})
 
 static void define_layouts(Vocabulary *vocabulary, Schema *schema, bool old)
 {
@@ -274,7 +257,7 @@ static void define_layouts(Vocabulary *vocabulary, Schema *schema, bool old)
     vocabulary->memory_event = LAYOUT(RECORD_EVENT, 22, memory_fields);
     vocabulary->message =
         schema_layout(schema, &(Layout){.kind = RECORD_LINK_START,
-                                        .number = 23,
+                                        .paje_event = 23,
                                         .fields = message_fields,
                                         .count = old ? 1 : G_N_ELEMENTS(message_fields)});
     vocabulary->transfer = old ? NULL : LAYOUT(RECORD_LINK_START, 24, transfer_fields);
@@ -286,7 +269,7 @@ void vocabulary_init(Vocabulary *vocabulary, Schema *schema, TextPool *pool, Sta
                      const T2pStarpuOptions *options)
 {
     *vocabulary = (Vocabulary){0};
-    define_types(vocabulary, schema);
+    type_table_declare(schema, types, TYPE_ID_COUNT, vocabulary->types);
     define_states(vocabulary, schema, pool, options->stand_in);
     define_layouts(vocabulary, schema, version == STARPU_1_3);
 }
@@ -295,11 +278,12 @@ const Type *vocabulary_context(const Vocabulary *vocabulary, Schema *schema, uin
 {
     g_autofree char *alias = g_strdup_printf("Ctx%u", context);
     g_autofree char *name = g_strdup_printf("InCtx%u", context);
-    return schema_type(schema, &(Type){.kind = TYPE_STATE,
-                                       .parent = vocabulary->types[HOLDER_WORKER],
-                                       .alias = alias,
-                                       .name = name,
-                                       .number = FIRST_CONTEXT_NUMBER + context % CONTEXT_NUMBERS});
+    return schema_type(schema,
+                       &(Type){.kind = TYPE_STATE,
+                               .parent = vocabulary->types[HOLDER_WORKER],
+                               .alias = alias,
+                               .name = name,
+                               .paraver_type = FIRST_CONTEXT_NUMBER + context % CONTEXT_NUMBERS});
 }
 
 uint32_t context_colour(uint32_t context)

@@ -1,6 +1,6 @@
 /* One table of all that happens, in the order of starts. The intervals of a track do not overlap:
  * each is a time during which one state is on top of the stack. */
-#include "pass/depths.h"
+#include "util/memory.h"
 #include "util/text_pool.h"
 #include "write/csv/cell.h"
 #include "write/labels.h"
@@ -8,8 +8,8 @@
 
 #define HEADINGS "kind,process,row,type,name,start_ns,end_ns,duration_ns,depth,resumed,value,to"
 
-/* For a line, besides its names and empty columns. */
-enum { LINE_ROOM = 8 * NUMBER_ROOM + FIELDS_MAX * (2 * FIELD_TEXT_MAX + 4) };
+/* For a line, besides its names, fields and empty columns. */
+enum { LINE_ROOM = 8 * NUMBER_ROOM };
 
 typedef struct {
     const Text *head; /* "KIND,PROCESS,ROW,TYPE," except for links */
@@ -32,22 +32,21 @@ typedef struct {
     Output *output;
     const Schema *schema;
     TextPool *pool;
-    Depths *depths;
-    CsvTrack *tracks;                /* by id */
-    CsvRow *rows;                    /* by container id */
-    const Text **values;             /* "NAME," by index */
-    Placing (*placings)[FIELDS_MAX]; /* by layout id */
-    const Text *commas;              /* one for each column of fields */
-    size_t longest;                  /* of all Texts */
+    CsvTrack *tracks;    /* by id */
+    CsvRow *rows;        /* by container id */
+    const Text **values; /* "NAME," by index */
+    GPtrArray *placings; /* by layout id: an array of Placings */
+    const Text *commas;  /* one for each column of fields */
+    size_t longest;      /* of all Texts */
 } Csv;
 
 static const Signature signature = {.description = "a CSV table that trace2paje wrote",
                                     .pattern = HEADINGS};
 
-static void *csv_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
+static void *csv_open(const WriteContext *context, const char *path)
 {
-    Output *output = outputs_open(outputs, path, &signature);
-    return output ? g_memdup2(&(Csv){.output = output, .pool = text_pool_new()}, sizeof(Csv))
+    Output *output = outputs_open(context->outputs, path, &signature);
+    return output ? memory_copy(&(Csv){.output = output, .pool = text_pool_new()}, sizeof(Csv))
                   : NULL;
 }
 
@@ -55,11 +54,10 @@ static void csv_free(void *self)
 {
     Csv *csv = self;
     text_pool_free(csv->pool);
-    g_clear_pointer(&csv->depths, depths_free);
     g_free(csv->tracks);
     g_free(csv->rows);
     g_free(csv->values);
-    g_free(csv->placings);
+    g_clear_pointer(&csv->placings, g_ptr_array_unref);
     g_free(csv);
 }
 
@@ -103,25 +101,30 @@ static int placing_compare(const void *a, const void *b)
 /* Fields of one name share a column. */
 static void place_fields(Csv *csv, GString *header)
 {
-    const GPtrArray *layouts = csv->schema->layouts;
+    const GPtrArray *layouts = csv->schema->sorted_layouts;
     g_auto(GStrv) fixed = g_strsplit(HEADINGS, ",", 0);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    csv->placings = g_malloc_n(layouts->len, sizeof *csv->placings);
+    g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal); /* counted from 1 */
+    csv->placings = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(csv->placings, (gint)layouts->len);
     for (guint i = 0; i < layouts->len; i++) {
         const Layout *layout = layouts->pdata[i];
+        Placing *placings = csv->placings->pdata[layout->id] = g_new(Placing, layout->count + 1);
         for (guint j = 0; j < layout->count; j++) {
             const char *name = layout->fields[j].name;
-            guint column = names->len;
-            if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &column)) {
+            guint column = GPOINTER_TO_UINT(g_hash_table_lookup(columns, name));
+            if (column == 0) {
                 bool taken = g_strv_contains((const char *const *)fixed, name);
-                g_string_append_printf(header, ",%s%s", taken ? "field_" : "", name);
-                g_ptr_array_add(names, (char *)name);
+                g_autofree char *heading = g_strconcat(taken ? "field_" : "", name, NULL);
+                g_autofree char *cell = csv_name(heading);
+                g_string_append_printf(header, ",%s", cell);
+                column = g_hash_table_size(columns) + 1;
+                g_hash_table_insert(columns, (char *)name, GUINT_TO_POINTER(column));
             }
-            csv->placings[i][j] = (Placing){.column = column, .field = j};
+            placings[j] = (Placing){.column = column - 1, .field = j};
         }
-        qsort(csv->placings[i], layout->count, sizeof(Placing), placing_compare);
+        qsort(placings, layout->count, sizeof(Placing), placing_compare);
     }
-    g_autofree char *commas = g_strnfill(names->len, ',');
+    g_autofree char *commas = g_strnfill(g_hash_table_size(columns), ',');
     csv->commas = text_pool_printf(csv->pool, "%s", commas);
 }
 
@@ -129,7 +132,6 @@ static void csv_begin(void *self, const Schema *schema)
 {
     Csv *csv = self;
     csv->schema = schema;
-    csv->depths = depths_new(schema);
     csv->tracks = g_new0(CsvTrack, schema->tracks->len);
     csv->rows = g_new0(CsvRow, schema->containers->len);
     csv->values = g_new0(const Text *, schema->values->len);
@@ -151,7 +153,7 @@ static char *put_fields(char *p, const Csv *csv, const Record *record)
     const Layout *layout = record_fields(csv->schema, record, values);
     guint done = 0;
     for (size_t i = 0; layout && i < layout->count; i++) {
-        Placing placing = csv->placings[layout->id][i];
+        Placing placing = ((const Placing *)csv->placings->pdata[layout->id])[i];
         const Field *field = &layout->fields[placing.field];
         const FieldValue *value = &values[placing.field];
         for (; done <= placing.column; done++)
@@ -177,7 +179,7 @@ static char *put_state(char *p, const Csv *csv, TimeCache *time_caches, const Re
     p = put_text(p, csv->tracks[record->track].head);
     p = put_text(p, csv->values[record->value & VALUE_INDEX]);
     p = put_char(put_times(p, time_caches, record->key, record->number), ',');
-    p = put_char(put_unsigned(p, depth_after(record, depth) - 1), ',');
+    p = put_char(put_unsigned(p, stack_depth_after(depth, record) - 1), ',');
     return put_string(put_char(p, record->kind == RECORD_POP ? '1' : '0'), ",,");
 }
 
@@ -205,8 +207,7 @@ static char *put_point(char *p, const Csv *csv, TimeCache *time_caches, const Re
 static char *put_link(char *p, const Csv *csv, TimeCache *time_caches, const Record *record)
 {
     const Text *name = csv->tracks[record->track].name;
-    LinkData link;
-    memcpy(&link, record->data, sizeof link);
+    LinkData link = record_link(record);
     p = put_text(put_string(p, "link,"), csv->rows[record->value].place);
     p = put_times(put_text(put_text(p, name), name), time_caches, record->key, record->number);
     p = put_char(put_unsigned(put_string(p, ",,,"), link.size), ',');
@@ -216,15 +217,14 @@ static char *put_link(char *p, const Csv *csv, TimeCache *time_caches, const Rec
 static void csv_write(const void *self, const Batch *batch)
 {
     const Csv *csv = self;
-    g_autofree uint32_t *depths = depths_before(csv->depths, batch);
     GString *out = g_string_truncate(batch->text, 0);
     size_t room = LINE_ROOM + 4 * csv->longest + 2 * (size_t)csv->commas->length;
     TimeCache time_caches[2] = {0}; /* for starts and for ends */
     for (size_t i = 0; i < batch->count; i++) {
         const Record *record = batch_record(batch, i);
-        char *p = text_reserve(out, room);
+        char *p = text_reserve(out, room + record_fields_room(csv->schema, record));
         if (record_is_interval(record))
-            p = put_state(p, csv, time_caches, record, depths[i]);
+            p = put_state(p, csv, time_caches, record, batch->depths[i]);
         else if (record->kind >= RECORD_EVENT && record->kind <= RECORD_ADD)
             p = put_point(p, csv, time_caches, record);
         else if (record->kind == RECORD_LINK_START)
@@ -245,4 +245,5 @@ const Writer csv_writer = {.name = "csv",
                            .write = csv_write,
                            .end = NULL,
                            .free = csv_free,
-                           .distributed = true};
+                           .needs = NEEDS_DEPTHS,
+                           .lists_records = true};

@@ -2,13 +2,13 @@
  *
  * Slices are written as B and E, and never as X: one X anywhere makes Perfetto sort each E before
  * the B of the same instant, which unbalances the states that take no time. */
-#include "pass/depths.h"
+#include "util/memory.h"
 #include "util/text_pool.h"
 #include "write/labels.h"
 #include "write/writer.h"
 
-/* For a record, besides its names: three events, and fields whose every byte is escaped. */
-enum { RECORD_ROOM = 1024 + FIELDS_MAX * (2 * FIELD_TEXT_MAX + 256) };
+/* For a record, besides its names and fields: three events. */
+enum { RECORD_ROOM = 1024 };
 
 typedef struct {
     const Text *thread; /* ,"pid":P,"tid":T,"ts": */
@@ -21,7 +21,6 @@ typedef struct {
     Output *output;
     const Schema *schema;
     TextPool *pool;
-    Depths *depths;
     JsonTrack *tracks;    /* by id */
     const Text **threads; /* by container id: where its events and links go */
     const Text **values;  /* ,"name":"NAME" by index */
@@ -44,10 +43,10 @@ typedef struct {
 static const Signature signature = {.description = "a JSON trace that trace2paje wrote",
                                     .pattern = "\\Q" OPENING};
 
-static void *json_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
+static void *json_open(const WriteContext *context, const char *path)
 {
-    Output *output = outputs_open(outputs, path, &signature);
-    return output ? g_memdup2(&(Json){.output = output, .pool = text_pool_new()}, sizeof(Json))
+    Output *output = outputs_open(context->outputs, path, &signature);
+    return output ? memory_copy(&(Json){.output = output, .pool = text_pool_new()}, sizeof(Json))
                   : NULL;
 }
 
@@ -55,7 +54,6 @@ static void json_free(void *self)
 {
     Json *json = self;
     text_pool_free(json->pool);
-    g_clear_pointer(&json->depths, depths_free);
     g_free(json->tracks);
     g_free(json->threads);
     g_free(json->values);
@@ -156,7 +154,6 @@ static void json_begin(void *self, const Schema *schema)
 {
     Json *json = self;
     json->schema = schema;
-    json->depths = depths_new(schema);
     json->tracks = g_new0(JsonTrack, schema->tracks->len);
     json->threads = g_new0(const Text *, schema->containers->len);
     json->values = g_new0(const Text *, schema->values->len);
@@ -212,10 +209,10 @@ static char *put_fields(char *p, const Json *json, const Record *record)
         const Field *field = &layout->fields[i];
         if (p[-1] != '{')
             p = put_char(p, ',');
-        p = put_string(put_string(put_char(p, '"'), field->name), "\":");
+        p = put_char(put_quoted(p, field->name, strlen(field->name)), ':');
         if (field->format == FIELD_TEXT)
             p = put_quoted(p, values[i].text, (size_t)values[i].number);
-        else if (field_is_number(field, id_prefix))
+        else if (field_is_number(field, id_prefix, values[i].number))
             p = put_field(p, field, id_prefix, values[i].number);
         else
             p = put_char(put_field(put_char(p, '"'), field, id_prefix, values[i].number), '"');
@@ -269,8 +266,7 @@ static char *put_link_end(char *p, const Json *json, TimeCache *time_cache, cons
     const Text *name = json->tracks[record->track].name;
     const Text *thread = json->threads[record->value];
     bool starts = record->kind == RECORD_LINK_START;
-    LinkData link;
-    memcpy(&link, record->data, sizeof link);
+    LinkData link = record_link(record);
     p = put_text(put_head(p, 'B', thread, time_cache, record->key), name);
     p = put_unsigned(put_string(p, ",\"args\":{\"bytes\":"), link.size);
     p = starts ? put_fields(p, json, record) : put_string(p, "}}");
@@ -285,14 +281,14 @@ static char *put_link_end(char *p, const Json *json, TimeCache *time_cache, cons
 static void json_write(const void *self, const Batch *batch)
 {
     const Json *json = self;
-    g_autofree uint32_t *depths = depths_before(json->depths, batch);
     GString *out = g_string_truncate(batch->text, 0);
     TimeCache time_cache = {0};
     for (size_t i = 0; i < batch->count; i++) {
         const Record *record = batch_record(batch, i);
-        char *p = text_reserve(out, RECORD_ROOM + 2 * json->longest);
+        char *p = text_reserve(out, RECORD_ROOM + 2 * json->longest +
+                                        record_fields_room(json->schema, record));
         if (record_is_state(record))
-            p = put_state(p, json, &time_cache, record, depths[i]);
+            p = put_state(p, json, &time_cache, record, batch->depths[i]);
         else if (record->kind == RECORD_EVENT)
             p = put_event(p, json, &time_cache, record);
         else if (record->kind == RECORD_LEVEL || record->kind == RECORD_ADD)
@@ -312,4 +308,6 @@ const Writer json_writer = {.name = "json",
                             .write = json_write,
                             .end = json_end,
                             .free = json_free,
-                            .distributed = true};
+                            .needs = NEEDS_DEPTHS,
+                            .viewer = "Perfetto",
+                            .lists_records = true};

@@ -39,6 +39,11 @@ typedef struct {
     GPtrArray *created;  /* the lines that destroy the containers, in the order of creation */
 } PajeHeader;
 
+static const char *alias_of(const PajeHeader *header, const Type *type)
+{
+return header->paje->type_aliases[type->id];
+}
+
 static const char *field_type(const PajeEventDef *def, const char *field)
 {
     if (strcmp(field, "Time") == 0)
@@ -48,28 +53,30 @@ static const char *field_type(const PajeEventDef *def, const char *field)
     return def == &records[RECORD_LEVEL] && strcmp(field, "Value") == 0 ? "double" : "string";
 }
 
-static void define_event(GString *out, const PajeEventDef *def, const Layout *layout)
+static void define_event(GString *out, const PajeEventDef *def, uint32_t number, const Layout *layout)
 {
     g_string_append_printf(out, "%%EventDef\tPaje%s\t%u\n", def->kind,
-                           layout ? layout->number : def->number);
+                           number);
     g_auto(GStrv) fields = g_strsplit(def->fields, " ", 0);
     for (char **field = fields; *field; field++)
         g_string_append_printf(out, "%%\t%s\t%s\n", *field, field_type(def, *field));
-    for (size_t i = 0; layout && i < layout->count; i++)
-        g_string_append_printf(out, "%%\t%s\tstring\n", layout->fields[i].name);
+    g_auto(GStrv) more = layout ? paje_field_names(layout) : NULL;
+    for (char **field = more; field && *field; field++)
+        g_string_append_printf(out, "%%\t%s\tstring\n", *field);
     g_string_append(out, "%EndEventDef\n");
 }
 
-static void define_events(GString *out, const Schema *schema)
+static void define_events(GString *out, const Paje *paje)
 {
+const GPtrArray *layouts = paje->schema->sorted_layouts;
     for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++)
-        define_event(out, &definitions[i], NULL);
+        define_event(out, &definitions[i], definitions[i].number, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(records); i++)
         if (records[i].kind)
-            define_event(out, &records[i], NULL);
-    for (guint i = 0; i < schema->layouts->len; i++) {
-        const Layout *layout = schema->layouts->pdata[i];
-        define_event(out, &records[layout->kind], layout);
+            define_event(out, &records[i], records[i].number, NULL);
+    for (guint i = 0; i < layouts->len; i++) {
+        const Layout *layout = layouts->pdata[i];
+        define_event(out, &records[layout->kind], paje->layout_events[layout->id], layout);
     }
 }
 
@@ -88,19 +95,19 @@ static void define_types(PajeHeader *header)
         const Type *type = types->pdata[i];
         if (type->kind == TYPE_CHANNEL)
             continue;
-        const char *parent = type->parent ? type->parent->alias : "0";
+        const char *parent = type->parent ? alias_of(header, type->parent) : "0";
         const char *name = paje_name(header->paje->pool, type->name)->bytes;
         if (type->kind == TYPE_STATE && !g_hash_table_add(has_states, (void *)type->parent)) {
             header->nested[type->id] = true;
-            const char *row = text_pool_printf(header->paje->pool, "%s.row", type->alias)->bytes;
+            const char *row = text_pool_printf(header->paje->pool, "%s.row", alias_of(header, type))->bytes;
             g_string_append_printf(header->out, "1\t%s\t%s\t%s\n", row, parent,
                                    paje_name(header->paje->pool, row)->bytes);
             parent = row;
         }
-        g_string_append_printf(header->out, "%c\t%s\t%s\t", events[type->kind], type->alias,
+        g_string_append_printf(header->out, "%c\t%s\t%s\t", events[type->kind], alias_of(header, type),
                                parent);
         if (type->kind == TYPE_LINK)
-            g_string_append_printf(header->out, "%s\t%s\t", type->ends->alias, type->ends->alias);
+            g_string_append_printf(header->out, "%s\t%s\t", alias_of(header, type->from_type), alias_of(header, type->to_type));
         g_string_append_printf(header->out, "%s\n", name);
     }
 }
@@ -156,7 +163,7 @@ static void define_values(PajeHeader *header)
         }
         const Text *alias = paje->values[value->index] = value_alias(paje->pool, value, names, i);
         GString *out = value->alias ? last : header->out;
-        const char *cells[] = {"6", alias->bytes, value->type->alias, name->bytes};
+        const char *cells[] = {"6", alias->bytes, alias_of(header, value->type), name->bytes};
         for (size_t j = 0; j < G_N_ELEMENTS(cells); j++)
             g_string_append_c(g_string_append(out, cells[j]), '\t');
         append_colour(out, value->colour);
@@ -169,9 +176,9 @@ static const Text *create(PajeHeader *header, const char *wanted, const char *ty
                           const char *parent, const char *name)
 {
     TextPool *pool = header->paje->pool;
-    const Text *alias = text_pool_printf(pool, "%s", wanted);
-    if (g_hash_table_contains(header->aliases, wanted))
-        alias = text_pool_printf(pool, "%s-%u", wanted, header->created->len);
+    const Text *alias = wanted ? text_pool_printf(pool, "%s", wanted) : text_pool_printf(pool, "c.%u", header->created->len);
+while (g_hash_table_contains(header->aliases, alias->bytes) || strcmp(alias->bytes, "0") == 0)
+alias = text_pool_printf(pool, "%s-%u", alias->bytes, header->created->len);
     g_hash_table_add(header->aliases, (char *)alias->bytes);
     char *p = put_string(text_reserve(header->out, 2 + NUMBER_ROOM), "7\t");
     text_commit(header->out, put_ms(p, &(TimeCache){0}, header->paje->schema->start));
@@ -187,17 +194,17 @@ static void place_track(PajeHeader *header, const Track *track)
     const Type *type = track->type;
     const char *holder = paje->containers[track->container->id]->bytes;
     if (header->nested[type->id]) {
-        g_autofree char *alias = g_strdup_printf("%s.%s", holder, type->alias);
-        g_autofree char *row_type = g_strdup_printf("%s.row", type->alias);
+        g_autofree char *alias = g_strdup_printf("%s.%s", holder, alias_of(header, type));
+        g_autofree char *row_type = g_strdup_printf("%s.row", alias_of(header, type));
         g_autofree char *name = g_strdup_printf("%s %s", track->container->name, type->name);
         holder = create(header, alias, row_type, holder, name)->bytes;
     }
     bool type_first = type->kind == TYPE_EVENT || type->kind == TYPE_LINK;
     paje->tracks[track->id] = (PajeTrack){
-        .place = text_pool_printf(paje->pool, "\t%s\t%s\t", type_first ? type->alias : holder,
-                                  type_first ? holder : type->alias),
+        .place = text_pool_printf(paje->pool, "\t%s\t%s\t", type_first ? alias_of(header, type) : holder,
+                                  type_first ? holder : alias_of(header, type)),
         .type = type,
-        .id_prefix = track->container->id_prefix};
+        .id_prefix = track->container->id_prefix, .key_prefix = type->key_prefix ? type->key_prefix : ""};
 }
 
 /* One that is there only to keep Paraver's numbering, or to hold channels, would be an empty row.
@@ -220,7 +227,7 @@ static void create_containers(PajeHeader *header)
         const char *parent =
             container->parent ? paje->containers[container->parent->id]->bytes : "0";
         paje->containers[container->id] =
-            create(header, container->alias, container->type->alias, parent, container->name);
+            create(header, container->alias, alias_of(header, container->type), parent, container->name);
         for (guint j = 0; j < container->tracks->len; j++)
             place_track(header, container->tracks->pdata[j]);
     }
@@ -241,7 +248,9 @@ GString *paje_define(Paje *paje)
                          .aliases = aliases,
                          .nested = nested,
                          .created = created};
-    define_events(header.out, schema);
+    paje_name_types(paje);
+paje_number_layouts(paje);
+define_events(header.out, paje);
     define_types(&header);
     define_values(&header);
     create_containers(&header);

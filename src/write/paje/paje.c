@@ -1,16 +1,16 @@
 /* The records of a Paje file. */
 #include "write/paje/paje.h"
 
-/* What the fields still to come need at least, each: a number with a rank's prefix. */
-enum { FIELD_ROOM = 2 * NUMBER_ROOM };
+
+
 
 /* Other tools put comments before the first definition. */
 static const Signature signature = {.description = "a Paje trace",
                                     .pattern = "(?:\\s|#.*)*+%\\s*EventDef\\s"};
 
-static void *paje_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
+static void *paje_open(const WriteContext *context, const char *path)
 {
-    Output *output = outputs_open(outputs, path, &signature);
+    Output *output = outputs_open(context->outputs, path, &signature);
     if (!output)
         return NULL;
     Paje *paje = g_new(Paje, 1);
@@ -26,6 +26,8 @@ static void paje_free(void *self)
     g_free(paje->tracks);
     g_free(paje->containers);
     g_free(paje->values);
+g_free(paje->type_aliases);
+g_free(paje->layout_events);
     g_free(paje);
 }
 
@@ -43,43 +45,52 @@ static void paje_end(void *self)
     output_append(paje->output, paje->footer);
 }
 
+/* The fields from `first` on, as one token that is cut to fit the line. */
+static char *put_shared_column(char *p, const char *line, const PajeTrack *track,
+                               const Layout *layout, const FieldValue *values, size_t first)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = first; i < layout->count && text->len < LINE_LENGTH_MAX; i++) {
+        const Field *field = &layout->fields[i];
+        g_string_append_printf(text, "%s%s=", i > first ? " " : "", field->name);
+        if (field->format == FIELD_TEXT)
+            g_string_append_len(text, values[i].text, values[i].number);
+        else
+            text_commit(text, put_field(text_reserve(text, FIELD_NUMBER_ROOM), field,
+                                        track->id_prefix, values[i].number));
+    }
+    p = put_char(p, '\t');
+    return paje_put_quoted(p, text->str, text->len, LINE_LENGTH_MAX - (size_t)(p - line));
+}
+
 static char *put_fields(char *p, const char *line, const PajeTrack *track, const Layout *layout,
                         const FieldValue *values)
 {
-    for (size_t i = 0; i < layout->count; i++) {
+    size_t own = paje_own_fields(layout);
+    size_t columns = MIN(layout->count, PAJE_FIELDS_MAX);
+    for (size_t i = 0; i < own; i++) {
         const Field *field = &layout->fields[i];
         int64_t number = values[i].number;
         p = put_char(p, '\t');
-        switch (field->format) {
-        case FIELD_SIGNED:
-            p = put_fixed(p, number, field->digits);
-            break;
-        case FIELD_ID:
-            p = put_unsigned(put_string(p, track->id_prefix), (uint64_t)number);
-            break;
-        case FIELD_UNSIGNED:
-            p = put_unsigned(p, (uint64_t)number);
-            break;
-        case FIELD_HEX:
-            p = put_hex(p, (uint64_t)number, field->digits);
-            break;
-        case FIELD_TEXT:
+        /* A text leaves room for a number in each column that is still to come. */
+        if (field->format == FIELD_TEXT)
             p = paje_put_quoted(p, values[i].text, (size_t)number,
                                 LINE_LENGTH_MAX - (size_t)(p - line) -
-                                    FIELD_ROOM * (layout->count - i - 1));
-            break;
-        }
+                                    FIELD_NUMBER_ROOM * (columns - i - 1));
+        else if (field->format == FIELD_HEX)
+            p = put_hex(p, (uint64_t)number, field->digits);
+        else
+            p = put_field(p, field, track->id_prefix, number);
     }
-    return p;
+    return own < columns ? put_shared_column(p, line, track, layout, values, own) : p;
 }
 
 static char *put_link(char *p, const Paje *paje, const PajeTrack *track, const Record *record)
 {
-    LinkData link;
-    memcpy(&link, record->data, sizeof link);
+    LinkData link = record_link(record);
     p = put_char(put_unsigned(p, link.size), '\t');
     p = put_char(put_text(p, paje->containers[record->value]), '\t');
-    return put_unsigned(put_string(p, track->type->key_prefix), link.key);
+    return put_unsigned(put_string(p, track->key_prefix), link.key);
 }
 
 static char *put_event(char *p, const Paje *paje, const PajeTrack *track, const Record *record)
@@ -111,7 +122,7 @@ static char *put_line(char *line, const Paje *paje, TimeCache *time_cache, const
     memcpy(line, numbers[record->kind].text, sizeof numbers->text);
     char *p = line + numbers[record->kind].length;
     if (layout)
-        p = put_char(put_unsigned(line, layout->number), '\t');
+        p = put_char(put_unsigned(line, paje->layout_events[layout->id]), '\t');
     p = put_text(put_ms(p, time_cache, record->key), track->place);
     if (record->kind <= RECORD_PUSH)
         p = put_text(p, paje->values[record->value & VALUE_INDEX]);
@@ -135,7 +146,7 @@ static void paje_write(const void *self, const Batch *batch)
     TimeCache time_cache = {0};
     for (size_t i = 0; i < batch->count; i++) {
         const Record *record = batch_record(batch, i);
-        if (record->kind != RECORD_NONE && record->kind != RECORD_CHANNEL)
+        if (record->kind != RECORD_NONE && record->kind <= RECORD_LINK_END)
             text_commit(out,
                         put_line(text_reserve(out, LINE_LENGTH_MAX), paje, &time_cache, record));
         output_drain(paje->output, batch->index, out);
@@ -150,4 +161,4 @@ const Writer paje_writer = {.name = "paje",
                             .write = paje_write,
                             .end = paje_end,
                             .free = paje_free,
-                            .distributed = true};
+                            .viewer = "ViTE", .lists_records = true};

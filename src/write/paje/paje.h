@@ -8,13 +8,14 @@
 
 enum {
     LINE_LENGTH_MAX = 4095, /* ViTE stops reading at a longer line */
-    NAME_LENGTH_MAX = 3000
+    NAME_LENGTH_MAX = 3000,
+PAJE_FIELDS_MAX = 13 /* pj_dump takes 20 tokens on a line, of which a link has 7 */
 };
 
 typedef struct {
     const Text *place; /* "\tCONTAINER\tTYPE\t", or the other way round for events and links */
     const Type *type;
-    const char *id_prefix;
+    const char *id_prefix, *key_prefix;
 } PajeTrack;
 
 typedef struct {
@@ -24,8 +25,24 @@ typedef struct {
     PajeTrack *tracks;       /* by id */
     const Text **containers; /* aliases, by id */
     const Text **values;     /* what stands for each in a record, by index */
-    GString *footer;
+    const char **type_aliases; /* by id */
+uint32_t *layout_events; /* by id: the number of its event definition */
+GString *footer;
 } Paje;
+
+/* These two fill in `type_aliases` and `layout_events`. */
+void paje_name_types(Paje *paje);
+void paje_number_layouts(Paje *paje);
+
+/* How many fields of a layout get a column of their own. Any others share one further column, as
+ * NAME=VALUE between blanks. */
+static inline size_t paje_own_fields(const Layout *layout)
+{
+    return layout->count <= PAJE_FIELDS_MAX ? layout->count : PAJE_FIELDS_MAX - 1;
+}
+
+/* The names of those columns, as words that are safe in an event definition. */
+char **paje_field_names(const Layout *layout);
 
 /* Fills in the tables and the footer. Returns the header. */
 GString *paje_define(Paje *paje);

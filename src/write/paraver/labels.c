@@ -113,36 +113,40 @@ static void append_block(GString *out, const char *lines, unsigned decimals, con
 }
 
 /* Several layouts may have one field; `seen` holds the event types that are already listed. */
-static void append_field(GString *out, const Field *field, bool negative, GHashTable *seen)
+static void append_field(GString *out, const Field *field, uint32_t number, bool negative,
+                         GHashTable *seen)
 {
-    uint32_t type = field->number + (negative ? NEGATIVE_TYPE_OFFSET : 0);
-    if (!field->number || !g_hash_table_add(seen, GUINT_TO_POINTER(type)))
+    uint32_t type = number + (negative ? NEGATIVE_TYPE_OFFSET : 0);
+    if (!number || !g_hash_table_add(seen, GUINT_TO_POINTER(type)))
         return;
-    g_autofree char *line = (negative ? negative_type_line : type_line)(field->number, field->name);
-    append_block(out, line, field->format == FIELD_SIGNED ? field->digits : 0, NULL, false);
+    g_autofree char *line = (negative ? negative_type_line : type_line)(number, field->name);
+    append_block(out, line,
+                 field->format == FIELD_SIGNED || field->format == FIELD_REAL ? field->digits : 0,
+                 NULL, false);
 }
 
 static void append_fields(GString *out, const Paraver *paraver)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < paraver->schema->layouts->len; i++) {
-        const Layout *layout = paraver->schema->layouts->pdata[i];
+    for (guint i = 0; i < paraver->schema->sorted_layouts->len; i++) {
+        const Layout *layout = paraver->schema->sorted_layouts->pdata[i];
         for (size_t j = 0; j < layout->count; j++) {
-            append_field(out, &layout->fields[j], false, seen);
+            append_field(out, &layout->fields[j], field_number(paraver, layout, j), false, seen);
             if (paraver->negative[negatives_field_flag(paraver, layout, j)])
-                append_field(out, &layout->fields[j], true, seen);
+                append_field(out, &layout->fields[j], field_number(paraver, layout, j), true, seen);
         }
     }
 }
 
 /* Types that share their labels share a block. */
-static void append_types(GString *out, const Schema *schema, const RowSet *row_set,
+static void append_types(GString *out, const Paraver *paraver, const RowSet *row_set,
                          const Labels *labels)
 {
+    const Schema *schema = paraver->schema;
     g_autofree GString **lines = g_new0(GString *, schema->types->len);
     for (guint i = 0; i < schema->sorted_types->len; i++) {
         const Type *type = schema->sorted_types->pdata[i];
-        g_autofree char *line = type_line(type->number, type->name);
+        g_autofree char *line = type_line(type_number(paraver, type), type->name);
         if (row_set->used[type->id])
             append_line(&lines[type_labels(type)->id], line);
     }
@@ -152,7 +156,7 @@ static void append_types(GString *out, const Schema *schema, const RowSet *row_s
         if (own)
             append_block(out, own->str, type->decimals, labels->values[type->id],
                          type->format == EVENT_NAMED);
-        g_autofree char *negative = negative_type_line(type->number, type->name);
+        g_autofree char *negative = negative_type_line(type_number(paraver, type), type->name);
         if (row_set->negative[type->id])
             append_block(out, negative, type->decimals,
                          labels->negative_values[type_labels(type)->id], false);
@@ -183,7 +187,7 @@ void paraver_write_labels(const Paraver *paraver)
         append_block(head, task_line, 0, tasks, true);
     for (unsigned i = 0; i < paraver->row_set_count; i++) {
         g_autoptr(GString) out = g_string_new(head->str);
-        append_types(out, schema, &paraver->row_sets[i], &labels);
+        append_types(out, paraver, &paraver->row_sets[i], &labels);
         append_fields(out, paraver);
         row_set_write_labels(paraver, &paraver->row_sets[i], out);
     }

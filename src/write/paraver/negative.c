@@ -6,7 +6,7 @@
 
 static size_t flag_count(const Paraver *paraver)
 {
-    return paraver->schema->tracks->len + (size_t)paraver->schema->layouts->len * FIELDS_MAX;
+    return paraver->schema->tracks->len + paraver->field_count;
 }
 
 void negatives_init(Paraver *paraver)
@@ -16,7 +16,7 @@ void negatives_init(Paraver *paraver)
 
 size_t negatives_field_flag(const Paraver *paraver, const Layout *layout, size_t field)
 {
-    return paraver->schema->tracks->len + (size_t)layout->id * FIELDS_MAX + field;
+    return paraver->schema->tracks->len + paraver->first_field[layout->id] + field;
 }
 
 char *put_negative(char *p, const Paraver *paraver, size_t flag, uint32_t type, int64_t value)

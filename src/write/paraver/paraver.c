@@ -16,6 +16,9 @@ static void paraver_free(void *self)
         g_free(row_set->negative);
     }
     g_free(paraver->negative);
+    g_free(paraver->type_numbers);
+    g_free(paraver->field_numbers);
+    g_free(paraver->first_field);
     text_pool_free(paraver->pool);
     g_free(paraver->stem);
     g_free(paraver->tracks);
@@ -23,34 +26,34 @@ static void paraver_free(void *self)
     g_free(paraver);
 }
 
-static void *paraver_open(Outputs *outputs, const char *path, Diagnostics *diag)
+static void *paraver_open(const WriteContext *context, const char *path)
 {
     if (path_is_descriptor(path)) {
-        diag_fail(diag, T2P_ERROR_USAGE,
+        diag_fail(context->diag, T2P_ERROR_USAGE,
                   "%s: a Paraver trace is several files, so it needs a name such as out.prv", path);
         return NULL;
     }
     Paraver *paraver = g_new(Paraver, 1);
-    *paraver = (Paraver){.outputs = outputs,
-                         .diag = diag,
+    *paraver = (Paraver){.outputs = context->outputs,
+                         .diag = context->diag,
                          .stem = paraver_stem(path),
                          .compressed = path_has_suffix(path, ".gz"),
                          .pool = text_pool_new()};
     g_autofree char *views = g_strconcat(paraver->stem, ".cfg", NULL);
     row_set_open(paraver, &paraver->row_sets[0], path);
-    if (outputs_make_directory(outputs, views))
+    if (outputs_make_directory(context->outputs, views))
         return paraver;
     paraver_free(paraver);
     return NULL;
 }
 
-static void *paraver_open_directory(Outputs *outputs, const char *path, Diagnostics *diag)
+static void *paraver_open_directory(const WriteContext *context, const char *path)
 {
-    if (!outputs_make_directory(outputs, path))
+    if (!outputs_make_directory(context->outputs, path))
         return NULL;
     Paraver *paraver = g_new(Paraver, 1);
-    *paraver = (Paraver){.outputs = outputs,
-                         .diag = diag,
+    *paraver = (Paraver){.outputs = context->outputs,
+                         .diag = context->diag,
                          .stem = g_strdup(path),
                          .in_directory = true,
                          .pool = text_pool_new()};
@@ -75,7 +78,8 @@ static void paraver_render_tracks(Paraver *paraver, unsigned index, const Contai
                           .named = type->kind != TYPE_COUNTER && type->format == EVENT_NAMED};
         own->object_length =
             (uint8_t)g_snprintf(own->object, sizeof own->object, ":%s:", row->object->bytes);
-        own->type_length = (uint8_t)g_snprintf(own->type, sizeof own->type, ":%u:", type->number);
+        own->type_length =
+            (uint8_t)g_snprintf(own->type, sizeof own->type, ":%u:", type_number(paraver, type));
     }
 }
 
@@ -113,6 +117,7 @@ static void paraver_begin(void *self, const Schema *schema)
 {
     Paraver *paraver = self;
     paraver->schema = schema;
+    paraver_number_types(paraver);
     paraver->tracks = g_new0(PrvTrack, schema->tracks->len);
     paraver_add_row_set(paraver, NULL);
     for (guint i = 0; i < schema->sorted_types->len; i++) {
@@ -155,8 +160,9 @@ const Writer paraver_writer = {.name = "paraver",
                                .write = paraver_write_records,
                                .end = paraver_end,
                                .free = paraver_free,
-                               .channels = true,
-                               .distributed = true};
+                               .needs = NEEDS_CHANNELS,
+                               .viewer = "Paraver",
+                               .lists_records = true};
 
 const Writer paraver_directory_writer = {.name = "paraver-folder",
                                          .open = paraver_open_directory,
@@ -164,5 +170,5 @@ const Writer paraver_directory_writer = {.name = "paraver-folder",
                                          .write = paraver_write_records,
                                          .end = paraver_end,
                                          .free = paraver_free,
-                                         .channels = true,
-                                         .distributed = true};
+                                         .needs = NEEDS_CHANNELS,
+                                         .is_directory = true};

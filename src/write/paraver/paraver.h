@@ -80,6 +80,11 @@ typedef struct {
     TextPool *pool;
     RowSet row_sets[ROW_SETS_MAX];
     unsigned row_set_count;
+    uint32_t *type_numbers; /* by type id: the event type in the files */
+    uint32_t
+        *field_numbers;  /* the same for the fields of all layouts; 0 for one that is left out */
+    size_t *first_field; /* by layout id: the index of its first field in `field_numbers` */
+    size_t field_count;
     PrvTrack *tracks; /* by id */
     PrvValue *values; /* by index */
     uint32_t last_state_label;
@@ -118,6 +123,19 @@ void paraver_save_view(const Paraver *paraver, const char *file, GString *text);
 /* Has the commit delete the unedited views of an earlier conversion that this one does not replace.
  * Their event types and rows would not match the new trace. */
 void paraver_delete_old_views(const Paraver *paraver);
+
+/* Fills in `type_numbers` and `field_numbers`. */
+void paraver_number_types(Paraver *paraver);
+
+static inline uint32_t type_number(const Paraver *paraver, const Type *type)
+{
+    return paraver->type_numbers[type->id];
+}
+
+static inline uint32_t field_number(const Paraver *paraver, const Layout *layout, size_t field)
+{
+    return paraver->field_numbers[paraver->first_field[layout->id] + field];
+}
 
 void negatives_init(Paraver *paraver);
 size_t negatives_field_flag(const Paraver *paraver, const Layout *layout, size_t field);

@@ -1,7 +1,7 @@
 /* The records of the .prv files. */
 #include "write/paraver/paraver.h"
 
-enum { RECORD_ROOM = (16 + 2 * FIELDS_MAX) * NUMBER_ROOM };
+enum { RECORD_ROOM = 16 * NUMBER_ROOM }; /* besides its fields */
 
 static inline char *put_object(char *p, char kind, const PrvTrack *track)
 {
@@ -23,7 +23,21 @@ static inline char *put_value(char *p, const Paraver *paraver, uint32_t track_id
     if (G_LIKELY(value >= 0))
         return put_unsigned(p, (uint64_t)value);
     const Track *track = paraver->schema->tracks->pdata[track_id];
-    return put_negative(put_char(p, '0'), paraver, track_id, track->type->number, value);
+    return put_negative(put_char(p, '0'), paraver, track_id, type_number(paraver, track->type),
+                        value);
+}
+
+/* Paraver has only integers, so a real number is scaled by its field's decimals and rounded. */
+static int64_t field_as_integer(const Field *field, int64_t number)
+{
+    if (G_LIKELY(field->format != FIELD_REAL))
+        return number;
+    double real = field_real(number);
+    for (unsigned i = 0; i < field->digits; i++)
+        real *= 10;
+    if (__builtin_isnan(real))
+        return 0;
+    return (int64_t)CLAMP(real + (real < 0 ? -0.5 : 0.5), -9e18, 9e18);
 }
 
 static char *put_fields(char *p, const Paraver *paraver, const Record *record)
@@ -31,8 +45,8 @@ static char *put_fields(char *p, const Paraver *paraver, const Record *record)
     FieldValue values[FIELDS_MAX];
     const Layout *layout = record_fields(paraver->schema, record, values);
     for (size_t i = 0; layout && i < layout->count; i++) {
-        uint32_t type = layout->fields[i].number;
-        int64_t value = values[i].number;
+        uint32_t type = field_number(paraver, layout, i);
+        int64_t value = field_as_integer(&layout->fields[i], values[i].number);
         if (type != 0 && value < 0)
             p = put_negative(p, paraver, negatives_field_flag(paraver, layout, i), type, value);
         else if (type != 0)
@@ -62,7 +76,7 @@ static char *put_event(char *p, const Paraver *paraver, TimeCache *time_caches,
         p = put_state(p, track, time_caches, record, value->state);
     p = put_head(p, track, &time_caches[0], record->key);
     p = put_value(p, paraver, record->track, track->named ? value->label : record->number);
-    if (track->leads && (record->value & VALUE_TASK || record->ends_task)) {
+    if (track->leads && (record->value & VALUE_TASK || record->flag)) {
         p = put_char(put_unsigned(put_char(p, ':'), TASK_TYPE), ':');
         p = put_unsigned(p, record->value & VALUE_TASK ? value->label : 0);
     }
@@ -82,8 +96,7 @@ static char *put_link_end(char *p, const PrvRow *row, TimeCache *time_cache, int
 static void append_link(GString **outs, const Paraver *paraver, TimeCache *time_caches,
                         const Record *record)
 {
-    LinkData link;
-    memcpy(&link, record->data, sizeof link);
+    LinkData link = record_link(record);
     for (unsigned i = 0; i < paraver->row_set_count; i++) {
         const PrvRow **rows = paraver->row_sets[i].rows.of_container;
         if (!rows[record->value] || !rows[link.peer])
@@ -138,11 +151,13 @@ void paraver_write_records(const void *self, const Batch *batch)
             append_channels(outs, paraver, time_caches, record);
         } else if (record->kind == RECORD_LINK_START) {
             append_link(outs, paraver, time_caches, record);
-        } else if (record->kind != RECORD_NONE && record->kind != RECORD_LINK_END &&
+        } else if (record->kind != RECORD_NONE && record->kind <= RECORD_ADD &&
                    !is_passed_through(record)) {
             GString *out = outs[track->row_set];
-            text_commit(out,
-                        put_event(text_reserve(out, RECORD_ROOM), paraver, time_caches, record));
+            text_commit(
+                out, put_event(text_reserve(out, RECORD_ROOM +
+                                                     record_fields_room(paraver->schema, record)),
+                               paraver, time_caches, record));
         }
     }
     for (unsigned i = 0; i < paraver->row_set_count; i++) {

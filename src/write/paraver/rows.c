@@ -28,8 +28,8 @@ static const Container *shown_with(const Container *container)
 
 static int row_compare(const void *a, const void *b)
 {
-    uint32_t left = (*(const PrvRow *const *)a)->container->type->number;
-    uint32_t right = (*(const PrvRow *const *)b)->container->type->number;
+    uint32_t left = (*(const PrvRow *const *)a)->container->type->order;
+    uint32_t right = (*(const PrvRow *const *)b)->container->type->order;
     return (left > right) - (left < right);
 }
 

@@ -81,7 +81,7 @@ static void append_filter(GString *out, const Paraver *paraver, const View *view
     for (guint i = 0; i < paraver->schema->sorted_types->len; i++) {
         const Type *type = paraver->schema->sorted_types->pdata[i];
         if (g_hash_table_contains(types, type))
-            g_string_append_printf(out, " %u", type->number);
+            g_string_append_printf(out, " %u", type_number(paraver, type));
     }
     g_string_append_c(out, '\n');
 }
@@ -116,8 +116,10 @@ static void append_look(GString *out, const Schema *schema, const View *view, gu
 /* The level of a type that has negative values (see negative.c), from two hidden windows. The first
  * follows the type alone, and so shows max(v, 0). The second also follows the type of the negative
  * values, and shows |v|. Twice the first less the second is v. */
-static void append_signed_windows(GString *out, const Schema *schema, const View *view, guint rows)
+static void append_signed_windows(GString *out, const Paraver *paraver, const View *view,
+                                  guint rows)
 {
+    const Schema *schema = paraver->schema;
     static const char *const parts[] = {"positive part", "magnitude"};
     for (int i = 0; i < 2; i++) {
         g_autofree char *name = g_strdup_printf("%s (%s)", view->name, parts[i]);
@@ -126,9 +128,10 @@ static void append_signed_windows(GString *out, const Schema *schema, const View
         g_string_append_printf(out,
                                "window_selected_functions { 2, { {thread, Last Evt Val}, "
                                "{evt_type, =} } }\nwindow_filter_module evt_type %d %u",
-                               i + 1, view->type->number);
+                               i + 1, type_number(paraver, view->type));
         if (i > 0)
-            g_string_append_printf(out, " %u", view->type->number + NEGATIVE_TYPE_OFFSET);
+            g_string_append_printf(out, " %u",
+                                   type_number(paraver, view->type) + NEGATIVE_TYPE_OFFSET);
         g_string_append_c(out, '\n');
     }
     append_window_start(out, view->name, "composed", 3);
@@ -178,7 +181,7 @@ static void append_timeline(GString *out, const Paraver *paraver, const RowSet *
     g_string_append_printf(out, "#ParaverCFG\nConfigFile.Version: 3.4\nConfigFile.NumWindows: %d\n",
                            is_signed ? 3 : 1);
     if (is_signed) {
-        append_signed_windows(out, paraver->schema, view, height);
+        append_signed_windows(out, paraver, view, height);
     } else {
         append_window_start(out, view->name, "single", 1);
         append_look(out, paraver->schema, view, height, !view->table);
@@ -210,6 +213,14 @@ static void write_view(const Paraver *paraver, const RowSet *row_set, const char
 }
 
 /* It shows all rows, so it also serves for other runs. */
+/* The alias names the view if the type has kept its hinted number, and so is the only such type. */
+static char *view_file(const Paraver *paraver, const char *prefix, const Type *type)
+{
+    if (type->alias && type_number(paraver, type) == type->paraver_type)
+        return g_strconcat(prefix, type->alias, NULL);
+    return g_strdup_printf("%s%u", prefix, type_number(paraver, type));
+}
+
 static void write_channel_view(const Paraver *paraver, const RowSet *row_set, const Type *type)
 {
     View view = {
@@ -218,7 +229,8 @@ static void write_channel_view(const Paraver *paraver, const RowSet *row_set, co
     g_autoptr(GString) out = g_string_new(NULL);
     g_hash_table_add(types, (void *)type);
     append_timeline(out, paraver, row_set, &view, NULL, types);
-    paraver_save_view(paraver, type->view ? type->view : type->alias, out);
+    g_autofree char *file = type->view ? g_strdup(type->view) : view_file(paraver, "", type);
+    paraver_save_view(paraver, file, out);
 }
 
 void paraver_write_views(const Paraver *paraver, const RowSet *row_set)
@@ -245,7 +257,7 @@ void paraver_write_views(const Paraver *paraver, const RowSet *row_set)
         write_view(paraver, row_set, views[i].file, &views[i].view);
     for (guint i = 0; i < paraver->schema->sorted_types->len; i++) {
         const Type *type = paraver->schema->sorted_types->pdata[i];
-        g_autofree char *file = g_strconcat("counter-", type->alias, NULL);
+        g_autofree char *file = view_file(paraver, "counter-", type);
         if (row_set->used[type->id] && type->kind == TYPE_COUNTER)
             write_view(paraver, row_set, file,
                        &(View){.name = type->name, .look = LOOK_COUNTER, .type = type});

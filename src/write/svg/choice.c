@@ -32,7 +32,7 @@ static int track_compare(const void *left, const void *right, void *data)
     guint second = places[container_process(b)->id];
     if (first != second)
         return first < second ? -1 : 1;
-    return (a->type->number > b->type->number) - (a->type->number < b->type->number);
+    return (a->type->order > b->type->order) - (a->type->order < b->type->order);
 }
 
 GPtrArray *choose_tracks(const Schema *schema)

@@ -1,5 +1,7 @@
 /* The states of a chart. Pixels become one path for each value; bars and marks have a shape each,
  * with their exact times. */
+#include "util/map.h"
+#include "util/memory.h"
 #include "util/units.h"
 #include "write/labels.h"
 #include "write/svg/chart.h"
@@ -52,12 +54,12 @@ static void plot_make_paths(Plot *plot)
         uint64_t key = (uint64_t)value->activity << 24 | (value->colour & SIMILAR);
         Path *path = map_get(&similar, key);
         if (!path) {
-            path = g_memdup2(&(Path){.value = value,
-                                     .shared = i >= TITLED_MAX,
-                                     .steps = g_string_new(NULL),
-                                     .x = 0,
-                                     .y = 0},
-                             sizeof *path);
+            path = memory_copy(&(Path){.value = value,
+                                       .shared = i >= TITLED_MAX,
+                                       .steps = g_string_new(NULL),
+                                       .x = 0,
+                                       .y = 0},
+                               sizeof *path);
             g_ptr_array_add(plot->paths, path);
             if (path->shared)
                 map_add(&similar, key, path);

@@ -3,7 +3,7 @@
 #ifndef WRITE_SVG_RASTER_H
 #define WRITE_SVG_RASTER_H
 
-#include "util/lock.h"
+#include "parallel/sequencer.h"
 #include "write/svg/histogram.h"
 #include "write/writer.h"
 

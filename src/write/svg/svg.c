@@ -1,4 +1,5 @@
 /* Lays out a Gantt chart, and names its lines. */
+#include "util/memory.h"
 #include "write/labels.h"
 #include "write/svg/chart.h"
 #include "write/svg/markup.h"
@@ -24,10 +25,10 @@ static const Signature signature = {
     .pattern = "<\\?xml [^>]*>\n<svg xmlns=[^>\n]* font-family=\"Helvetica,Arial,sans-serif\" "
                "font-size=\"\\d+\" fill=\"#222\">\n"};
 
-static void *svg_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
+static void *svg_open(const WriteContext *context, const char *path)
 {
-    Output *output = outputs_open(outputs, path, &signature);
-    return output ? g_memdup2(&(Svg){.output = output, .raster = NULL}, sizeof(Svg)) : NULL;
+    Output *output = outputs_open(context->outputs, path, &signature);
+    return output ? memory_copy(&(Svg){.output = output, .raster = NULL}, sizeof(Svg)) : NULL;
 }
 
 static void svg_free(void *self)
@@ -194,9 +195,9 @@ static void svg_end(void *self)
 
 const Writer svg_writer = {.name = "svg",
                            .suffix = ".svg",
+                           .needs = NEEDS_ALL_BATCHES,
                            .open = svg_open,
                            .begin = svg_begin,
                            .write = svg_write,
                            .end = svg_end,
-                           .free = svg_free,
-                           .channels = false};
+                           .free = svg_free};

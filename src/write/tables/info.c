@@ -19,11 +19,11 @@ static void info_free(void *self)
 static const Signature signature = {.description = "the description of a trace",
                                     .pattern = "Format\t"};
 
-static void *info_open(Outputs *outputs, const char *path, Diagnostics *diag)
+static void *info_open(const WriteContext *context, const char *path)
 {
     Info *info = g_new0(Info, 1);
-    info->diag = diag;
-    if (table_open(&info->table, outputs, path, &signature))
+    info->diag = context->diag;
+    if (table_open(&info->table, context->outputs, path, &signature))
         return info;
     info_free(info);
     return NULL;
@@ -94,10 +94,14 @@ static void info_end(void *self)
     table_end(table);
 }
 
+static bool info_requested(const T2pOptions *options)
+{
+return options->info;
+}
+
 const Writer info_writer = {.name = "info",
                             .open = info_open,
                             .begin = info_begin,
                             .end = info_end,
                             .free = info_free,
-                            .exact = true,
-                            .distributed = true};
+                            .requested = info_requested, .needs = NEEDS_ALL_RECORDS};

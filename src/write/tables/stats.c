@@ -1,4 +1,5 @@
 /* --stats: tables of states, of rows, of states by row, and of tallied events. */
+#include "util/memory.h"
 #include "write/labels.h"
 #include "write/tables/tallies.h"
 
@@ -28,10 +29,10 @@ static void stats_free(void *self)
 static const Signature signature = {.description = "a table of statistics",
                                     .pattern = "type\tstate\t"};
 
-static void *stats_open(Outputs *outputs, const char *path, Diagnostics *diag G_GNUC_UNUSED)
+static void *stats_open(const WriteContext *context, const char *path)
 {
     Stats *stats = g_new0(Stats, 1);
-    if (table_open(&stats->table, outputs, path, &signature))
+    if (table_open(&stats->table, context->outputs, path, &signature))
         return stats;
     stats_free(stats);
     return NULL;
@@ -69,10 +70,10 @@ static int tally_compare(const void *left, const void *right)
     const Tally *b = *(const Tally *const *)right;
     const Type *type = a->track->type;
     const Type *other = b->track->type;
-    if (type->number != other->number)
-        return type->number < other->number ? -1 : 1;
+    if (type->paraver_type != other->paraver_type)
+        return type->paraver_type < other->paraver_type ? -1 : 1;
     if (type != other)
-        return strcmp(type->alias, other->alias);
+        return type_compare(type, other);
     if (type->kind == TYPE_STATE && a->total != b->total)
         return a->total > b->total ? -1 : 1;
     int order = strcmp(tally_name(a), tally_name(b));
@@ -197,7 +198,8 @@ static GPtrArray *sort_by_row(const Schema *schema, const GPtrArray *tallies, Ty
         GPtrArray *own = of_row[((const Container *)schema->sorted_containers->pdata[i])->id];
         if (own) {
             g_ptr_array_sort(own, tally_compare);
-            g_ptr_array_extend_and_steal(sorted, own);
+            ptr_array_append(sorted, own);
+            g_ptr_array_unref(own);
         }
     }
     return sorted;
@@ -218,10 +220,16 @@ static void stats_end(void *self)
         list_events(stats, events);
 }
 
+static bool stats_requested(const T2pOptions *options)
+{
+    return options->stats;
+}
+
 const Writer stats_writer = {.name = "stats",
                              .open = stats_open,
                              .begin = stats_begin,
                              .write = stats_write,
                              .end = stats_end,
                              .free = stats_free,
-                             .exact = true};
+                             .requested = stats_requested,
+                             .needs = NEEDS_ALL_RECORDS | NEEDS_ALL_BATCHES};

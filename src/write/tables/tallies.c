@@ -1,18 +1,14 @@
 #include "write/tables/tallies.h"
 
 #include "util/arena.h"
-#include "util/lock.h"
+#include "util/map.h"
+#include "parallel/sequencer.h"
 
 /* A state that has not ended. */
 typedef struct {
     Tally *tally;
     int64_t time;
-} Stay;
-
-typedef struct {
-    Stay *stays;
-    uint32_t depth, capacity;
-} Stack;
+} OpenState;
 
 struct Tallies {
     Sequencer sequencer;
@@ -34,7 +30,7 @@ Tallies *tallies_new(const Schema *schema)
 void tallies_free(Tallies *tallies)
 {
     for (guint i = 0; i < tallies->schema->tracks->len; i++)
-        g_free(tallies->stacks[i].stays);
+        g_free(tallies->stacks[i].frames);
     g_free(tallies->stacks);
     map_clear(&tallies->map, NULL);
     arena_clear(&tallies->arena);
@@ -75,27 +71,22 @@ static inline Tally *tallies_count(Tallies *tallies, const Record *record)
     return tally;
 }
 
-static void stack_pop(Stack *stack)
+static void end_top_state(Stack *stack)
 {
-    const Stay *stay = &stack->stays[--stack->depth];
-    tally_measure(stay->tally, stay->time);
-    stay->tally->time += stay->time;
+    const OpenState *state = (const OpenState *)stack->frames + --stack->depth;
+    tally_measure(state->tally, state->time);
+    state->tally->time += state->time;
 }
 
 static void tallies_add_state(Tallies *tallies, const Record *record)
 {
     Stack *stack = &tallies->stacks[record->track];
-    if (record->kind != RECORD_PUSH && stack->depth > 0)
-        stack_pop(stack);
-    if (record->kind != RECORD_POP) {
-        if (G_UNLIKELY(stack->depth == stack->capacity)) {
-            stack->capacity = MAX(2 * stack->capacity, 4);
-            stack->stays = g_renew(Stay, stack->stays, stack->capacity);
-        }
-        stack->stays[stack->depth++] = (Stay){.tally = tallies_count(tallies, record), .time = 0};
-    }
+    if (stack_survivors(stack->depth, record) < stack->depth)
+        end_top_state(stack);
+    if (record->kind != RECORD_POP)
+        *(OpenState *)stack_push(stack, sizeof(OpenState)) = (OpenState){.tally = tallies_count(tallies, record)};
     if (stack->depth > 0)
-        stack->stays[stack->depth - 1].time += record->number - record->key;
+        ((OpenState *)stack->frames)[stack->depth - 1].time += record->number - record->key;
 }
 
 static void tallies_add_event(Tallies *tallies, const Record *record)
@@ -129,7 +120,7 @@ GPtrArray *tallies_finish(Tallies *tallies)
 {
     for (guint i = 0; i < tallies->schema->tracks->len; i++)
         while (tallies->stacks[i].depth > 0)
-            stack_pop(&tallies->stacks[i]);
+            end_top_state(&tallies->stacks[i]);
     GPtrArray *all = map_values(&tallies->map);
     for (guint i = 0; i < all->len; i++) {
         Tally *tally = all->pdata[i];

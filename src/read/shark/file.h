@@ -1,0 +1,37 @@
+/* Reads the records of a file by their index. A record that cannot be read is returned as an empty
+ * one, whose members are all 0. */
+#ifndef READ_SHARK_FILE_H
+#define READ_SHARK_FILE_H
+
+#include "input/block_reader.h"
+#include "read/shark/record.h"
+
+enum { SHARK_BLOCK_SIZE = 8192 * SHARK_RECORD_SIZE };
+
+static inline SharkRecord shark_record_get(BlockReader *blocks, uint64_t index)
+{
+    const uint8_t *bytes = block_reader_get(blocks, index * SHARK_RECORD_SIZE, SHARK_RECORD_SIZE);
+    return G_LIKELY(bytes) ? shark_decode(bytes) : (SharkRecord){0};
+}
+
+/* Reads a single record without loading a block. */
+static inline SharkRecord shark_record_at(const Source *source, uint64_t index)
+{
+    uint8_t bytes[SHARK_RECORD_SIZE] = {0};
+    source_read(source, bytes, sizeof bytes, index * SHARK_RECORD_SIZE);
+    return shark_decode(bytes);
+}
+
+/* Like shark_record_get(), but keeps the current block if the record lies outside it. */
+static inline SharkRecord shark_record_peek(BlockReader *blocks, uint64_t index)
+{
+    bool loaded = index * SHARK_RECORD_SIZE - blocks->offset < blocks->size;
+    return loaded ? shark_record_get(blocks, index) : shark_record_at(blocks->source, index);
+}
+
+static inline Location shark_location(const Source *source, uint64_t index)
+{
+    return input_location(source->input, (int64_t)(index * SHARK_RECORD_SIZE));
+}
+
+#endif
