@@ -13,7 +13,7 @@ static gboolean add(const T2pRecord *record, gpointer totals)
     gint64 *total = g_hash_table_lookup(totals, record->name);
     if (!total) {
         total = g_new0(gint64, 1);
-        /* The name is copied, since it must outlast the run. */
+        /* Copy the name, because it is valid only until t2p_conversion_run() returns. */
         g_hash_table_insert(totals, g_strdup(record->name), total);
     }
     *total += record->end - record->start;

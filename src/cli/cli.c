@@ -24,8 +24,8 @@ static void print_version(void)
     puts("Writes Paje, Paraver, SVG, Trace Event JSON and CSV");
 }
 
-/* Blocks of a few hundred kilobytes come and go all the time. By default glibc would hand each back
- * to the kernel, and pay for its page faults again. */
+/* Blocks of a few hundred kilobytes are allocated and freed constantly. By default glibc would
+ * return each to the kernel, and its page faults would be paid for again. */
 static void keep_freed_memory(void)
 {
 #ifdef __GLIBC__
@@ -93,7 +93,7 @@ int cli_run(char **argv, CliHost host)
             print_version();
         return fflush(stdout) == 0 ? 0 : T2P_FAILED;
     }
-    /* These become failed writes, after which the outputs are cleared away. */
+    /* Turn these signals into write errors, so that the unfinished outputs are removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     keep_freed_memory();

@@ -8,8 +8,8 @@ enum { LISTED_MAX = 10 };
 
 typedef struct {
     const char *path; /* as it was typed */
-    char *whole;      /* from the root */
-    char *name;
+    char *whole; /* the absolute path */
+    char *name; /* the base name of its outputs */
 } EachJob;
 
 static void job_clear(void *data)
@@ -24,7 +24,7 @@ static int job_compare(const void *a, const void *b)
     return strverscmp(((const EachJob *)a)->whole, ((const EachJob *)b)->whole);
 }
 
-/* How much of `first`, up to a slash, all the paths start with. */
+/* Returns the length of the directory prefix, with its last slash, that all the paths share. */
 static size_t common_directory(const GArray *jobs)
 {
     const char *first = g_array_index(jobs, EachJob, 0).whole;
@@ -36,7 +36,8 @@ static size_t common_directory(const GArray *jobs)
     return length;
 }
 
-/* Each input once, named by its path below the folder that holds them all. */
+/* Returns one job for each distinct input. A job is named after its path relative to the inputs'
+ * common directory, with underscores for slashes. */
 static GArray *jobs_new(char **inputs)
 {
     GArray *jobs = g_array_new(FALSE, FALSE, sizeof(EachJob));
@@ -91,7 +92,7 @@ gboolean each_check(const Command *command, GError **error)
     return !*options->inputs || check_names(options->inputs, error);
 }
 
-/* An unknown format is left for the conversion to refuse. */
+/* An unknown format gets an arbitrary suffix, because the conversion will reject it. */
 static const char *default_suffix(const T2pOptions *options)
 {
     const char *suffix = t2p_output_suffix(options->output_format);
@@ -114,7 +115,7 @@ static T2pStatus job_run(const EachJob *job, const Command *command, T2pBatch *b
     options->outputs = (char **)outputs->pdata;
     options->inputs = (char *[]){(char *)job->path, NULL};
 
-    /* Side files have fixed names, so they need a folder for each input. */
+    /* Side files have fixed names, so each input needs its own directory for them. */
     g_autofree char *name = g_strconcat(job->name, ".d", NULL);
     g_autofree char *directory =
         g_build_filename(options->directory ? options->directory : ".", name, NULL);

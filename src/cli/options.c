@@ -12,14 +12,14 @@
 
 enum { JOBS_MAX = 1024 };
 
-/* The options that need checking, as they were typed. */
+/* The arguments that still need parsing or validation, as the user typed them. */
 typedef struct {
     char **bare, **tids;
     char *clock, *rate, *jobs, *memory, *like;
     char *from, *to, *min_duration, *max_size;
 } Typed;
 
-/* `all` gathers the entries of all named options. */
+/* Adds `entries` to `group`, and also appends those that have a name to `all`. */
 static void add_entries(GOptionGroup *group, const GOptionEntry *entries, GArray *all)
 {
     g_option_group_add_entries(group, entries);
@@ -28,7 +28,7 @@ static void add_entries(GOptionGroup *group, const GOptionEntry *entries, GArray
             g_array_append_vals(all, entries, 1);
 }
 
-/* Every value is taken as a file name would be: as bytes, whatever the locale. */
+/* Values are declared as file names, so that GOption passes their bytes on in any locale. */
 #define TEXT(name, letter, place, help, value) \
     { \
         name, letter, 0, G_OPTION_ARG_FILENAME, place, help, value \
@@ -173,7 +173,8 @@ static gboolean apply(T2pOptions *options, const Typed *typed, const char *progr
     return strcmp(like, OVNIEMU) != 0 || ovniemu_apply(options, error);
 }
 
-/* GOption names an unknown option only in its message, at the end. */
+/* Adds "did you mean" to the error for an unknown option. GOption gives the name of that option
+ * only at the end of its message. */
 static void suggest(GError *error, const GArray *all)
 {
     const char *typed = strstr(error->message, " -");

@@ -1,9 +1,10 @@
-/* The command line, as the options of a conversion. */
+/* Parses the command line into the options of a conversion. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
 #include "cli/cli.h"
 
+/* A parsed command line. It owns the strings and arrays in `conversion`, but not `batch`. */
 typedef struct {
     CliHost host;
     T2pOptions conversion;
@@ -13,8 +14,8 @@ typedef struct {
     T2pBatch *batch; /* with --each; otherwise NULL */
 } Command;
 
-/* Prints the help and exits if that is asked for. Clear the command whatever the result.
- * `error` must not be NULL. */
+/* Fills in `command`, which must be zeroed except for `host`. For --help, it prints the help and
+ * exits. Call command_clear() whatever the result. `error` must not be NULL. */
 gboolean command_parse(Command *command, char **argv, GError **error);
 void command_clear(Command *command);
 

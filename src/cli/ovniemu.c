@@ -14,7 +14,8 @@ gboolean ovniemu_is_called(char **argv)
     return called;
 }
 
-/* As getopt takes them: run together, and with the file of -c joined to it or not. */
+/* Translates short options as getopt reads them: they may be combined, and the argument of -c may
+ * be attached or separate. */
 static void add_letters(GPtrArray *words, const char *letters)
 {
     for (; *letters; letters++) {
@@ -23,7 +24,7 @@ static void add_letters(GPtrArray *words, const char *letters)
                 words, g_strconcat("--clock-offsets", letters[1] ? "=" : "", letters + 1, NULL));
             return;
         }
-        /* -d asks for a log of the emulator's insides, which have no match here. */
+        /* -d turns on ovniemu's debug log, which has no equivalent here. */
         if (*letters != 'd')
             g_ptr_array_add(words, g_strdup(*letters == 'a'   ? "--all-models"
                                             : *letters == 'b' ? "--breakdown"

@@ -1,4 +1,4 @@
-/* ovniemu's command line, as a preset of ours. */
+/* Accepts ovniemu's command line, and translates it into our options. */
 #ifndef CLI_OVNIEMU_H
 #define CLI_OVNIEMU_H
 
@@ -6,13 +6,14 @@
 
 #define OVNIEMU "ovniemu"
 
-/* Whether the program was called by that name, or with --like ovniemu. */
+/* Whether the program was invoked as ovniemu, or with --like ovniemu. */
 gboolean ovniemu_is_called(char **argv);
 
-/* A Respeller that also turns that tool's letters into our options. */
+/* An OptionNormalizer that also translates ovniemu's short options. */
 void ovniemu_respell_option(GPtrArray *words, const char *option);
 
-/* Sends the outputs into the folder of the trace. */
+/* Selects ovniemu's output layout, in the trace's directory unless -d names another. Fails unless
+ * there is exactly one input, and no output or output format. `options` owns the new strings. */
 gboolean ovniemu_apply(T2pOptions *options, GError **error);
 
 #endif

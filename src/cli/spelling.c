@@ -5,7 +5,7 @@
 
 enum { NAME_LENGTH_MAX = 64 };
 
-/* True of -no-bus; false of -o, and of letters without values that are run together, as in -qc. */
+/* True for -no-bus. False for -o, and for combined short options without values, such as -qc. */
 static bool is_long_with_one_dash(const char *option)
 {
     const char *letters = option + 1;
@@ -22,7 +22,7 @@ void respell_option(GPtrArray *words, const char *option)
         g_ptr_array_add(words, g_strconcat(is_long_with_one_dash(option) ? "-" : "", option, NULL));
 }
 
-/* Whether `option`, as GOption spells it, takes the next word for its value. */
+/* Whether the normalized `option` takes the next argument as its value. */
 static bool takes_value(const char *option, const GArray *entries)
 {
     for (guint i = 0; i < entries->len; i++) {
@@ -55,7 +55,8 @@ char **respell(char **argv, const GArray *entries, Respeller respeller)
     return (char **)g_ptr_array_free(words, FALSE);
 }
 
-/* The fewest letters to add, drop, change or swap. Both are shorter than NAME_LENGTH_MAX. */
+/* Returns the edit distance, counting insertions, deletions, substitutions and transpositions. Both
+ * lengths must be below NAME_LENGTH_MAX. */
 static size_t distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     size_t table[NAME_LENGTH_MAX][NAME_LENGTH_MAX];
@@ -81,11 +82,11 @@ const char *nearest_option(const char *typed, const GArray *entries)
         return NULL;
     g_autofree char *wanted = g_ascii_strdown(typed, (gssize)length);
     const char *nearest = NULL;
-    size_t min = 2 * MIN(length / 3 + 2, length); /* in half slips */
+    size_t min = 2 * MIN(length / 3 + 2, length); /* scores are twice the edit distance */
     for (guint i = 0; i < entries->len; i++) {
         const char *name = g_array_index(entries, GOptionEntry, i).long_name;
         size_t edits = 2 * distance(wanted, length, name, strlen(name));
-        /* A name that is cut short or runs on is nearly as close as one slip. */
+        /* If one name is a prefix of the other, the score is between those of one and two edits. */
         if (g_str_has_prefix(name, wanted) || (strlen(name) > 3 && g_str_has_prefix(wanted, name)))
             edits = MIN(edits, 3);
         if (edits < min) {

@@ -1,22 +1,23 @@
-/* Options as people really type them. */
+/* Rewrites option spellings that GOption does not accept, and suggests corrections for typos. */
 #ifndef CLI_SPELLING_H
 #define CLI_SPELLING_H
 
 #include <glib.h>
 
-/* Appends the words that stand for `option` to `words`. */
+/* Appends the arguments that replace `option` to `words`, as newly allocated strings. */
 typedef void (*Respeller)(GPtrArray *words, const char *option);
 
-/* A copy of `argv` in which each option has been through `respeller`. Inputs and the values of
- * options stay as they are, even if they start with a dash. `entries` holds the GOptionEntry of
- * every option. */
+/* Returns a copy of `argv` in which `normalizer` has rewritten each option. Inputs and the values
+ * of options are unchanged, even if they start with a dash. `entries` holds the GOptionEntry of
+ * every option. Free the result with g_strfreev(). */
 char **respell(char **argv, const GArray *entries, Respeller respeller);
 
-/* A Respeller for what GOption would not take: starpu_fxt_tool's single dashes, a value joined to
- * its letter as in -j4, and a bare --side-files, which would swallow the next argument. */
+/* The default OptionNormalizer. It handles starpu_fxt_tool's long options with a single dash, the
+ * attached value in -j4, and --side-files without a value, which would consume the next
+ * argument. */
 void respell_option(GPtrArray *words, const char *option);
 
-/* The long name among `entries` that `typed` probably means, or NULL. */
+/* Returns the long name in `entries` that is closest to `typed`, or NULL if none is close. */
 const char *nearest_option(const char *typed, const GArray *entries);
 
 #endif

@@ -17,7 +17,7 @@ static const char *split(const char *text, double *number)
     return end > text && *number >= 0 ? end + strspn(end, " ") : NULL;
 }
 
-/* `units` ends with one that has no name. */
+/* Parses a number and its unit. `units` ends with an entry whose name is NULL. */
 static gboolean parse_quantity(const char *text, const UnitSuffix *units, double *quantity)
 {
     const char *unit = split(text, quantity);

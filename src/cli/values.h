@@ -1,11 +1,14 @@
-/* The values of options. Each parser returns whether it took the text. Quantities need their unit,
- * in either case: a bare size could be bytes or, as for a batch scheduler, megabytes. */
+/* Parsers for the values of options. Each returns FALSE if the text is invalid.
+ *
+ * Units are case-insensitive, and are required except for the time 0. A bare size would be
+ * ambiguous: it could mean bytes or, as in batch schedulers, megabytes. */
 #ifndef CLI_VALUES_H
 #define CLI_VALUES_H
 
 #include "trace2paje.h"
 
-/* `kilo` is what K and KB mean; KiB is always 1024. */
+/* `kilo`, 1000 or 1024, is the factor of K and KB, and the base of M, G and T. KiB is always
+ * 1024. */
 gboolean parse_size(const char *text, unsigned kilo, guint64 *size);
 gboolean parse_rate(const char *text, double *rate);
 gboolean parse_time(const char *text, T2pTime *time);

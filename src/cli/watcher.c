@@ -9,7 +9,8 @@
 enum { BAR_WIDTH = 30, BAR_DELAY = G_USEC_PER_SEC, BAR_PERIOD_NS = 100000000 };
 enum { STACK_SIZE = 2 << 20 };
 
-/* Wakes the watcher to stop. By default it is ignored, so a stray one does no harm. */
+/* The signal that wakes the thread so that it stops. It is ignored by default, so a stray one is
+ * harmless. */
 #define WAKE SIGURG
 
 struct Watcher {
@@ -76,12 +77,12 @@ Watcher *watcher_start(T2pConversion *conversion, gboolean show_progress)
     sigaddset(&watcher->signals, WAKE);
     for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++) {
         struct sigaction action;
-        /* Those that nohup and its like have us ignore stay ignored. */
+        /* Signals that were ignored at startup, as under nohup, stay ignored. */
         if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
             sigaddset(&watcher->signals, fatal[i]);
     }
     pthread_sigmask(SIG_BLOCK, &watcher->signals, NULL);
-    /* The default size follows `ulimit -s`, which can exceed `ulimit -v`. */
+    /* The default stack size follows `ulimit -s`, which can exceed `ulimit -v`. */
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);

@@ -1,5 +1,5 @@
-/* A thread beside the conversion that draws the progress bar, and removes the unfinished outputs
- * when a signal ends the program. */
+/* A background thread that draws the progress bar and waits for fatal signals. On such a signal, it
+ * removes the unfinished outputs and then terminates the process with that signal. */
 #ifndef CLI_WATCHER_H
 #define CLI_WATCHER_H
 
@@ -7,13 +7,15 @@
 
 typedef struct Watcher Watcher;
 
-/* Call before any other thread starts, since those must inherit the blocked signals. */
+/* Blocks the fatal signals and starts the thread. Call it before the conversion starts its own
+ * threads, which must inherit the signal mask. `conversion` must outlive the watcher. */
 Watcher *watcher_start(T2pConversion *conversion, gboolean show_progress);
 
-/* Erases the bar. */
+/* Stops the thread, erases the bar, unblocks the signals and frees the watcher. Call it on the
+ * thread that started the watcher. */
 void watcher_stop(Watcher *watcher);
 
-/* Ends the program as the signal does by default. */
+/* Terminates the process with the default action of a signal. */
 void die_by_signal(int number);
 
 #endif

@@ -1,4 +1,4 @@
-/* A failure to communicate aborts all the processes, as is MPI's default. */
+/* A communication error aborts all processes, which is MPI's default. File errors are returned. */
 #include "mpi/transport.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include "util/memory.h"
 
 enum {
-    PIECE_MAX = 1 << 30, /* MPI counts in ints */
+    PIECE_MAX = 1 << 30, /* MPI's counts are ints, so larger buffers are sent in pieces */
     EAGER_MICROSECONDS = 10000,
     NAP_MICROSECONDS = 200
 };
@@ -24,7 +24,8 @@ static int piece(size_t size, size_t done)
     return (int)MIN(size - done, PIECE_MAX);
 }
 
-/* Every meeting starts here, so this is where processes wait. MPI would spin all the while. */
+/* Every collective operation starts with this reduction, so processes do their waiting here. A
+ * blocking MPI call would spin, so this polls, and sleeps between polls once the wait is long. */
 static unsigned allreduce_min(unsigned number)
 {
     MPI_Request request;
@@ -52,6 +53,7 @@ static MPI_Request *new_request(GArray *requests)
     return &g_array_index(requests, MPI_Request, requests->len - 1);
 }
 
+/* All-to-all: sends `out[rank]` to each other process, and receives from it into `in[rank]`. */
 static void exchange(GString *const *out, GString *const *in)
 {
     g_autofree uint64_t *sizes = g_new(uint64_t, transport.size);
@@ -60,7 +62,8 @@ static void exchange(GString *const *out, GString *const *in)
     MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes, 1, MPI_UINT64_T, MPI_COMM_WORLD);
 
     g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(MPI_Request));
-    /* Each starts with its neighbour, so that not all turn to the same one. */
+    /* Each process starts with the next rank, so that they do not all send to the same one
+     * first. */
     for (unsigned step = 1; step < transport.size; step++) {
         unsigned peer = (transport.rank + step) % transport.size;
         GString *unpacking = g_string_set_size(in[peer], (size_t)sizes[peer]);
@@ -76,8 +79,8 @@ static void exchange(GString *const *out, GString *const *in)
         MPI_Wait(&g_array_index(requests, MPI_Request, i), MPI_STATUS_IGNORE);
 }
 
-/* MPI's classes of errors are coarse, and a failed system call under it has usually left its own.
- */
+/* Returns `success`, and ensures that errno is set after a failure. MPI's error classes are coarse,
+ * but the system call that failed inside MPI has usually left a precise errno. */
 static bool succeeded(bool success)
 {
     if (!success && errno == 0)
@@ -90,11 +93,11 @@ typedef struct {
     int directory; /* a descriptor, or -1 */
 } SharedFile;
 
-/* MPI libraries do not take every path. ROMIO, which MPICH and its relatives use, reads what
- * precedes a colon as the type of the file system, and Open MPI copies paths into buffers of 256
- * bytes. So the directory is named by a descriptor where /proc allows. Naming the type instead
- * ("ufs:") would turn off the driver for NFS or Lustre. The file's own name is ours, and harmless.
- */
+/* Returns a path to the file that MPI libraries accept. ROMIO, which MPICH and its derivatives use,
+ * reads the text before a colon as a file system type, and Open MPI copies paths into buffers of
+ * 256 bytes. So the directory is opened as `*directory` and named through /proc, where that works.
+ * A "ufs:" prefix would disable the NFS and Lustre drivers. The base name is safe, because we chose
+ * it. */
 static char *path_for_mpi(const char *path, int *directory)
 {
     g_autofree char *parent = g_path_get_dirname(path);
@@ -104,7 +107,7 @@ static char *path_for_mpi(const char *path, int *directory)
     return g_strdup(access(alias, F_OK) == 0 ? alias : path);
 }
 
-/* Each process opens the file on its own, so that one that fails leaves none waiting. */
+/* Each process opens the file independently, so that a failure in one cannot block the others. */
 static void *shared_file_open(const char *path)
 {
     SharedFile file;
@@ -149,7 +152,7 @@ static void transport_stop(void)
 
 const Transport *transport_start(void)
 {
-    /* The threads that MPI starts must leave signals to the one that clears the outputs away. */
+    /* MPI's threads inherit this mask, which leaves signals to the thread in cli/watcher.c. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);

@@ -1,12 +1,16 @@
-/* Names for containers in outputs that have no tree to tell them apart by. */
+/* Unique labels for containers, for outputs that show a flat list of rows instead of the container
+ * tree.
+ *
+ * All functions need a frozen schema. They only read it, so any thread may call them. */
 #ifndef WRITE_LABELS_H
 #define WRITE_LABELS_H
 
 #include "model/schema.h"
 #include "util/text.h"
 
-/* By container id, for those of the frozen schema: its name, after its parent's label and a slash
- * if others have that name too. No two labels are equal. */
+/* Returns the label of each visible container, indexed by container id. A label is the container's
+ * name. If other containers have that name too, it is "PARENT_LABEL/NAME", and if that is still
+ * ambiguous, " #N" is appended. The caller frees the array, which owns the strings. */
 GPtrArray *labels_new(const Schema *schema);
 
 static inline const char *label_of(const GPtrArray *labels, const Container *container)
@@ -14,12 +18,14 @@ static inline const char *label_of(const GPtrArray *labels, const Container *con
     return labels->pdata[container->id];
 }
 
-/* The nearest process that holds it, or else the top of its tree. */
+/* Returns the process that is or contains the container, or the root of its tree if there is
+ * none. */
 const Container *container_process(const Container *container);
 
-/* The state track that tells what it is doing, or NULL. */
+/* Returns the container's primary state track, which shows what it is doing, or NULL. */
 const Track *container_states(const Container *container);
 
+/* Returns a placeholder for an empty name, and any other name unchanged. */
 static inline const char *visible_name(const char *name)
 {
     return *name ? name : EMPTY_NAME;

@@ -1,4 +1,5 @@
-/* The library's T2pReceiver, as a writer that hands each record to the calling program. */
+/* A writer that passes each record to the T2pReceiver callback of a program that uses the library.
+ * The callback runs on the main thread, and gets the records in time order. */
 
 
 #include "util/text.h"
@@ -12,7 +13,8 @@ typedef struct {
     GPtrArray *labels;
 } Receiver;
 
-/* A T2pRecord, with what t2p_record_field() needs. */
+/* The public record and the context that t2p_record_field() needs. The public record must be the
+ * first member, because that function casts its argument to this type. */
 typedef struct {
     T2pRecord shown;
     const Schema *schema;
@@ -53,7 +55,8 @@ static double level_of(const Type *type, int64_t number)
     return (double)number / unit;
 }
 
-/* Returns false for a record that tells nothing of its own. */
+/* Fills in `out`. Returns false for a record that the callback does not get, such as the end of a
+ * link, whose start already describes the whole link. */
 static bool describe(const Receiver *receiver, const Record *record, uint32_t depth, T2pRecord *out)
 {
     const Schema *schema = receiver->schema;

@@ -2,6 +2,7 @@
 
 #include "write/labels.h"
 
+/* Writes one cell, quoted if necessary. `guarded` puts an apostrophe before the text. */
 static char *put_cell(char *p, const char *text, size_t length, bool guarded)
 {
     /* Spreadsheets may also split at a semicolon, and readers may trim spaces. */
@@ -35,6 +36,8 @@ char *csv_put_field(char *p, const char *text, size_t length)
     return put_cell(p, text, length, number < length && starts_like_a_formula(*text));
 }
 
+/* Whether a spreadsheet, R or pandas could parse the name as a number, a date, a boolean, an error
+ * code or a missing value. */
 static bool passes_for_a_value(const char *name)
 {
     static const char *const words[] = {"NA",   "N/A",  "<NA>",  "NaN",    "NULL",

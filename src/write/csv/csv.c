@@ -1,5 +1,9 @@
-/* One table of all that happens, in the order of starts. The intervals of a track do not overlap:
- * each is a time during which one state is on top of the stack. */
+/* The CSV writer: one line for each state interval, event, counter sample and link, sorted by start
+ * time. An interval is a period during which one state is on top of its stack, so the intervals of
+ * a track never overlap.
+ *
+ * csv_begin() renders all repeated text. After that the writer is read-only, so that threads can
+ * format batches in parallel. */
 #include "util/memory.h"
 #include "util/text_pool.h"
 #include "write/csv/cell.h"
@@ -8,7 +12,7 @@
 
 #define HEADINGS "kind,process,row,type,name,start_ns,end_ns,duration_ns,depth,resumed,value,to"
 
-/* For a line, besides its names, fields and empty columns. */
+/* The maximum size of a line, not counting its names, fields and empty columns. */
 enum { LINE_ROOM = 8 * NUMBER_ROOM };
 
 typedef struct {
@@ -23,7 +27,7 @@ typedef struct {
     const Text *label;
 } CsvRow;
 
-/* The fields of a layout, in the order of their columns. */
+/* The column of one field of a layout. A layout's array of these is sorted by column. */
 typedef struct {
     guint column, field;
 } Placing;
@@ -35,9 +39,9 @@ typedef struct {
     CsvTrack *tracks;    /* by id */
     CsvRow *rows;        /* by container id */
     const Text **values; /* "NAME," by index */
-    GPtrArray *placings; /* by layout id: an array of Placings */
-    const Text *commas;  /* one for each column of fields */
-    size_t longest;      /* of all Texts */
+    GPtrArray *placings; /* by layout id: an array of CsvFieldColumn */
+    const Text *commas; /* one comma for each field column */
+    size_t longest; /* the length of the longest rendered text */
 } Csv;
 
 static const Signature signature = {.description = "a CSV table that trace2paje wrote",
@@ -98,7 +102,8 @@ static int placing_compare(const void *a, const void *b)
     return ((const Placing *)a)->column < ((const Placing *)b)->column ? -1 : 1;
 }
 
-/* Fields of one name share a column. */
+/* Assigns a column to each field, and appends the headings to `header`. Fields with the same name
+ * share a column. */
 static void place_fields(Csv *csv, GString *header)
 {
     const GPtrArray *layouts = csv->schema->sorted_layouts;
@@ -147,6 +152,7 @@ static void csv_begin(void *self, const Schema *schema)
     output_append(csv->output, g_string_append_c(header, '\n'));
 }
 
+/* Writes all field columns, leaving empty those that the record does not have. */
 static char *put_fields(char *p, const Csv *csv, const Record *record)
 {
     FieldValue values[FIELDS_MAX];
@@ -183,8 +189,8 @@ static char *put_state(char *p, const Csv *csv, TimeCache *time_caches, const Re
     return put_string(put_char(p, record->kind == RECORD_POP ? '1' : '0'), ",,");
 }
 
-/* An event or a counter. A hexadecimal number is a name, which keeps the column of values numeric.
- */
+/* Writes an event or a counter sample. A hexadecimal value goes in the name column, so that the
+ * value column stays numeric. */
 static char *put_point(char *p, const Csv *csv, TimeCache *time_caches, const Record *record)
 {
     const CsvTrack *track = &csv->tracks[record->track];

@@ -1,18 +1,20 @@
-/* The Trace Event Format, as Perfetto reads it.
+/* The JSON writer: the Trace Event Format, as Perfetto reads it. The writer is read-only after
+ * json_begin(), so that threads can format batches in parallel.
  *
- * Slices are written as B and E, and never as X: one X anywhere makes Perfetto sort each E before
- * the B of the same instant, which unbalances the states that take no time. */
+ * Slices are written as begin (B) and end (E) events, never as complete (X) events. A single X
+ * event makes Perfetto sort each E before the B with the same timestamp, which unbalances the
+ * states of zero duration. */
 #include "util/memory.h"
 #include "util/text_pool.h"
 #include "write/labels.h"
 #include "write/writer.h"
 
-/* For a record, besides its names and fields: three events. */
+/* The maximum size of a record, which can be three events, not counting its names and fields. */
 enum { RECORD_ROOM = 1024 };
 
 typedef struct {
     const Text *thread; /* ,"pid":P,"tid":T,"ts": */
-    const Text *name;   /* what names its events, unless their values do */
+    const Text *name; /* the JSON members that name the track's events */
     const Type *type;
     const char *id_prefix;
 } JsonTrack;
@@ -24,11 +26,11 @@ typedef struct {
     JsonTrack *tracks;    /* by id */
     const Text **threads; /* by container id: where its events and links go */
     const Text **values;  /* ,"name":"NAME" by index */
-    size_t longest;       /* of all names */
+    size_t longest; /* the length of the longest rendered name */
 } Json;
 
-/* Processes and threads take their numbers from one count, since Perfetto sees a main thread where
- * the two are equal. */
+/* The state while the metadata events are written. Pids and tids come from one counter, `count`,
+ * because Perfetto treats a thread whose tid equals its pid as the main thread. */
 typedef struct {
     Json *json;
     GString *out;
@@ -39,7 +41,8 @@ typedef struct {
 
 #define OPENING "{\"displayTimeUnit\":\"ns\",\"traceEvents\":["
 
-/* Narrower than the format, since a profiler's own Trace Event file is a recording. */
+/* Matches only our own files. A Trace Event file from a profiler is a recording, and must not be
+ * overwritten. */
 static const Signature signature = {.description = "a JSON trace that trace2paje wrote",
                                     .pattern = "\\Q" OPENING};
 
@@ -80,6 +83,7 @@ static char *quote(const char *name)
     return quoted;
 }
 
+/* Writes the metadata events with the name and sort index of the newest process or thread. */
 static void announce(JsonHeader *header, const char *what, guint pid, const char *name)
 {
     g_autofree char *quoted = quote(name);
@@ -130,12 +134,12 @@ static void add_track(JsonHeader *header, const Track *track)
     JsonTrack *own = &json->tracks[track->id];
     *own = (JsonTrack){.type = type, .id_prefix = container->id_prefix};
     if (type->kind == TYPE_COUNTER) {
-        /* Perfetto gives counters to the process, and calls them "NAME KEY". */
+        /* Perfetto attaches counters to the process, and names them "NAME KEY". */
         own->thread =
             text_pool_printf(json->pool, ",\"pid\":%u,\"ts\":", process_number(header, container));
         own->name = text_pool_printf(json->pool, ",\"name\":%s,\"args\":{%s:", row, name);
     } else if (type->kind == TYPE_LINK) {
-        /* These two and the key tell one flow from another. */
+        /* A flow is identified by its name, its category and its id. */
         own->name = text_pool_printf(json->pool, ",\"name\":%s,\"cat\":%s", name, row);
     } else if (type->kind == TYPE_EVENT) {
         own->thread = own_thread(header, container);
@@ -184,7 +188,8 @@ static void json_end(void *self)
     output_append(((Json *)self)->output, footer);
 }
 
-/* Leaves the event open. Some process has been announced before it, hence the comma. */
+/* Writes an event up to its timestamp, in microseconds, and leaves the object open. The leading
+ * comma is always right, because the header has at least one metadata event. */
 static inline char *put_head(char *p, char phase, const Text *thread, TimeCache *time_cache,
                              int64_t time)
 {
@@ -199,7 +204,7 @@ static inline char *put_head(char *p, char phase, const Text *thread, TimeCache 
     return p + 7;
 }
 
-/* `p` is after the brace or the last member of "args". */
+/* Writes the fields and closes the event. `p` follows the opening brace or a member of "args". */
 static char *put_fields(char *p, const Json *json, const Record *record)
 {
     FieldValue values[FIELDS_MAX];
@@ -260,7 +265,9 @@ static char *put_level(char *p, const Json *json, TimeCache *time_cache, const R
     return put_string(put_fixed(p, record->number, track->type->decimals), "}}");
 }
 
-/* A flow hangs on a slice, so each end gets one that takes no time. It cannot run backwards. */
+/* Writes one end of a link. A flow event must be bound to a slice, so each end gets a slice of zero
+ * duration. Flows cannot go back in time, so a link that ends before it starts gets only the
+ * slices. */
 static char *put_link_end(char *p, const Json *json, TimeCache *time_cache, const Record *record)
 {
     const Text *name = json->tracks[record->track].name;

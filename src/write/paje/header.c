@@ -1,5 +1,6 @@
-/* The definitions of a Paje file. All containers are created at the start and destroyed at the end,
- * because ViTE orders its rows by creation. */
+/* Writes the header of a Paje file: events, types, values and containers. All containers are
+ * created at the start of the trace and destroyed at its end, because ViTE orders rows by
+ * creation. */
 #include "write/paje/paje.h"
 
 enum { READABLE_ALIAS_MIN = 4, READABLE_ALIAS_MAX = 32 };
@@ -34,8 +35,8 @@ static const PajeEventDef records[] = {
 typedef struct {
     Paje *paje;
     GString *out;
-    GHashTable *aliases; /* of containers */
-    bool *nested;        /* by type id: a state type that sits on a child container of its own */
+    GHashTable *aliases; /* the container aliases that are in use */
+    bool *nested; /* by type id: this state type is moved to a child container */
     GPtrArray *created;  /* the lines that destroy the containers, in the order of creation */
 } PajeHeader;
 
@@ -80,8 +81,8 @@ const GPtrArray *layouts = paje->schema->sorted_layouts;
     }
 }
 
-/* ViTE keeps one stack for all the state types of a container, so each after the first moves to a
- * child. */
+/* ViTE keeps one stack for all state types of a container. So each state type after the first is
+ * moved to a child container of its own. */
 static void define_types(PajeHeader *header)
 {
     static const char events[] = {[TYPE_CONTAINER] = '1',
@@ -112,9 +113,9 @@ static void define_types(PajeHeader *header)
     }
 }
 
-/* A plain name stands for itself, so that the file can be searched; it is longer than the aliases
- * of other tools. `names` tells of each state's name whether a value with such an alias bears it.
- */
+/* Chooses the alias of a state value. Without a hint, a simple name is its own alias, so that the
+ * file is easy to search. The minimum length avoids clashes with hints, which are shorter. `names`
+ * maps each state name to the hinted alias of a value with that name, or to NULL. */
 static const Text *value_alias(TextPool *pool, const Value *value, GHashTable *names, guint serial)
 {
     if (value->alias)
@@ -140,8 +141,8 @@ static void append_colour(GString *out, uint32_t colour)
     text_commit(out, p);
 }
 
-/* pj_dump refuses a value whose name is the alias of an earlier one. So the aliases that we are
- * free to choose avoid all names, and those that we are not come last. */
+/* pj_dump rejects a value whose name equals the alias of an earlier value. So generated aliases
+ * avoid all names, and values with hinted aliases are defined last. */
 static void define_values(PajeHeader *header)
 {
     Paje *paje = header->paje;
@@ -172,6 +173,8 @@ static void define_values(PajeHeader *header)
     g_string_append(header->out, last->str);
 }
 
+/* Writes a CreateContainer line, and returns the alias: `wanted` if it is free, else a unique
+ * one. */
 static const Text *create(PajeHeader *header, const char *wanted, const char *type,
                           const char *parent, const char *name)
 {
@@ -207,8 +210,8 @@ static void place_track(PajeHeader *header, const Track *track)
         .id_prefix = track->container->id_prefix, .key_prefix = type->key_prefix ? type->key_prefix : ""};
 }
 
-/* One that is there only to keep Paraver's numbering, or to hold channels, would be an empty row.
- */
+/* Returns false for a container that exists only to keep Paraver's row numbers or to hold channels.
+ * ViTE would show it as an empty row. */
 static bool is_drawn(const Container *container)
 {
     const GPtrArray *tracks = container->tracks;
@@ -255,7 +258,7 @@ define_events(header.out, paje);
     define_values(&header);
     create_containers(&header);
 
-    /* Children first: ViTE does not end them with their parent. */
+    /* Destroy children first, because ViTE does not destroy them with their parent. */
     TimeCache time_cache = {0};
     for (guint i = created->len; i-- > 0;) {
         char *p = put_string(text_reserve(paje->footer, 2 + NUMBER_ROOM), "8\t");

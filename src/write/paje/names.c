@@ -4,7 +4,7 @@
 
 enum { FIRST_LAYOUT_EVENT = 20, FIELD_NAME_MAX = 64 };
 
-/* ViTE and pj_dump would take a further field with one of these names for their own. */
+/* ViTE and pj_dump would mistake an extra field with one of these names for a standard field. */
 static const char *const reserved_fields[] = {
     "Time",   "Type", "Container", "Value", "Key",          "Name",           "Alias",
     "Color",  "File", "Line",      "EndContainer", "StartContainer", "StartContainerType", "EndContainerType",

@@ -1,4 +1,5 @@
-/* The records of a Paje file. */
+/* The Paje writer's entry points, and the formatting of records. header.c writes the
+ * definitions. */
 #include "write/paje/paje.h"
 
 
@@ -45,7 +46,7 @@ static void paje_end(void *self)
     output_append(paje->output, paje->footer);
 }
 
-/* The fields from `first` on, as one token that is cut to fit the line. */
+/* Writes the fields from `first` on as one token, truncated to fit the line. */
 static char *put_shared_column(char *p, const char *line, const PajeTrack *track,
                                const Layout *layout, const FieldValue *values, size_t first)
 {
@@ -72,7 +73,7 @@ static char *put_fields(char *p, const char *line, const PajeTrack *track, const
         const Field *field = &layout->fields[i];
         int64_t number = values[i].number;
         p = put_char(p, '\t');
-        /* A text leaves room for a number in each column that is still to come. */
+        /* A text field leaves room for a number in each remaining column. */
         if (field->format == FIELD_TEXT)
             p = paje_put_quoted(p, values[i].text, (size_t)number,
                                 LINE_LENGTH_MAX - (size_t)(p - line) -

@@ -1,5 +1,6 @@
-/* Paje has no escapes, so a quotation mark becomes a typographic one. A name's own typographic mark
- * is then spelled in bytes, to keep different names different. */
+/* Quotes text for Paje. The format has no escape sequences, so a double quote is replaced by the
+ * typographic quote U+201D. A U+201D in the original is written as hexadecimal bytes, so that
+ * different names stay different. */
 #include "write/paje/paje.h"
 
 #define MARK "\xe2\x80\x9d"

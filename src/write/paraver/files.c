@@ -1,5 +1,5 @@
-/* The files of a Paraver output, and the rules that keep it from overwriting the user's work. Most
- * of their names are derived, so the user has not asked for them by name. */
+/* Opens and saves the files of a Paraver output without overwriting the user's work. This needs
+ * care because most file names are derived from the output's name, and not chosen by the user. */
 #include <unistd.h>
 
 #include "write/paraver/paraver.h"
@@ -12,7 +12,7 @@ static const Signature row_signature = {.description = "a Paraver .row file",
                                         .pattern = "\\s*LEVEL\\s+\\w+\\s+SIZE\\s"};
 static const Signature view_signature = {.description = "a Paraver view", .pattern = "#ParaverCFG"};
 
-/* Only this program writes that date. */
+/* Recognises our own traces by the fixed date in their header. */
 static const Signature derived_prv_signature = {.description = "a part of an earlier conversion",
                                                 .pattern = "\\Q" PRV_HEADER_START};
 
@@ -26,7 +26,8 @@ char *paraver_stem(const char *path)
     return stem;
 }
 
-/* The location of STEM + SUFFIX if that file exists, or else NULL. */
+/* Returns the path of STEM + SUFFIX if that file exists and this process owns the outputs, and
+ * otherwise NULL. The caller frees the result. */
 static char *find_existing(const Paraver *paraver, const char *stem, const char *suffix)
 {
     g_autofree char *path = g_strconcat(stem, suffix, NULL);
@@ -35,8 +36,8 @@ static char *find_existing(const Paraver *paraver, const char *stem, const char 
     return exists ? g_steal_pointer(&located) : NULL;
 }
 
-/* An existing NAME.cpu.prv belongs to an earlier conversion to NAME.prv if that one's labels are
- * there, and if it has no directory of views of its own. */
+/* Fails if a derived name such as NAME.cpu.prv is taken by an unrelated trace. The file counts as
+ * part of an earlier conversion to NAME.prv only if NAME.pcf exists and NAME.cpu.cfg does not. */
 static void check_derived_row_set(const Paraver *paraver, const RowSet *row_set)
 {
     g_autofree char *existing = find_existing(paraver, row_set->path, "");
@@ -64,7 +65,7 @@ void row_set_open(const Paraver *paraver, RowSet *row_set, const char *path)
     row_set->row = outputs_open(paraver->outputs, row, &row_signature);
 }
 
-/* NULL unless `path` is a regular file that can be read. */
+/* Returns the contents of `path`, or NULL if it is not a readable regular file. */
 static char *read_text(const char *path)
 {
     char *text = NULL;
@@ -73,8 +74,8 @@ static char *read_text(const char *path)
     return text;
 }
 
-/* NAME.prv and NAME.prv.gz share NAME.pcf and NAME.row, so writing one must not relabel the other.
- */
+/* NAME.prv and NAME.prv.gz share NAME.pcf and NAME.row. Fails if writing one trace would change the
+ * labels of the other. */
 static void check_shared_labels(const Paraver *paraver, const RowSet *row_set, const char *suffix,
                                 const GString *text)
 {
@@ -103,8 +104,9 @@ void row_set_write_labels(const Paraver *paraver, const RowSet *row_set, const G
     output_append(row_set->row, names);
 }
 
-/* The last line of a view, a comment to Paraver. Its checksum covers the text and the file's name,
- * so it no longer matches once the user has edited, copied or renamed the view. */
+/* Returns the last line of a view, which Paraver reads as a comment. Its checksum covers the text
+ * and the file name, so it no longer matches once the user has edited, copied or renamed the
+ * view. */
 static char *checksum_line(const char *path, const char *text, size_t length)
 {
     g_autofree char *name = g_path_get_basename(path);
@@ -120,7 +122,8 @@ static bool is_unedited_view(const char *path, const char *text)
     return line && strcmp(last + 1, line) == 0;
 }
 
-/* Linking a view or making it read-only also shows that the user wants to keep it. */
+/* Returns the text of a view, or NULL if it is a symbolic link or read-only. Either shows that the
+ * user wants to keep it. */
 static char *read_replaceable(const char *path)
 {
     bool fixed = g_file_test(path, G_FILE_TEST_IS_SYMLINK) || access(path, W_OK) != 0;
@@ -137,7 +140,7 @@ void paraver_save_view(const Paraver *paraver, const char *file, GString *text)
     g_autofree char *older = existing ? read_replaceable(existing) : NULL;
     bool nothing_to_lose = older && g_str_has_prefix(text->str, older);
     if (existing && !nothing_to_lose && !is_unedited_view(existing, older)) {
-        /* ovniemu's views, like ours in its layout, suit any trace. */
+        /* In ovniemu's directory layout, views suit any trace, so keeping one needs no notice. */
         if (!paraver->in_directory)
             diag_add(paraver->diag, DIAG_NOTICE, &(Location){.path = existing, .offset = NO_OFFSET},
                      "this view was edited or comes from elsewhere, so it is kept; remove it to "

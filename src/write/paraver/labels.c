@@ -1,4 +1,5 @@
-/* The .pcf file. */
+/* Numbers the values and writes the .pcf files, which give states, event types and values their
+ * names and colours. */
 #include <inttypes.h>
 
 #include "write/paraver/paraver.h"
@@ -40,7 +41,7 @@ static bool look_alike(const Value *a, const Value *b)
            a->type->kind == b->type->kind;
 }
 
-/* Lines of a .pcf that all sheets share. */
+/* The lines of a .pcf that all row sets share. */
 typedef struct {
     GString *colours, *tasks;
     GString **values;          /* by type id */
@@ -52,7 +53,7 @@ static void append_line(GString **lines, const char *line)
     *lines = g_string_append(*lines ? *lines : g_string_new(NULL), line);
 }
 
-/* Values that look alike share a label. */
+/* Values with the same name, colour and kind share a label. They are adjacent in the schema. */
 void paraver_number_values(Paraver *paraver)
 {
     const GPtrArray *values = paraver->schema->sorted_values;
@@ -68,7 +69,8 @@ void paraver_number_values(Paraver *paraver)
     }
 }
 
-/* The values of channels bring their own numbers. */
+/* Renders the .pcf line of each value. A value of a numeric channel is listed under its own number,
+ * and any other value under its label. */
 static void list_values(const Paraver *paraver, Labels *labels)
 {
     const GPtrArray *values = paraver->schema->sorted_values;
@@ -101,7 +103,7 @@ static char *negative_type_line(uint32_t number, const char *name)
     return g_strdup_printf("0 %u %s (negative)\n", number + NEGATIVE_TYPE_OFFSET, name);
 }
 
-/* `lines` are those of one or more types. */
+/* Appends an EVENT_TYPE block. `lines` declares one or more event types, which share `values`. */
 static void append_block(GString *out, const char *lines, unsigned decimals, const GString *values,
                          bool has_none)
 {
@@ -112,7 +114,7 @@ static void append_block(GString *out, const char *lines, unsigned decimals, con
         g_string_append_printf(out, "VALUES\n%s%s", has_none ? "0 None\n" : "", values->str);
 }
 
-/* Several layouts may have one field; `seen` holds the event types that are already listed. */
+/* Several layouts may contain the same field, so `seen` holds the event types already listed. */
 static void append_field(GString *out, const Field *field, uint32_t number, bool negative,
                          GHashTable *seen)
 {
@@ -138,7 +140,7 @@ static void append_fields(GString *out, const Paraver *paraver)
     }
 }
 
-/* Types that share their labels share a block. */
+/* Types that share their value labels are listed in one block. */
 static void append_types(GString *out, const Paraver *paraver, const RowSet *row_set,
                          const Labels *labels)
 {

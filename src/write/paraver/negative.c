@@ -1,7 +1,8 @@
-/* Paraver's cutter never ends on a negative event value. So the magnitude of such a value is
- * written under a second event type, NEGATIVE_TYPE_OFFSET above its own. Whether a track or a field
- * has negative values is known only once its records are formatted; this file keeps that account.
- */
+/* Handles negative event values, on which Paraver's cutter never terminates. The magnitude of such
+ * a value is written under a second event type, NEGATIVE_TYPE_OFFSET above the original one.
+ *
+ * The .pcf and the views must know which tracks and fields had negative values. That is known only
+ * once the records are formatted, so the formatting threads record it in atomic flags. */
 #include "write/paraver/paraver.h"
 
 static size_t flag_count(const Paraver *paraver)

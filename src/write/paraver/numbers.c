@@ -23,7 +23,8 @@ static uint32_t take_spare(Numbering *numbering)
     return numbering->next_spare++;
 }
 
-/* `row_set` is "*" for an item that is in all of them. */
+/* Returns the hinted number if the item may have it, and otherwise a spare one. `row_set` is "*"
+ * for an item that is in all row sets. */
 static uint32_t claim(Numbering *numbering, uint32_t hint, const char *name, const char *row_set)
 {
     if (hint == 0 || hint == PARAVER_TYPE_ANY)

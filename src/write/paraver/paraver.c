@@ -1,4 +1,4 @@
-/* The Paraver writer, and the sheets of its output. */
+/* The Paraver writer's entry points, and the division of the rows into row sets. */
 #include <inttypes.h>
 
 #include "write/paraver/paraver.h"
@@ -83,7 +83,8 @@ static void paraver_render_tracks(Paraver *paraver, unsigned index, const Contai
     }
 }
 
-/* The first sheet that has rows takes the output's own name. */
+/* Adds a row set, unless it exists or has no rows. NULL names the default row set. The first row
+ * set that is added gets the file name that the user gave. */
 static void paraver_add_row_set(Paraver *paraver, const char *name)
 {
     const Schema *schema = paraver->schema;

@@ -1,5 +1,11 @@
-/* Paraver. Each set of rows is a sheet: a .prv of records, a .pcf of labels and a .row of names.
- * The sheets share a folder of views. */
+/* Internal interface of the Paraver writer.
+ *
+ * The rows are divided into row sets, such as threads and CPUs (see Type.row_set). Each row set is
+ * a complete Paraver trace: a .prv with the records, a .pcf with the labels and a .row with the row
+ * names. All row sets share one directory of views (.cfg files).
+ *
+ * The PrvWriter owns everything declared here. Only the main thread changes it. While threads
+ * format batches it is read-only, except for the atomic `negative` flags. */
 #ifndef WRITE_PARAVER_PARAVER_H
 #define WRITE_PARAVER_PARAVER_H
 
@@ -8,8 +14,8 @@
 
 enum {
     OBJECTS_MAX = 65535, /* Paraver counts threads, tasks and CPUs in 16 bits */
-    TASK_TYPE = 1000,    /* the event that names the running task, and is 0 between tasks */
-    FIRST_LABEL = 32,    /* states and values share one palette, so values start above states */
+    TASK_TYPE = 1000, /* the event type that names the running task; 0 between tasks */
+    FIRST_LABEL = 32, /* states and values share one palette, so labels start above states */
     ROW_SETS_MAX = 8     /* more than all readers together define */
 };
 
@@ -38,15 +44,17 @@ typedef struct {
     uint32_t cpus, first_cpu;
 } PrvNode;
 
+/* The rows of one row set, in Paraver's process and resource hierarchies. */
 typedef struct {
     const char *row_set;
     GArray *processes;
     GArray *nodes; /* none when there are more CPUs than Paraver takes */
     guint count;
     const PrvRow *
-        *of_container; /* by id; NULL for a container with nothing to show on this sheet */
+        *of_container; /* by container id; NULL if it is not shown in this row set */
 } PrvRows;
 
+/* One row set and its three files. */
 typedef struct {
     char *path, *stem; /* of the .prv, with and without its suffixes */
     Output *prv, *pcf, *row;
@@ -55,16 +63,17 @@ typedef struct {
     bool *negative; /* by type id: it had a negative value. Set by negatives_gather() */
 } RowSet;
 
-/* Its text is held in place, since every record needs it. */
+/* What is needed to format a track's records. The text is stored inline for speed. */
 typedef struct {
     char object[24]; /* ":OBJECT:" */
     char type[16];   /* ":TYPE:" */
     uint8_t object_length, type_length;
     uint8_t row_set;
-    bool leads : 1; /* it tells what its row is doing */
-    bool named : 1;
+    bool leads : 1; /* the state track that sets the row's Paraver state */
+    bool named : 1; /* its values are written as labels, not as numbers */
 } PrvTrack;
 
+/* How a Value is written: as an event value, and as one of Paraver's states. */
 typedef struct {
     uint32_t label;
     uint32_t state;
@@ -73,8 +82,8 @@ typedef struct {
 typedef struct {
     Outputs *outputs;
     Diagnostics *diag;
-    char *stem;        /* or the folder */
-    bool in_directory; /* the sheets are SHEET.prv there, rather than STEM.prv and STEM.SHEET.prv */
+    char *stem; /* the output path without its suffixes, or the output directory */
+    bool in_directory; /* files are STEM/SET.prv instead of STEM.prv and STEM.SET.prv */
     bool compressed;
     const Schema *schema;
     TextPool *pool;
@@ -82,7 +91,7 @@ typedef struct {
     unsigned row_set_count;
     uint32_t *type_numbers; /* by type id: the event type in the files */
     uint32_t
-        *field_numbers;  /* the same for the fields of all layouts; 0 for one that is left out */
+        *field_numbers; /* the same for the fields of all layouts; 0 if a field is omitted */
     size_t *first_field; /* by layout id: the index of its first field in `field_numbers` */
     size_t field_count;
     PrvTrack *tracks; /* by id */
@@ -96,19 +105,21 @@ typedef struct {
     const char *name;
 } PrvState;
 
-/* By Activity. */
+/* Paraver's state for each Activity. */
 extern const PrvState paraver_states[ACTIVITY_COUNT];
 
+/* Collects and numbers the rows of `row_set`, which is NULL for the default set. The schema and
+ * `pool` must outlive `rows`. */
 void rows_init(PrvRows *rows, const Schema *schema, const char *row_set, TextPool *pool);
 void rows_clear(PrvRows *rows);
 
-/* The part of the header line after the duration. */
+/* Appends the part of the .prv header line that follows the duration. */
 void rows_describe(const PrvRows *rows, GString *out);
 
-/* The .row file. */
+/* Appends the text of the .row file. */
 void rows_name(const PrvRows *rows, GString *out);
 
-/* `path` without .gz and .prv. */
+/* Returns `path` without the suffixes .gz and .prv. The caller frees the result. */
 char *paraver_stem(const char *path);
 
 /* Opens the .prv at `path`, and the .pcf and .row beside it. */
@@ -117,11 +128,13 @@ void row_set_open(const Paraver *paraver, RowSet *row_set, const char *path);
 /* Writes the .pcf, whose text is given, and the .row. */
 void row_set_write_labels(const Paraver *paraver, const RowSet *row_set, const GString *pcf);
 
-/* Writes the view named `file`, unless the user has edited an older one. Appends to `text`. */
+/* Writes the view named `file`, unless the user has edited an existing one. It may append a
+ * checksum line to `text`. */
 void paraver_save_view(const Paraver *paraver, const char *file, GString *text);
 
-/* Has the commit delete the unedited views of an earlier conversion that this one does not replace.
- * Their event types and rows would not match the new trace. */
+/* Marks the unedited views of an earlier conversion for deletion when the outputs are committed,
+ * unless this conversion replaces them. Their event types and rows would not match the new
+ * trace. */
 void paraver_delete_old_views(const Paraver *paraver);
 
 /* Fills in `type_numbers` and `field_numbers`. */
@@ -137,26 +150,29 @@ static inline uint32_t field_number(const Paraver *paraver, const Layout *layout
     return paraver->field_numbers[paraver->first_field[layout->id] + field];
 }
 
+/* Allocates the `negative` flags. Call it after paraver_number_types(). */
 void negatives_init(Paraver *paraver);
+/* Returns the index of a field's flag. The index of a track's flag is the track's id. */
 size_t negatives_field_flag(const Paraver *paraver, const Layout *layout, size_t field);
 
-/* Writes ":TYPE:VALUE" for a negative value of an event type, and raises `flag`. */
+/* Writes ":TYPE:MAGNITUDE" for a negative value, and sets the flag with the index `flag`. */
 char *put_negative(char *p, const Paraver *paraver, size_t flag, uint32_t type, int64_t value);
 
-/* Collective, after the records: merges the flags of all processes, and sets those of the sheets.
- */
+/* Merges the flags of all MPI processes, and fills in `negative` in each row set. It is collective,
+ * and must be called after the last batch. */
 void negatives_gather(Paraver *paraver);
 
-/* Gives each value its label and state, before the records. */
+/* Fills in `values`. Call it before the first batch. */
 void paraver_number_values(Paraver *paraver);
 
-/* These two come after negatives_gather(). */
+/* Write the .pcf and .row files, and the views. Call both after negatives_gather(). */
 void paraver_write_labels(const Paraver *paraver);
 void paraver_write_views(const Paraver *paraver, const RowSet *row_set);
 
-/* A Writer's `write`. */
+/* Implements Writer.write, so many threads call it at once. */
 void paraver_write_records(const void *self, const Batch *batch);
 
+/* Returns the type whose values name the values of `type`. */
 static inline const Type *type_labels(const Type *type)
 {
     return type->labels ? type->labels : type;

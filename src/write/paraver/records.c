@@ -1,7 +1,7 @@
-/* The records of the .prv files. */
+/* Formats the records of the .prv files: states (1), events (2) and communications (3). */
 #include "write/paraver/paraver.h"
 
-enum { RECORD_ROOM = 16 * NUMBER_ROOM }; /* besides its fields */
+enum { RECORD_ROOM = 16 * NUMBER_ROOM }; /* the maximum size of a record without its fields */
 
 static inline char *put_object(char *p, char kind, const PrvTrack *track)
 {
@@ -9,7 +9,7 @@ static inline char *put_object(char *p, char kind, const PrvTrack *track)
     return p + 1 + track->object_length;
 }
 
-/* An event's line, up to its value. */
+/* Writes an event line up to its value. */
 static inline char *put_head(char *p, const PrvTrack *track, TimeCache *time_cache, int64_t time)
 {
     p = put_ns(put_object(p, '2', track), time_cache, time);
@@ -17,7 +17,7 @@ static inline char *put_head(char *p, const PrvTrack *track, TimeCache *time_cac
     return p + track->type_length;
 }
 
-/* A negative value is 0 under the track's own type, so that no earlier level stays on show. */
+/* A negative value also writes 0 under the track's own type, which ends the previous value. */
 static inline char *put_value(char *p, const Paraver *paraver, uint32_t track_id, int64_t value)
 {
     if (G_LIKELY(value >= 0))
@@ -55,7 +55,8 @@ static char *put_fields(char *p, const Paraver *paraver, const Record *record)
     return p;
 }
 
-/* A state without length would erase the one that begins at the same instant. */
+/* Writes a state line for a primary track. A state of zero duration is omitted, because in Paraver
+ * it would erase the state that begins at the same time. */
 static char *put_state(char *p, const PrvTrack *track, TimeCache *time_caches, const Record *record,
                        uint32_t state)
 {
@@ -92,7 +93,7 @@ static char *put_link_end(char *p, const PrvRow *row, TimeCache *time_cache, int
     return put_ns(put_char(p, ':'), time_cache, time);
 }
 
-/* A link between two sheets has no place in either. */
+/* Writes a link to each row set that has both of its ends. A link between row sets is omitted. */
 static void append_link(GString **outs, const Paraver *paraver, TimeCache *time_caches,
                         const Record *record)
 {
@@ -118,7 +119,7 @@ static inline void append_channel(GString **outs, const Paraver *paraver, uint32
     text_commit(out, put_char(put_value(p, paraver, track_id, value), '\n'));
 }
 
-/* The record's value, less one, is the id of a second track that changes with it. */
+/* If `record->value` is not 0, the track with the id `record->value - 1` gets the same value. */
 static inline void append_channels(GString **outs, const Paraver *paraver, TimeCache *time_cache,
                                    const Record *record)
 {
@@ -130,7 +131,8 @@ static inline void append_channels(GString **outs, const Paraver *paraver, TimeC
         append_channel(outs, paraver, record->value - 1, time_cache, record->key, value);
 }
 
-/* A call path changes by many pushes and pops at one instant, of which Paraver shows the last. */
+/* Whether the record is an intermediate step in a change of call path. Such a change is many pushes
+ * and pops with one timestamp, and Paraver shows only the last. */
 static bool is_passed_through(const Record *record)
 {
     return (record->kind == RECORD_PUSH || record->kind == RECORD_POP) &&

@@ -16,7 +16,8 @@ static bool has_something_to_show(const Container *container)
     return container->type->keeps_row || container->linked || has_track(container, false);
 }
 
-/* A container without states that only wraps another, as a thread does its one worker. */
+/* If the container has no states and only wraps one child that has, as a thread wraps its worker,
+ * returns that child: the two share a row. Otherwise returns NULL. */
 static const Container *shown_with(const Container *container)
 {
     if (container->children->len != 1 || has_track(container, true) || container->type->is_process)
@@ -33,6 +34,8 @@ static int row_compare(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+/* Adds the rows of the container and its descendants to `into`, except those of nested
+ * processes. */
 static void rows_gather(PrvRows *rows, const Container *container, GPtrArray *into)
 {
     bool on_row_set = g_strcmp0(container->type->row_set, rows->row_set) == 0;

@@ -1,5 +1,5 @@
-/* The .cfg files. Each shows only the rows and types that the trace has, since Paraver stops to ask
- * about a missing type. */
+/* Writes the views (.cfg files). Each view refers only to rows and event types that the trace has,
+ * because Paraver interrupts the user with a dialog about a missing type. */
 #include <inttypes.h>
 
 #include "write/paraver/paraver.h"
@@ -11,13 +11,14 @@ typedef enum { LOOK_STATES, LOOK_NAMES, LOOK_COUNTER, LOOK_AMOUNTS, LOOK_EVENTS 
 typedef struct {
     const char *name;
     ViewStyle look;
-    TypeKind kind;    /* it shows the types of this kind, */
-    const Type *type; /* or just this one, if not NULL */
-    bool tasks;       /* it shows TASK_TYPE instead */
-    const char *table;
+    TypeKind kind; /* the view shows all types of this kind */
+    const Type *type; /* if not NULL, it shows only this type */
+    bool tasks; /* it shows TASK_TYPE instead */
+    const char *table; /* if not NULL, the name of a table of times to add */
 } View;
 
-/* Of a container's state types, only the first belongs in a view of all states. */
+/* Adds the container's types that the view shows to `types`. A view of all states shows only the
+ * first state type of each container. */
 static void view_select(const View *view, const Container *container, GHashTable *types)
 {
     for (guint i = 0; i < container->tracks->len; i++) {
@@ -113,9 +114,9 @@ static void append_look(GString *out, const Schema *schema, const View *view, gu
         g_string_append(out, "window_color_mode window_in_null_gradient_mode\n");
 }
 
-/* The level of a type that has negative values (see negative.c), from two hidden windows. The first
- * follows the type alone, and so shows max(v, 0). The second also follows the type of the negative
- * values, and shows |v|. Twice the first less the second is v. */
+/* Shows a signed value v (see negative.c) by combining two hidden windows. The first window follows
+ * only the original type, so it shows max(v, 0). The second also follows the type of the negative
+ * values, so it shows |v|. The visible window computes v = 2 * max(v, 0) - |v|. */
 static void append_signed_windows(GString *out, const Paraver *paraver, const View *view,
                                   guint rows)
 {
@@ -156,7 +157,8 @@ static void append_table(GString *out, const Paraver *paraver, const View *view)
         states ? FIRST_LABEL : paraver->last_state_label + 1);
 }
 
-/* Paraver's own palette is too short for values that bring their numbers. */
+/* Adds a custom palette for a numeric channel, whose values can exceed Paraver's default
+ * palette. */
 static void append_palette(GString *out, const Schema *schema, const Type *type)
 {
     const char *lead = "window_custom_color_enabled true\nwindow_custom_color_palette ";
@@ -172,7 +174,7 @@ static void append_palette(GString *out, const Schema *schema, const Type *type)
         g_string_append_c(out, '\n');
 }
 
-/* Starts a view of one timeline. `rows` is NULL to show all. */
+/* Appends the header and the timeline of a view. If `rows` is NULL, all rows are shown. */
 static void append_timeline(GString *out, const Paraver *paraver, const RowSet *row_set,
                             const View *view, GHashTable *rows, GHashTable *types)
 {
@@ -212,8 +214,8 @@ static void write_view(const Paraver *paraver, const RowSet *row_set, const char
     paraver_save_view(paraver, file, out);
 }
 
-/* It shows all rows, so it also serves for other runs. */
-/* The alias names the view if the type has kept its hinted number, and so is the only such type. */
+/* Returns the name of a type's view. The alias is used only if the type kept its hinted number,
+ * which shows that no other type clashes with it. */
 static char *view_file(const Paraver *paraver, const char *prefix, const Type *type)
 {
     if (type->alias && type_number(paraver, type) == type->paraver_type)
@@ -221,6 +223,7 @@ static char *view_file(const Paraver *paraver, const char *prefix, const Type *t
     return g_strdup_printf("%s%u", prefix, type_number(paraver, type));
 }
 
+/* A channel's view shows all rows, so it can also be used with traces of other runs. */
 static void write_channel_view(const Paraver *paraver, const RowSet *row_set, const Type *type)
 {
     View view = {

@@ -13,7 +13,7 @@ static int64_t tick_step(int64_t span)
                 return power * factors[i];
 }
 
-/* Gives the time and place of tick `number`, or false if there are not so many. */
+/* Computes the time and x coordinate of tick `number`. Returns false past the last tick. */
 static bool find_tick(const Raster *raster, int number, int64_t *time, int *x)
 {
     int64_t step = tick_step(raster->span);

@@ -1,4 +1,8 @@
-/* The parts of a Gantt chart: a legend on top, then named lines between time axes. */
+/* The layout of a Gantt chart, and the functions that draw its parts. The legend is at the top.
+ * Below it is the plot, with a time axis and one labelled line for each row or group of rows.
+ *
+ * svg.c builds the SvgChart on the main thread after the last batch, and owns what it points to.
+ * Each function appends SVG elements to `out`. Sizes are in pixels. */
 #ifndef WRITE_SVG_CHART_H
 #define WRITE_SVG_CHART_H
 
@@ -9,25 +13,26 @@ enum { FONT_SIZE = 12, MARGIN = 12 };
 typedef struct {
     const Raster *raster;
     GPtrArray *labels;
-    GPtrArray *ranked; /* the Values that the rows have, the most time first */
-    uint8_t *shown;    /* by value index: 0 until the plot has drawn it; of a mark, its shape */
-    uint32_t fold;     /* rows to a line */
+    GPtrArray *ranked; /* the Values that occur, by decreasing total time */
+    uint8_t *shown; /* by value index: 0 if not drawn; for a marked event, its shape */
+    uint32_t fold; /* above 1 only if there are more than NAMED_ROWS_MAX rows */
     uint32_t lines;
-    int *tops;            /* by line, from the top of the plot */
-    int pitch, thickness; /* of a line, and of its bars */
-    int font;             /* of the lines' names */
-    bool headed;          /* processes have headings */
+    int *tops; /* by line: the distance from the top of the plot */
+    int pitch, thickness; /* the distance between lines, and the height of a bar */
+    int font; /* the font size of the lines' labels */
+    bool headed; /* each process has a heading */
     int left, plot_height;
 } Chart;
 
-/* The rest draw with the origin at the top left of the plot, except for the legend. */
+/* Coordinates are relative to the top left of the plot, except in the legend. */
 void chart_grid(const Chart *chart, GString *out);
 void chart_axis(const Chart *chart, GString *out, bool above);
 
-/* Coarsens the pixels until it has added no more than `room` bytes. */
+/* Draws the states and events, and fills in `shown`. The horizontal resolution is lowered until the
+ * plot fits in `room` bytes. */
 void chart_plot(Chart *chart, GString *out, size_t room);
 
-/* Of what has been shown. Returns its height. */
+/* Draws the legend, and returns its height. Call it after chart_plot(). */
 int chart_legend(const Chart *chart, GString *out);
 
 #endif

@@ -22,7 +22,7 @@ static GPtrArray *find_tracks(const Schema *schema, bool (*wanted)(const Track *
     return found;
 }
 
-/* `data` gives the place of each container in the schema's order. */
+/* Sorts by process, then by container type. `data` maps container ids to their sorted positions. */
 static int track_compare(const void *left, const void *right, void *data)
 {
     const guint *places = data;

@@ -4,8 +4,9 @@
 
 #include "model/schema.h"
 
-/* Process by process: the state tracks, or only the first of each container if they are many. A
- * trace without states gives the first track of named events of each container. */
+/* Returns the tracks to draw, grouped by process. These are all state tracks, or only the first of
+ * each container if there are many. For a trace without states, they are the first track of named
+ * events of each container. The caller frees the array, and the schema owns the tracks. */
 GPtrArray *choose_tracks(const Schema *schema);
 
 static inline bool track_has_named_events(const Track *track)

@@ -2,7 +2,7 @@
 
 enum { FIRST_CAPACITY = 16 };
 
-/* Leaves one vote for each value. */
+/* Merges the bins of equal values, keeping the order of their first occurrence. */
 static void histogram_merge(PixelHistogram *histogram, uint32_t *places)
 {
     uint32_t count = 0;

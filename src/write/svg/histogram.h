@@ -1,4 +1,8 @@
-/* Finds the value that has the most weight in each layer of a pixel. */
+/* Finds the dominant value of a pixel: the one with the largest weight in each of its two layers.
+ *
+ * Adding a weight only appends a bin, and bins of equal values are merged when the array is full.
+ * Functions take a scratch array, `bin_of`, with one element for each value of the schema. It must
+ * be all zeros, and is all zeros again on return. Nothing here is thread-safe. */
 #ifndef WRITE_SVG_HISTOGRAM_H
 #define WRITE_SVG_HISTOGRAM_H
 
@@ -6,12 +10,13 @@
 
 enum { FULL = 255 };
 
-/* Tasks have a layer of their own, or short ones would vanish in the idle time around them. */
+/* Tasks have their own layer, so that short tasks are not hidden by the idle time around them. */
 typedef enum { LAYER_STATES, LAYER_TASKS, LAYERS } PaintLayer;
 
 typedef struct {
     uint32_t value : 24; /* a ValueId, or 0 */
-    uint32_t share : 8;  /* of the whole layer, out of FULL; not 0 if there is a value */
+    /* The part of the pixel that the layer fills, from 1 to SHARE_FULL; 0 without a value. */
+    uint32_t share : 8;
 } Paint;
 
 typedef struct {
@@ -23,16 +28,17 @@ typedef struct {
     ValueId value;
 } HistogramBin;
 
-/* All zeros is an empty ballot. */
+/* A zeroed struct is an empty histogram. Its owner frees `bins` with g_free(). */
 typedef struct {
     HistogramBin *votes;
     uint32_t count, capacity;
 } PixelHistogram;
 
-/* `places` is scratch space: a zero for each value of the schema, which it leaves so. */
+/* Merges the bins, and grows the array if that frees too few. histogram_add() calls it. */
 void histogram_make_room(PixelHistogram *histogram, uint32_t *places);
 
-/* Empties the ballot. Shares are of `whole`. Of equals, the first to be voted for wins. */
+/* Returns the pixel, and empties the histogram. A layer's share is its total weight divided by
+ * `whole`. In a tie, the value that was added first wins. */
 Pixel histogram_count(PixelHistogram *histogram, uint32_t *places, int64_t whole);
 
 static inline void histogram_vote(PixelHistogram *histogram, uint32_t *places, ValueId value,

@@ -1,4 +1,4 @@
-/* The legend: the tasks, other states and events that the plot shows, the most time first. */
+/* Draws the legend: the tasks, other states and events of the plot, by decreasing total time. */
 #include "write/svg/chart.h"
 #include "write/svg/markup.h"
 
@@ -13,7 +13,7 @@ static Group group_of(const Value *value)
     return value_leads(value) ? GROUP_TASKS : GROUP_STATES;
 }
 
-/* A state's time in all rows, or an event's count. */
+/* Returns the note beside a name: a state's total time in all rows, or an event's count. */
 static char *describe(const Chart *chart, const Value *value)
 {
     double time = chart->raster->times[value->index];
@@ -43,14 +43,14 @@ static void draw_entry(const Chart *chart, GString *out, const Value *value, con
     g_string_append_printf(out, " <tspan fill=\"#777\">%s</tspan></text></g>\n", note);
 }
 
-/* Events that are too many to mark must not seem to be absent. */
+/* Events that are too frequent to mark are still listed, so that they do not seem to be absent. */
 static bool is_listed(const Chart *chart, const Value *value)
 {
     return chart->shown[value->index] ||
            (group_of(value) == GROUP_EVENTS && !chart->raster->of_events);
 }
 
-/* Returns how many lines it takes. */
+/* Draws the entries of one group, and returns the number of lines used. */
 static int draw_group(const Chart *chart, GString *out, Group group, int top)
 {
     int x = RASTER_WIDTH;

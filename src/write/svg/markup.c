@@ -8,7 +8,7 @@
 #include "write/labels.h"
 #include "write/svg/raster.h"
 
-/* In ems. */
+/* Returns the estimated width of a character, in ems. */
 static double character_width(const char *at)
 {
     if ((unsigned char)*at >= 0x80)
@@ -28,7 +28,7 @@ double text_width(const char *clean, int font)
     return width * font;
 }
 
-/* Stops early once it has added `limit` bytes. Returns how far it came. */
+/* Appends XML-escaped text, stopping once `limit` bytes are added. Returns where it stopped. */
 static const char *append_escaped(GString *out, const char *at, const char *end, size_t limit)
 {
     for (size_t start = out->len; at < end && out->len - start < limit; at = g_utf8_next_char(at)) {
@@ -79,7 +79,9 @@ void append_duration(GString *out, double time)
     text_commit(out, put_duration(text_reserve(out, NUMBER_ROOM), time));
 }
 
-/* In per cent: what keeps a colour within some distance of white, which is 255 from black. */
+/* Returns the opacity, in percent, of a background state. The darker its colour, the lower the
+ * opacity, so that it looks pale on white. Waiting is paler than being busy, and idling is
+ * palest. */
 static unsigned opacity(const Value *value)
 {
     uint32_t colour = value->colour;

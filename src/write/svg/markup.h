@@ -1,4 +1,5 @@
-/* Names and colours in SVG. */
+/* Helpers that append names, durations and colours to SVG text. Names must be clean text (see
+ * put_clean), and are escaped for XML here. The functions keep no state. */
 #ifndef WRITE_SVG_MARKUP_H
 #define WRITE_SVG_MARKUP_H
 
@@ -6,24 +7,27 @@
 
 enum { TITLE_MAX = 300, MARK_SHAPES = 5 };
 
-/* An estimate, for the usual sans-serif fonts. */
+/* Estimates the width of a text in pixels, for common sans-serif fonts of size `font`. */
 double text_width(const char *clean, int font);
 
-/* Leaves out the middle of a name that is wider than `width`. */
+/* Appends a name. If it is wider than `width` pixels, an ellipsis replaces its middle. */
 void append_fitted(GString *out, const char *clean, int font, double width);
 
-/* For a title. A name is cut after about `limit` bytes, and then ends in a hash of the whole. */
+/* Appends a name for a tooltip. A name longer than about `limit` bytes is truncated, and ends in a
+ * hash of the whole name. */
 void append_name(GString *out, const char *clean, size_t limit);
 
 void append_duration(GString *out, double time);
 
-/* The attributes that fill a shape. All but tasks are pale, and idleness the palest. */
+/* Appends the fill attributes of a value. Tasks and events are opaque, and other states are
+ * pale. */
 void append_fill(GString *out, const Value *value);
 
-/* A path around `x` and `y`, whose start tag is left open. Shapes count from 1. */
+/* Appends an event marker centred on (`x`, `y`), and leaves its start tag open. `shape` is from 1
+ * to MARK_SHAPES. */
 void append_mark(GString *out, const Value *value, unsigned shape, int x, int y);
 
-/* For text on a value's fill. */
+/* Returns a static colour for text that is readable on the value's fill. */
 const char *ink_on(const Value *value);
 
 #endif

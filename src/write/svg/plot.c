@@ -1,5 +1,5 @@
-/* The states of a chart. Pixels become one path for each value; bars and marks have a shape each,
- * with their exact times. */
+/* Draws the plot area of a chart. All pixels of one value become a single SVG path. Each bar (a
+ * wide state) and each mark (an event) is its own element, with its times in a tooltip. */
 #include "util/map.h"
 #include "util/memory.h"
 #include "util/units.h"
@@ -10,15 +10,15 @@
 enum {
     TITLED_MAX = 1000, /* further values share a path with those of a similar colour */
     SIMILAR = 0xf0f0f0,
-    CAPTION_WIDTH_MIN = 72, /* of one that is shortened */
-    /* With the limits on rows and bars, these leave the pixels room whatever the names. */
+    CAPTION_WIDTH_MIN = 72, /* the narrowest space for a shortened caption */
+    /* With the limits on rows and bars, these leave room for the pixels even if names are long. */
     MARKS_MAX = 2000,
     TITLES_SIZE_MAX = 1000000,
     CAPTIONS_SIZE_MAX = 400000
 };
 
 typedef struct {
-    const Value *value; /* the one with the most time */
+    const Value *value; /* if the path is shared, the value with the most time */
     bool shared;
     GString *steps;
     int64_t x, y; /* where the last step ends */
@@ -69,7 +69,8 @@ static void plot_make_paths(Plot *plot)
     map_clear(&similar, NULL);
 }
 
-/* Up, right and down again; filling closes it. */
+/* Adds a run to its value's path, and returns the number of bytes added. Only the left, top and
+ * right edges are written, because filling closes the rectangle. */
 static size_t plot_end_run(Plot *plot, const PixelRun *run, uint32_t to, int bottom)
 {
     if (run->height == 0)
@@ -88,7 +89,8 @@ static size_t plot_end_run(Plot *plot, const PixelRun *run, uint32_t to, int bot
     return (size_t)(p - start);
 }
 
-/* In few steps, so that runs are long. Whatever is there at all can be seen. */
+/* Converts a share to a height. Heights are quantised, so that runs are long and the file is small.
+ * Any share above 0 gets a visible height. */
 static int share_height(const Chart *chart, int share)
 {
     int steps = chart->thickness >= 20 ? 10 : 5;
@@ -96,7 +98,7 @@ static int share_height(const Chart *chart, int share)
     return share ? MAX(step, 1) * chart->thickness / steps : 0;
 }
 
-/* Returns how many bytes it adds. */
+/* Adds one line of the chart to the paths, and returns the number of bytes added. */
 static size_t plot_line(Plot *plot, uint32_t line, uint32_t resolution)
 {
     const Chart *chart = plot->chart;
@@ -144,7 +146,8 @@ static void plot_draw_paths(const Plot *plot, GString *out, bool leading)
     }
 }
 
-/* With `resolution` pixels as one. False if that takes more than `room` bytes. */
+/* Replaces `out` by the drawing of all pixels, merging `resolution` columns into one. Returns false
+ * if the result exceeds `room` bytes. */
 static bool draw_pixels(Chart *chart, GString *out, uint32_t resolution, size_t room)
 {
     const Raster *raster = chart->raster;
@@ -194,7 +197,7 @@ static int caption_font(const Chart *chart)
     return MIN(FONT_SIZE - 1, chart->thickness - 1);
 }
 
-/* False if it has no room. */
+/* Draws a name on its bar. Returns false if the bar is too narrow or the captions are too large. */
 static bool draw_caption(const Chart *chart, GString *out, const Value *value, int x, int y,
                          int width)
 {
@@ -209,7 +212,8 @@ static bool draw_caption(const Chart *chart, GString *out, const Value *value, i
     return true;
 }
 
-/* A gap of a pixel parts a task from the next. Other states repeat a caption only if very wide. */
+/* Draws the foreground or background bars. Consecutive tasks are separated by a gap of one pixel. A
+ * background state repeats the previous caption of its row only if it is very wide. */
 static void draw_bars(const Chart *chart, GString *out, GString *captions, bool leading)
 {
     const Raster *raster = chart->raster;
@@ -234,7 +238,8 @@ static void draw_bars(const Chart *chart, GString *out, GString *captions, bool 
     }
 }
 
-/* Rare events matter most, so they are the first to get room. */
+/* Draws the event markers. Rare events matter most, so they are the first to count against
+ * MARKS_MAX. */
 static void draw_marks(const Chart *chart, GString *out)
 {
     const Raster *raster = chart->raster;

@@ -4,13 +4,13 @@
 
 enum { PIXELS_MAX = 4 << 20, BARS_MAX = 6000, BAR_WIDTH_MIN = 3, EVENT_WIDTH = 3 };
 
-/* Fills one row from left to right. */
+/* Accumulates one pixel of a row at a time, moving from left to right. */
 struct RowCursor {
     PixelHistogram histogram;
-    uint32_t row, next; /* the column after the one in hand */
-    int64_t from, to;   /* the times of the one in hand */
-    int64_t covered;    /* how much of it belongs to tasks that are drawn elsewhere */
-    bool under_bar;
+    uint32_t row, next; /* `next` is the current column plus 1 */
+    int64_t from, to; /* the time range of the current column */
+    int64_t covered; /* time of long tasks that a bar or another pixel shows */
+    bool under_bar; /* a bar covers the midpoint of the current column */
     double *times;
 };
 
@@ -32,7 +32,8 @@ static void raster_give_cursors(Raster *raster)
     }
 }
 
-/* Each kind of row has its own "Idle", and the legend needs only one. */
+/* Fills in `canonical`. Each type of row has its own "Idle", for example, but the legend should
+ * list it once. */
 static void raster_match_values(Raster *raster)
 {
     const GPtrArray *values = raster->schema->sorted_values;
@@ -92,6 +93,7 @@ void raster_free(Raster *raster)
     g_free(raster);
 }
 
+/* Stores the current pixel, and resets the cursor for the next one. */
 static void cursor_lift(Raster *raster, RowCursor *cursor)
 {
     if (cursor->histogram.count > 0) {
@@ -105,7 +107,8 @@ static void cursor_lift(Raster *raster, RowCursor *cursor)
     cursor->under_bar = false;
 }
 
-/* `time` counts from the start of the chart, and is less than its span. */
+/* Moves to the column that contains `time`, which is relative to the chart's start and less than
+ * its span. */
 static void cursor_move(Raster *raster, RowCursor *cursor, int64_t time)
 {
     cursor_lift(raster, cursor);
@@ -118,8 +121,8 @@ static void cursor_move(Raster *raster, RowCursor *cursor, int64_t time)
     }
 }
 
-/* Part of a state that is longer than a pixel. A task takes the pixels whose middle it has and no
- * others, so that its edges are upright. */
+/* Adds the part of a long state that lies in the current pixel. A long task fills the pixels whose
+ * midpoint it covers and no others, so that its edges are vertical. */
 static void cursor_add_long(Raster *raster, RowCursor *cursor, ValueId value, int64_t at,
                             int64_t piece, bool is_bar)
 {
@@ -192,7 +195,8 @@ void raster_finish(Raster *raster)
 {
     for (guint i = 0; i < raster->rows->len; i++)
         cursor_lift(raster, &raster->cursors[i]);
-    /* A task that shows on both a thread and its CPU has run only once. */
+    /* A task that appears on both a thread and its CPU ran only once, so the times are not
+     * added. */
     for (guint i = 0; i < raster->schema->values->len; i++)
         raster->times[i] = MAX(raster->times[i], raster->row_set_times[i]);
 }

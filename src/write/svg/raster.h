@@ -1,5 +1,9 @@
-/* Boils the records down to what a chart of fixed width can show: the states that are wide enough
- * to draw one by one, and for the rest, what dominates each pixel. */
+/* Reduces the records to what a chart of fixed width can show, in memory that does not grow with
+ * their number. States that are wide enough are kept as individual bars. For the rest, only the
+ * dominant value of each pixel is kept.
+ *
+ * Any thread may call raster_add(). The other functions are for the main thread. The results in a
+ * SvgRaster are valid after raster_finish(). */
 #ifndef WRITE_SVG_RASTER_H
 #define WRITE_SVG_RASTER_H
 
@@ -9,10 +13,10 @@
 
 enum {
     RASTER_WIDTH = 1200,
-    NAMED_ROWS_MAX = 1024 /* more have to share lines of the chart, and get no shapes */
+    NAMED_ROWS_MAX = 1024 /* with more rows, several share a line, and there are no bars or marks */
 };
 
-/* A wide state, or a tallied event. Its times count from the start of the chart. */
+/* A bar (a wide state) or a mark (a tallied event). Times are relative to the chart's start. */
 typedef struct {
     int64_t start, end;
     uint32_t row;
@@ -27,35 +31,37 @@ typedef struct {
     bool of_events;  /* the trace has no states, so its events are drawn instead */
     int64_t span;
     uint32_t columns;
-    Pixel *pixels;        /* row after row */
-    GArray *bars, *marks; /* of Shapes, in time order */
-    double *times;        /* by value index: of all rows together; for an event, its count */
-    ValueId *alike;       /* by value index: the first value of that name and colour */
-    uint32_t marks_max;   /* events of a name that come more often are too many to mark */
+    Pixel *pixels; /* in row-major order */
+    GArray *bars, *marks; /* of SvgShapes, in time order */
+    double *times; /* by value index: the total time in all rows, or an event's count */
+    ValueId *alike; /* by value index: the first value with the same name and colour */
+    uint32_t marks_max; /* an event that occurs more often is not marked */
 
-    double *row_set_times; /* like `times`, of the rows of other sheets, until the end */
+    double *row_set_times; /* like `times`, for rows outside the default row set */
     Sequencer sequencer;
-    int64_t bar_min;       /* the length that makes a state wide */
+    int64_t bar_min; /* the minimum duration of a bar */
     RowCursor *cursors;    /* by row */
     RowCursor **cursor_of; /* by track id; NULL for a track that is not drawn */
-    uint32_t *places;      /* for ballots */
+    uint32_t *places; /* scratch space for the histograms */
 } Raster;
 
-/* Whether it is drawn in the layer of tasks. */
+/* Whether the value is drawn in the task layer, in front of other states. */
 static inline bool value_leads(const Value *value)
 {
     return value->activity == ACTIVITY_TASK || value->type->kind == TYPE_EVENT;
 }
 
+/* The schema must be frozen, and must outlive the result. */
 Raster *raster_new(const Schema *schema);
 void raster_free(Raster *raster);
 
-/* Waits for the slices before this one, all of which must come here. */
+/* Adds a batch, after waiting until all earlier batches have been added. No batch may be
+ * skipped. */
 void raster_add(Raster *raster, const Batch *batch);
 void raster_finish(Raster *raster);
 
-/* What dominates a block of pixels, which may reach past the edges. `histogram` is scratch space.
- */
+/* Merges a block of pixels into one. The block may extend past the right and bottom edges.
+ * `histogram` is scratch space, and must be empty. */
 Pixel raster_block(const Raster *raster, PixelHistogram *histogram, uint32_t row, uint32_t rows,
                    uint32_t column, uint32_t columns);
 

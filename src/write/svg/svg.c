@@ -1,11 +1,12 @@
-/* Lays out a Gantt chart, and names its lines. */
+/* The SVG writer. Batches are reduced to a raster (raster.h). After the last one, this file lays
+ * out the Gantt chart, labels its lines and assembles the document. */
 #include "util/memory.h"
 #include "write/labels.h"
 #include "write/svg/chart.h"
 #include "write/svg/markup.h"
 
 enum {
-    BYTES_MAX = 4800000, /* leaves the legend and the axes room below 5 MB */
+    BYTES_MAX = 4800000, /* keeps the file below 5 MB, with the legend and the axes */
     HEIGHT_WANTED = 800,
     PITCH_MIN = 11,
     PITCH_MAX = 36,
@@ -19,7 +20,8 @@ typedef struct {
     Raster *raster;
 } Svg;
 
-/* Narrower than SVG, so that a drawing, or a chart that an editor has saved, is not replaced. */
+/* Matches only our own charts, so that a drawing, or a chart saved by an editor, is not
+ * replaced. */
 static const Signature signature = {
     .description = "a chart that trace2paje wrote",
     .pattern = "<\\?xml [^>]*>\n<svg xmlns=[^>\n]* font-family=\"Helvetica,Arial,sans-serif\" "
@@ -81,7 +83,7 @@ static bool starts_process(const Chart *chart, uint32_t line)
     return line == 0 || line_process(chart, line) != line_process(chart, line - 1);
 }
 
-/* Whether it shows a further kind of state of the container above. */
+/* Whether the line shows another state type of the same container as the line above. */
 static bool is_detail(const Chart *chart, uint32_t line)
 {
     return line > 0 && first_row(chart, line)->container == first_row(chart, line - 1)->container;
@@ -93,7 +95,8 @@ static const char *line_name(const Chart *chart, uint32_t line)
     return is_detail(chart, line) ? track->type->name : label_of(chart->labels, track->container);
 }
 
-/* Processes get a heading if there are several, and they have several lines each. */
+/* Computes the positions of the lines. Processes get headings if there are several of them, with at
+ * least two lines each on average. */
 static void place_lines(Chart *chart)
 {
     chart->pitch = CLAMP(HEIGHT_WANTED / (int)MAX(chart->lines, 1), PITCH_MIN, PITCH_MAX);

@@ -1,4 +1,5 @@
-/* --info: what the readers said of the input, and what the schema and the report tell. */
+/* The writer for --info: a summary of the input, from the items that the readers gave to the
+ * diagnostics, the schema and the warnings. It needs no records. */
 #include "write/labels.h"
 #include "write/tables/table.h"
 #include "write/writer.h"
@@ -50,7 +51,8 @@ static bool is_row(const Container *container)
     return container->linked;
 }
 
-/* What only holds CPUs, such as a machine, is no process. */
+/* Lists the counts and the duration. Rows in a separate row set, such as CPUs, do not make the host
+ * that contains them count as a process. */
 static void list_schema(Table *table, const Schema *schema)
 {
     g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);

@@ -1,4 +1,5 @@
-/* --stats: tables of states, of rows, of states by row, and of tallied events. */
+/* The writer for --stats. It prints up to four tables: the time in each state, the busy time of
+ * each row, the states of each row, and the tallied events. tallies.c computes the figures. */
 #include "util/memory.h"
 #include "write/labels.h"
 #include "write/tables/tallies.h"
@@ -63,7 +64,7 @@ static int64_t tally_mean(const Tally *tally)
     return mean < (Sum)tally->max ? (int64_t)MAX(mean, (Sum)INT64_MIN) : tally->max;
 }
 
-/* By type; states with the most time first, and events by name. */
+/* Sorts by type, then states by decreasing total time and events by name. */
 static int tally_compare(const void *left, const void *right)
 {
     const Tally *a = *(const Tally *const *)left;
@@ -183,7 +184,7 @@ static void list_events(Stats *stats, const GPtrArray *events)
     table_end(table);
 }
 
-/* The tallies of one kind of track, in the order of their rows. */
+/* Returns the tallies of one kind of track, sorted by row. The caller frees only the array. */
 static GPtrArray *sort_by_row(const Schema *schema, const GPtrArray *tallies, TypeKind kind)
 {
     g_autofree GPtrArray **of_row = g_new0(GPtrArray *, schema->containers->len);
@@ -213,7 +214,7 @@ static void stats_end(void *self)
     g_autoptr(GPtrArray) events = sort_by_row(stats->schema, all, TYPE_EVENT);
     list_states(stats, states);
     list_rows(stats, states);
-    /* On a terminal it would scroll the others away. */
+    /* On a terminal, this long table would scroll the others out of view. */
     if (!stats->table.readable)
         list_states_by_row(stats, states);
     if (events->len > 0)

@@ -4,7 +4,7 @@
 
 enum {
     PIECE_SIZE = 256 << 10,
-    WIDTH_MAX = 60 /* a longer cell shifts the rest of its line, rather than all the others */
+    WIDTH_MAX = 60 /* a longer cell shifts the rest of its line instead of widening the column */
 };
 
 bool table_open(Table *table, Outputs *outputs, const char *path, const Signature *signature)
@@ -77,7 +77,7 @@ void table_begin(Table *table, const Column *columns, size_t count)
     }
 }
 
-/* Moves `*at` past a cell and its separator. Returns how many columns of a terminal it takes. */
+/* Advances `*at` past a cell and its separator. Returns the cell's width in terminal columns. */
 static size_t skip_cell(const char **at)
 {
     size_t width = 0;

@@ -1,11 +1,14 @@
-/* Tables on an output: aligned, with rounded times, for a terminal; otherwise tab-separated and
- * exact. Cells are added in reading order. */
+/* Prints text tables to an output. On a terminal, columns are aligned and times are rounded.
+ * Anywhere else, cells are tab-separated and times are exact.
+ *
+ * A Table can print several tables in turn. Call table_begin(), add the cells row by row, and call
+ * table_end(). Only the main thread may use a Table. */
 #ifndef WRITE_TABLES_TABLE_H
 #define WRITE_TABLES_TABLE_H
 
 #include "output/output.h"
 
-/* Cannot overflow, and on 64-bit machines is exact for centuries of nanoseconds. */
+/* A sum of nanoseconds. It cannot overflow, and on 64-bit machines is exact up to centuries. */
 typedef long double Sum;
 
 typedef enum { COLUMN_TEXT, COLUMN_NUMBER, COLUMN_TIME, COLUMN_SHARE } ColumnKind;
@@ -17,20 +20,21 @@ typedef struct {
 
 typedef struct {
     Output *output;
-    bool readable;
+    bool readable; /* the output is a terminal */
     GString *text; /* tab-separated cells that have not been written */
     const Column *columns;
     size_t count, next;
 } Table;
 
-/* False after a failure. */
+/* Returns false after reporting an error. Call table_close() in either case. */
 bool table_open(Table *table, Outputs *outputs, const char *path, const Signature *signature);
 void table_close(Table *table);
 
-/* An empty line parts a table from the one before it. */
+/* Starts a table, after an empty line unless it is the first. `columns` must outlive the table. */
 void table_begin(Table *table, const Column *columns, size_t count);
 void table_end(Table *table);
 
+/* Each of these adds the next cell. Times are in nanoseconds, and a share is a percentage. */
 void table_text(Table *table, const char *clean);
 void table_number(Table *table, int64_t number, unsigned decimals);
 void table_time(Table *table, Sum time);

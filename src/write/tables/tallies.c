@@ -4,7 +4,7 @@
 #include "util/map.h"
 #include "parallel/sequencer.h"
 
-/* A state that has not ended. */
+/* A stack frame: a state that has not ended, and its time on top of the stack so far. */
 typedef struct {
     Tally *tally;
     int64_t time;
@@ -53,6 +53,7 @@ static void tally_measure(Tally *tally, int64_t amount)
     tally->max = MAX(tally->max, amount);
 }
 
+/* Counts one occurrence of the record's value on its track, and returns that tally. */
 static inline Tally *tallies_count(Tallies *tallies, const Record *record)
 {
     uint32_t index = record->value & VALUE_INDEX;

@@ -1,31 +1,36 @@
-/* Sums up the records for --stats. A state counts once each time that it is entered, with the time
- * that it then spends on top of its stack. */
+/* Accumulates the figures for --stats. A state counts once each time it is entered. Its duration is
+ * the time that it spends on top of its stack, which excludes nested states.
+ *
+ * Any thread may call tallies_add(). The other functions are for the main thread. */
 #ifndef WRITE_TABLES_TALLIES_H
 #define WRITE_TABLES_TALLIES_H
 
 #include "write/tables/table.h"
 #include "write/writer.h"
 
-/* Of one state or event on one track. */
+/* The figures for one state or event on one track. */
 typedef struct {
     const Track *track;
     const Value *value; /* NULL for events without names */
-    const Field *field; /* of events: the one that is measured, or NULL */
-    uint64_t count, measured;
+    const Field *field; /* for events: the field that is measured, or NULL */
+    uint64_t count, measured; /* occurrences, and the samples in `min`, `max` and `total` */
     int64_t min, max;
-    int64_t time; /* a state's total while it grows, since adding to a Sum is slow */
+    int64_t time; /* a state's running total, because adding to a TableSum is slow */
     Sum total;
 } Tally;
 
 typedef struct Tallies Tallies;
 
+/* The schema must outlive the result. */
 Tallies *tallies_new(const Schema *schema);
 void tallies_free(Tallies *tallies);
 
-/* Waits for the slices before this one, all of which must come here. */
+/* Adds a batch, after waiting until all earlier batches have been added. No batch may be
+ * skipped. */
 void tallies_add(Tallies *tallies, const Batch *batch);
 
-/* Every Tally, in no useful order. The caller frees the array alone. */
+/* Ends the open states, and returns all tallies in no particular order. Call it once. The caller
+ * frees the array, but `tallies` still owns the elements. */
 GPtrArray *tallies_finish(Tallies *tallies);
 
 void tally_merge(Tally *into, const Tally *from);
