@@ -15,7 +15,7 @@ GQuark t2p_error_quark(void);
 
 typedef enum {
     T2P_ERROR_FAILED,
-    T2P_ERROR_USAGE, /* the options are invalid, whatever the inputs contain */
+    T2P_ERROR_USAGE,       /* the options are invalid, whatever the inputs contain */
     T2P_ERROR_BROKEN_PIPE, /* the process reading an output closed the pipe */
     T2P_ERROR_STOPPED      /* a T2pReceiver returned FALSE */
 } T2pError;
@@ -67,10 +67,10 @@ typedef struct {
     gint64 start, end; /* nanoseconds; for a state, one period on top of its stack */
     const char *process, *row, *type;
     const char *name; /* the type's name, if the record has no name of its own */
-    unsigned depth; /* for a state: the number of states below it */
+    unsigned depth;   /* for a state: the number of states below it */
     gboolean resumed; /* the state began earlier, and a nested state has just ended */
     double level;     /* of a counter */
-    guint64 number; /* a link's size in bytes, or the value of an unnamed event */
+    guint64 number;   /* a link's size in bytes, or the value of an unnamed event */
     const char *to;   /* the row at which a link ends, or NULL */
 } T2pRecord;
 
@@ -90,15 +90,15 @@ typedef struct {
     char *input_format;
     T2pClock clock;
     char *clock_offsets; /* the path of an ovnisync table */
-    double clock_rate; /* cycles per second */
+    double clock_rate;   /* cycles per second */
     T2pTime from, to;
     gboolean shift; /* times count from `from` */
-    char **rows; /* glob patterns */
+    char **rows;    /* glob patterns */
     gint64 *tids;
     gsize tid_count;
     T2pTime min_duration;
     guint64 max_size; /* bytes */
-    unsigned depth; /* the maximum depth of call paths */
+    unsigned depth;   /* the maximum depth of call paths */
     gboolean breakdown;
     gboolean all_models;
     gboolean like_ovniemu; /* show only what ovniemu shows, in the same rows */
@@ -107,7 +107,7 @@ typedef struct {
     char *directory;
     char *side_files;           /* names separated by commas, or "all" */
     gboolean dump, info, stats; /* these print on standard output */
-    T2pReceiver receive; /* if set, there is no default output file */
+    T2pReceiver receive;        /* if set, there is no default output file */
     gpointer receive_data;
     gboolean strict;
     unsigned jobs;
@@ -115,7 +115,7 @@ typedef struct {
     char *tmpdir;
     T2pStarpuOptions starpu;
     char **format_options; /* "NAME" or "NAME=VALUE", for options that t2p_format_option() lists */
-    guint64 reserved[31]; /* must be zero; reserved for the options of later versions */
+    guint64 reserved[31];  /* must be zero; reserved for the options of later versions */
 } T2pOptions;
 
 typedef struct T2pConversion T2pConversion;

@@ -34,8 +34,8 @@ static void keep_freed_memory(void)
 #endif
 }
 
-static void tell(const Command *command, T2pConversion *conversion, T2pStatus status,
-                 const GError *error)
+static void print_diagnostics(const CliCommand *command, T2pConversion *conversion,
+                              T2pStatus status, const GError *error)
 {
     g_auto(GStrv) warnings = t2p_conversion_warnings(conversion);
     bool wanted = status == T2P_DAMAGED || (status == T2P_CONVERTED && !command->quiet);
@@ -48,7 +48,7 @@ static void tell(const Command *command, T2pConversion *conversion, T2pStatus st
                 status == T2P_USAGE ? "; see --help" : "");
 }
 
-static T2pStatus convert(const Command *command)
+static T2pStatus convert(const CliCommand *command)
 {
     const CliHost *host = &command->host;
     g_autoptr(GError) error = NULL;
@@ -56,12 +56,12 @@ static T2pStatus convert(const Command *command)
     if (host->attach)
         host->attach(conversion);
     t2p_batch_add(command->batch, conversion);
-    Watcher *watcher =
+    CliWatcher *watcher =
         watcher_start(conversion, !command->quiet && !host->silent && isatty(STDERR_FILENO));
     T2pStatus status = t2p_conversion_run(conversion, &error);
     watcher_stop(watcher);
     if (!host->silent)
-        tell(command, conversion, status, error);
+        print_diagnostics(command, conversion, status, error);
     return status;
 }
 
@@ -79,7 +79,7 @@ static void drop_help(const char *text G_GNUC_UNUSED)
 
 int cli_run(char **argv, CliHost host)
 {
-    g_auto(Command) command = {.host = host};
+    g_auto(CliCommand) command = {.host = host};
     g_autoptr(GError) error = NULL;
     g_set_print_handler(host.silent ? drop_help : print_help);
     if (!command_parse(&command, argv, &error) || (command.each && !each_check(&command, &error))) {

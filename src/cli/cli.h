@@ -8,7 +8,7 @@
 /* Hooks for a program that runs as several processes. A zeroed struct suits a single process. */
 typedef struct {
     void (*attach)(T2pConversion *conversion); /* called before each conversion runs; may be NULL */
-    gboolean silent; /* leave messages to the root process */
+    gboolean silent;                           /* leave messages to the root process */
 } CliHost;
 
 /* Runs the command, and returns its exit status; --help calls exit() instead. Call it once, on the

@@ -8,30 +8,30 @@ enum { LISTED_MAX = 10 };
 
 typedef struct {
     const char *path; /* as it was typed */
-    char *whole; /* the absolute path */
-    char *name; /* the base name of its outputs */
-} EachJob;
+    char *absolute;   /* the absolute path */
+    char *name;       /* the base name of its outputs */
+} CliEachJob;
 
 static void job_clear(void *data)
 {
-    EachJob *job = data;
-    g_free(job->whole);
+    CliEachJob *job = data;
+    g_free(job->absolute);
     g_free(job->name);
 }
 
 static int job_compare(const void *a, const void *b)
 {
-    return strverscmp(((const EachJob *)a)->whole, ((const EachJob *)b)->whole);
+    return strverscmp(((const CliEachJob *)a)->absolute, ((const CliEachJob *)b)->absolute);
 }
 
 /* Returns the length of the directory prefix, with its last slash, that all the paths share. */
 static size_t common_directory(const GArray *jobs)
 {
-    const char *first = g_array_index(jobs, EachJob, 0).whole;
+    const char *first = g_array_index(jobs, CliEachJob, 0).absolute;
     size_t length = strlen(first);
     for (guint i = 0; i < jobs->len; i++)
         while (first[length - 1] != '/' ||
-               strncmp(first, g_array_index(jobs, EachJob, i).whole, length) != 0)
+               strncmp(first, g_array_index(jobs, CliEachJob, i).absolute, length) != 0)
             length--;
     return length;
 }
@@ -40,21 +40,22 @@ static size_t common_directory(const GArray *jobs)
  * common directory, with underscores for slashes. */
 static GArray *jobs_new(char **inputs)
 {
-    GArray *jobs = g_array_new(FALSE, FALSE, sizeof(EachJob));
+    GArray *jobs = g_array_new(FALSE, FALSE, sizeof(CliEachJob));
     g_array_set_clear_func(jobs, job_clear);
     for (; *inputs; inputs++)
         g_array_append_vals(
-            jobs, &(EachJob){.path = *inputs, .whole = t2p_absolute_path(*inputs), .name = NULL},
+            jobs,
+            &(CliEachJob){.path = *inputs, .absolute = t2p_absolute_path(*inputs), .name = NULL},
             1);
     g_array_sort(jobs, job_compare);
     for (guint i = jobs->len; i-- > 1;)
-        if (job_compare(&g_array_index(jobs, EachJob, i), &g_array_index(jobs, EachJob, i - 1)) ==
-            0)
+        if (job_compare(&g_array_index(jobs, CliEachJob, i),
+                        &g_array_index(jobs, CliEachJob, i - 1)) == 0)
             g_array_remove_index(jobs, i);
     size_t skipped = common_directory(jobs);
     for (guint i = 0; i < jobs->len; i++) {
-        EachJob *job = &g_array_index(jobs, EachJob, i);
-        job->name = g_strdelimit(g_strdup(job->whole + skipped), "/", '_');
+        CliEachJob *job = &g_array_index(jobs, CliEachJob, i);
+        job->name = g_strdelimit(g_strdup(job->absolute + skipped), "/", '_');
     }
     return jobs;
 }
@@ -64,12 +65,12 @@ static gboolean check_names(char **inputs, GError **error)
     g_autoptr(GArray) jobs = jobs_new(inputs);
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < jobs->len; i++) {
-        const EachJob *job = &g_array_index(jobs, EachJob, i);
-        const char *rival = g_hash_table_lookup(paths, job->name);
-        if (rival) {
+        const CliEachJob *job = &g_array_index(jobs, CliEachJob, i);
+        const char *other = g_hash_table_lookup(paths, job->name);
+        if (other) {
             g_set_error(error, T2P_ERROR, T2P_ERROR_USAGE,
                         "--each would name the outputs of both %s and %s %s; convert them apart",
-                        rival, job->path, job->name);
+                        other, job->path, job->name);
             return FALSE;
         }
         g_hash_table_insert(paths, job->name, (char *)job->path);
@@ -77,7 +78,7 @@ static gboolean check_names(char **inputs, GError **error)
     return TRUE;
 }
 
-gboolean each_check(const Command *command, GError **error)
+gboolean each_check(const CliCommand *command, GError **error)
 {
     const T2pOptions *options = &command->conversion;
     for (char **output = options->outputs; output && *output; output++) {
@@ -99,10 +100,10 @@ static const char *default_suffix(const T2pOptions *options)
     return suffix ? suffix : ".txt";
 }
 
-static T2pStatus job_run(const EachJob *job, const Command *command, T2pBatch *batch,
-                         T2pStatus (*convert)(const Command *one))
+static T2pStatus job_run(const CliEachJob *job, const CliCommand *command, T2pBatch *batch,
+                         T2pStatus (*convert)(const CliCommand *one))
 {
-    Command one = *command;
+    CliCommand one = *command;
     one.batch = batch;
     T2pOptions *options = &one.conversion;
     bool prints = options->dump || options->info || options->stats;
@@ -141,7 +142,7 @@ static void summarise(GString *line, const GPtrArray *paths, const char *verdict
         g_string_append(line, ", ...");
 }
 
-T2pStatus each_run(const Command *command, T2pStatus (*convert)(const Command *one))
+T2pStatus each_run(const CliCommand *command, T2pStatus (*convert)(const CliCommand *one))
 {
     if (!*command->conversion.inputs)
         return convert(command);
@@ -150,7 +151,7 @@ T2pStatus each_run(const Command *command, T2pStatus (*convert)(const Command *o
     g_autoptr(GPtrArray) damaged = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < jobs->len; i++) {
-        const EachJob *job = &g_array_index(jobs, EachJob, i);
+        const CliEachJob *job = &g_array_index(jobs, CliEachJob, i);
         T2pStatus status = job_run(job, command, batch, convert);
         if (status == T2P_USAGE)
             return status;

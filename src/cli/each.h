@@ -6,10 +6,10 @@
 #include "cli/options.h"
 
 /* Checks that each -o is only a suffix, and that no two inputs would get the same output name. */
-gboolean each_check(const Command *command, GError **error);
+gboolean each_check(const CliCommand *command, GError **error);
 
 /* Calls `convert` for each input, prints a summary, and returns the worst status. It continues
  * after a failed conversion, but stops at a usage error. */
-T2pStatus each_run(const Command *command, T2pStatus (*convert)(const Command *one));
+T2pStatus each_run(const CliCommand *command, T2pStatus (*convert)(const CliCommand *one));
 
 #endif

@@ -4,11 +4,11 @@
 typedef struct {
     gboolean on;
     char *value;
-} FlagValue;
+} CliFlagValue;
 
-struct FormatFlags {
+struct CliFormatFlags {
     unsigned count;
-    FlagValue values[]; /* by the index of t2p_format_option() */
+    CliFlagValue values[]; /* by the index of t2p_format_option() */
 };
 
 static GOptionGroup *group_named(GOptionContext *context, GHashTable *groups, const char *name)
@@ -27,17 +27,17 @@ static GOptionGroup *group_named(GOptionContext *context, GHashTable *groups, co
     return group;
 }
 
-FormatFlags *format_flags_add(GOptionContext *context, GArray *all)
+CliFormatFlags *format_flags_add(GOptionContext *context, GArray *all)
 {
     unsigned count = 0;
     while (t2p_format_option(count))
         count++;
-    FormatFlags *flags = g_malloc0(sizeof *flags + count * sizeof(FlagValue));
+    CliFormatFlags *flags = g_malloc0(sizeof *flags + count * sizeof(CliFlagValue));
     flags->count = count;
     g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < count; i++) {
         const T2pFormatOption *option = t2p_format_option(i);
-        FlagValue *value = &flags->values[i];
+        CliFlagValue *value = &flags->values[i];
         GOptionEntry entries[2] = {
             {.long_name = option->name,
              .short_name = option->letter,
@@ -51,18 +51,18 @@ FormatFlags *format_flags_add(GOptionContext *context, GArray *all)
     return flags;
 }
 
-void format_flags_free(FormatFlags *flags)
+void format_flags_free(CliFormatFlags *flags)
 {
     for (unsigned i = 0; i < flags->count; i++)
         g_free(flags->values[i].value);
     g_free(flags);
 }
 
-char **format_flags_given(const FormatFlags *flags)
+char **format_flags_given(const CliFormatFlags *flags)
 {
     char **given = g_new0(char *, flags->count + 1);
     for (unsigned i = 0, length = 0; i < flags->count; i++) {
-        const FlagValue *flag = &flags->values[i];
+        const CliFlagValue *flag = &flags->values[i];
         if (flag->on || flag->value)
             given[length++] =
                 g_strconcat(t2p_format_option(i)->name, flag->on ? NULL : "=", flag->value, NULL);

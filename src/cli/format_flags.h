@@ -4,16 +4,16 @@
 
 #include "trace2paje.h"
 
-typedef struct FormatFlags FormatFlags;
+typedef struct CliFormatFlags CliFormatFlags;
 
 /* Adds the flags to `context`, which has its main group already, and their GOptionEntries to `all`.
  * Free the result after `context` has parsed the arguments. */
-FormatFlags *format_flags_add(GOptionContext *context, GArray *all);
-void format_flags_free(FormatFlags *flags);
+CliFormatFlags *format_flags_add(GOptionContext *context, GArray *all);
+void format_flags_free(CliFormatFlags *flags);
 
 /* The flags that were given, as a new list for T2pOptions.format_options. */
-char **format_flags_given(const FormatFlags *flags);
+char **format_flags_given(const CliFormatFlags *flags);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FormatFlags, format_flags_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CliFormatFlags, format_flags_free)
 
 #endif

@@ -12,13 +12,13 @@ typedef struct {
     gboolean quiet;
     gboolean version;
     T2pBatch *batch; /* with --each; otherwise NULL */
-} Command;
+} CliCommand;
 
 /* Fills in `command`, which must be zeroed except for `host`. For --help, it prints the help and
  * exits. Call command_clear() whatever the result. `error` must not be NULL. */
-gboolean command_parse(Command *command, char **argv, GError **error);
-void command_clear(Command *command);
+gboolean command_parse(CliCommand *command, char **argv, GError **error);
+void command_clear(CliCommand *command);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Command, command_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CliCommand, command_clear)
 
 #endif

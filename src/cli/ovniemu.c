@@ -32,13 +32,13 @@ static void add_letters(GPtrArray *words, const char *letters)
     }
 }
 
-void ovniemu_respell_option(GPtrArray *words, const char *option)
+void ovniemu_normalize_option(GPtrArray *words, const char *option)
 {
     const char *rest = option + 1 + strspn(option + 1, "abdl");
     if (*rest == 'c' || !*rest)
         add_letters(words, option + 1);
     else
-        respell_option(words, option);
+        normalize_option(words, option);
 }
 
 gboolean ovniemu_apply(T2pOptions *options, GError **error)

@@ -10,7 +10,7 @@
 gboolean ovniemu_is_called(char **argv);
 
 /* An OptionNormalizer that also translates ovniemu's short options. */
-void ovniemu_respell_option(GPtrArray *words, const char *option);
+void ovniemu_normalize_option(GPtrArray *words, const char *option);
 
 /* Selects ovniemu's output layout, in the trace's directory unless -d names another. Fails unless
  * there is exactly one input, and no output or output format. `options` owns the new strings. */

@@ -12,7 +12,7 @@ static bool is_long_with_one_dash(const char *option)
     return letters[0] != '-' && letters[1] && letters[strspn(letters, "chqv")];
 }
 
-void respell_option(GPtrArray *words, const char *option)
+void normalize_option(GPtrArray *words, const char *option)
 {
     if (strcmp(option, "--side-files") == 0 || strcmp(option, "-side-files") == 0)
         g_ptr_array_add(words, g_strdup("--side-files=all"));
@@ -34,7 +34,7 @@ static bool takes_value(const char *option, const GArray *entries)
     return false;
 }
 
-char **respell(char **argv, const GArray *entries, Respeller respeller)
+char **normalize_arguments(char **argv, const GArray *entries, OptionNormalizer normalizer)
 {
     GPtrArray *words = g_ptr_array_new();
     bool ended = false;
@@ -48,7 +48,7 @@ char **respell(char **argv, const GArray *entries, Respeller respeller)
             continue;
         }
         guint before = words->len;
-        respeller(words, text);
+        normalizer(words, text);
         is_value = words->len > before && takes_value(words->pdata[words->len - 1], entries);
     }
     g_ptr_array_add(words, NULL);

@@ -7,7 +7,7 @@
 typedef struct {
     const char *name;
     double factor;
-} UnitSuffix;
+} CliUnitSuffix;
 
 /* Returns the unit that follows the number, or NULL if there is no number. */
 static const char *split(const char *text, double *number)
@@ -18,7 +18,7 @@ static const char *split(const char *text, double *number)
 }
 
 /* Parses a number and its unit. `units` ends with an entry whose name is NULL. */
-static gboolean parse_quantity(const char *text, const UnitSuffix *units, double *quantity)
+static gboolean parse_quantity(const char *text, const CliUnitSuffix *units, double *quantity)
 {
     const char *unit = split(text, quantity);
     for (; unit && units->name; units++)
@@ -46,17 +46,18 @@ gboolean parse_size(const char *text, unsigned kilo, guint64 *size)
 
 gboolean parse_rate(const char *text, double *rate)
 {
-    static const UnitSuffix units[] = {
+    static const CliUnitSuffix units[] = {
         {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}, {NULL, 0}};
     return parse_quantity(text, units, rate) && *rate >= 1 && *rate <= 1e12;
 }
 
 gboolean parse_time(const char *text, T2pTime *time)
 {
-    static const UnitSuffix units[] = {{"ns", 1},  {"us", 1e3},   {"\xc2\xb5s", 1e3}, {"ms", 1e6},
-                                       {"s", 1e9}, {"min", 60e9}, {"h", 3600e9},      {NULL, 0}};
-    static const UnitSuffix bare[] = {{"", 1}, {NULL, 0}};
-    static const UnitSuffix percent[] = {{"%", 1}, {NULL, 0}};
+    static const CliUnitSuffix units[] = {{"ns", 1},     {"us", 1e3}, {"\xc2\xb5s", 1e3},
+                                          {"ms", 1e6},   {"s", 1e9},  {"min", 60e9},
+                                          {"h", 3600e9}, {NULL, 0}};
+    static const CliUnitSuffix bare[] = {{"", 1}, {NULL, 0}};
+    static const CliUnitSuffix percent[] = {{"%", 1}, {NULL, 0}};
     double number;
     if (parse_quantity(text, units, &number))
         *time = (T2pTime){.nanoseconds = (gint64)(number + 0.5), .share = 0};

@@ -13,7 +13,7 @@ enum { STACK_SIZE = 2 << 20 };
  * harmless. */
 #define WAKE SIGURG
 
-struct Watcher {
+struct CliWatcher {
     T2pConversion *conversion;
     bool show_progress, drawn, started;
     sigset_t signals;
@@ -31,7 +31,7 @@ void die_by_signal(int number)
     raise(number);
 }
 
-static void draw(Watcher *watcher)
+static void draw(CliWatcher *watcher)
 {
     const char *step;
     double done = t2p_conversion_progress(watcher->conversion, &step);
@@ -42,7 +42,7 @@ static void draw(Watcher *watcher)
     watcher->drawn = true;
 }
 
-static void erase(const Watcher *watcher)
+static void erase(const CliWatcher *watcher)
 {
     if (watcher->drawn)
         fputs("\r\033[K", stderr);
@@ -50,7 +50,7 @@ static void erase(const Watcher *watcher)
 
 static void *watch(void *data)
 {
-    Watcher *watcher = data;
+    CliWatcher *watcher = data;
     gint64 start = g_get_monotonic_time();
     while (!watcher->stopping) {
         int number = sigtimedwait(&watcher->signals, NULL,
@@ -67,12 +67,12 @@ static void *watch(void *data)
     return NULL;
 }
 
-Watcher *watcher_start(T2pConversion *conversion, gboolean show_progress)
+CliWatcher *watcher_start(T2pConversion *conversion, gboolean show_progress)
 {
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                 SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
-    Watcher *watcher = g_new(Watcher, 1);
-    *watcher = (Watcher){.conversion = conversion, .show_progress = show_progress};
+    CliWatcher *watcher = g_new(CliWatcher, 1);
+    *watcher = (CliWatcher){.conversion = conversion, .show_progress = show_progress};
     sigemptyset(&watcher->signals);
     sigaddset(&watcher->signals, WAKE);
     for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++) {
@@ -93,7 +93,7 @@ Watcher *watcher_start(T2pConversion *conversion, gboolean show_progress)
     return watcher;
 }
 
-void watcher_stop(Watcher *watcher)
+void watcher_stop(CliWatcher *watcher)
 {
     watcher->stopping = true;
     if (watcher->started) {

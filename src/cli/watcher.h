@@ -5,15 +5,15 @@
 
 #include "trace2paje.h"
 
-typedef struct Watcher Watcher;
+typedef struct CliWatcher CliWatcher;
 
 /* Blocks the fatal signals and starts the thread. Call it before the conversion starts its own
  * threads, which must inherit the signal mask. `conversion` must outlive the watcher. */
-Watcher *watcher_start(T2pConversion *conversion, gboolean show_progress);
+CliWatcher *watcher_start(T2pConversion *conversion, gboolean show_progress);
 
 /* Stops the thread, erases the bar, unblocks the signals and frees the watcher. Call it on the
  * thread that started the watcher. */
-void watcher_stop(Watcher *watcher);
+void watcher_stop(CliWatcher *watcher);
 
 /* Terminates the process with the default action of a signal. */
 void die_by_signal(int number);

@@ -13,8 +13,8 @@
 
 enum {
     PIECE_MAX = 1 << 30, /* MPI's counts are ints, so larger buffers are sent in pieces */
-    EAGER_MICROSECONDS = 10000,
-    NAP_MICROSECONDS = 200
+    SPIN_MICROSECONDS = 10000,
+    SLEEP_MICROSECONDS = 200
 };
 
 static Transport transport;
@@ -32,8 +32,8 @@ static unsigned allreduce_min(unsigned number)
     MPI_Iallreduce(MPI_IN_PLACE, &number, 1, MPI_UNSIGNED, MPI_MIN, MPI_COMM_WORLD, &request);
     gint64 start = g_get_monotonic_time();
     for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done;)
-        if (g_get_monotonic_time() - start > EAGER_MICROSECONDS)
-            g_usleep(NAP_MICROSECONDS);
+        if (g_get_monotonic_time() - start > SPIN_MICROSECONDS)
+            g_usleep(SLEEP_MICROSECONDS);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     return number;
 }
@@ -66,9 +66,9 @@ static void exchange(GString *const *out, GString *const *in)
      * first. */
     for (unsigned step = 1; step < transport.size; step++) {
         unsigned peer = (transport.rank + step) % transport.size;
-        GString *unpacking = g_string_set_size(in[peer], (size_t)sizes[peer]);
-        for (size_t done = 0; done < unpacking->len; done += PIECE_MAX)
-            MPI_Irecv(unpacking->str + done, piece(unpacking->len, done), MPI_BYTE, (int)peer, 0,
+        GString *incoming = g_string_set_size(in[peer], (size_t)sizes[peer]);
+        for (size_t done = 0; done < incoming->len; done += PIECE_MAX)
+            MPI_Irecv(incoming->str + done, piece(incoming->len, done), MPI_BYTE, (int)peer, 0,
                       MPI_COMM_WORLD, new_request(requests));
         for (size_t done = 0; done < out[peer]->len; done += PIECE_MAX)
             MPI_Isend(out[peer]->str + done, piece(out[peer]->len, done), MPI_BYTE, (int)peer, 0,
@@ -91,7 +91,7 @@ static bool succeeded(bool success)
 typedef struct {
     MPI_File handle;
     int directory; /* a descriptor, or -1 */
-} SharedFile;
+} MpiSharedFile;
 
 /* Returns a path to the file that MPI libraries accept. ROMIO, which MPICH and its derivatives use,
  * reads the text before a colon as a file system type, and Open MPI copies paths into buffers of
@@ -110,7 +110,7 @@ static char *path_for_mpi(const char *path, int *directory)
 /* Each process opens the file independently, so that a failure in one cannot block the others. */
 static void *shared_file_open(const char *path)
 {
-    SharedFile file;
+    MpiSharedFile file;
     g_autofree char *alias = path_for_mpi(path, &file.directory);
     errno = 0;
     int result = MPI_File_open(MPI_COMM_SELF, alias, MPI_MODE_WRONLY, MPI_INFO_NULL, &file.handle);
@@ -122,7 +122,7 @@ static void *shared_file_open(const char *path)
 
 static bool shared_file_write(void *data, const char *bytes, size_t size, int64_t offset)
 {
-    const SharedFile *file = data;
+    const MpiSharedFile *file = data;
     int count = 0;
     for (size_t done = 0; done < size; done += (size_t)count) {
         MPI_Status status;
@@ -138,7 +138,7 @@ static bool shared_file_write(void *data, const char *bytes, size_t size, int64_
 
 static bool shared_file_close(void *data)
 {
-    g_autofree SharedFile *file = data;
+    g_autofree MpiSharedFile *file = data;
     errno = 0;
     bool closed = succeeded(MPI_File_close(&file->handle) == MPI_SUCCESS);
     file_close(&file->directory);

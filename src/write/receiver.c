@@ -1,7 +1,6 @@
 /* A writer that passes each record to the T2pReceiver callback of a program that uses the library.
  * The callback runs on the main thread, and gets the records in time order. */
 
-
 #include "util/text.h"
 #include "write/labels.h"
 #include "write/writer.h"
@@ -11,12 +10,12 @@ typedef struct {
     Diagnostics *diag;
     const Schema *schema;
     GPtrArray *labels;
-} Receiver;
+} ReceiverWriter;
 
 /* The public record and the context that t2p_record_field() needs. The public record must be the
  * first member, because that function casts its argument to this type. */
 typedef struct {
-    T2pRecord shown;
+    T2pRecord public_record;
     const Schema *schema;
     const Record *record;
 } ReceivedRecord;
@@ -28,21 +27,21 @@ static bool receiver_requested(const T2pOptions *options)
 
 static void *receiver_open(const WriteContext *context, const char *path G_GNUC_UNUSED)
 {
-    Receiver *receiver = g_new(Receiver, 1);
-    *receiver = (Receiver){.options = context->options, .diag = context->diag};
+    ReceiverWriter *receiver = g_new(ReceiverWriter, 1);
+    *receiver = (ReceiverWriter){.options = context->options, .diag = context->diag};
     return receiver;
 }
 
 static void receiver_begin(void *self, const Schema *schema)
 {
-    Receiver *receiver = self;
+    ReceiverWriter *receiver = self;
     receiver->schema = schema;
     receiver->labels = labels_new(schema);
 }
 
 static void receiver_free(void *self)
 {
-    Receiver *receiver = self;
+    ReceiverWriter *receiver = self;
     g_clear_pointer(&receiver->labels, g_ptr_array_unref);
     g_free(receiver);
 }
@@ -57,7 +56,8 @@ static double level_of(const Type *type, int64_t number)
 
 /* Fills in `out`. Returns false for a record that the callback does not get, such as the end of a
  * link, whose start already describes the whole link. */
-static bool describe(const Receiver *receiver, const Record *record, uint32_t depth, T2pRecord *out)
+static bool describe(const ReceiverWriter *receiver, const Record *record, uint32_t depth,
+                     T2pRecord *out)
 {
     const Schema *schema = receiver->schema;
     const Track *track = schema->tracks->pdata[record->track];
@@ -100,14 +100,15 @@ static bool describe(const Receiver *receiver, const Record *record, uint32_t de
 
 static void receiver_write(const void *self, const Batch *batch)
 {
-    const Receiver *receiver = self;
+    const ReceiverWriter *receiver = self;
     const T2pOptions *options = receiver->options;
     for (size_t i = 0; i < batch->count && !diag_failed(receiver->diag); i++) {
         const Record *record = batch_record(batch, i);
         ReceivedRecord received = {.schema = receiver->schema, .record = record};
         if (record->kind != RECORD_NONE &&
-            describe(receiver, record, record_is_state(record) ? batch->depths[i] : 0, &received.shown) &&
-            !options->receive(&received.shown, options->receive_data))
+            describe(receiver, record, record_is_state(record) ? batch->depths[i] : 0,
+                     &received.public_record) &&
+            !options->receive(&received.public_record, options->receive_data))
             diag_fail(receiver->diag, T2P_ERROR_STOPPED, "stopped by the receiver");
     }
 }
@@ -134,5 +135,9 @@ char *t2p_record_field(const T2pRecord *record, const char *name)
     return NULL;
 }
 
-const Writer receiver_writer = {
-    .requested = receiver_requested, .needs = NEEDS_DEPTHS | NEEDS_ALL_BATCHES | NEEDS_MAIN_THREAD, .open = receiver_open, .begin = receiver_begin, .write = receiver_write, .free = receiver_free};
+const Writer receiver_writer = {.requested = receiver_requested,
+                                .needs = NEEDS_DEPTHS | NEEDS_ALL_BATCHES | NEEDS_MAIN_THREAD,
+                                .open = receiver_open,
+                                .begin = receiver_begin,
+                                .write = receiver_write,
+                                .free = receiver_free};

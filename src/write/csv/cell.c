@@ -38,7 +38,7 @@ char *csv_put_field(char *p, const char *text, size_t length)
 
 /* Whether a spreadsheet, R or pandas could parse the name as a number, a date, a boolean, an error
  * code or a missing value. */
-static bool passes_for_a_value(const char *name)
+static bool looks_like_a_value(const char *name)
 {
     static const char *const words[] = {"NA",   "N/A",  "<NA>",  "NaN",    "NULL",
                                         "None", "true", "false", "1.#IND", "1.#QNAN"};
@@ -53,7 +53,7 @@ char *csv_name(const char *name)
 {
     name = visible_name(name);
     char *cell = g_malloc(2 * strlen(name) + 4);
-    bool guarded = starts_like_a_formula(*name) || passes_for_a_value(name);
+    bool guarded = starts_like_a_formula(*name) || looks_like_a_value(name);
     *put_cell(cell, name, strlen(name), guarded) = '\0';
     return cell;
 }

@@ -23,26 +23,26 @@ typedef struct {
 } CsvTrack;
 
 typedef struct {
-    const Text *place; /* "PROCESS,ROW," */
+    const Text *prefix; /* "PROCESS,ROW," */
     const Text *label;
 } CsvRow;
 
 /* The column of one field of a layout. A layout's array of these is sorted by column. */
 typedef struct {
     guint column, field;
-} Placing;
+} CsvFieldColumn;
 
 typedef struct {
     Output *output;
     const Schema *schema;
     TextPool *pool;
-    CsvTrack *tracks;    /* by id */
-    CsvRow *rows;        /* by container id */
-    const Text **values; /* "NAME," by index */
-    GPtrArray *placings; /* by layout id: an array of CsvFieldColumn */
-    const Text *commas; /* one comma for each field column */
-    size_t longest; /* the length of the longest rendered text */
-} Csv;
+    CsvTrack *tracks;         /* by id */
+    CsvRow *rows;             /* by container id */
+    const Text **values;      /* "NAME," by index */
+    GPtrArray *field_columns; /* by layout id: an array of CsvFieldColumn */
+    const Text *commas;       /* one comma for each field column */
+    size_t longest;           /* the length of the longest rendered text */
+} CsvWriter;
 
 static const Signature signature = {.description = "a CSV table that trace2paje wrote",
                                     .pattern = HEADINGS};
@@ -50,22 +50,23 @@ static const Signature signature = {.description = "a CSV table that trace2paje 
 static void *csv_open(const WriteContext *context, const char *path)
 {
     Output *output = outputs_open(context->outputs, path, &signature);
-    return output ? memory_copy(&(Csv){.output = output, .pool = text_pool_new()}, sizeof(Csv))
+    return output ? memory_copy(&(CsvWriter){.output = output, .pool = text_pool_new()},
+                                sizeof(CsvWriter))
                   : NULL;
 }
 
 static void csv_free(void *self)
 {
-    Csv *csv = self;
+    CsvWriter *csv = self;
     text_pool_free(csv->pool);
     g_free(csv->tracks);
     g_free(csv->rows);
     g_free(csv->values);
-    g_clear_pointer(&csv->placings, g_ptr_array_unref);
+    g_clear_pointer(&csv->field_columns, g_ptr_array_unref);
     g_free(csv);
 }
 
-static const Text *render(Csv *csv, const char *before, const char *name, const char *after)
+static const Text *render(CsvWriter *csv, const char *before, const char *name, const char *after)
 {
     g_autofree char *cell = csv_name(name);
     const Text *text = text_pool_printf(csv->pool, "%s%s%s", before, cell, after);
@@ -73,14 +74,14 @@ static const Text *render(Csv *csv, const char *before, const char *name, const 
     return text;
 }
 
-static void render_row(Csv *csv, const GPtrArray *labels, const Container *container)
+static void render_row(CsvWriter *csv, const GPtrArray *labels, const Container *container)
 {
     static const char *const kinds[] = {
         [TYPE_STATE] = "state,", [TYPE_EVENT] = "event,", [TYPE_COUNTER] = "counter,"};
     const char *label = label_of(labels, container);
     const Text *process = render(csv, "", label_of(labels, container_process(container)), ",");
     CsvRow *row = &csv->rows[container->id];
-    *row = (CsvRow){.place = render(csv, process->bytes, label, ","),
+    *row = (CsvRow){.prefix = render(csv, process->bytes, label, ","),
                     .label = render(csv, "", label, "")};
     for (guint i = 0; i < container->tracks->len; i++) {
         const Track *track = container->tracks->pdata[i];
@@ -91,29 +92,30 @@ static void render_row(Csv *csv, const GPtrArray *labels, const Container *conta
                           .type = type,
                           .id_prefix = container->id_prefix};
         if (type->kind < G_N_ELEMENTS(kinds)) {
-            g_autofree char *start = g_strconcat(kinds[type->kind], row->place->bytes, NULL);
+            g_autofree char *start = g_strconcat(kinds[type->kind], row->prefix->bytes, NULL);
             own->head = render(csv, start, type->name, ",");
         }
     }
 }
 
-static int placing_compare(const void *a, const void *b)
+static int field_column_compare(const void *a, const void *b)
 {
-    return ((const Placing *)a)->column < ((const Placing *)b)->column ? -1 : 1;
+    return ((const CsvFieldColumn *)a)->column < ((const CsvFieldColumn *)b)->column ? -1 : 1;
 }
 
 /* Assigns a column to each field, and appends the headings to `header`. Fields with the same name
  * share a column. */
-static void place_fields(Csv *csv, GString *header)
+static void assign_field_columns(CsvWriter *csv, GString *header)
 {
     const GPtrArray *layouts = csv->schema->sorted_layouts;
     g_auto(GStrv) fixed = g_strsplit(HEADINGS, ",", 0);
     g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal); /* counted from 1 */
-    csv->placings = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_set_size(csv->placings, (gint)layouts->len);
+    csv->field_columns = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(csv->field_columns, (gint)layouts->len);
     for (guint i = 0; i < layouts->len; i++) {
         const Layout *layout = layouts->pdata[i];
-        Placing *placings = csv->placings->pdata[layout->id] = g_new(Placing, layout->count + 1);
+        CsvFieldColumn *field_columns = csv->field_columns->pdata[layout->id] =
+            g_new(CsvFieldColumn, layout->count + 1);
         for (guint j = 0; j < layout->count; j++) {
             const char *name = layout->fields[j].name;
             guint column = GPOINTER_TO_UINT(g_hash_table_lookup(columns, name));
@@ -125,9 +127,9 @@ static void place_fields(Csv *csv, GString *header)
                 column = g_hash_table_size(columns) + 1;
                 g_hash_table_insert(columns, (char *)name, GUINT_TO_POINTER(column));
             }
-            placings[j] = (Placing){.column = column - 1, .field = j};
+            field_columns[j] = (CsvFieldColumn){.column = column - 1, .field = j};
         }
-        qsort(placings, layout->count, sizeof(Placing), placing_compare);
+        qsort(field_columns, layout->count, sizeof(CsvFieldColumn), field_column_compare);
     }
     g_autofree char *commas = g_strnfill(g_hash_table_size(columns), ',');
     csv->commas = text_pool_printf(csv->pool, "%s", commas);
@@ -135,7 +137,7 @@ static void place_fields(Csv *csv, GString *header)
 
 static void csv_begin(void *self, const Schema *schema)
 {
-    Csv *csv = self;
+    CsvWriter *csv = self;
     csv->schema = schema;
     csv->tracks = g_new0(CsvTrack, schema->tracks->len);
     csv->rows = g_new0(CsvRow, schema->containers->len);
@@ -148,21 +150,21 @@ static void csv_begin(void *self, const Schema *schema)
         csv->values[value->index] = render(csv, "", value->name, ",");
     }
     g_autoptr(GString) header = g_string_new(HEADINGS);
-    place_fields(csv, header);
+    assign_field_columns(csv, header);
     output_append(csv->output, g_string_append_c(header, '\n'));
 }
 
 /* Writes all field columns, leaving empty those that the record does not have. */
-static char *put_fields(char *p, const Csv *csv, const Record *record)
+static char *put_fields(char *p, const CsvWriter *csv, const Record *record)
 {
     FieldValue values[FIELDS_MAX];
     const Layout *layout = record_fields(csv->schema, record, values);
     guint done = 0;
     for (size_t i = 0; layout && i < layout->count; i++) {
-        Placing placing = ((const Placing *)csv->placings->pdata[layout->id])[i];
-        const Field *field = &layout->fields[placing.field];
-        const FieldValue *value = &values[placing.field];
-        for (; done <= placing.column; done++)
+        CsvFieldColumn entry = ((const CsvFieldColumn *)csv->field_columns->pdata[layout->id])[i];
+        const Field *field = &layout->fields[entry.field];
+        const FieldValue *value = &values[entry.field];
+        for (; done <= entry.column; done++)
             p = put_char(p, ',');
         if (field->format == FIELD_TEXT)
             p = csv_put_field(p, value->text, (size_t)value->number);
@@ -179,7 +181,7 @@ static inline char *put_times(char *p, TimeCache *time_caches, int64_t start, in
     return put_signed(p, end - start);
 }
 
-static char *put_state(char *p, const Csv *csv, TimeCache *time_caches, const Record *record,
+static char *put_state(char *p, const CsvWriter *csv, TimeCache *time_caches, const Record *record,
                        uint32_t depth)
 {
     p = put_text(p, csv->tracks[record->track].head);
@@ -191,7 +193,7 @@ static char *put_state(char *p, const Csv *csv, TimeCache *time_caches, const Re
 
 /* Writes an event or a counter sample. A hexadecimal value goes in the name column, so that the
  * value column stays numeric. */
-static char *put_point(char *p, const Csv *csv, TimeCache *time_caches, const Record *record)
+static char *put_point(char *p, const CsvWriter *csv, TimeCache *time_caches, const Record *record)
 {
     const CsvTrack *track = &csv->tracks[record->track];
     bool is_event = record->kind == RECORD_EVENT;
@@ -210,11 +212,11 @@ static char *put_point(char *p, const Csv *csv, TimeCache *time_caches, const Re
     return put_char(p, ',');
 }
 
-static char *put_link(char *p, const Csv *csv, TimeCache *time_caches, const Record *record)
+static char *put_link(char *p, const CsvWriter *csv, TimeCache *time_caches, const Record *record)
 {
     const Text *name = csv->tracks[record->track].name;
     LinkData link = record_link(record);
-    p = put_text(put_string(p, "link,"), csv->rows[record->value].place);
+    p = put_text(put_string(p, "link,"), csv->rows[record->value].prefix);
     p = put_times(put_text(put_text(p, name), name), time_caches, record->key, record->number);
     p = put_char(put_unsigned(put_string(p, ",,,"), link.size), ',');
     return put_text(p, csv->rows[link.peer].label);
@@ -222,7 +224,7 @@ static char *put_link(char *p, const Csv *csv, TimeCache *time_caches, const Rec
 
 static void csv_write(const void *self, const Batch *batch)
 {
-    const Csv *csv = self;
+    const CsvWriter *csv = self;
     GString *out = g_string_truncate(batch->text, 0);
     size_t room = LINE_ROOM + 4 * csv->longest + 2 * (size_t)csv->commas->length;
     TimeCache time_caches[2] = {0}; /* for starts and for ends */

@@ -14,7 +14,7 @@ enum { RECORD_ROOM = 1024 };
 
 typedef struct {
     const Text *thread; /* ,"pid":P,"tid":T,"ts": */
-    const Text *name; /* the JSON members that name the track's events */
+    const Text *name;   /* the JSON members that name the track's events */
     const Type *type;
     const char *id_prefix;
 } JsonTrack;
@@ -26,13 +26,13 @@ typedef struct {
     JsonTrack *tracks;    /* by id */
     const Text **threads; /* by container id: where its events and links go */
     const Text **values;  /* ,"name":"NAME" by index */
-    size_t longest; /* the length of the longest rendered name */
-} Json;
+    size_t longest;       /* the length of the longest rendered name */
+} JsonWriter;
 
 /* The state while the metadata events are written. Pids and tids come from one counter, `count`,
  * because Perfetto treats a thread whose tid equals its pid as the main thread. */
 typedef struct {
-    Json *json;
+    JsonWriter *json;
     GString *out;
     GPtrArray *labels;
     guint *pids; /* by container id */
@@ -49,13 +49,14 @@ static const Signature signature = {.description = "a JSON trace that trace2paje
 static void *json_open(const WriteContext *context, const char *path)
 {
     Output *output = outputs_open(context->outputs, path, &signature);
-    return output ? memory_copy(&(Json){.output = output, .pool = text_pool_new()}, sizeof(Json))
+    return output ? memory_copy(&(JsonWriter){.output = output, .pool = text_pool_new()},
+                                sizeof(JsonWriter))
                   : NULL;
 }
 
 static void json_free(void *self)
 {
-    Json *json = self;
+    JsonWriter *json = self;
     text_pool_free(json->pool);
     g_free(json->tracks);
     g_free(json->threads);
@@ -84,7 +85,7 @@ static char *quote(const char *name)
 }
 
 /* Writes the metadata events with the name and sort index of the newest process or thread. */
-static void announce(JsonHeader *header, const char *what, guint pid, const char *name)
+static void append_metadata(JsonHeader *header, const char *what, guint pid, const char *name)
 {
     g_autofree char *quoted = quote(name);
     g_autofree char *start = g_strdup_printf("\n{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"name\":\"%s",
@@ -101,7 +102,7 @@ static guint process_number(JsonHeader *header, const Container *container)
     guint *pid = &header->pids[process->id];
     if (*pid == 0) {
         *pid = ++header->count;
-        announce(header, "process", *pid, label_of(header->labels, process));
+        append_metadata(header, "process", *pid, label_of(header->labels, process));
     }
     return *pid;
 }
@@ -110,7 +111,7 @@ static const Text *add_thread(JsonHeader *header, const Container *container, co
 {
     guint pid = process_number(header, container);
     header->count++;
-    announce(header, "thread", pid, name);
+    append_metadata(header, "thread", pid, name);
     return text_pool_printf(header->json->pool, ",\"pid\":%u,\"tid\":%u,\"ts\":", pid,
                             header->count);
 }
@@ -125,7 +126,7 @@ static const Text *own_thread(JsonHeader *header, const Container *container)
 
 static void add_track(JsonHeader *header, const Track *track)
 {
-    Json *json = header->json;
+    JsonWriter *json = header->json;
     const Container *container = track->container;
     const char *label = label_of(header->labels, container);
     const Type *type = track->type;
@@ -156,7 +157,7 @@ static void add_track(JsonHeader *header, const Track *track)
 
 static void json_begin(void *self, const Schema *schema)
 {
-    Json *json = self;
+    JsonWriter *json = self;
     json->schema = schema;
     json->tracks = g_new0(JsonTrack, schema->tracks->len);
     json->threads = g_new0(const Text *, schema->containers->len);
@@ -185,7 +186,7 @@ static void json_begin(void *self, const Schema *schema)
 static void json_end(void *self)
 {
     g_autoptr(GString) footer = g_string_new("\n]}\n");
-    output_append(((Json *)self)->output, footer);
+    output_append(((JsonWriter *)self)->output, footer);
 }
 
 /* Writes an event up to its timestamp, in microseconds, and leaves the object open. The leading
@@ -205,7 +206,7 @@ static inline char *put_head(char *p, char phase, const Text *thread, TimeCache 
 }
 
 /* Writes the fields and closes the event. `p` follows the opening brace or a member of "args". */
-static char *put_fields(char *p, const Json *json, const Record *record)
+static char *put_fields(char *p, const JsonWriter *json, const Record *record)
 {
     FieldValue values[FIELDS_MAX];
     const Layout *layout = record_fields(json->schema, record, values);
@@ -225,14 +226,14 @@ static char *put_fields(char *p, const Json *json, const Record *record)
     return put_string(p, "}}");
 }
 
-static char *put_any_fields(char *p, const Json *json, const Record *record)
+static char *put_any_fields(char *p, const JsonWriter *json, const Record *record)
 {
     if (G_LIKELY(record->words == 0))
         return put_char(p, '}');
     return put_fields(put_string(p, ",\"args\":{"), json, record);
 }
 
-static char *put_state(char *p, const Json *json, TimeCache *time_cache, const Record *record,
+static char *put_state(char *p, const JsonWriter *json, TimeCache *time_cache, const Record *record,
                        uint32_t depth)
 {
     const Text *thread = json->tracks[record->track].thread;
@@ -244,7 +245,7 @@ static char *put_state(char *p, const Json *json, TimeCache *time_cache, const R
     return put_any_fields(put_text(p, json->values[record->value & VALUE_INDEX]), json, record);
 }
 
-static char *put_event(char *p, const Json *json, TimeCache *time_cache, const Record *record)
+static char *put_event(char *p, const JsonWriter *json, TimeCache *time_cache, const Record *record)
 {
     const JsonTrack *track = &json->tracks[record->track];
     p = put_text(put_head(p, 'i', track->thread, time_cache, record->key), track->name);
@@ -258,7 +259,7 @@ static char *put_event(char *p, const Json *json, TimeCache *time_cache, const R
     return put_fields(p, json, record);
 }
 
-static char *put_level(char *p, const Json *json, TimeCache *time_cache, const Record *record)
+static char *put_level(char *p, const JsonWriter *json, TimeCache *time_cache, const Record *record)
 {
     const JsonTrack *track = &json->tracks[record->track];
     p = put_text(put_head(p, 'C', track->thread, time_cache, record->key), track->name);
@@ -268,7 +269,8 @@ static char *put_level(char *p, const Json *json, TimeCache *time_cache, const R
 /* Writes one end of a link. A flow event must be bound to a slice, so each end gets a slice of zero
  * duration. Flows cannot go back in time, so a link that ends before it starts gets only the
  * slices. */
-static char *put_link_end(char *p, const Json *json, TimeCache *time_cache, const Record *record)
+static char *put_link_end(char *p, const JsonWriter *json, TimeCache *time_cache,
+                          const Record *record)
 {
     const Text *name = json->tracks[record->track].name;
     const Text *thread = json->threads[record->value];
@@ -287,7 +289,7 @@ static char *put_link_end(char *p, const Json *json, TimeCache *time_cache, cons
 
 static void json_write(const void *self, const Batch *batch)
 {
-    const Json *json = self;
+    const JsonWriter *json = self;
     GString *out = g_string_truncate(batch->text, 0);
     TimeCache time_cache = {0};
     for (size_t i = 0; i < batch->count; i++) {

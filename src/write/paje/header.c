@@ -33,16 +33,16 @@ static const PajeEventDef records[] = {
 };
 
 typedef struct {
-    Paje *paje;
+    PajeWriter *paje;
     GString *out;
     GHashTable *aliases; /* the container aliases that are in use */
-    bool *nested; /* by type id: this state type is moved to a child container */
+    bool *nested;        /* by type id: this state type is moved to a child container */
     GPtrArray *created;  /* the lines that destroy the containers, in the order of creation */
 } PajeHeader;
 
 static const char *alias_of(const PajeHeader *header, const Type *type)
 {
-return header->paje->type_aliases[type->id];
+    return header->paje->type_aliases[type->id];
 }
 
 static const char *field_type(const PajeEventDef *def, const char *field)
@@ -54,10 +54,10 @@ static const char *field_type(const PajeEventDef *def, const char *field)
     return def == &records[RECORD_LEVEL] && strcmp(field, "Value") == 0 ? "double" : "string";
 }
 
-static void define_event(GString *out, const PajeEventDef *def, uint32_t number, const Layout *layout)
+static void define_event(GString *out, const PajeEventDef *def, uint32_t number,
+                         const Layout *layout)
 {
-    g_string_append_printf(out, "%%EventDef\tPaje%s\t%u\n", def->kind,
-                           number);
+    g_string_append_printf(out, "%%EventDef\tPaje%s\t%u\n", def->kind, number);
     g_auto(GStrv) fields = g_strsplit(def->fields, " ", 0);
     for (char **field = fields; *field; field++)
         g_string_append_printf(out, "%%\t%s\t%s\n", *field, field_type(def, *field));
@@ -67,9 +67,9 @@ static void define_event(GString *out, const PajeEventDef *def, uint32_t number,
     g_string_append(out, "%EndEventDef\n");
 }
 
-static void define_events(GString *out, const Paje *paje)
+static void define_events(GString *out, const PajeWriter *paje)
 {
-const GPtrArray *layouts = paje->schema->sorted_layouts;
+    const GPtrArray *layouts = paje->schema->sorted_layouts;
     for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++)
         define_event(out, &definitions[i], definitions[i].number, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(records); i++)
@@ -100,15 +100,17 @@ static void define_types(PajeHeader *header)
         const char *name = paje_name(header->paje->pool, type->name)->bytes;
         if (type->kind == TYPE_STATE && !g_hash_table_add(has_states, (void *)type->parent)) {
             header->nested[type->id] = true;
-            const char *row = text_pool_printf(header->paje->pool, "%s.row", alias_of(header, type))->bytes;
+            const char *row =
+                text_pool_printf(header->paje->pool, "%s.row", alias_of(header, type))->bytes;
             g_string_append_printf(header->out, "1\t%s\t%s\t%s\n", row, parent,
                                    paje_name(header->paje->pool, row)->bytes);
             parent = row;
         }
-        g_string_append_printf(header->out, "%c\t%s\t%s\t", events[type->kind], alias_of(header, type),
-                               parent);
+        g_string_append_printf(header->out, "%c\t%s\t%s\t", events[type->kind],
+                               alias_of(header, type), parent);
         if (type->kind == TYPE_LINK)
-            g_string_append_printf(header->out, "%s\t%s\t", alias_of(header, type->from_type), alias_of(header, type->to_type));
+            g_string_append_printf(header->out, "%s\t%s\t", alias_of(header, type->from_type),
+                                   alias_of(header, type->to_type));
         g_string_append_printf(header->out, "%s\n", name);
     }
 }
@@ -145,7 +147,7 @@ static void append_colour(GString *out, uint32_t colour)
  * avoid all names, and values with hinted aliases are defined last. */
 static void define_values(PajeHeader *header)
 {
-    Paje *paje = header->paje;
+    PajeWriter *paje = header->paje;
     const GPtrArray *values = paje->schema->sorted_values;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < values->len; i++) {
@@ -175,13 +177,14 @@ static void define_values(PajeHeader *header)
 
 /* Writes a CreateContainer line, and returns the alias: `wanted` if it is free, else a unique
  * one. */
-static const Text *create(PajeHeader *header, const char *wanted, const char *type,
-                          const char *parent, const char *name)
+static const Text *create_container(PajeHeader *header, const char *wanted, const char *type,
+                                    const char *parent, const char *name)
 {
     TextPool *pool = header->paje->pool;
-    const Text *alias = wanted ? text_pool_printf(pool, "%s", wanted) : text_pool_printf(pool, "c.%u", header->created->len);
-while (g_hash_table_contains(header->aliases, alias->bytes) || strcmp(alias->bytes, "0") == 0)
-alias = text_pool_printf(pool, "%s-%u", alias->bytes, header->created->len);
+    const Text *alias = wanted ? text_pool_printf(pool, "%s", wanted)
+                               : text_pool_printf(pool, "c.%u", header->created->len);
+    while (g_hash_table_contains(header->aliases, alias->bytes) || strcmp(alias->bytes, "0") == 0)
+        alias = text_pool_printf(pool, "%s-%u", alias->bytes, header->created->len);
     g_hash_table_add(header->aliases, (char *)alias->bytes);
     char *p = put_string(text_reserve(header->out, 2 + NUMBER_ROOM), "7\t");
     text_commit(header->out, put_ms(p, &(TimeCache){0}, header->paje->schema->start));
@@ -191,23 +194,25 @@ alias = text_pool_printf(pool, "%s-%u", alias->bytes, header->created->len);
     return alias;
 }
 
-static void place_track(PajeHeader *header, const Track *track)
+static void render_track(PajeHeader *header, const Track *track)
 {
-    Paje *paje = header->paje;
+    PajeWriter *paje = header->paje;
     const Type *type = track->type;
-    const char *holder = paje->containers[track->container->id]->bytes;
+    const char *container_alias = paje->containers[track->container->id]->bytes;
     if (header->nested[type->id]) {
-        g_autofree char *alias = g_strdup_printf("%s.%s", holder, alias_of(header, type));
+        g_autofree char *alias = g_strdup_printf("%s.%s", container_alias, alias_of(header, type));
         g_autofree char *row_type = g_strdup_printf("%s.row", alias_of(header, type));
         g_autofree char *name = g_strdup_printf("%s %s", track->container->name, type->name);
-        holder = create(header, alias, row_type, holder, name)->bytes;
+        container_alias = create_container(header, alias, row_type, container_alias, name)->bytes;
     }
     bool type_first = type->kind == TYPE_EVENT || type->kind == TYPE_LINK;
     paje->tracks[track->id] = (PajeTrack){
-        .place = text_pool_printf(paje->pool, "\t%s\t%s\t", type_first ? alias_of(header, type) : holder,
-                                  type_first ? holder : alias_of(header, type)),
+        .target = text_pool_printf(paje->pool, "\t%s\t%s\t",
+                                   type_first ? alias_of(header, type) : container_alias,
+                                   type_first ? container_alias : alias_of(header, type)),
         .type = type,
-        .id_prefix = track->container->id_prefix, .key_prefix = type->key_prefix ? type->key_prefix : ""};
+        .id_prefix = track->container->id_prefix,
+        .key_prefix = type->key_prefix ? type->key_prefix : ""};
 }
 
 /* Returns false for a container that exists only to keep Paraver's row numbers or to hold channels.
@@ -221,7 +226,7 @@ static bool is_drawn(const Container *container)
 
 static void create_containers(PajeHeader *header)
 {
-    Paje *paje = header->paje;
+    PajeWriter *paje = header->paje;
     const GPtrArray *containers = paje->schema->sorted_containers;
     for (guint i = 0; i < containers->len; i++) {
         const Container *container = containers->pdata[i];
@@ -229,14 +234,14 @@ static void create_containers(PajeHeader *header)
             continue;
         const char *parent =
             container->parent ? paje->containers[container->parent->id]->bytes : "0";
-        paje->containers[container->id] =
-            create(header, container->alias, alias_of(header, container->type), parent, container->name);
+        paje->containers[container->id] = create_container(
+            header, container->alias, alias_of(header, container->type), parent, container->name);
         for (guint j = 0; j < container->tracks->len; j++)
-            place_track(header, container->tracks->pdata[j]);
+            render_track(header, container->tracks->pdata[j]);
     }
 }
 
-GString *paje_define(Paje *paje)
+GString *paje_define(PajeWriter *paje)
 {
     const Schema *schema = paje->schema;
     paje->tracks = g_new0(PajeTrack, schema->tracks->len);
@@ -252,8 +257,8 @@ GString *paje_define(Paje *paje)
                          .nested = nested,
                          .created = created};
     paje_name_types(paje);
-paje_number_layouts(paje);
-define_events(header.out, paje);
+    paje_number_layouts(paje);
+    define_events(header.out, paje);
     define_types(&header);
     define_values(&header);
     create_containers(&header);

@@ -5,19 +5,31 @@
 enum { FIRST_LAYOUT_EVENT = 20, FIELD_NAME_MAX = 64 };
 
 /* ViTE and pj_dump would mistake an extra field with one of these names for a standard field. */
-static const char *const reserved_fields[] = {
-    "Time",   "Type", "Container", "Value", "Key",          "Name",           "Alias",
-    "Color",  "File", "Line",      "EndContainer", "StartContainer", "StartContainerType", "EndContainerType",
-    NULL};
+static const char *const reserved_fields[] = {"Time",
+                                              "Type",
+                                              "Container",
+                                              "Value",
+                                              "Key",
+                                              "Name",
+                                              "Alias",
+                                              "Color",
+                                              "File",
+                                              "Line",
+                                              "EndContainer",
+                                              "StartContainer",
+                                              "StartContainerType",
+                                              "EndContainerType",
+                                              NULL};
 
-void paje_name_types(Paje *paje)
+void paje_name_types(PajeWriter *paje)
 {
     const GPtrArray *types = paje->schema->sorted_types;
     g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_insert(owners, "0", paje); /* the root of the tree */
     for (guint i = 0; i < types->len; i++) {
         const Type *type = types->pdata[i];
-        if (type->alias && type->kind != TYPE_CHANNEL && !g_hash_table_contains(owners, type->alias))
+        if (type->alias && type->kind != TYPE_CHANNEL &&
+            !g_hash_table_contains(owners, type->alias))
             g_hash_table_insert(owners, (char *)type->alias, (Type *)type);
     }
     paje->type_aliases = g_new(const char *, paje->schema->types->len);
@@ -34,7 +46,7 @@ void paje_name_types(Paje *paje)
 }
 
 /* Hinted layouts come last in the schema's order, in the order of their hints. */
-void paje_number_layouts(Paje *paje)
+void paje_number_layouts(PajeWriter *paje)
 {
     const GPtrArray *layouts = paje->schema->sorted_layouts;
     const Layout *last = layouts->len ? layouts->pdata[layouts->len - 1] : NULL;

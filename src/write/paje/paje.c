@@ -2,9 +2,6 @@
  * definitions. */
 #include "write/paje/paje.h"
 
-
-
-
 /* Other tools put comments before the first definition. */
 static const Signature signature = {.description = "a Paje trace",
                                     .pattern = "(?:\\s|#.*)*+%\\s*EventDef\\s"};
@@ -14,27 +11,27 @@ static void *paje_open(const WriteContext *context, const char *path)
     Output *output = outputs_open(context->outputs, path, &signature);
     if (!output)
         return NULL;
-    Paje *paje = g_new(Paje, 1);
-    *paje = (Paje){.output = output, .pool = text_pool_new(), .footer = g_string_new(NULL)};
+    PajeWriter *paje = g_new(PajeWriter, 1);
+    *paje = (PajeWriter){.output = output, .pool = text_pool_new(), .footer = g_string_new(NULL)};
     return paje;
 }
 
 static void paje_free(void *self)
 {
-    Paje *paje = self;
+    PajeWriter *paje = self;
     text_pool_free(paje->pool);
     g_string_free(paje->footer, TRUE);
     g_free(paje->tracks);
     g_free(paje->containers);
     g_free(paje->values);
-g_free(paje->type_aliases);
-g_free(paje->layout_events);
+    g_free(paje->type_aliases);
+    g_free(paje->layout_events);
     g_free(paje);
 }
 
 static void paje_begin(void *self, const Schema *schema)
 {
-    Paje *paje = self;
+    PajeWriter *paje = self;
     paje->schema = schema;
     g_autoptr(GString) header = paje_define(paje);
     output_append(paje->output, header);
@@ -42,7 +39,7 @@ static void paje_begin(void *self, const Schema *schema)
 
 static void paje_end(void *self)
 {
-    Paje *paje = self;
+    PajeWriter *paje = self;
     output_append(paje->output, paje->footer);
 }
 
@@ -86,7 +83,7 @@ static char *put_fields(char *p, const char *line, const PajeTrack *track, const
     return own < columns ? put_shared_column(p, line, track, layout, values, own) : p;
 }
 
-static char *put_link(char *p, const Paje *paje, const PajeTrack *track, const Record *record)
+static char *put_link(char *p, const PajeWriter *paje, const PajeTrack *track, const Record *record)
 {
     LinkData link = record_link(record);
     p = put_char(put_unsigned(p, link.size), '\t');
@@ -94,7 +91,8 @@ static char *put_link(char *p, const Paje *paje, const PajeTrack *track, const R
     return put_unsigned(put_string(p, track->key_prefix), link.key);
 }
 
-static char *put_event(char *p, const Paje *paje, const PajeTrack *track, const Record *record)
+static char *put_event(char *p, const PajeWriter *paje, const PajeTrack *track,
+                       const Record *record)
 {
     if (track->type->format == EVENT_NAMED)
         return put_text(p, paje->values[record->value]);
@@ -103,7 +101,8 @@ static char *put_event(char *p, const Paje *paje, const PajeTrack *track, const 
     return put_unsigned(p, (uint64_t)record->number);
 }
 
-static char *put_line(char *line, const Paje *paje, TimeCache *time_cache, const Record *record)
+static char *put_line(char *line, const PajeWriter *paje, TimeCache *time_cache,
+                      const Record *record)
 {
     static const struct {
         char text[4];
@@ -124,7 +123,7 @@ static char *put_line(char *line, const Paje *paje, TimeCache *time_cache, const
     char *p = line + numbers[record->kind].length;
     if (layout)
         p = put_char(put_unsigned(line, paje->layout_events[layout->id]), '\t');
-    p = put_text(put_ms(p, time_cache, record->key), track->place);
+    p = put_text(put_ms(p, time_cache, record->key), track->target);
     if (record->kind <= RECORD_PUSH)
         p = put_text(p, paje->values[record->value & VALUE_INDEX]);
     else if (record->kind == RECORD_POP)
@@ -142,7 +141,7 @@ static char *put_line(char *line, const Paje *paje, TimeCache *time_cache, const
 
 static void paje_write(const void *self, const Batch *batch)
 {
-    const Paje *paje = self;
+    const PajeWriter *paje = self;
     GString *out = g_string_truncate(batch->text, 0);
     TimeCache time_cache = {0};
     for (size_t i = 0; i < batch->count; i++) {
@@ -162,4 +161,5 @@ const Writer paje_writer = {.name = "paje",
                             .write = paje_write,
                             .end = paje_end,
                             .free = paje_free,
-                            .viewer = "ViTE", .lists_records = true};
+                            .viewer = "ViTE",
+                            .lists_records = true};

@@ -12,11 +12,11 @@
 enum {
     LINE_LENGTH_MAX = 4095, /* ViTE stops reading at a longer line */
     NAME_LENGTH_MAX = 3000,
-PAJE_FIELDS_MAX = 13 /* pj_dump takes 20 tokens on a line, of which a link has 7 */
+    PAJE_FIELDS_MAX = 13 /* pj_dump takes 20 tokens on a line, of which a link has 7 */
 };
 
 typedef struct {
-    const Text *place; /* "\tCONTAINER\tTYPE\t"; the type comes first for events and links */
+    const Text *target; /* "\tCONTAINER\tTYPE\t"; the type comes first for events and links */
     const Type *type;
     const char *id_prefix, *key_prefix;
 } PajeTrack;
@@ -25,17 +25,17 @@ typedef struct {
     Output *output;
     const Schema *schema;
     TextPool *pool;
-    PajeTrack *tracks;       /* by id */
-    const Text **containers; /* aliases, by id */
-    const Text **values; /* by index: the alias or quoted name that records use */
+    PajeTrack *tracks;         /* by id */
+    const Text **containers;   /* aliases, by id */
+    const Text **values;       /* by index: the alias or quoted name that records use */
     const char **type_aliases; /* by id */
-uint32_t *layout_events; /* by id: the number of its event definition */
-GString *footer;
-} Paje;
+    uint32_t *layout_events;   /* by id: the number of its event definition */
+    GString *footer;
+} PajeWriter;
 
 /* These two fill in `type_aliases` and `layout_events`. */
-void paje_name_types(Paje *paje);
-void paje_number_layouts(Paje *paje);
+void paje_name_types(PajeWriter *paje);
+void paje_number_layouts(PajeWriter *paje);
 
 /* Returns how many fields of a layout get their own column. The remaining fields share one last
  * column, as NAME=VALUE pairs separated by spaces. */
@@ -48,7 +48,7 @@ static inline size_t paje_own_fields(const Layout *layout)
 char **paje_field_names(const Layout *layout);
 
 /* Fills in the lookup tables and the footer. Returns the header, which the caller frees. */
-GString *paje_define(Paje *paje);
+GString *paje_define(PajeWriter *paje);
 
 /* Writes clean text as one quoted token, truncated to `limit` bytes. `limit` must be at least 8. */
 char *paje_put_quoted(char *p, const char *text, size_t length, size_t limit);

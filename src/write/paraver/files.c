@@ -28,7 +28,7 @@ char *paraver_stem(const char *path)
 
 /* Returns the path of STEM + SUFFIX if that file exists and this process owns the outputs, and
  * otherwise NULL. The caller frees the result. */
-static char *find_existing(const Paraver *paraver, const char *stem, const char *suffix)
+static char *find_existing(const PrvWriter *paraver, const char *stem, const char *suffix)
 {
     g_autofree char *path = g_strconcat(stem, suffix, NULL);
     g_autofree char *located = outputs_locate(paraver->outputs, path);
@@ -38,7 +38,7 @@ static char *find_existing(const Paraver *paraver, const char *stem, const char 
 
 /* Fails if a derived name such as NAME.cpu.prv is taken by an unrelated trace. The file counts as
  * part of an earlier conversion to NAME.prv only if NAME.pcf exists and NAME.cpu.cfg does not. */
-static void check_derived_row_set(const Paraver *paraver, const RowSet *row_set)
+static void check_derived_row_set(const PrvWriter *paraver, const PrvRowSet *row_set)
 {
     g_autofree char *existing = find_existing(paraver, row_set->path, "");
     g_autofree char *main_labels = find_existing(paraver, paraver->stem, ".pcf");
@@ -50,7 +50,7 @@ static void check_derived_row_set(const Paraver *paraver, const RowSet *row_set)
                   existing, row_set->rows.row_set, paraver->row_sets[0].path);
 }
 
-void row_set_open(const Paraver *paraver, RowSet *row_set, const char *path)
+void row_set_open(const PrvWriter *paraver, PrvRowSet *row_set, const char *path)
 {
     bool derived = row_set != paraver->row_sets && !paraver->in_directory;
     row_set->path = g_strdup(path);
@@ -76,8 +76,8 @@ static char *read_text(const char *path)
 
 /* NAME.prv and NAME.prv.gz share NAME.pcf and NAME.row. Fails if writing one trace would change the
  * labels of the other. */
-static void check_shared_labels(const Paraver *paraver, const RowSet *row_set, const char *suffix,
-                                const GString *text)
+static void check_shared_labels(const PrvWriter *paraver, const PrvRowSet *row_set,
+                                const char *suffix, const GString *text)
 {
     static const char *const trace_suffixes[] = {".prv", ".prv.gz"};
     for (size_t i = 0; i < G_N_ELEMENTS(trace_suffixes); i++) {
@@ -94,10 +94,10 @@ static void check_shared_labels(const Paraver *paraver, const RowSet *row_set, c
     }
 }
 
-void row_set_write_labels(const Paraver *paraver, const RowSet *row_set, const GString *pcf)
+void row_set_write_labels(const PrvWriter *paraver, const PrvRowSet *row_set, const GString *pcf)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    rows_name(&row_set->rows, names);
+    prv_rows_append_names(&row_set->rows, names);
     check_shared_labels(paraver, row_set, ".pcf", pcf);
     check_shared_labels(paraver, row_set, ".row", names);
     output_append(row_set->pcf, pcf);
@@ -130,7 +130,7 @@ static char *read_replaceable(const char *path)
     return fixed ? NULL : read_text(path);
 }
 
-void paraver_save_view(const Paraver *paraver, const char *file, GString *text)
+void paraver_save_view(const PrvWriter *paraver, const char *file, GString *text)
 {
     g_autofree char *flat = g_strdelimit(g_strdup(file), "/", '-');
     g_autofree char *path = paraver->in_directory
@@ -153,7 +153,7 @@ void paraver_save_view(const Paraver *paraver, const char *file, GString *text)
         outputs_save(paraver->outputs, path, &view_signature, g_string_append(text, checksum));
 }
 
-void paraver_delete_old_views(const Paraver *paraver)
+void paraver_delete_old_views(const PrvWriter *paraver)
 {
     g_autofree char *directory =
         paraver->in_directory ? NULL : find_existing(paraver, paraver->stem, ".cfg");

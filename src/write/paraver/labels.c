@@ -34,7 +34,7 @@ static void append_states(GString *out)
         append_colour(out, state->number, state->colour);
 }
 
-static bool look_alike(const Value *a, const Value *b)
+static bool share_label(const Value *a, const Value *b)
 {
     return strcmp(a->name, b->name) == 0 && a->colour == b->colour &&
            (a->activity == ACTIVITY_TASK) == (b->activity == ACTIVITY_TASK) &&
@@ -46,7 +46,7 @@ typedef struct {
     GString *colours, *tasks;
     GString **values;          /* by type id */
     GString **negative_values; /* the same, for the magnitudes of negative values */
-} Labels;
+} PrvLabels;
 
 static void append_line(GString **lines, const char *line)
 {
@@ -54,14 +54,14 @@ static void append_line(GString **lines, const char *line)
 }
 
 /* Values with the same name, colour and kind share a label. They are adjacent in the schema. */
-void paraver_number_values(Paraver *paraver)
+void paraver_number_values(PrvWriter *paraver)
 {
     const GPtrArray *values = paraver->schema->sorted_values;
     paraver->values = g_new0(PrvValue, paraver->schema->values->len);
     uint32_t label = FIRST_LABEL - 1;
     for (guint i = 0; i < values->len; i++) {
         const Value *value = values->pdata[i];
-        label += i == 0 || !look_alike(value, values->pdata[i - 1]);
+        label += i == 0 || !share_label(value, values->pdata[i - 1]);
         paraver->values[value->index] =
             (PrvValue){.label = label, .state = paraver_states[value->activity].number};
         if (value->type->kind == TYPE_STATE)
@@ -71,7 +71,7 @@ void paraver_number_values(Paraver *paraver)
 
 /* Renders the .pcf line of each value. A value of a numeric channel is listed under its own number,
  * and any other value under its label. */
-static void list_values(const Paraver *paraver, Labels *labels)
+static void list_values(const PrvWriter *paraver, PrvLabels *labels)
 {
     const GPtrArray *values = paraver->schema->sorted_values;
     uint32_t previous = 0;
@@ -127,7 +127,7 @@ static void append_field(GString *out, const Field *field, uint32_t number, bool
                  NULL, false);
 }
 
-static void append_fields(GString *out, const Paraver *paraver)
+static void append_fields(GString *out, const PrvWriter *paraver)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < paraver->schema->sorted_layouts->len; i++) {
@@ -141,8 +141,8 @@ static void append_fields(GString *out, const Paraver *paraver)
 }
 
 /* Types that share their value labels are listed in one block. */
-static void append_types(GString *out, const Paraver *paraver, const RowSet *row_set,
-                         const Labels *labels)
+static void append_types(GString *out, const PrvWriter *paraver, const PrvRowSet *row_set,
+                         const PrvLabels *labels)
 {
     const Schema *schema = paraver->schema;
     g_autofree GString **lines = g_new0(GString *, schema->types->len);
@@ -173,16 +173,16 @@ static void free_lines(GString **lines, guint count)
     g_free(lines);
 }
 
-void paraver_write_labels(const Paraver *paraver)
+void paraver_write_labels(const PrvWriter *paraver)
 {
     const Schema *schema = paraver->schema;
     g_autoptr(GString) head = g_string_new(NULL);
     g_autoptr(GString) tasks = g_string_new(NULL);
     g_autofree char *task_line = type_line(TASK_TYPE, "Task");
-    Labels labels = {.colours = head,
-                     .tasks = tasks,
-                     .values = g_new0(GString *, schema->types->len),
-                     .negative_values = g_new0(GString *, schema->types->len)};
+    PrvLabels labels = {.colours = head,
+                        .tasks = tasks,
+                        .values = g_new0(GString *, schema->types->len),
+                        .negative_values = g_new0(GString *, schema->types->len)};
     append_states(head);
     list_values(paraver, &labels);
     if (tasks->len > 0)

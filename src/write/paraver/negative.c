@@ -5,22 +5,22 @@
  * once the records are formatted, so the formatting threads record it in atomic flags. */
 #include "write/paraver/paraver.h"
 
-static size_t flag_count(const Paraver *paraver)
+static size_t flag_count(const PrvWriter *paraver)
 {
     return paraver->schema->tracks->len + paraver->field_count;
 }
 
-void negatives_init(Paraver *paraver)
+void negatives_init(PrvWriter *paraver)
 {
     paraver->negative = g_new0(atomic_bool, flag_count(paraver));
 }
 
-size_t negatives_field_flag(const Paraver *paraver, const Layout *layout, size_t field)
+size_t negatives_field_flag(const PrvWriter *paraver, const Layout *layout, size_t field)
 {
     return paraver->schema->tracks->len + paraver->first_field[layout->id] + field;
 }
 
-char *put_negative(char *p, const Paraver *paraver, size_t flag, uint32_t type, int64_t value)
+char *put_negative(char *p, const PrvWriter *paraver, size_t flag, uint32_t type, int64_t value)
 {
     /* Testing first keeps threads from contending for the cache line. */
     if (!paraver->negative[flag])
@@ -31,7 +31,7 @@ char *put_negative(char *p, const Paraver *paraver, size_t flag, uint32_t type, 
 
 static void serialize_flags(void *data, Serializer *serializer)
 {
-    const Paraver *paraver = data;
+    const PrvWriter *paraver = data;
     g_autoptr(GArray) raised = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; !serializer->unpacking && i < flag_count(paraver); i++)
         if (paraver->negative[i])
@@ -41,7 +41,7 @@ static void serialize_flags(void *data, Serializer *serializer)
         paraver->negative[g_array_index(raised, size_t, i)] = true;
 }
 
-void negatives_gather(Paraver *paraver)
+void negatives_gather(PrvWriter *paraver)
 {
     outputs_all_gather(paraver->outputs, serialize_flags, paraver);
     for (guint i = 0; i < paraver->schema->tracks->len; i++) {

@@ -14,9 +14,9 @@ typedef struct {
     GHashTable *owners; /* from "NUMBER ROW_SET" to the name of the item that has the number */
     GHashTable *fields; /* from "HINT NAME" to the number of such fields */
     uint32_t next_spare;
-} Numbering;
+} PrvNumbering;
 
-static uint32_t take_spare(Numbering *numbering)
+static uint32_t take_spare(PrvNumbering *numbering)
 {
     while (map_get(&numbering->hinted, numbering->next_spare))
         numbering->next_spare++;
@@ -25,7 +25,7 @@ static uint32_t take_spare(Numbering *numbering)
 
 /* Returns the hinted number if the item may have it, and otherwise a spare one. `row_set` is "*"
  * for an item that is in all row sets. */
-static uint32_t claim(Numbering *numbering, uint32_t hint, const char *name, const char *row_set)
+static uint32_t claim(PrvNumbering *numbering, uint32_t hint, const char *name, const char *row_set)
 {
     if (hint == 0 || hint == PARAVER_TYPE_ANY)
         return take_spare(numbering);
@@ -38,7 +38,7 @@ static uint32_t claim(Numbering *numbering, uint32_t hint, const char *name, con
     return !owner || strcmp(owner, name) == 0 ? hint : take_spare(numbering);
 }
 
-static uint32_t number_field(Numbering *numbering, const Field *field)
+static uint32_t number_field(PrvNumbering *numbering, const Field *field)
 {
     if (field->paraver_type == 0 || field->format == FIELD_TEXT)
         return 0;
@@ -56,7 +56,7 @@ static const char *row_set_of(const Type *type)
     return type ? type->row_set : "";
 }
 
-static void list_hints(Paraver *paraver, Numbering *numbering)
+static void list_hints(PrvWriter *paraver, PrvNumbering *numbering)
 {
     const Schema *schema = paraver->schema;
     for (guint i = 0; i < schema->types->len; i++)
@@ -70,12 +70,12 @@ static void list_hints(Paraver *paraver, Numbering *numbering)
     }
 }
 
-void paraver_number_types(Paraver *paraver)
+void paraver_number_types(PrvWriter *paraver)
 {
     const Schema *schema = paraver->schema;
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Numbering numbering = {.owners = owners, .fields = fields, .next_spare = FIRST_SPARE_TYPE};
+    PrvNumbering numbering = {.owners = owners, .fields = fields, .next_spare = FIRST_SPARE_TYPE};
     paraver->first_field = g_new(size_t, schema->layouts->len);
     list_hints(paraver, &numbering);
     claim(&numbering, TASK_TYPE, "Task", "*");

@@ -5,10 +5,10 @@
 
 static void paraver_free(void *self)
 {
-    Paraver *paraver = self;
+    PrvWriter *paraver = self;
     for (unsigned i = 0; i < paraver->row_set_count; i++)
-        rows_clear(&paraver->row_sets[i].rows);
-    for (const RowSet *row_set = paraver->row_sets; row_set < paraver->row_sets + ROW_SETS_MAX;
+        prv_rows_clear(&paraver->row_sets[i].rows);
+    for (const PrvRowSet *row_set = paraver->row_sets; row_set < paraver->row_sets + ROW_SETS_MAX;
          row_set++) {
         g_free(row_set->path);
         g_free(row_set->stem);
@@ -33,12 +33,12 @@ static void *paraver_open(const WriteContext *context, const char *path)
                   "%s: a Paraver trace is several files, so it needs a name such as out.prv", path);
         return NULL;
     }
-    Paraver *paraver = g_new(Paraver, 1);
-    *paraver = (Paraver){.outputs = context->outputs,
-                         .diag = context->diag,
-                         .stem = paraver_stem(path),
-                         .compressed = path_has_suffix(path, ".gz"),
-                         .pool = text_pool_new()};
+    PrvWriter *paraver = g_new(PrvWriter, 1);
+    *paraver = (PrvWriter){.outputs = context->outputs,
+                           .diag = context->diag,
+                           .stem = paraver_stem(path),
+                           .compressed = path_has_suffix(path, ".gz"),
+                           .pool = text_pool_new()};
     g_autofree char *views = g_strconcat(paraver->stem, ".cfg", NULL);
     row_set_open(paraver, &paraver->row_sets[0], path);
     if (outputs_make_directory(context->outputs, views))
@@ -51,18 +51,18 @@ static void *paraver_open_directory(const WriteContext *context, const char *pat
 {
     if (!outputs_make_directory(context->outputs, path))
         return NULL;
-    Paraver *paraver = g_new(Paraver, 1);
-    *paraver = (Paraver){.outputs = context->outputs,
-                         .diag = context->diag,
-                         .stem = g_strdup(path),
-                         .in_directory = true,
-                         .pool = text_pool_new()};
+    PrvWriter *paraver = g_new(PrvWriter, 1);
+    *paraver = (PrvWriter){.outputs = context->outputs,
+                           .diag = context->diag,
+                           .stem = g_strdup(path),
+                           .in_directory = true,
+                           .pool = text_pool_new()};
     return paraver;
 }
 
-static void paraver_render_tracks(Paraver *paraver, unsigned index, const Container *container)
+static void paraver_render_tracks(PrvWriter *paraver, unsigned index, const Container *container)
 {
-    RowSet *row_set = &paraver->row_sets[index];
+    PrvRowSet *row_set = &paraver->row_sets[index];
     const PrvRow *row = row_set->rows.of_container[container->id];
     if (!row)
         return;
@@ -74,7 +74,7 @@ static void paraver_render_tracks(Paraver *paraver, unsigned index, const Contai
         row_set->used[type->id] = true;
         PrvTrack *own = &paraver->tracks[track->id];
         *own = (PrvTrack){.row_set = (uint8_t)index,
-                          .leads = i == 0 && type->kind == TYPE_STATE,
+                          .is_primary = i == 0 && type->kind == TYPE_STATE,
                           .named = type->kind != TYPE_COUNTER && type->format == EVENT_NAMED};
         own->object_length =
             (uint8_t)g_snprintf(own->object, sizeof own->object, ":%s:", row->object->bytes);
@@ -85,17 +85,17 @@ static void paraver_render_tracks(Paraver *paraver, unsigned index, const Contai
 
 /* Adds a row set, unless it exists or has no rows. NULL names the default row set. The first row
  * set that is added gets the file name that the user gave. */
-static void paraver_add_row_set(Paraver *paraver, const char *name)
+static void paraver_add_row_set(PrvWriter *paraver, const char *name)
 {
     const Schema *schema = paraver->schema;
     for (unsigned i = 0; i < paraver->row_set_count; i++)
         if (g_strcmp0(paraver->row_sets[i].rows.row_set, name) == 0)
             return;
     g_assert(paraver->row_set_count < ROW_SETS_MAX);
-    RowSet *row_set = &paraver->row_sets[paraver->row_set_count];
-    rows_init(&row_set->rows, schema, name, paraver->pool);
+    PrvRowSet *row_set = &paraver->row_sets[paraver->row_set_count];
+    prv_rows_init(&row_set->rows, schema, name, paraver->pool);
     if (row_set->rows.count == 0) {
-        rows_clear(&row_set->rows);
+        prv_rows_clear(&row_set->rows);
         return;
     }
     g_autofree char *path =
@@ -116,7 +116,7 @@ static void paraver_add_row_set(Paraver *paraver, const char *name)
 
 static void paraver_begin(void *self, const Schema *schema)
 {
-    Paraver *paraver = self;
+    PrvWriter *paraver = self;
     paraver->schema = schema;
     paraver_number_types(paraver);
     paraver->tracks = g_new0(PrvTrack, schema->tracks->len);
@@ -134,7 +134,7 @@ static void paraver_begin(void *self, const Schema *schema)
     g_autoptr(GString) out = g_string_new(NULL);
     for (unsigned i = 0; i < paraver->row_set_count; i++) {
         g_string_printf(out, PRV_HEADER_START "%" PRId64 "_ns", schema->duration);
-        rows_describe(&paraver->row_sets[i].rows, out);
+        prv_rows_append_header(&paraver->row_sets[i].rows, out);
         output_append(paraver->row_sets[i].prv, out);
     }
 }
@@ -142,7 +142,7 @@ static void paraver_begin(void *self, const Schema *schema)
 /* Labels and views come last, since they depend on which types had negative values. */
 static void paraver_end(void *self)
 {
-    Paraver *paraver = self;
+    PrvWriter *paraver = self;
     if (diag_failed(paraver->diag))
         return;
     negatives_gather(paraver);

@@ -18,7 +18,7 @@ static inline char *put_head(char *p, const PrvTrack *track, TimeCache *time_cac
 }
 
 /* A negative value also writes 0 under the track's own type, which ends the previous value. */
-static inline char *put_value(char *p, const Paraver *paraver, uint32_t track_id, int64_t value)
+static inline char *put_value(char *p, const PrvWriter *paraver, uint32_t track_id, int64_t value)
 {
     if (G_LIKELY(value >= 0))
         return put_unsigned(p, (uint64_t)value);
@@ -40,7 +40,7 @@ static int64_t field_as_integer(const Field *field, int64_t number)
     return (int64_t)CLAMP(real + (real < 0 ? -0.5 : 0.5), -9e18, 9e18);
 }
 
-static char *put_fields(char *p, const Paraver *paraver, const Record *record)
+static char *put_fields(char *p, const PrvWriter *paraver, const Record *record)
 {
     FieldValue values[FIELDS_MAX];
     const Layout *layout = record_fields(paraver->schema, record, values);
@@ -60,14 +60,14 @@ static char *put_fields(char *p, const Paraver *paraver, const Record *record)
 static char *put_state(char *p, const PrvTrack *track, TimeCache *time_caches, const Record *record,
                        uint32_t state)
 {
-    if (!track->leads || record->value == 0 || record->number == record->key)
+    if (!track->is_primary || record->value == 0 || record->number == record->key)
         return p;
     p = put_char(put_ns(put_object(p, '1', track), &time_caches[0], record->key), ':');
     p = put_char(put_ns(p, &time_caches[1], record->number), ':');
     return put_char(put_unsigned(p, state), '\n');
 }
 
-static char *put_event(char *p, const Paraver *paraver, TimeCache *time_caches,
+static char *put_event(char *p, const PrvWriter *paraver, TimeCache *time_caches,
                        const Record *record)
 {
     const PrvTrack *track = &paraver->tracks[record->track];
@@ -77,7 +77,7 @@ static char *put_event(char *p, const Paraver *paraver, TimeCache *time_caches,
         p = put_state(p, track, time_caches, record, value->state);
     p = put_head(p, track, &time_caches[0], record->key);
     p = put_value(p, paraver, record->track, track->named ? value->label : record->number);
-    if (track->leads && (record->value & VALUE_TASK || record->flag)) {
+    if (track->is_primary && (record->value & VALUE_TASK || record->flag)) {
         p = put_char(put_unsigned(put_char(p, ':'), TASK_TYPE), ':');
         p = put_unsigned(p, record->value & VALUE_TASK ? value->label : 0);
     }
@@ -94,7 +94,7 @@ static char *put_link_end(char *p, const PrvRow *row, TimeCache *time_cache, int
 }
 
 /* Writes a link to each row set that has both of its ends. A link between row sets is omitted. */
-static void append_link(GString **outs, const Paraver *paraver, TimeCache *time_caches,
+static void append_link(GString **outs, const PrvWriter *paraver, TimeCache *time_caches,
                         const Record *record)
 {
     LinkData link = record_link(record);
@@ -110,7 +110,7 @@ static void append_link(GString **outs, const Paraver *paraver, TimeCache *time_
     }
 }
 
-static inline void append_channel(GString **outs, const Paraver *paraver, uint32_t track_id,
+static inline void append_channel(GString **outs, const PrvWriter *paraver, uint32_t track_id,
                                   TimeCache *time_cache, int64_t time, int64_t value)
 {
     const PrvTrack *track = &paraver->tracks[track_id];
@@ -120,7 +120,7 @@ static inline void append_channel(GString **outs, const Paraver *paraver, uint32
 }
 
 /* If `record->value` is not 0, the track with the id `record->value - 1` gets the same value. */
-static inline void append_channels(GString **outs, const Paraver *paraver, TimeCache *time_cache,
+static inline void append_channels(GString **outs, const PrvWriter *paraver, TimeCache *time_cache,
                                    const Record *record)
 {
     int64_t value = paraver->tracks[record->track].named
@@ -133,7 +133,7 @@ static inline void append_channels(GString **outs, const Paraver *paraver, TimeC
 
 /* Whether the record is an intermediate step in a change of call path. Such a change is many pushes
  * and pops with one timestamp, and Paraver shows only the last. */
-static bool is_passed_through(const Record *record)
+static bool is_intermediate_step(const Record *record)
 {
     return (record->kind == RECORD_PUSH || record->kind == RECORD_POP) &&
            record->number == record->key && record->value & VALUE_TASK && record->words == 0;
@@ -141,7 +141,7 @@ static bool is_passed_through(const Record *record)
 
 void paraver_write_records(const void *self, const Batch *batch)
 {
-    const Paraver *paraver = self;
+    const PrvWriter *paraver = self;
     GString *outs[ROW_SETS_MAX] = {g_string_truncate(batch->text, 0)};
     for (unsigned i = 1; i < paraver->row_set_count; i++)
         outs[i] = g_string_sized_new(batch->text->allocated_len / 2);
@@ -154,7 +154,7 @@ void paraver_write_records(const void *self, const Batch *batch)
         } else if (record->kind == RECORD_LINK_START) {
             append_link(outs, paraver, time_caches, record);
         } else if (record->kind != RECORD_NONE && record->kind <= RECORD_ADD &&
-                   !is_passed_through(record)) {
+                   !is_intermediate_step(record)) {
             GString *out = outs[track->row_set];
             text_commit(
                 out, put_event(text_reserve(out, RECORD_ROOM +

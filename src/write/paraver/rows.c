@@ -36,7 +36,7 @@ static int row_compare(const void *a, const void *b)
 
 /* Adds the rows of the container and its descendants to `into`, except those of nested
  * processes. */
-static void rows_gather(PrvRows *rows, const Container *container, GPtrArray *into)
+static void prv_rows_collect(PrvRows *rows, const Container *container, GPtrArray *into)
 {
     bool on_row_set = g_strcmp0(container->type->row_set, rows->row_set) == 0;
     if (on_row_set && has_something_to_show(container) && !shown_with(container)) {
@@ -48,16 +48,16 @@ static void rows_gather(PrvRows *rows, const Container *container, GPtrArray *in
     for (guint i = 0; i < container->children->len; i++) {
         const Container *child = container->children->pdata[i];
         if (!child->type->is_process)
-            rows_gather(rows, child, into);
+            prv_rows_collect(rows, child, into);
     }
     if (shown_with(container))
         rows->of_container[container->id] = rows->of_container[shown_with(container)->id];
 }
 
-static void rows_add_process(PrvRows *rows, const Container *container, GHashTable *hosts)
+static void prv_rows_add_process(PrvRows *rows, const Container *container, GHashTable *hosts)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func(g_free);
-    rows_gather(rows, container, own);
+    prv_rows_collect(rows, container, own);
     if (own->len == 0)
         return;
     g_ptr_array_sort(own, row_compare);
@@ -78,7 +78,7 @@ static void rows_add_process(PrvRows *rows, const Container *container, GHashTab
     g_array_append_val(rows->processes, process);
 }
 
-static void rows_number(PrvRows *rows, TextPool *pool)
+static void prv_rows_number(PrvRows *rows, TextPool *pool)
 {
     uint64_t cpus = 0;
     for (guint i = 0; i < rows->nodes->len; i++) {
@@ -100,7 +100,7 @@ static void rows_number(PrvRows *rows, TextPool *pool)
     }
 }
 
-void rows_init(PrvRows *rows, const Schema *schema, const char *row_set, TextPool *pool)
+void prv_rows_init(PrvRows *rows, const Schema *schema, const char *row_set, TextPool *pool)
 {
     *rows = (PrvRows){.row_set = row_set,
                       .processes = g_array_new(FALSE, FALSE, sizeof(PrvProcess)),
@@ -110,12 +110,12 @@ void rows_init(PrvRows *rows, const Schema *schema, const char *row_set, TextPoo
     for (guint i = 0; i < schema->sorted_containers->len; i++) {
         const Container *container = schema->sorted_containers->pdata[i];
         if (container->type->is_process || !container->parent)
-            rows_add_process(rows, container, hosts);
+            prv_rows_add_process(rows, container, hosts);
     }
-    rows_number(rows, pool);
+    prv_rows_number(rows, pool);
 }
 
-void rows_clear(PrvRows *rows)
+void prv_rows_clear(PrvRows *rows)
 {
     for (guint i = 0; i < rows->processes->len; i++)
         g_ptr_array_unref(g_array_index(rows->processes, PrvProcess, i).rows);
@@ -124,7 +124,7 @@ void rows_clear(PrvRows *rows)
     g_free(rows->of_container);
 }
 
-void rows_describe(const PrvRows *rows, GString *out)
+void prv_rows_append_header(const PrvRows *rows, GString *out)
 {
     g_string_append_printf(out, ":%u", rows->nodes->len);
     for (guint i = 0; i < rows->nodes->len; i++)
@@ -139,7 +139,7 @@ void rows_describe(const PrvRows *rows, GString *out)
     g_string_append(out, ")\n");
 }
 
-static void rows_name_resources(const PrvRows *rows, GString *out)
+static void prv_rows_append_resources(const PrvRows *rows, GString *out)
 {
     const PrvNode *last = &g_array_index(rows->nodes, PrvNode, rows->nodes->len - 1);
     const PrvNode *first = &g_array_index(rows->nodes, PrvNode, 0);
@@ -153,10 +153,10 @@ static void rows_name_resources(const PrvRows *rows, GString *out)
     g_string_append_c(out, '\n');
 }
 
-void rows_name(const PrvRows *rows, GString *out)
+void prv_rows_append_names(const PrvRows *rows, GString *out)
 {
     if (rows->nodes->len > 0)
-        rows_name_resources(rows, out);
+        prv_rows_append_resources(rows, out);
     g_string_append_printf(out, "LEVEL TASK SIZE %u\n", rows->processes->len);
     for (guint i = 0; i < rows->processes->len; i++)
         g_string_append_printf(out, "%s\n",

@@ -6,20 +6,20 @@
 
 enum { ROW_PIXELS = 22, FRAME_PIXELS = 70, HEIGHT_MAX = 900 };
 
-typedef enum { LOOK_STATES, LOOK_NAMES, LOOK_COUNTER, LOOK_AMOUNTS, LOOK_EVENTS } ViewStyle;
+typedef enum { STYLE_STATES, STYLE_NAMES, STYLE_COUNTER, STYLE_AMOUNTS, STYLE_EVENTS } PrvViewStyle;
 
 typedef struct {
     const char *name;
-    ViewStyle look;
-    TypeKind kind; /* the view shows all types of this kind */
-    const Type *type; /* if not NULL, it shows only this type */
-    bool tasks; /* it shows TASK_TYPE instead */
+    PrvViewStyle style;
+    TypeKind kind;     /* the view shows all types of this kind */
+    const Type *type;  /* if not NULL, it shows only this type */
+    bool tasks;        /* it shows TASK_TYPE instead */
     const char *table; /* if not NULL, the name of a table of times to add */
-} View;
+} PrvView;
 
 /* Adds the container's types that the view shows to `types`. A view of all states shows only the
  * first state type of each container. */
-static void view_select(const View *view, const Container *container, GHashTable *types)
+static void view_select(const PrvView *view, const Container *container, GHashTable *types)
 {
     for (guint i = 0; i < container->tracks->len; i++) {
         const Track *track = container->tracks->pdata[i];
@@ -32,8 +32,8 @@ static void view_select(const View *view, const Container *container, GHashTable
 }
 
 /* Finds the rows and the types that the view shows. */
-static void view_survey(const Paraver *paraver, const RowSet *row_set, const View *view,
-                        GHashTable *rows, GHashTable *types)
+static void view_collect(const PrvWriter *paraver, const PrvRowSet *row_set, const PrvView *view,
+                         GHashTable *rows, GHashTable *types)
 {
     g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < paraver->schema->sorted_containers->len; i++) {
@@ -61,9 +61,10 @@ static void append_rows(GString *out, const PrvRows *rows, GHashTable *shown)
     }
 }
 
-static void append_filter(GString *out, const Paraver *paraver, const View *view, GHashTable *types)
+static void append_filter(GString *out, const PrvWriter *paraver, const PrvView *view,
+                          GHashTable *types)
 {
-    if (view->look == LOOK_STATES) {
+    if (view->style == STYLE_STATES) {
         g_string_append(out, "window_selected_functions { 2, { {thread, State As Is}, "
                              "{evt_type, All} } }\n");
         return;
@@ -71,9 +72,9 @@ static void append_filter(GString *out, const Paraver *paraver, const View *view
     g_string_append_printf(out,
                            "window_selected_functions { 2, { {thread, %s}, "
                            "{evt_type, =} } }\nwindow_filter_module evt_type ",
-                           view->look == LOOK_EVENTS    ? "Last Evt Type"
-                           : view->look == LOOK_AMOUNTS ? "Next Evt Val"
-                                                        : "Last Evt Val");
+                           view->style == STYLE_EVENTS    ? "Last Evt Type"
+                           : view->style == STYLE_AMOUNTS ? "Next Evt Val"
+                                                          : "Last Evt Val");
     if (view->tasks) {
         g_string_append_printf(out, "1 %d\n", TASK_TYPE);
         return;
@@ -94,11 +95,12 @@ static void append_window_start(GString *out, const char *name, const char *type
         name, type, id);
 }
 
-static void append_look(GString *out, const Schema *schema, const View *view, guint rows, bool open)
+static void append_style(GString *out, const Schema *schema, const PrvView *view, guint rows,
+                         bool open)
 {
     char start[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_dtostr(start, sizeof start, (double)schema->start / (double)MAX(schema->duration, 1));
-    bool counter = view->look == LOOK_COUNTER || view->look == LOOK_AMOUNTS;
+    bool counter = view->style == STYLE_COUNTER || view->style == STYLE_AMOUNTS;
     const char *draw = counter ? "draw_maximum" : "draw_mode";
     g_string_append_printf(
         out,
@@ -107,8 +109,8 @@ static void append_look(GString *out, const Schema *schema, const View *view, gu
         "window_comm_lines_enabled %s\nwindow_flags_enabled %s\nwindow_noncolor_mode %s\n"
         "window_drawmode %s\nwindow_drawmode_rows %s\nwindow_open %s\n",
         MIN(FRAME_PIXELS + ROW_PIXELS * rows * (counter ? 4 : 1), HEIGHT_MAX), start,
-        view->look == LOOK_NAMES && !view->tasks ? "true" : "false",
-        view->look == LOOK_EVENTS ? "true" : "false", counter ? "false" : "true", draw, draw,
+        view->style == STYLE_NAMES && !view->tasks ? "true" : "false",
+        view->style == STYLE_EVENTS ? "true" : "false", counter ? "false" : "true", draw, draw,
         open ? "true" : "false");
     if (counter)
         g_string_append(out, "window_color_mode window_in_null_gradient_mode\n");
@@ -117,7 +119,7 @@ static void append_look(GString *out, const Schema *schema, const View *view, gu
 /* Shows a signed value v (see negative.c) by combining two hidden windows. The first window follows
  * only the original type, so it shows max(v, 0). The second also follows the type of the negative
  * values, so it shows |v|. The visible window computes v = 2 * max(v, 0) - |v|. */
-static void append_signed_windows(GString *out, const Paraver *paraver, const View *view,
+static void append_signed_windows(GString *out, const PrvWriter *paraver, const PrvView *view,
                                   guint rows)
 {
     const Schema *schema = paraver->schema;
@@ -125,7 +127,7 @@ static void append_signed_windows(GString *out, const Paraver *paraver, const Vi
     for (int i = 0; i < 2; i++) {
         g_autofree char *name = g_strdup_printf("%s (%s)", view->name, parts[i]);
         append_window_start(out, name, "single", i + 1);
-        append_look(out, schema, view, rows, false);
+        append_style(out, schema, view, rows, false);
         g_string_append_printf(out,
                                "window_selected_functions { 2, { {thread, Last Evt Val}, "
                                "{evt_type, =} } }\nwindow_filter_module evt_type %d %u",
@@ -139,12 +141,12 @@ static void append_signed_windows(GString *out, const Paraver *paraver, const Vi
     /* The spelling is Paraver's. */
     g_string_append(out,
                     "window_factors 2 1\nwindow_operation substract\nwindow_identifiers 1 2\n");
-    append_look(out, schema, view, rows, true);
+    append_style(out, schema, view, rows, true);
 }
 
-static void append_table(GString *out, const Paraver *paraver, const View *view)
+static void append_table(GString *out, const PrvWriter *paraver, const PrvView *view)
 {
-    bool states = view->look == LOOK_STATES;
+    bool states = view->style == STYLE_STATES;
     g_string_append_printf(
         out,
         "\n< NEW ANALYZER2D >\nAnalyzer2D.Name: %s\nAnalyzer2D.Width: 1000\n"
@@ -161,32 +163,33 @@ static void append_table(GString *out, const Paraver *paraver, const View *view)
  * palette. */
 static void append_palette(GString *out, const Schema *schema, const Type *type)
 {
-    const char *lead = "window_custom_color_enabled true\nwindow_custom_color_palette ";
+    const char *opening = "window_custom_color_enabled true\nwindow_custom_color_palette ";
     size_t start = out->len;
     for (guint i = 0; i < schema->sorted_values->len; i++) {
         const Value *value = schema->sorted_values->pdata[i];
         if (value->type == type && value->number >= 0)
-            g_string_append_printf(out, "%s{%" PRId64 ":%u,%u,%u}", out->len > start ? "," : lead,
-                                   value->number, value->colour >> 16, value->colour >> 8 & 0xff,
-                                   value->colour & 0xff);
+            g_string_append_printf(
+                out, "%s{%" PRId64 ":%u,%u,%u}", out->len > start ? "," : opening, value->number,
+                value->colour >> 16, value->colour >> 8 & 0xff, value->colour & 0xff);
     }
     if (out->len > start)
         g_string_append_c(out, '\n');
 }
 
 /* Appends the header and the timeline of a view. If `rows` is NULL, all rows are shown. */
-static void append_timeline(GString *out, const Paraver *paraver, const RowSet *row_set,
-                            const View *view, GHashTable *rows, GHashTable *types)
+static void append_timeline(GString *out, const PrvWriter *paraver, const PrvRowSet *row_set,
+                            const PrvView *view, GHashTable *rows, GHashTable *types)
 {
     guint height = rows ? g_hash_table_size(rows) : row_set->rows.count;
-    bool is_signed = view->type && view->look != LOOK_AMOUNTS && row_set->negative[view->type->id];
+    bool is_signed =
+        view->type && view->style != STYLE_AMOUNTS && row_set->negative[view->type->id];
     g_string_append_printf(out, "#ParaverCFG\nConfigFile.Version: 3.4\nConfigFile.NumWindows: %d\n",
                            is_signed ? 3 : 1);
     if (is_signed) {
         append_signed_windows(out, paraver, view, height);
     } else {
         append_window_start(out, view->name, "single", 1);
-        append_look(out, paraver->schema, view, height, !view->table);
+        append_style(out, paraver->schema, view, height, !view->table);
     }
     if (rows)
         append_rows(out, &row_set->rows, rows);
@@ -196,12 +199,12 @@ static void append_timeline(GString *out, const Paraver *paraver, const RowSet *
         append_filter(out, paraver, view, types);
 }
 
-static void write_view(const Paraver *paraver, const RowSet *row_set, const char *name,
-                       const View *view)
+static void write_view(const PrvWriter *paraver, const PrvRowSet *row_set, const char *name,
+                       const PrvView *view)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
-    view_survey(paraver, row_set, view, rows, types);
+    view_collect(paraver, row_set, view, rows, types);
     if (g_hash_table_size(rows) == 0)
         return;
     g_autoptr(GString) out = g_string_new(NULL);
@@ -216,7 +219,7 @@ static void write_view(const Paraver *paraver, const RowSet *row_set, const char
 
 /* Returns the name of a type's view. The alias is used only if the type kept its hinted number,
  * which shows that no other type clashes with it. */
-static char *view_file(const Paraver *paraver, const char *prefix, const Type *type)
+static char *view_file(const PrvWriter *paraver, const char *prefix, const Type *type)
 {
     if (type->alias && type_number(paraver, type) == type->paraver_type)
         return g_strconcat(prefix, type->alias, NULL);
@@ -224,10 +227,10 @@ static char *view_file(const Paraver *paraver, const char *prefix, const Type *t
 }
 
 /* A channel's view shows all rows, so it can also be used with traces of other runs. */
-static void write_channel_view(const Paraver *paraver, const RowSet *row_set, const Type *type)
+static void write_channel_view(const PrvWriter *paraver, const PrvRowSet *row_set, const Type *type)
 {
-    View view = {
-        .name = type->name, .look = type->is_amount ? LOOK_AMOUNTS : LOOK_NAMES, .type = type};
+    PrvView view = {
+        .name = type->name, .style = type->is_amount ? STYLE_AMOUNTS : STYLE_NAMES, .type = type};
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     g_hash_table_add(types, (void *)type);
@@ -236,22 +239,22 @@ static void write_channel_view(const Paraver *paraver, const RowSet *row_set, co
     paraver_save_view(paraver, file, out);
 }
 
-void paraver_write_views(const Paraver *paraver, const RowSet *row_set)
+void paraver_write_views(const PrvWriter *paraver, const PrvRowSet *row_set)
 {
     static const struct {
         const char *file;
-        View view;
+        PrvView view;
     } views[] = {
-        {"tasks", {.name = "Tasks", .look = LOOK_NAMES, .kind = TYPE_STATE, .tasks = true}},
-        {"states", {.name = "States", .look = LOOK_STATES, .kind = TYPE_STATE, .type = NULL}},
+        {"tasks", {.name = "Tasks", .style = STYLE_NAMES, .kind = TYPE_STATE, .tasks = true}},
+        {"states", {.name = "States", .style = STYLE_STATES, .kind = TYPE_STATE, .type = NULL}},
         {"runtime-states",
-         {.name = "Runtime states", .look = LOOK_NAMES, .kind = TYPE_STATE, .type = NULL}},
-        {"events", {.name = "Events", .look = LOOK_EVENTS, .kind = TYPE_EVENT, .type = NULL}},
+         {.name = "Runtime states", .style = STYLE_NAMES, .kind = TYPE_STATE, .type = NULL}},
+        {"events", {.name = "Events", .style = STYLE_EVENTS, .kind = TYPE_EVENT, .type = NULL}},
         {"time-per-state",
-         {.name = "States", .look = LOOK_STATES, .kind = TYPE_STATE, .table = "Time per state"}},
+         {.name = "States", .style = STYLE_STATES, .kind = TYPE_STATE, .table = "Time per state"}},
         {"time-per-task",
          {.name = "Tasks",
-          .look = LOOK_NAMES,
+          .style = STYLE_NAMES,
           .kind = TYPE_STATE,
           .tasks = true,
           .table = "Time per task"}},
@@ -263,7 +266,7 @@ void paraver_write_views(const Paraver *paraver, const RowSet *row_set)
         g_autofree char *file = view_file(paraver, "counter-", type);
         if (row_set->used[type->id] && type->kind == TYPE_COUNTER)
             write_view(paraver, row_set, file,
-                       &(View){.name = type->name, .look = LOOK_COUNTER, .type = type});
+                       &(PrvView){.name = type->name, .style = STYLE_COUNTER, .type = type});
         if (row_set->used[type->id] && type->kind == TYPE_CHANNEL)
             write_channel_view(paraver, row_set, type);
     }

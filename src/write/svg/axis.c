@@ -14,7 +14,7 @@ static int64_t tick_step(int64_t span)
 }
 
 /* Computes the time and x coordinate of tick `number`. Returns false past the last tick. */
-static bool find_tick(const Raster *raster, int number, int64_t *time, int *x)
+static bool find_tick(const SvgRaster *raster, int number, int64_t *time, int *x)
 {
     int64_t step = tick_step(raster->span);
     int64_t start = raster->schema->start;
@@ -27,7 +27,7 @@ static bool find_tick(const Raster *raster, int number, int64_t *time, int *x)
     return true;
 }
 
-void chart_grid(const Chart *chart, GString *out)
+void chart_grid(const SvgChart *chart, GString *out)
 {
     g_string_append(out, "<path stroke=\"#e4e4e4\" d=\"");
     int64_t time;
@@ -36,9 +36,9 @@ void chart_grid(const Chart *chart, GString *out)
     g_string_append(out, "\"/>\n");
 }
 
-void chart_axis(const Chart *chart, GString *out, bool above)
+void chart_axis(const SvgChart *chart, GString *out, bool above)
 {
-    const Raster *raster = chart->raster;
+    const SvgRaster *raster = chart->raster;
     const Unit *unit = unit_of((double)raster->schema->duration / 2);
     int64_t last_digit = unit->size;
     unsigned decimals = 0;

@@ -11,28 +11,28 @@
 enum { FONT_SIZE = 12, MARGIN = 12 };
 
 typedef struct {
-    const Raster *raster;
+    const SvgRaster *raster;
     GPtrArray *labels;
-    GPtrArray *ranked; /* the Values that occur, by decreasing total time */
-    uint8_t *shown; /* by value index: 0 if not drawn; for a marked event, its shape */
-    uint32_t fold; /* above 1 only if there are more than NAMED_ROWS_MAX rows */
+    GPtrArray *ranked;      /* the Values that occur, by decreasing total time */
+    uint8_t *shown;         /* by value index: 0 if not drawn; for a marked event, its shape */
+    uint32_t rows_per_line; /* above 1 only if there are more than NAMED_ROWS_MAX rows */
     uint32_t lines;
-    int *tops; /* by line: the distance from the top of the plot */
+    int *tops;            /* by line: the distance from the top of the plot */
     int pitch, thickness; /* the distance between lines, and the height of a bar */
-    int font; /* the font size of the lines' labels */
-    bool headed; /* each process has a heading */
+    int font;             /* the font size of the lines' labels */
+    bool has_headings;    /* each process has a heading */
     int left, plot_height;
-} Chart;
+} SvgChart;
 
 /* Coordinates are relative to the top left of the plot, except in the legend. */
-void chart_grid(const Chart *chart, GString *out);
-void chart_axis(const Chart *chart, GString *out, bool above);
+void chart_grid(const SvgChart *chart, GString *out);
+void chart_axis(const SvgChart *chart, GString *out, bool above);
 
 /* Draws the states and events, and fills in `shown`. The horizontal resolution is lowered until the
  * plot fits in `room` bytes. */
-void chart_plot(Chart *chart, GString *out, size_t room);
+void chart_plot(SvgChart *chart, GString *out, size_t room);
 
 /* Draws the legend, and returns its height. Call it after chart_plot(). */
-int chart_legend(const Chart *chart, GString *out);
+int chart_legend(const SvgChart *chart, GString *out);
 
 #endif

@@ -25,11 +25,11 @@ static GPtrArray *find_tracks(const Schema *schema, bool (*wanted)(const Track *
 /* Sorts by process, then by container type. `data` maps container ids to their sorted positions. */
 static int track_compare(const void *left, const void *right, void *data)
 {
-    const guint *places = data;
+    const guint *positions = data;
     const Container *a = (*(const Track *const *)left)->container;
     const Container *b = (*(const Track *const *)right)->container;
-    guint first = places[container_process(a)->id];
-    guint second = places[container_process(b)->id];
+    guint first = positions[container_process(a)->id];
+    guint second = positions[container_process(b)->id];
     if (first != second)
         return first < second ? -1 : 1;
     return (a->type->order > b->type->order) - (a->type->order < b->type->order);
@@ -43,9 +43,9 @@ GPtrArray *choose_tracks(const Schema *schema)
         g_ptr_array_unref(tracks);
         tracks = find_tracks(schema, count ? has_states : track_has_named_events, true);
     }
-    g_autofree guint *places = g_new(guint, schema->containers->len);
+    g_autofree guint *positions = g_new(guint, schema->containers->len);
     for (guint i = 0; i < schema->sorted_containers->len; i++)
-        places[((const Container *)schema->sorted_containers->pdata[i])->id] = i;
-    g_ptr_array_sort_with_data(tracks, track_compare, places);
+        positions[((const Container *)schema->sorted_containers->pdata[i])->id] = i;
+    g_ptr_array_sort_with_data(tracks, track_compare, positions);
     return tracks;
 }

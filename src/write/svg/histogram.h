@@ -8,45 +8,45 @@
 
 #include "model/schema.h"
 
-enum { FULL = 255 };
+enum { SHARE_FULL = 255 };
 
 /* Tasks have their own layer, so that short tasks are not hidden by the idle time around them. */
-typedef enum { LAYER_STATES, LAYER_TASKS, LAYERS } PaintLayer;
+typedef enum { LAYER_STATES, LAYER_TASKS, LAYERS } SvgLayer;
 
 typedef struct {
     uint32_t value : 24; /* a ValueId, or 0 */
     /* The part of the pixel that the layer fills, from 1 to SHARE_FULL; 0 without a value. */
     uint32_t share : 8;
-} Paint;
+} SvgPaint;
 
 typedef struct {
-    Paint layers[LAYERS];
-} Pixel;
+    SvgPaint layers[LAYERS];
+} SvgPixel;
 
 typedef struct {
     int64_t weight;
     ValueId value;
-} HistogramBin;
+} SvgHistogramBin;
 
 /* A zeroed struct is an empty histogram. Its owner frees `bins` with g_free(). */
 typedef struct {
-    HistogramBin *votes;
+    SvgHistogramBin *bins;
     uint32_t count, capacity;
-} PixelHistogram;
+} SvgPixelHistogram;
 
 /* Merges the bins, and grows the array if that frees too few. histogram_add() calls it. */
-void histogram_make_room(PixelHistogram *histogram, uint32_t *places);
+void histogram_make_room(SvgPixelHistogram *histogram, uint32_t *bin_of);
 
 /* Returns the pixel, and empties the histogram. A layer's share is its total weight divided by
  * `whole`. In a tie, the value that was added first wins. */
-Pixel histogram_count(PixelHistogram *histogram, uint32_t *places, int64_t whole);
+SvgPixel histogram_take_pixel(SvgPixelHistogram *histogram, uint32_t *bin_of, int64_t whole);
 
-static inline void histogram_vote(PixelHistogram *histogram, uint32_t *places, ValueId value,
-                                  int64_t weight)
+static inline void histogram_add(SvgPixelHistogram *histogram, uint32_t *bin_of, ValueId value,
+                                 int64_t weight)
 {
     if (G_UNLIKELY(histogram->count == histogram->capacity))
-        histogram_make_room(histogram, places);
-    histogram->votes[histogram->count++] = (HistogramBin){.weight = weight, .value = value};
+        histogram_make_room(histogram, bin_of);
+    histogram->bins[histogram->count++] = (SvgHistogramBin){.weight = weight, .value = value};
 }
 
 #endif

@@ -4,17 +4,17 @@
 
 enum { LINE_HEIGHT = 19, SWATCH = 12, GAP = 18, NAME_WIDTH_MAX = 260, LINES_MAX = 3 };
 
-typedef enum { GROUP_TASKS, GROUP_STATES, GROUP_EVENTS, GROUPS } Group;
+typedef enum { GROUP_TASKS, GROUP_STATES, GROUP_EVENTS, GROUPS } SvgLegendGroup;
 
-static Group group_of(const Value *value)
+static SvgLegendGroup group_of(const Value *value)
 {
     if (value->type->kind == TYPE_EVENT)
         return GROUP_EVENTS;
-    return value_leads(value) ? GROUP_TASKS : GROUP_STATES;
+    return value_is_foreground(value) ? GROUP_TASKS : GROUP_STATES;
 }
 
 /* Returns the note beside a name: a state's total time in all rows, or an event's count. */
-static char *describe(const Chart *chart, const Value *value)
+static char *describe(const SvgChart *chart, const Value *value)
 {
     double time = chart->raster->times[value->index];
     if (group_of(value) == GROUP_EVENTS)
@@ -24,12 +24,12 @@ static char *describe(const Chart *chart, const Value *value)
     return g_string_free(note, FALSE);
 }
 
-static void draw_entry(const Chart *chart, GString *out, const Value *value, const char *note,
+static void draw_entry(const SvgChart *chart, GString *out, const Value *value, const char *note,
                        int x, int y)
 {
     append_name(g_string_append(out, "<g><title>"), value->name, TITLE_MAX);
     g_string_append(out, "</title>");
-    if (group_of(value) != GROUP_EVENTS || chart->raster->of_events) {
+    if (group_of(value) != GROUP_EVENTS || chart->raster->events_only) {
         g_string_append_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"2\"",
                                x, y - 10, SWATCH, SWATCH);
         append_fill(out, value);
@@ -44,14 +44,14 @@ static void draw_entry(const Chart *chart, GString *out, const Value *value, con
 }
 
 /* Events that are too frequent to mark are still listed, so that they do not seem to be absent. */
-static bool is_listed(const Chart *chart, const Value *value)
+static bool is_listed(const SvgChart *chart, const Value *value)
 {
     return chart->shown[value->index] ||
-           (group_of(value) == GROUP_EVENTS && !chart->raster->of_events);
+           (group_of(value) == GROUP_EVENTS && !chart->raster->events_only);
 }
 
 /* Draws the entries of one group, and returns the number of lines used. */
-static int draw_group(const Chart *chart, GString *out, Group group, int top)
+static int draw_group(const SvgChart *chart, GString *out, SvgLegendGroup group, int top)
 {
     int x = RASTER_WIDTH;
     int lines = 0;
@@ -85,10 +85,10 @@ static int draw_group(const Chart *chart, GString *out, Group group, int top)
     return lines;
 }
 
-int chart_legend(const Chart *chart, GString *out)
+int chart_legend(const SvgChart *chart, GString *out)
 {
     int height = 0;
-    for (Group group = 0; group < GROUPS; group++)
+    for (SvgLegendGroup group = 0; group < GROUPS; group++)
         height += LINE_HEIGHT * draw_group(chart, out, group, height);
     return height;
 }

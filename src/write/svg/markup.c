@@ -98,7 +98,7 @@ void append_fill(GString *out, const Value *value)
     bool own = value->colour != 0 || value->type->kind == TYPE_STATE;
     g_string_append_printf(out, " fill=\"#%06x\"",
                            own ? value->colour : colour_of_name(value->name));
-    if (!value_leads(value) && opacity(value) < 100)
+    if (!value_is_foreground(value) && opacity(value) < 100)
         g_string_append_printf(out, " fill-opacity=\".%02u\"", opacity(value));
 }
 
@@ -111,9 +111,9 @@ void append_mark(GString *out, const Value *value, unsigned shape, int x, int y)
     append_fill(out, value);
 }
 
-const char *ink_on(const Value *value)
+const char *text_colour_on(const Value *value)
 {
-    if (value_leads(value))
+    if (value_is_foreground(value))
         return colour_is_dark(value->colour) ? "#fff" : "#111";
     return activity_is_busy(value->activity) ? "#111" : "#666";
 }

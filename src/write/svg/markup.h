@@ -28,6 +28,6 @@ void append_fill(GString *out, const Value *value);
 void append_mark(GString *out, const Value *value, unsigned shape, int x, int y);
 
 /* Returns a static colour for text that is readable on the value's fill. */
-const char *ink_on(const Value *value);
+const char *text_colour_on(const Value *value);
 
 #endif

@@ -22,43 +22,43 @@ typedef struct {
     bool shared;
     GString *steps;
     int64_t x, y; /* where the last step ends */
-} Path;
+} SvgPath;
 
 typedef struct {
-    Chart *chart;
+    SvgChart *chart;
     GPtrArray *paths;
-    Path **path_of; /* by value index */
-    PixelHistogram histogram;
-} Plot;
+    SvgPath **path_of; /* by value index */
+    SvgPixelHistogram histogram;
+} SvgPlot;
 
 /* Neighbouring pixels of one value and height. */
 typedef struct {
     ValueId value;
     int height;
     uint32_t from;
-} PixelRun;
+} SvgPixelRun;
 
 static void path_free(void *data)
 {
-    Path *path = data;
+    SvgPath *path = data;
     g_string_free(path->steps, TRUE);
     g_free(path);
 }
 
-static void plot_make_paths(Plot *plot)
+static void plot_make_paths(SvgPlot *plot)
 {
     const GPtrArray *ranked = plot->chart->ranked;
     Map similar = {0};
     for (guint i = 0; i < ranked->len; i++) {
         const Value *value = ranked->pdata[i];
         uint64_t key = (uint64_t)value->activity << 24 | (value->colour & SIMILAR);
-        Path *path = map_get(&similar, key);
+        SvgPath *path = map_get(&similar, key);
         if (!path) {
-            path = memory_copy(&(Path){.value = value,
-                                       .shared = i >= TITLED_MAX,
-                                       .steps = g_string_new(NULL),
-                                       .x = 0,
-                                       .y = 0},
+            path = memory_copy(&(SvgPath){.value = value,
+                                          .shared = i >= TITLED_MAX,
+                                          .steps = g_string_new(NULL),
+                                          .x = 0,
+                                          .y = 0},
                                sizeof *path);
             g_ptr_array_add(plot->paths, path);
             if (path->shared)
@@ -71,12 +71,12 @@ static void plot_make_paths(Plot *plot)
 
 /* Adds a run to its value's path, and returns the number of bytes added. Only the left, top and
  * right edges are written, because filling closes the rectangle. */
-static size_t plot_end_run(Plot *plot, const PixelRun *run, uint32_t to, int bottom)
+static size_t plot_end_run(SvgPlot *plot, const SvgPixelRun *run, uint32_t to, int bottom)
 {
     if (run->height == 0)
         return 0;
     plot->chart->shown[run->value & VALUE_INDEX] = 1;
-    Path *path = plot->path_of[run->value & VALUE_INDEX];
+    SvgPath *path = plot->path_of[run->value & VALUE_INDEX];
     char *start = text_reserve(path->steps, (size_t)5 * NUMBER_ROOM);
     char *p = put_signed(put_char(start, 'm'), run->from - path->x);
     p = put_signed(put_char(p, ' '), bottom - path->y);
@@ -91,31 +91,31 @@ static size_t plot_end_run(Plot *plot, const PixelRun *run, uint32_t to, int bot
 
 /* Converts a share to a height. Heights are quantised, so that runs are long and the file is small.
  * Any share above 0 gets a visible height. */
-static int share_height(const Chart *chart, int share)
+static int share_height(const SvgChart *chart, int share)
 {
     int steps = chart->thickness >= 20 ? 10 : 5;
-    int step = (MIN(share, FULL) * steps + FULL / 2) / FULL;
+    int step = (MIN(share, SHARE_FULL) * steps + SHARE_FULL / 2) / SHARE_FULL;
     return share ? MAX(step, 1) * chart->thickness / steps : 0;
 }
 
 /* Adds one line of the chart to the paths, and returns the number of bytes added. */
-static size_t plot_line(Plot *plot, uint32_t line, uint32_t resolution)
+static size_t plot_line(SvgPlot *plot, uint32_t line, uint32_t resolution)
 {
-    const Chart *chart = plot->chart;
-    const Raster *raster = chart->raster;
+    const SvgChart *chart = plot->chart;
+    const SvgRaster *raster = chart->raster;
     int bottom = chart->tops[line] + chart->thickness;
     size_t size = 0;
-    PixelRun runs[LAYERS] = {0};
+    SvgPixelRun runs[LAYERS] = {0};
     for (uint32_t x = 0; x < raster->columns; x += resolution) {
-        Pixel pixel =
-            raster_block(raster, &plot->histogram, line * chart->fold, chart->fold, x, resolution);
-        Paint task = pixel.layers[LAYER_TASKS];
-        Paint state = pixel.layers[LAYER_STATES];
-        PixelRun next[LAYERS] = {
+        SvgPixel pixel = raster_block(raster, &plot->histogram, line * chart->rows_per_line,
+                                      chart->rows_per_line, x, resolution);
+        SvgPaint task = pixel.layers[LAYER_TASKS];
+        SvgPaint state = pixel.layers[LAYER_STATES];
+        SvgPixelRun next[LAYERS] = {
             [LAYER_STATES] = {state.value, share_height(chart, state.share + task.share), x},
             [LAYER_TASKS] = {task.value, share_height(chart, task.share), x}};
         if (!state.value || next[LAYER_STATES].height == next[LAYER_TASKS].height)
-            next[LAYER_STATES] = (PixelRun){0};
+            next[LAYER_STATES] = (SvgPixelRun){0};
         for (int layer = 0; layer < LAYERS; layer++) {
             if (next[layer].value == runs[layer].value && next[layer].height == runs[layer].height)
                 continue;
@@ -128,17 +128,17 @@ static size_t plot_line(Plot *plot, uint32_t line, uint32_t resolution)
     return size;
 }
 
-static void plot_draw_paths(const Plot *plot, GString *out, bool leading)
+static void plot_draw_paths(const SvgPlot *plot, GString *out, bool foreground)
 {
-    const Raster *raster = plot->chart->raster;
+    const SvgRaster *raster = plot->chart->raster;
     for (guint i = 0; i < plot->paths->len; i++) {
-        const Path *path = plot->paths->pdata[i];
-        if (path->steps->len == 0 || value_leads(path->value) != leading)
+        const SvgPath *path = plot->paths->pdata[i];
+        if (path->steps->len == 0 || value_is_foreground(path->value) != foreground)
             continue;
         append_fill(g_string_append(out, "<path"), path->value);
         g_string_append_printf(out, " d=\"%s\"><title>", path->steps->str);
         append_name(out, path->shared ? "one of the rarer names" : path->value->name, TITLE_MAX);
-        if (!path->shared && !raster->of_events) {
+        if (!path->shared && !raster->events_only) {
             append_duration(g_string_append_c(out, '\n'), raster->times[path->value->index]);
             g_string_append(out, " in all rows");
         }
@@ -148,17 +148,17 @@ static void plot_draw_paths(const Plot *plot, GString *out, bool leading)
 
 /* Replaces `out` by the drawing of all pixels, merging `resolution` columns into one. Returns false
  * if the result exceeds `room` bytes. */
-static bool draw_pixels(Chart *chart, GString *out, uint32_t resolution, size_t room)
+static bool draw_pixels(SvgChart *chart, GString *out, uint32_t resolution, size_t room)
 {
-    const Raster *raster = chart->raster;
+    const SvgRaster *raster = chart->raster;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(path_free);
-    g_autofree Path **path_of = g_new(Path *, raster->schema->values->len);
-    Plot plot = {.chart = chart, .paths = paths, .path_of = path_of, .histogram = {0}};
+    g_autofree SvgPath **path_of = g_new(SvgPath *, raster->schema->values->len);
+    SvgPlot plot = {.chart = chart, .paths = paths, .path_of = path_of, .histogram = {0}};
     plot_make_paths(&plot);
     size_t size = 0;
     for (uint32_t line = 0; line < chart->lines && size <= room; line++)
         size += plot_line(&plot, line, resolution);
-    g_free(plot.histogram.votes);
+    g_free(plot.histogram.bins);
 
     char *p =
         put_string(text_reserve(g_string_truncate(out, 0), NUMBER_ROOM), "<g transform=\"scale(");
@@ -170,12 +170,13 @@ static bool draw_pixels(Chart *chart, GString *out, uint32_t resolution, size_t 
     return out->len <= room;
 }
 
-static int shape_x(const Raster *raster, int64_t time)
+static int shape_x(const SvgRaster *raster, int64_t time)
 {
     return (int)((double)time / (double)raster->span * RASTER_WIDTH + 0.5);
 }
 
-static void append_title(const Chart *chart, GString *out, const Shape *shape, const Value *value)
+static void append_title(const SvgChart *chart, GString *out, const SvgShape *shape,
+                         const Value *value)
 {
     const Schema *schema = chart->raster->schema;
     const Unit *unit = unit_of((double)(schema->start + shape->start));
@@ -192,13 +193,13 @@ static void append_title(const Chart *chart, GString *out, const Shape *shape, c
     g_string_append_printf(out, " %s</title>", unit->name);
 }
 
-static int caption_font(const Chart *chart)
+static int caption_font(const SvgChart *chart)
 {
     return MIN(FONT_SIZE - 1, chart->thickness - 1);
 }
 
 /* Draws a name on its bar. Returns false if the bar is too narrow or the captions are too large. */
-static bool draw_caption(const Chart *chart, GString *out, const Value *value, int x, int y,
+static bool draw_caption(const SvgChart *chart, GString *out, const Value *value, int x, int y,
                          int width)
 {
     int font = caption_font(chart);
@@ -206,7 +207,7 @@ static bool draw_caption(const Chart *chart, GString *out, const Value *value, i
     if (width - 6 < MIN(wanted, CAPTION_WIDTH_MIN) || out->len > CAPTIONS_SIZE_MAX)
         return false;
     g_string_append_printf(out, "<text x=\"%d\" y=\"%d\" fill=\"%s\">", x + width / 2,
-                           y + (chart->thickness + font * 3 / 4) / 2, ink_on(value));
+                           y + (chart->thickness + font * 3 / 4) / 2, text_colour_on(value));
     append_fitted(out, value->name, font, width - 6);
     g_string_append(out, "</text>\n");
     return true;
@@ -214,25 +215,25 @@ static bool draw_caption(const Chart *chart, GString *out, const Value *value, i
 
 /* Draws the foreground or background bars. Consecutive tasks are separated by a gap of one pixel. A
  * background state repeats the previous caption of its row only if it is very wide. */
-static void draw_bars(const Chart *chart, GString *out, GString *captions, bool leading)
+static void draw_bars(const SvgChart *chart, GString *out, GString *captions, bool foreground)
 {
-    const Raster *raster = chart->raster;
+    const SvgRaster *raster = chart->raster;
     const Value *captioned[NAMED_ROWS_MAX] = {0};
     for (guint i = 0; i < raster->bars->len; i++) {
-        const Shape *bar = &g_array_index(raster->bars, Shape, i);
+        const SvgShape *bar = &g_array_index(raster->bars, SvgShape, i);
         const Value *value = raster->schema->values->pdata[bar->value & VALUE_INDEX];
-        if (value_leads(value) != leading)
+        if (value_is_foreground(value) != foreground)
             continue;
         chart->shown[value->index] = 1;
         int x = shape_x(raster, bar->start);
         int width = shape_x(raster, bar->end) - x;
         int y = chart->tops[bar->row];
         g_string_append_printf(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"", x, y,
-                               width - (leading && width > 4), chart->thickness);
+                               width - (foreground && width > 4), chart->thickness);
         append_fill(out, value);
         append_title(chart, out, bar, value);
         g_string_append(out, "</rect>\n");
-        bool wanted = leading || captioned[bar->row] != value || width > RASTER_WIDTH / 5;
+        bool wanted = foreground || captioned[bar->row] != value || width > RASTER_WIDTH / 5;
         if (wanted && draw_caption(chart, captions, value, x, y, width))
             captioned[bar->row] = value;
     }
@@ -240,12 +241,12 @@ static void draw_bars(const Chart *chart, GString *out, GString *captions, bool 
 
 /* Draws the event markers. Rare events matter most, so they are the first to count against
  * MARKS_MAX. */
-static void draw_marks(const Chart *chart, GString *out)
+static void draw_marks(const SvgChart *chart, GString *out)
 {
-    const Raster *raster = chart->raster;
+    const SvgRaster *raster = chart->raster;
     guint names = 0;
     double total = 0;
-    for (guint i = chart->ranked->len; i-- > 0 && !raster->of_events;) {
+    for (guint i = chart->ranked->len; i-- > 0 && !raster->events_only;) {
         const Value *value = chart->ranked->pdata[i];
         double count = raster->times[value->index];
         if (value->type->kind == TYPE_EVENT && count <= raster->marks_max &&
@@ -253,7 +254,7 @@ static void draw_marks(const Chart *chart, GString *out)
             chart->shown[value->index] = (uint8_t)(1 + names++ % MARK_SHAPES);
     }
     for (guint i = 0; i < raster->marks->len; i++) {
-        const Shape *mark = &g_array_index(raster->marks, Shape, i);
+        const SvgShape *mark = &g_array_index(raster->marks, SvgShape, i);
         const Value *value = raster->schema->values->pdata[mark->value & VALUE_INDEX];
         if (!chart->shown[value->index])
             continue;
@@ -264,7 +265,7 @@ static void draw_marks(const Chart *chart, GString *out)
     }
 }
 
-void chart_plot(Chart *chart, GString *out, size_t room)
+void chart_plot(SvgChart *chart, GString *out, size_t room)
 {
     size_t start = out->len;
     g_autoptr(GString) captions = g_string_new(NULL);

@@ -21,48 +21,48 @@ typedef struct {
     int64_t start, end;
     uint32_t row;
     ValueId value;
-} Shape;
+} SvgShape;
 
-typedef struct RowCursor RowCursor;
+typedef struct SvgRowCursor SvgRowCursor;
 
 typedef struct {
     const Schema *schema;
-    GPtrArray *rows; /* of Tracks */
-    bool of_events;  /* the trace has no states, so its events are drawn instead */
+    GPtrArray *rows;  /* of Tracks */
+    bool events_only; /* the trace has no states, so its events are drawn instead */
     int64_t span;
     uint32_t columns;
-    Pixel *pixels; /* in row-major order */
+    SvgPixel *pixels;     /* in row-major order */
     GArray *bars, *marks; /* of SvgShapes, in time order */
-    double *times; /* by value index: the total time in all rows, or an event's count */
-    ValueId *alike; /* by value index: the first value with the same name and colour */
-    uint32_t marks_max; /* an event that occurs more often is not marked */
+    double *times;        /* by value index: the total time in all rows, or an event's count */
+    ValueId *canonical;   /* by value index: the first value with the same name and colour */
+    uint32_t marks_max;   /* an event that occurs more often is not marked */
 
     double *row_set_times; /* like `times`, for rows outside the default row set */
     Sequencer sequencer;
-    int64_t bar_min; /* the minimum duration of a bar */
-    RowCursor *cursors;    /* by row */
-    RowCursor **cursor_of; /* by track id; NULL for a track that is not drawn */
-    uint32_t *places; /* scratch space for the histograms */
-} Raster;
+    int64_t bar_min;          /* the minimum duration of a bar */
+    SvgRowCursor *cursors;    /* by row */
+    SvgRowCursor **cursor_of; /* by track id; NULL for a track that is not drawn */
+    uint32_t *bin_of;         /* scratch space for the histograms */
+} SvgRaster;
 
 /* Whether the value is drawn in the task layer, in front of other states. */
-static inline bool value_leads(const Value *value)
+static inline bool value_is_foreground(const Value *value)
 {
     return value->activity == ACTIVITY_TASK || value->type->kind == TYPE_EVENT;
 }
 
 /* The schema must be frozen, and must outlive the result. */
-Raster *raster_new(const Schema *schema);
-void raster_free(Raster *raster);
+SvgRaster *raster_new(const Schema *schema);
+void raster_free(SvgRaster *raster);
 
 /* Adds a batch, after waiting until all earlier batches have been added. No batch may be
  * skipped. */
-void raster_add(Raster *raster, const Batch *batch);
-void raster_finish(Raster *raster);
+void raster_add(SvgRaster *raster, const Batch *batch);
+void raster_finish(SvgRaster *raster);
 
 /* Merges a block of pixels into one. The block may extend past the right and bottom edges.
  * `histogram` is scratch space, and must be empty. */
-Pixel raster_block(const Raster *raster, PixelHistogram *histogram, uint32_t row, uint32_t rows,
-                   uint32_t column, uint32_t columns);
+SvgPixel raster_block(const SvgRaster *raster, SvgPixelHistogram *histogram, uint32_t row,
+                      uint32_t rows, uint32_t column, uint32_t columns);
 
 #endif

@@ -17,8 +17,8 @@ enum {
 
 typedef struct {
     Output *output;
-    Raster *raster;
-} Svg;
+    SvgRaster *raster;
+} SvgWriter;
 
 /* Matches only our own charts, so that a drawing, or a chart saved by an editor, is not
  * replaced. */
@@ -30,24 +30,25 @@ static const Signature signature = {
 static void *svg_open(const WriteContext *context, const char *path)
 {
     Output *output = outputs_open(context->outputs, path, &signature);
-    return output ? memory_copy(&(Svg){.output = output, .raster = NULL}, sizeof(Svg)) : NULL;
+    return output ? memory_copy(&(SvgWriter){.output = output, .raster = NULL}, sizeof(SvgWriter))
+                  : NULL;
 }
 
 static void svg_free(void *self)
 {
-    Svg *svg = self;
+    SvgWriter *svg = self;
     g_clear_pointer(&svg->raster, raster_free);
     g_free(svg);
 }
 
 static void svg_begin(void *self, const Schema *schema)
 {
-    ((Svg *)self)->raster = raster_new(schema);
+    ((SvgWriter *)self)->raster = raster_new(schema);
 }
 
 static void svg_write(const void *self, const Batch *batch)
 {
-    raster_add(((const Svg *)self)->raster, batch);
+    raster_add(((const SvgWriter *)self)->raster, batch);
 }
 
 static int value_compare(const void *left, const void *right, void *times)
@@ -57,7 +58,7 @@ static int value_compare(const void *left, const void *right, void *times)
     return (a < b) - (a > b);
 }
 
-static GPtrArray *rank_values(const Raster *raster)
+static GPtrArray *rank_values(const SvgRaster *raster)
 {
     const GPtrArray *values = raster->schema->sorted_values;
     GPtrArray *ranked = g_ptr_array_new();
@@ -68,28 +69,28 @@ static GPtrArray *rank_values(const Raster *raster)
     return ranked;
 }
 
-static const Track *first_row(const Chart *chart, uint32_t line)
+static const Track *first_row(const SvgChart *chart, uint32_t line)
 {
-    return chart->raster->rows->pdata[(size_t)line * chart->fold];
+    return chart->raster->rows->pdata[(size_t)line * chart->rows_per_line];
 }
 
-static const Container *line_process(const Chart *chart, uint32_t line)
+static const Container *line_process(const SvgChart *chart, uint32_t line)
 {
     return container_process(first_row(chart, line)->container);
 }
 
-static bool starts_process(const Chart *chart, uint32_t line)
+static bool starts_process(const SvgChart *chart, uint32_t line)
 {
     return line == 0 || line_process(chart, line) != line_process(chart, line - 1);
 }
 
 /* Whether the line shows another state type of the same container as the line above. */
-static bool is_detail(const Chart *chart, uint32_t line)
+static bool is_detail(const SvgChart *chart, uint32_t line)
 {
     return line > 0 && first_row(chart, line)->container == first_row(chart, line - 1)->container;
 }
 
-static const char *line_name(const Chart *chart, uint32_t line)
+static const char *line_name(const SvgChart *chart, uint32_t line)
 {
     const Track *track = first_row(chart, line);
     return is_detail(chart, line) ? track->type->name : label_of(chart->labels, track->container);
@@ -97,7 +98,7 @@ static const char *line_name(const Chart *chart, uint32_t line)
 
 /* Computes the positions of the lines. Processes get headings if there are several of them, with at
  * least two lines each on average. */
-static void place_lines(Chart *chart)
+static void place_lines(SvgChart *chart)
 {
     chart->pitch = CLAMP(HEIGHT_WANTED / (int)MAX(chart->lines, 1), PITCH_MIN, PITCH_MAX);
     chart->thickness = chart->pitch - chart->pitch / 6;
@@ -105,24 +106,25 @@ static void place_lines(Chart *chart)
     uint32_t processes = 0;
     for (uint32_t line = 0; line < chart->lines; line++)
         processes += starts_process(chart, line);
-    chart->headed = processes > 1 && 2 * processes <= chart->lines && chart->fold == 1;
+    chart->has_headings =
+        processes > 1 && 2 * processes <= chart->lines && chart->rows_per_line == 1;
 
     int y = 4;
     double widest = 0;
     for (uint32_t line = 0; line < chart->lines; line++, y += chart->pitch) {
-        y += chart->headed && starts_process(chart, line) ? HEADING_HEIGHT : 0;
+        y += chart->has_headings && starts_process(chart, line) ? HEADING_HEIGHT : 0;
         chart->tops[line] = y;
         double width = text_width(line_name(chart, line), chart->font);
         widest = MAX(widest, width);
     }
     chart->plot_height = y;
-    chart->left = MARGIN + (int)MIN(widest, LABEL_WIDTH_MAX) + (chart->fold > 1 ? 40 : 10);
+    chart->left = MARGIN + (int)MIN(widest, LABEL_WIDTH_MAX) + (chart->rows_per_line > 1 ? 40 : 10);
 }
 
-static void name_line(const Chart *chart, GString *out, uint32_t line)
+static void name_line(const SvgChart *chart, GString *out, uint32_t line)
 {
     int y = chart->tops[line];
-    if (chart->headed && starts_process(chart, line)) {
+    if (chart->has_headings && starts_process(chart, line)) {
         g_string_append_printf(
             out,
             "<text x=\"%d\" y=\"%d\" text-anchor=\"start\" font-size=\"%d\" font-weight=\"bold\">",
@@ -137,13 +139,14 @@ static void name_line(const Chart *chart, GString *out, uint32_t line)
                            y + (chart->thickness + chart->font * 3 / 4) / 2,
                            is_detail(chart, line) ? " fill=\"#777\" font-style=\"italic\"" : "");
     append_fitted(out, label, chart->font, LABEL_WIDTH_MAX);
-    uint32_t rows = MIN(chart->fold, chart->raster->rows->len - line * chart->fold);
+    uint32_t rows =
+        MIN(chart->rows_per_line, chart->raster->rows->len - line * chart->rows_per_line);
     if (rows > 1)
         g_string_append_printf(out, " +%u", rows - 1);
     g_string_append(out, "</text></g>\n");
 }
 
-static void draw(Chart *chart, GString *out)
+static void draw(SvgChart *chart, GString *out)
 {
     bool tall = chart->plot_height > 3 * HEIGHT_WANTED / 2;
     g_autoptr(GString) body = g_string_new(NULL);
@@ -174,22 +177,22 @@ static void draw(Chart *chart, GString *out)
 
 static void svg_end(void *self)
 {
-    Svg *svg = self;
+    SvgWriter *svg = self;
     raster_finish(svg->raster);
-    const Raster *raster = svg->raster;
+    const SvgRaster *raster = svg->raster;
     guint rows = raster->rows->len;
-    uint32_t fold = rows <= NAMED_ROWS_MAX ? 1 : (rows - 1) / (NAMED_ROWS_MAX / 2) + 1;
+    uint32_t rows_per_line = rows <= NAMED_ROWS_MAX ? 1 : (rows - 1) / (NAMED_ROWS_MAX / 2) + 1;
     g_autoptr(GPtrArray) labels = labels_new(raster->schema);
     g_autoptr(GPtrArray) ranked = rank_values(raster);
     g_autofree uint8_t *shown = g_new0(uint8_t, raster->schema->values->len);
     int tops[NAMED_ROWS_MAX];
-    Chart chart = {.raster = raster,
-                   .labels = labels,
-                   .ranked = ranked,
-                   .shown = shown,
-                   .fold = fold,
-                   .lines = (rows + fold - 1) / fold,
-                   .tops = tops};
+    SvgChart chart = {.raster = raster,
+                      .labels = labels,
+                      .ranked = ranked,
+                      .shown = shown,
+                      .rows_per_line = rows_per_line,
+                      .lines = (rows + rows_per_line - 1) / rows_per_line,
+                      .tops = tops};
     place_lines(&chart);
     g_autoptr(GString) out = g_string_new(NULL);
     draw(&chart, out);

@@ -5,14 +5,14 @@
 #include "write/writer.h"
 
 typedef struct {
-    Table table;
+    TextTable table;
     Diagnostics *diag;
     const Schema *schema;
-} Info;
+} InfoWriter;
 
 static void info_free(void *self)
 {
-    Info *info = self;
+    InfoWriter *info = self;
     table_close(&info->table);
     g_free(info);
 }
@@ -22,7 +22,7 @@ static const Signature signature = {.description = "the description of a trace",
 
 static void *info_open(const WriteContext *context, const char *path)
 {
-    Info *info = g_new0(Info, 1);
+    InfoWriter *info = g_new0(InfoWriter, 1);
     info->diag = context->diag;
     if (table_open(&info->table, context->outputs, path, &signature))
         return info;
@@ -32,10 +32,10 @@ static void *info_open(const WriteContext *context, const char *path)
 
 static void info_begin(void *self, const Schema *schema)
 {
-    ((Info *)self)->schema = schema;
+    ((InfoWriter *)self)->schema = schema;
 }
 
-static void list_count(Table *table, const char *name, uint64_t count)
+static void list_count(TextTable *table, const char *name, uint64_t count)
 {
     table_text(table, name);
     table_number(table, (int64_t)count, 0);
@@ -53,7 +53,7 @@ static bool is_row(const Container *container)
 
 /* Lists the counts and the duration. Rows in a separate row set, such as CPUs, do not make the host
  * that contains them count as a process. */
-static void list_schema(Table *table, const Schema *schema)
+static void list_schema(TextTable *table, const Schema *schema)
 {
     g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
     guint rows = 0;
@@ -75,13 +75,13 @@ static void list_schema(Table *table, const Schema *schema)
 
 static void info_end(void *self)
 {
-    static const Column columns[] = {{NULL, COLUMN_TEXT}, {NULL, COLUMN_TEXT}};
-    Info *info = self;
-    Table *table = &info->table;
+    static const TableColumn columns[] = {{NULL, COLUMN_TEXT}, {NULL, COLUMN_TEXT}};
+    InfoWriter *info = self;
+    TextTable *table = &info->table;
     table_begin(table, columns, G_N_ELEMENTS(columns));
-    const GPtrArray *facts = diag_info_items(info->diag);
-    for (guint i = 0; i < facts->len; i++)
-        table_text(table, facts->pdata[i]);
+    const GPtrArray *items = diag_info_items(info->diag);
+    for (guint i = 0; i < items->len; i++)
+        table_text(table, items->pdata[i]);
     list_count(table, "Events", diag_count_events(info->diag, 0));
     list_schema(table, info->schema);
 
@@ -98,7 +98,7 @@ static void info_end(void *self)
 
 static bool info_requested(const T2pOptions *options)
 {
-return options->info;
+    return options->info;
 }
 
 const Writer info_writer = {.name = "info",
@@ -106,4 +106,5 @@ const Writer info_writer = {.name = "info",
                             .begin = info_begin,
                             .end = info_end,
                             .free = info_free,
-                            .requested = info_requested, .needs = NEEDS_ALL_RECORDS};
+                            .requested = info_requested,
+                            .needs = NEEDS_ALL_RECORDS};

@@ -5,11 +5,11 @@
 #include "write/tables/tallies.h"
 
 typedef struct {
-    Table table;
+    TextTable table;
     const Schema *schema;
     GPtrArray *labels;
-    Tallies *tallies;
-} Stats;
+    StatsTallies *tallies;
+} StatsWriter;
 
 #define MEASURES \
     {"count", COLUMN_NUMBER}, {"total", COLUMN_TIME}, {"mean", COLUMN_TIME}, {"min", COLUMN_TIME}, \
@@ -20,7 +20,7 @@ typedef struct {
 
 static void stats_free(void *self)
 {
-    Stats *stats = self;
+    StatsWriter *stats = self;
     table_close(&stats->table);
     g_clear_pointer(&stats->labels, g_ptr_array_unref);
     g_clear_pointer(&stats->tallies, tallies_free);
@@ -32,7 +32,7 @@ static const Signature signature = {.description = "a table of statistics",
 
 static void *stats_open(const WriteContext *context, const char *path)
 {
-    Stats *stats = g_new0(Stats, 1);
+    StatsWriter *stats = g_new0(StatsWriter, 1);
     if (table_open(&stats->table, context->outputs, path, &signature))
         return stats;
     stats_free(stats);
@@ -41,7 +41,7 @@ static void *stats_open(const WriteContext *context, const char *path)
 
 static void stats_begin(void *self, const Schema *schema)
 {
-    Stats *stats = self;
+    StatsWriter *stats = self;
     stats->schema = schema;
     stats->labels = labels_new(schema);
     stats->tallies = tallies_new(schema);
@@ -49,26 +49,26 @@ static void stats_begin(void *self, const Schema *schema)
 
 static void stats_write(const void *self, const Batch *batch)
 {
-    tallies_add(((const Stats *)self)->tallies, batch);
+    tallies_add(((const StatsWriter *)self)->tallies, batch);
 }
 
-static const char *tally_name(const Tally *tally)
+static const char *tally_name(const StatsTally *tally)
 {
     return visible_name(tally->value ? tally->value->name : tally->track->type->name);
 }
 
-static int64_t tally_mean(const Tally *tally)
+static int64_t tally_mean(const StatsTally *tally)
 {
-    Sum mean = tally->total / (Sum)tally->measured;
+    TableSum mean = tally->total / (TableSum)tally->measured;
     mean += mean < 0 ? -0.5L : 0.5L;
-    return mean < (Sum)tally->max ? (int64_t)MAX(mean, (Sum)INT64_MIN) : tally->max;
+    return mean < (TableSum)tally->max ? (int64_t)MAX(mean, (TableSum)INT64_MIN) : tally->max;
 }
 
 /* Sorts by type, then states by decreasing total time and events by name. */
 static int tally_compare(const void *left, const void *right)
 {
-    const Tally *a = *(const Tally *const *)left;
-    const Tally *b = *(const Tally *const *)right;
+    const StatsTally *a = *(const StatsTally *const *)left;
+    const StatsTally *b = *(const StatsTally *const *)right;
     const Type *type = a->track->type;
     const Type *other = b->track->type;
     if (type->paraver_type != other->paraver_type)
@@ -81,7 +81,7 @@ static int tally_compare(const void *left, const void *right)
     return order || !a->value || !b->value ? order : g_strcmp0(a->value->alias, b->value->alias);
 }
 
-static void list_state(Table *table, const Tally *tally, Sum whole)
+static void list_state(TextTable *table, const StatsTally *tally, TableSum whole)
 {
     table_text(table, tally->track->type->name);
     table_text(table, tally_name(tally));
@@ -93,16 +93,16 @@ static void list_state(Table *table, const Tally *tally, Sum whole)
     table_share(table, tally->total, whole);
 }
 
-static void list_states(Stats *stats, const GPtrArray *states)
+static void list_states(StatsWriter *stats, const GPtrArray *states)
 {
-    static const Column columns[] = {{"type", COLUMN_TEXT}, {"state", COLUMN_TEXT}, MEASURES};
-    g_autofree Tally **of_value = g_new0(Tally *, stats->schema->values->len);
-    g_autofree Sum *of_type = g_new0(Sum, stats->schema->types->len);
-    g_autofree Tally *sums = g_new(Tally, MIN(states->len, stats->schema->values->len));
+    static const TableColumn columns[] = {{"type", COLUMN_TEXT}, {"state", COLUMN_TEXT}, MEASURES};
+    g_autofree StatsTally **of_value = g_new0(StatsTally *, stats->schema->values->len);
+    g_autofree TableSum *of_type = g_new0(TableSum, stats->schema->types->len);
+    g_autofree StatsTally *sums = g_new(StatsTally, MIN(states->len, stats->schema->values->len));
     g_autoptr(GPtrArray) merged = g_ptr_array_new();
     for (guint i = 0; i < states->len; i++) {
-        const Tally *tally = states->pdata[i];
-        Tally **sum = &of_value[tally->value->index];
+        const StatsTally *tally = states->pdata[i];
+        StatsTally **sum = &of_value[tally->value->index];
         if (*sum)
             tally_merge(*sum, tally);
         else
@@ -112,26 +112,26 @@ static void list_states(Stats *stats, const GPtrArray *states)
     g_ptr_array_sort(merged, tally_compare);
     table_begin(&stats->table, columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < merged->len; i++) {
-        const Tally *tally = merged->pdata[i];
+        const StatsTally *tally = merged->pdata[i];
         list_state(&stats->table, tally, of_type[tally->track->type->id]);
     }
     table_end(&stats->table);
 }
 
-static void list_rows(Stats *stats, const GPtrArray *states)
+static void list_rows(StatsWriter *stats, const GPtrArray *states)
 {
-    static const Column columns[] = {{"row", COLUMN_TEXT},
-                                     {"busy", COLUMN_TIME},
-                                     {"share", COLUMN_SHARE},
-                                     {"in_tasks", COLUMN_SHARE}};
-    Table *table = &stats->table;
+    static const TableColumn columns[] = {{"row", COLUMN_TEXT},
+                                          {"busy", COLUMN_TIME},
+                                          {"share", COLUMN_SHARE},
+                                          {"in_tasks", COLUMN_SHARE}};
+    TextTable *table = &stats->table;
     int64_t span = stats->schema->duration - stats->schema->start;
     table_begin(table, columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < states->len;) {
-        const Container *row = ((const Tally *)states->pdata[i])->track->container;
-        Sum busy = 0;
-        Sum in_tasks = 0;
-        for (const Tally *tally;
+        const Container *row = ((const StatsTally *)states->pdata[i])->track->container;
+        TableSum busy = 0;
+        TableSum in_tasks = 0;
+        for (const StatsTally *tally;
              i < states->len && (tally = states->pdata[i])->track->container == row; i++) {
             if (tally->track != container_states(row))
                 continue;
@@ -146,29 +146,29 @@ static void list_rows(Stats *stats, const GPtrArray *states)
     table_end(table);
 }
 
-static void list_states_by_row(Stats *stats, const GPtrArray *states)
+static void list_states_by_row(StatsWriter *stats, const GPtrArray *states)
 {
-    static const Column columns[] = {
+    static const TableColumn columns[] = {
         {"row", COLUMN_TEXT}, {"type", COLUMN_TEXT}, {"state", COLUMN_TEXT}, MEASURES};
     table_begin(&stats->table, columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < states->len; i++) {
-        const Tally *tally = states->pdata[i];
+        const StatsTally *tally = states->pdata[i];
         table_text(&stats->table, label_of(stats->labels, tally->track->container));
         list_state(&stats->table, tally, stats->schema->duration - stats->schema->start);
     }
     table_end(&stats->table);
 }
 
-static void list_events(Stats *stats, const GPtrArray *events)
+static void list_events(StatsWriter *stats, const GPtrArray *events)
 {
-    static const Column columns[] = {{"row", COLUMN_TEXT},     {"event", COLUMN_TEXT},
-                                     {"count", COLUMN_NUMBER}, {"field", COLUMN_TEXT},
-                                     {"mean", COLUMN_NUMBER},  {"min", COLUMN_NUMBER},
-                                     {"max", COLUMN_NUMBER}};
-    Table *table = &stats->table;
+    static const TableColumn columns[] = {{"row", COLUMN_TEXT},     {"event", COLUMN_TEXT},
+                                          {"count", COLUMN_NUMBER}, {"field", COLUMN_TEXT},
+                                          {"mean", COLUMN_NUMBER},  {"min", COLUMN_NUMBER},
+                                          {"max", COLUMN_NUMBER}};
+    TextTable *table = &stats->table;
     table_begin(table, columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < events->len; i++) {
-        const Tally *tally = events->pdata[i];
+        const StatsTally *tally = events->pdata[i];
         const Field *field = tally->field;
         table_text(table, label_of(stats->labels, tally->track->container));
         table_text(table, tally_name(tally));
@@ -189,7 +189,7 @@ static GPtrArray *sort_by_row(const Schema *schema, const GPtrArray *tallies, Ty
 {
     g_autofree GPtrArray **of_row = g_new0(GPtrArray *, schema->containers->len);
     for (guint i = 0; i < tallies->len; i++) {
-        const Track *track = ((const Tally *)tallies->pdata[i])->track;
+        const Track *track = ((const StatsTally *)tallies->pdata[i])->track;
         GPtrArray **own = &of_row[track->container->id];
         if (track->type->kind == kind)
             g_ptr_array_add(*own = *own ? *own : g_ptr_array_new(), tallies->pdata[i]);
@@ -208,7 +208,7 @@ static GPtrArray *sort_by_row(const Schema *schema, const GPtrArray *tallies, Ty
 
 static void stats_end(void *self)
 {
-    Stats *stats = self;
+    StatsWriter *stats = self;
     g_autoptr(GPtrArray) all = tallies_finish(stats->tallies);
     g_autoptr(GPtrArray) states = sort_by_row(stats->schema, all, TYPE_STATE);
     g_autoptr(GPtrArray) events = sort_by_row(stats->schema, all, TYPE_EVENT);

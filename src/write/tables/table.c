@@ -7,26 +7,26 @@ enum {
     WIDTH_MAX = 60 /* a longer cell shifts the rest of its line instead of widening the column */
 };
 
-bool table_open(Table *table, Outputs *outputs, const char *path, const Signature *signature)
+bool table_open(TextTable *table, Outputs *outputs, const char *path, const Signature *signature)
 {
-    *table = (Table){.output = outputs_open(outputs, path, signature),
-                     .readable = strcmp(path, "-") == 0 && outputs_reach_screen(outputs),
-                     .text = g_string_new(NULL)};
+    *table = (TextTable){.output = outputs_open(outputs, path, signature),
+                         .readable = strcmp(path, "-") == 0 && outputs_reach_screen(outputs),
+                         .text = g_string_new(NULL)};
     return table->output != NULL;
 }
 
-void table_close(Table *table)
+void table_close(TextTable *table)
 {
     g_string_free(table->text, TRUE);
 }
 
-static void table_flush(Table *table, GString *text)
+static void table_flush(TextTable *table, GString *text)
 {
     output_append(table->output, text);
     g_string_truncate(text, 0);
 }
 
-static void table_end_cell(Table *table, char *end)
+static void table_end_cell(TextTable *table, char *end)
 {
     table->next = table->next + 1 < table->count ? table->next + 1 : 0;
     text_commit(table->text, put_char(end, table->next ? '\t' : '\n'));
@@ -34,44 +34,45 @@ static void table_end_cell(Table *table, char *end)
         table_flush(table, table->text);
 }
 
-void table_text(Table *table, const char *clean)
+void table_text(TextTable *table, const char *clean)
 {
     table_end_cell(table, put_string(text_reserve(table->text, strlen(clean)), clean));
 }
 
-void table_number(Table *table, int64_t number, unsigned decimals)
+void table_number(TextTable *table, int64_t number, unsigned decimals)
 {
     table_end_cell(table, put_fixed(text_reserve(table->text, NUMBER_ROOM), number, decimals));
 }
 
-static char *put_sum(char *p, Sum sum)
+static char *put_sum(char *p, TableSum sum)
 {
     if (sum < 0x1p63L)
         return put_signed(p, (int64_t)sum);
     return p + g_snprintf(p, TEXT_SLACK, "%.0Lf", sum);
 }
 
-void table_time(Table *table, Sum time)
+void table_time(TextTable *table, TableSum time)
 {
     char *p = text_reserve(table->text, NUMBER_ROOM);
     table_end_cell(table, table->readable ? put_duration(p, (double)time) : put_sum(p, time));
 }
 
-void table_share(Table *table, Sum part, Sum whole)
+void table_share(TextTable *table, TableSum part, TableSum whole)
 {
     int64_t tenths = whole > 0 ? (int64_t)(1000 * part / whole + 0.5L) : 0;
     char *p = put_fixed(text_reserve(table->text, NUMBER_ROOM), tenths, 1);
     table_end_cell(table, table->readable ? put_char(p, '%') : p);
 }
 
-void table_begin(Table *table, const Column *columns, size_t count)
+void table_begin(TextTable *table, const TableColumn *columns, size_t count)
 {
     static const char *const units[] = {"", "", [COLUMN_TIME] = "_ns", [COLUMN_SHARE] = "_percent"};
     if (table->columns)
         table_flush(table, g_string_append_c(table->text, '\n'));
     table->columns = columns;
     table->count = count;
-    for (const Column *column = columns; column < columns + count && column->heading; column++) {
+    for (const TableColumn *column = columns; column < columns + count && column->heading;
+         column++) {
         g_string_append(table->text, column->heading);
         table_text(table, table->readable ? "" : units[column->kind]);
     }
@@ -89,7 +90,7 @@ static size_t skip_cell(const char **at)
     return width;
 }
 
-static void table_align(Table *table)
+static void table_align(TextTable *table)
 {
     g_autofree size_t *widths = g_new0(size_t, table->count);
     size_t i = 0;
@@ -114,7 +115,7 @@ static void table_align(Table *table)
     g_string_assign(table->text, out->str);
 }
 
-void table_end(Table *table)
+void table_end(TextTable *table)
 {
     if (table->readable)
         table_align(table);
