@@ -83,10 +83,11 @@ gboolean each_check(const CliCommand *command, GError **error)
     const T2pOptions *options = &command->conversion;
     for (char **output = options->outputs; output && *output; output++) {
         if (strchr(*output, '/') || !strchr(*output, '.')) {
-            g_set_error(error, T2P_ERROR, T2P_ERROR_USAGE,
-                        "with --each, -o gives a suffix such as .prv and -d the folder, so \"%s\" "
-                        "will not do",
-                        *output);
+            g_set_error(
+                error, T2P_ERROR, T2P_ERROR_USAGE,
+                "with --each, -o gives a suffix such as .prv and -d the directory, so \"%s\" "
+                "will not do",
+                *output);
             return FALSE;
         }
     }

@@ -45,7 +45,7 @@ gboolean ovniemu_apply(T2pOptions *options, GError **error)
 {
     if (g_strv_length(options->inputs) != 1 || options->outputs || options->output_format) {
         g_set_error(error, T2P_ERROR, T2P_ERROR_USAGE,
-                    OVNIEMU " takes the folder of one trace, and writes its own files there");
+                    OVNIEMU " takes the directory of one trace, and writes its own files there");
         return FALSE;
     }
     options->like_ovniemu = TRUE;

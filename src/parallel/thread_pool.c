@@ -10,7 +10,7 @@ enum { QUEUE_MAX = 3 };
 typedef struct {
     void (*run)(void *data);
     void *data;
-} Job;
+} PoolJob;
 
 struct ThreadPool {
     pthread_mutex_t mutex;
@@ -21,7 +21,7 @@ struct ThreadPool {
     unsigned short_jobs; /* running jobs, not counting the loops of parallel_for() */
     /* A stack of `waiting` jobs. The count is atomic so that idle workers can spin on it without
      * the mutex. */
-    Job *jobs;
+    PoolJob *jobs;
     atomic_size_t waiting;
     pthread_t *threads;
     unsigned started;
@@ -35,7 +35,7 @@ ThreadPool *thread_pool_new(unsigned size)
     pthread_cond_init(&thread_pool->changed, NULL);
     thread_pool->size = size;
     thread_pool->load = 1;
-    thread_pool->jobs = g_new(Job, size + QUEUE_MAX);
+    thread_pool->jobs = g_new(PoolJob, size + QUEUE_MAX);
     thread_pool->threads = g_new(pthread_t, size);
     return thread_pool;
 }
@@ -69,7 +69,7 @@ static void thread_pool_step(ThreadPool *thread_pool)
         pthread_cond_wait(&thread_pool->changed, &thread_pool->mutex);
         return;
     }
-    Job job = thread_pool->jobs[--thread_pool->waiting];
+    PoolJob job = thread_pool->jobs[--thread_pool->waiting];
     thread_pool->short_jobs += job.run != loop_run;
     pthread_mutex_unlock(&thread_pool->mutex);
     job.run(job.data);
@@ -125,7 +125,7 @@ bool thread_pool_try_submit(ThreadPool *thread_pool, void (*job)(void *data), vo
         !thread_pool_start_thread(thread_pool))
         return false;
     thread_pool->load++;
-    thread_pool->jobs[thread_pool->waiting++] = (Job){.run = job, .data = data};
+    thread_pool->jobs[thread_pool->waiting++] = (PoolJob){.run = job, .data = data};
     pthread_cond_signal(&thread_pool->changed);
     return true;
 }
