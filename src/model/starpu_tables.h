@@ -20,7 +20,7 @@
 typedef enum { STARPU_1_3, STARPU_1_4, STARPU_MASTER, STARPU_VERSIONS } StarpuVersion;
 
 typedef enum {
-    /* These tables have `entries`, and the context of each part is a SideContext. */
+    /* These tables have `entries`, and the context of each part is a StarpuSideContext. */
     SIDE_STATES,
     SIDE_DAG,
     SIDE_DATA,
@@ -31,13 +31,13 @@ typedef enum {
     SIDE_DISTRIBUTION,
     SIDE_PAGE,
     SIDE_ENTRY_TABLES,
-    /* These have `records`. For the first, see FactKind; its `context` is a GPtrArray of the
-     * SideContext of each shard. In the second, a record's key is an event code, and its number
-     * is how often one shard met that code. */
+    /* These have `records`. For the first, see StarpuUpdateKind; its `context` is a GPtrArray of
+     * the StarpuSideContext of each shard. In the second, a record's key is an event code, and its
+     * number is how often one shard met that code. */
     SIDE_TASKS = SIDE_ENTRY_TABLES,
     SIDE_COUNTS,
     SIDE_FILES
-} SideFile;
+} StarpuSideFile;
 
 /* The name of each table, which is also that of its file. */
 extern const char *const starpu_table_names[SIDE_FILES];
@@ -48,7 +48,7 @@ typedef struct {
     int rank;           /* -1 if there is only one file */
     StarpuVersion version;
     const T2pStarpuOptions *options;
-} SideContext;
+} StarpuSideContext;
 
 enum { NO_JOB = -1, NO_NUMA = -1, NUMA_ROOM = 200 };
 
@@ -64,12 +64,12 @@ const Text *state_heading(TextPool *pool, const char *event, const char *name,
                           const char *category);
 const Text *state_owner(TextPool *pool, int worker, int64_t thread);
 
-/* trace.rec. Without `who` it is an event of the program, and `what` is its text. */
+/* trace.rec. Without `owner` it is an event of the program, and `what` is its text. */
 typedef struct {
     int64_t time;
     const Text *what; /* see state_heading() */
-    const Text *who;
-} StateChange;
+    const Text *owner;
+} StarpuStateChange;
 
 /* dag.dot */
 typedef enum {
@@ -88,15 +88,15 @@ typedef enum {
     DAG_WORKER,            /* number a, named `text` */
     DAG_BEFORE_MESSAGE,    /* job a of the rank with prefix `text`; message b, with `tag` */
     DAG_AFTER_MESSAGE
-} DagKind;
+} StarpuDagKind;
 
 typedef struct {
-    DagKind kind;
+    StarpuDagKind kind;
     uint32_t colour;
     uint64_t a, b;
     const Text *text;
     uint64_t tag;
-} DagEntry;
+} StarpuDagEntry;
 
 /* data.rec. StarPU logs at most five coordinates. */
 enum { DIMENSIONS_MAX = 5 };
@@ -108,7 +108,7 @@ typedef struct {
     uint64_t coordinates[DIMENSIONS_MAX];
     uint32_t dimensions;
     int32_t home, owner;
-} Datum;
+} StarpuDatum;
 
 /* comms.rec */
 typedef struct {
@@ -116,15 +116,15 @@ typedef struct {
     uint64_t handle;
     const Text *prefix;
     int32_t rank;
-} MessageEntryEnd;
+} StarpuMessageEntryEnd;
 
 typedef struct {
-    MessageEntryEnd send, receive;
+    StarpuMessageEntryEnd send, receive;
     int64_t tag;
     uint64_t size;
     int32_t priority;
     uint32_t type;
-} MessageEntry;
+} StarpuMessageEntry;
 
 /* sched_tasks.rec */
 typedef struct {
@@ -132,14 +132,14 @@ typedef struct {
     uint64_t job;
     int32_t priority;
     bool pushed;
-} QueueEntry;
+} StarpuQueueEntry;
 
 /* papi.rec */
 typedef struct {
     uint64_t job;
     int64_t value;
     uint32_t code;
-} PapiEntry;
+} StarpuPapiEntry;
 
 /* activity.data */
 typedef enum {
@@ -148,17 +148,17 @@ typedef enum {
     ACTIVITY_READY,        /* this and the next two: the new value */
     ACTIVITY_SUBMITTED,
     ACTIVITY_PROFILING
-} ActivityKind;
+} StarpuActivityKind;
 
 typedef struct {
-    ActivityKind kind;
+    StarpuActivityKind kind;
     int32_t worker;
     int64_t time;
     union {
         const Text *name;
         int64_t numbers[3];
     };
-} ActivityEntry;
+} StarpuActivityEntry;
 
 /* distrib.data */
 typedef struct {
@@ -167,7 +167,7 @@ typedef struct {
     int64_t length;
     uint32_t footprint;
     int32_t worker;
-} DistributionEntry;
+} StarpuDistributionEntry;
 
 /* trace.html */
 typedef enum {
@@ -175,67 +175,68 @@ typedef enum {
     PAGE_COMPONENT,  /* its number */
     PAGE_CONNECTION, /* parent, child */
     PAGE_MOVE        /* from, to, time */
-} PageKind;
+} StarpuPageKind;
 
 typedef struct {
-    PageKind kind;
+    StarpuPageKind kind;
     const Text *name;
     int64_t numbers[3];
-} PageEntry;
+} StarpuPageEntry;
 
-/* tasks.rec is put together from facts, which the sorter groups by job. Each is a RECORD_RAW whose
- * key is the shard and then JOB_BITS of the job, whose track is the shard, and whose value is its
- * kind. The comments below say what its number and its data are. Later facts override earlier ones,
- * or add to a list. */
+/* tasks.rec is put together from updates, which the sorter groups by job. Each is a RECORD_RAW
+ * whose key is the shard and then JOB_BITS of the job, whose track is the shard, and whose value is
+ * its kind. The comments below say what its number and its data are. Later updates override earlier
+ * ones, or add to a list. */
 enum { JOB_BITS = 40 };
 
 typedef enum {
-    FACT_MENTION,
-    FACT_SUBMIT,         /* the time; SubmitFact */
-    FACT_READY,          /* the time */
-    FACT_NAME,           /* NameFact */
-    FACT_MODEL,          /* NameFact */
-    FACT_PLACE,          /* the line; NameFact */
-    FACT_EXCLUDE,        /* whether it is */
-    FACT_DEPENDENCY,     /* the predecessor; NameFact of the label */
-    FACT_END_DEPENDENCY, /* the predecessor */
-    FACT_RECURSIVE,      /* whether it is; ParentFact */
-    FACT_LEVEL,          /* the level; ParentFact */
-    FACT_WONT_USE,       /* the time; WontUseFact. This is no task, but has a job number */
-    /* These have their size in bytes as their number. A run starts the other two afresh. */
-    FACT_RUN,
-    FACT_BUFFERS,
-    FACT_PARAMETERS
-} FactKind;
+    UPDATE_MENTION,
+    UPDATE_SUBMIT,         /* the time; StarpuSubmitUpdate */
+    UPDATE_READY,          /* the time */
+    UPDATE_NAME,           /* StarpuNameUpdate */
+    UPDATE_MODEL,          /* StarpuNameUpdate */
+    UPDATE_PLACE,          /* the line; StarpuNameUpdate */
+    UPDATE_EXCLUDE,        /* whether it is */
+    UPDATE_DEPENDENCY,     /* the predecessor; StarpuNameUpdate of the label */
+    UPDATE_END_DEPENDENCY, /* the predecessor */
+    UPDATE_RECURSIVE,      /* whether it is; StarpuParentUpdate */
+    UPDATE_LEVEL,          /* the level; StarpuParentUpdate */
+    UPDATE_WONT_USE, /* the time; StarpuWontUseUpdate. This is no task, but has a job number */
+    /* These have their size in bytes as their number. A UPDATE_RUN discards the earlier updates of
+       the other two kinds. */
+    UPDATE_RUN,
+    UPDATE_BUFFERS,
+    UPDATE_PARAMETERS
+} StarpuUpdateKind;
 
 typedef struct {
     uint64_t order;
     int64_t priority;
     int64_t iterations[2];
-} SubmitFact;
+} StarpuSubmitUpdate;
 
 typedef struct {
     const Text *text;
-} NameFact;
+} StarpuNameUpdate;
 
 typedef struct {
     uint64_t parent;
-} ParentFact;
+} StarpuParentUpdate;
 
 typedef struct {
     uint64_t handle, order;
-} WontUseFact;
+} StarpuWontUseUpdate;
 
 typedef struct {
     int64_t start, end;
     uint64_t footprint, kiloflops, tag;
     int32_t worker, node;
     bool has_details;
-} RunFact;
+} StarpuRunUpdate;
 
 typedef struct {
     uint64_t handle, size, mode;
     int64_t numa;
-} Buffer;
+} StarpuBuffer;
 
 #endif

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "read/starpu/survey.h"
+#include "read/starpu/prescan.h"
 
 enum { NS_PER_SECOND = 1000000000 };
 
@@ -28,7 +28,7 @@ typedef struct {
     size_t count;
     const char *string; /* may be NULL */
     size_t length;
-} Made;
+} FxtTestRecord;
 
 static void append_number(GString *out, uint64_t number, size_t size)
 {
@@ -44,7 +44,7 @@ static void append_block(GString *out, uint32_t type, const GString *body)
     g_string_append_len(out, body->str, (gssize)body->len);
 }
 
-static void append_record(GString *out, const Made *made)
+static void append_record(GString *out, const FxtTestRecord *made)
 {
     size_t word = settings.narrow ? 4 : 8;
     size_t string_words = made->string ? MAX((made->length + word - 1) / word, 1) : 0;
@@ -68,7 +68,7 @@ static int64_t read_text(GString *out)
         char *at = g_strstrip(line);
         if (!*at)
             continue;
-        Made made = {.time = strtoll(at, &at, 10)};
+        FxtTestRecord made = {.time = strtoll(at, &at, 10)};
         made.code = (uint32_t)strtoul(at, &at, 0);
         while (*(at += strspn(at, " ")) && *at != '"' && made.count < FXT_WORDS_MAX)
             made.words[made.count++] = strtoull(at, &at, 0);
@@ -99,7 +99,7 @@ static int64_t read_trace(GString *out)
     if (stat(settings.from, &status) != 0)
         g_error("%s: cannot be found", settings.from);
     Input input = {.path = settings.from, .size = (uint64_t)status.st_size, .spool = -1};
-    Recording recording = {.file = {.input = &input, .thread_pool = thread_pool}};
+    StarpuRecording recording = {.file = {.input = &input, .thread_pool = thread_pool}};
     FxtCursor cursor;
     const char *fault = fxt_open_first(&cursor, &recording.file, diag);
     if (fault)
@@ -109,13 +109,13 @@ static int64_t read_trace(GString *out)
         layouts_observe(&recording.layouts, event);
     fxt_close(&cursor);
 
-    g_autofree Dialect *dialect = g_new(Dialect, 1);
-    dialect_init(dialect, &recording.layouts);
+    g_autofree StarpuEventFormats *formats = g_new(StarpuEventFormats, 1);
+    starpu_formats_init(formats, &recording.layouts);
     for (fxt_open(&cursor, &recording.file, diag); fxt_next(&cursor);) {
-        const EventDef *def = dialect_event(dialect, event->code);
-        Made made = {.time = distort(&recording.file, event->time),
-                     .thread = event->thread,
-                     .code = event->code};
+        const StarpuEventDef *def = starpu_event_def(formats, event->code);
+        FxtTestRecord made = {.time = distort(&recording.file, event->time),
+                              .thread = event->thread,
+                              .code = event->code};
         for (; made.count < MIN(event->count, def ? def->string : ABSENT); made.count++)
             made.words[made.count] = fxt_word(event, (unsigned)made.count);
         if (made.count < event->count)

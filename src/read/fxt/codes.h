@@ -1,4 +1,4 @@
-/* The names of events and of their words, and libfxt's own codes. */
+/* The names of events and of their words, and libfxt's own codes. All of it is static data. */
 #ifndef READ_FXT_CODES_H
 #define READ_FXT_CODES_H
 

@@ -9,7 +9,7 @@ enum {
     BUFFER_SIZE = READAHEAD_STREAM_MIN,
     RECORD_MAX = FXT_HEAD_SIZE + FXT_WORDS_MAX * 8,
     RESYNC_RECORDS = 4,        /* plausible heads in a row that are taken for real records */
-    LOOKAHEAD_SIZE = 32 << 10, /* the bytes in which a step in time must be borne out */
+    LOOKAHEAD_SIZE = 32 << 10, /* the bytes in which a step in time must be confirmed */
     SECTOR_SIZE = 512,         /* storage loses data in multiples of this */
     TICKS_PER_SECOND = 100,    /* of times(), on Linux and macOS */
 
@@ -24,20 +24,20 @@ enum {
     BLOCK_USER_64 = 0x201
 };
 
-/* Only the first record's time is not checked against another. One a little before it can be real;
- * one a year later cannot. */
+/* Only the first record's time is not checked against another. A time slightly before it can be
+ * real, but a time a year later cannot. */
 #define FIRST_TIME_MAX ((uint64_t)1 << 62)
 #define EARLY_MAX ((uint64_t)1000000000)
 #define LATE_MAX ((uint64_t)1 << 55)
 
 /* A record is stamped late if its thread is preempted, or by the length of a flush. Those that
- * follow a longer step than these must bear it out. */
+ * follow a longer step than these must confirm it. */
 #define STEP_MAX ((int64_t)2000000000)
 #define FLUSH_MAX ((int64_t)3600 * 1000000000)
 
 #define SECOND ((int64_t)1000000000)
 
-/* The last record has none after it to bear out its time. Unless the header dates it, its step may
+/* The last record has none after it to confirm its time. Unless the header dates it, its step may
  * be as long as the run before it. A run that never filled its buffer may be sparse, so there the
  * step may always be this long. */
 #define SPARSE_STEP_MAX (60 * SECOND)
@@ -247,27 +247,27 @@ static void expect_times_near(FxtCursor *cursor, const FxtFile *file)
 typedef struct {
     uint64_t time, thread, tag;
     size_t size; /* of the whole record; 0 if its head is not in the buffer */
-} Head;
+} FxtRecordHead;
 
-static Head head_at(const FxtCursor *cursor, const uint8_t *at)
+static FxtRecordHead head_at(const FxtCursor *cursor, const uint8_t *at)
 {
     size_t word = cursor->encoding.word_size;
     bool swapped = cursor->encoding.swapped;
     if (cursor->end - at < (ptrdiff_t)(8 + 2 * word) || word == 0)
-        return (Head){0};
+        return (FxtRecordHead){0};
     uint64_t tag = load_unsigned(at + 8 + word, word, swapped);
-    return (Head){.time = load_unsigned(at, 8, swapped),
-                  .thread = load_unsigned(at + 8, word, swapped),
-                  .tag = tag,
-                  .size = 8 + word + word * (size_t)(tag & 0xff)};
+    return (FxtRecordHead){.time = load_unsigned(at, 8, swapped),
+                           .thread = load_unsigned(at + 8, word, swapped),
+                           .tag = tag,
+                           .size = 8 + word + word * (size_t)(tag & 0xff)};
 }
 
-static bool is_plausible(const FxtCursor *cursor, Head head)
+static bool is_plausible(const FxtCursor *cursor, FxtRecordHead head)
 {
     return head.time - cursor->earliest < cursor->range && fxt_tag_plausible(head.tag);
 }
 
-static bool is_record(const FxtCursor *cursor, const uint8_t *at, Head head)
+static bool is_record(const FxtCursor *cursor, const uint8_t *at, FxtRecordHead head)
 {
     return head.size > 0 && is_plausible(cursor, head) && head.size <= (size_t)(cursor->end - at);
 }
@@ -280,7 +280,7 @@ static bool looks_like_records(FxtCursor *cursor)
     const uint8_t *at = cursor->at;
     uint64_t time = head_at(cursor, at).time;
     for (int i = 0; i < RESYNC_RECORDS && at < cursor->end; i++) {
-        Head head = head_at(cursor, at);
+        FxtRecordHead head = head_at(cursor, at);
         if (!is_record(cursor, at, head) || head.tag >> 8 == 0 ||
             ABS((int64_t)(head.time - time)) > FLUSH_MAX)
             return false;
@@ -289,7 +289,7 @@ static bool looks_like_records(FxtCursor *cursor)
     return at > cursor->at;
 }
 
-/* Moves to the next place that looks like records. Returns false if the file ends first. */
+/* Moves to the next offset that looks like records. Returns false if the file ends first. */
 static bool resynchronise(FxtCursor *cursor)
 {
     while (skip(cursor, MAX(cursor->encoding.word_size, 1)))
@@ -298,50 +298,50 @@ static bool resynchronise(FxtCursor *cursor)
     return false;
 }
 
-/* How the times of the next records lie to that of the one at the cursor. */
+/* How the times of the next records compare with that of the record at the cursor. */
 typedef struct {
     unsigned count;
     bool back, forward; /* one of the first two is a long step away */
-    bool borne_out;     /* two in a row are near it */
-} Sequel;
+    bool confirmed;     /* two in a row are near it */
+} FxtLookahead;
 
-static Sequel look_ahead(FxtCursor *cursor, Head own)
+static FxtLookahead look_ahead(FxtCursor *cursor, FxtRecordHead own)
 {
     need(cursor, LOOKAHEAD_SIZE + RECORD_MAX);
-    Sequel sequel = {0};
+    FxtLookahead lookahead = {0};
     bool was_near = false;
-    Head head;
+    FxtRecordHead head;
     for (const uint8_t *at = cursor->at + own.size;
          at - cursor->at < LOOKAHEAD_SIZE && is_record(cursor, at, head = head_at(cursor, at));
          at += head.size) {
         int64_t step = (int64_t)(head.time - own.time);
-        sequel.back |= sequel.count < 2 && step < -STEP_MAX;
-        sequel.forward |= sequel.count < 2 && step > STEP_MAX;
-        sequel.count++;
+        lookahead.back |= lookahead.count < 2 && step < -STEP_MAX;
+        lookahead.forward |= lookahead.count < 2 && step > STEP_MAX;
+        lookahead.count++;
         bool near = ABS(step) <= STEP_MAX;
-        sequel.borne_out = near && was_near;
+        lookahead.confirmed = near && was_near;
         was_near = near;
-        if (sequel.borne_out)
+        if (lookahead.confirmed)
             break;
     }
-    return sequel;
+    return lookahead;
 }
 
 /* The slow path has asked for more than a record, so the buffer ends here only if the file does. */
-static bool is_last(const FxtCursor *cursor, Head head)
+static bool is_last(const FxtCursor *cursor, FxtRecordHead head)
 {
     return cursor->exhausted && available(cursor) == head.size;
 }
 
 /* The header is written once, at the first flush or else at the end of the run. */
-static bool header_bounds(const FxtCursor *cursor, Head head)
+static bool header_bounds(const FxtCursor *cursor, FxtRecordHead head)
 {
     return !cursor->flushed && cursor->deadline >= cursor->event.time && cursor->deadline > 0 &&
            head.tag >> 8 != FXT_FLUSH_START;
 }
 
 /* The same as is_wild(), for a record that no other follows. */
-static bool is_wild_at_end(const FxtCursor *cursor, Head head, int64_t ahead)
+static bool is_wild_at_end(const FxtCursor *cursor, FxtRecordHead head, int64_t ahead)
 {
     if (header_bounds(cursor, head))
         return (int64_t)head.time > cursor->deadline;
@@ -351,7 +351,7 @@ static bool is_wild_at_end(const FxtCursor *cursor, Head head, int64_t ahead)
 }
 
 /* Whether the record at the cursor has a time far from those both before and after it. */
-static bool is_wild(FxtCursor *cursor, Head head)
+static bool is_wild(FxtCursor *cursor, FxtRecordHead head)
 {
     int64_t previous = cursor->event.time;
     int64_t ahead = (int64_t)head.time - MAX(previous, cursor->latest);
@@ -360,27 +360,28 @@ static bool is_wild(FxtCursor *cursor, Head head)
         return is_wild_at_end(cursor, head, ahead);
     if (!behind && ahead <= (head.tag >> 8 == FXT_FLUSH_STOP ? FLUSH_MAX : STEP_MAX))
         return false;
-    Sequel sequel = look_ahead(cursor, head);
-    if (sequel.count == 0)
+    FxtLookahead lookahead = look_ahead(cursor, head);
+    if (lookahead.count == 0)
         return behind || is_wild_at_end(cursor, head, ahead);
-    return !sequel.borne_out && (behind ? sequel.forward : sequel.back);
+    return !lookahead.confirmed && (behind ? lookahead.forward : lookahead.back);
 }
 
 /* libfxt writes its setup and calibration records from one thread, so they are in time order. */
-static bool is_late_setup(const FxtCursor *cursor, Head head)
+static bool is_late_setup(const FxtCursor *cursor, FxtRecordHead head)
 {
     uint64_t code = head.tag >> 8;
     if (code != FXT_SETUP && (code < FXT_CALIBRATE_FIRST || code > FXT_CALIBRATE_LAST))
         return false;
-    Head next = head_at(cursor, cursor->at + head.size);
+    FxtRecordHead next = head_at(cursor, cursor->at + head.size);
     return next.size > 0 && is_plausible(cursor, next) &&
            (int64_t)next.time >= cursor->event.time &&
            (int64_t)(head.time - next.time) > JITTER_MAX;
 }
 
-/* Sets the time of the record at the cursor, and lets the fast path take those near it. One that is
- * here only because a block ends must change nothing, since blocks depend on threads. */
-static uint64_t settle_time(FxtCursor *cursor, Head head)
+/* Sets the time of the record at the cursor, and lets the fast path take those near it. A record
+ * that takes the slow path only because a block ends must change nothing, since the sizes of blocks
+ * depend on the timing of threads. */
+static uint64_t settle_time(FxtCursor *cursor, FxtRecordHead head)
 {
     bool wild = cursor->wild_next || is_late_setup(cursor, head);
     if (!wild && !is_last(cursor, head) && head.time - cursor->steady < cursor->steady_range)
@@ -405,13 +406,14 @@ static uint64_t settle_time(FxtCursor *cursor, Head head)
     return time;
 }
 
-/* The first record has none before it, so it is outvoted if the next two agree with each other.
- * libfxt writes its own first records in one go and from one thread, so they allow less. */
+/* The first record has no predecessor, so its time is rejected if the next two agree with each
+ * other. libfxt writes its own first records in one go and from one thread, so a smaller step is
+ * allowed between those. */
 static void find_first_time(FxtCursor *cursor, FxtFile *file)
 {
     need(cursor, (size_t)3 * RECORD_MAX);
     file->first = file->last = (int64_t)head_at(cursor, cursor->at).time;
-    Head heads[3];
+    FxtRecordHead heads[3];
     const uint8_t *at = cursor->at;
     for (size_t i = 0; i < G_N_ELEMENTS(heads); i++) {
         heads[i] = head_at(cursor, at);
@@ -497,7 +499,7 @@ static bool is_zero(const uint8_t *bytes, size_t size)
 }
 
 /* Whether zeros have replaced the end of the record at the cursor, and the head after it. */
-static bool ends_in_hole(const FxtCursor *cursor, Head head)
+static bool ends_in_hole(const FxtCursor *cursor, FxtRecordHead head)
 {
     const uint8_t *next = cursor->at + head.size;
     int64_t end = position(cursor) + (int64_t)head.size;
@@ -506,7 +508,8 @@ static bool ends_in_hole(const FxtCursor *cursor, Head head)
            cursor->end - next >= FXT_HEAD_SIZE && is_zero(next - tail, tail + FXT_HEAD_SIZE);
 }
 
-/* At the end of the file. The records stopped at `cursor->place`, for `cause` if that is not NULL.
+/* At the end of the file. The records stopped at `cursor->location`, for `cause` if that is not
+ * NULL.
  */
 static void report_ending(FxtCursor *cursor, const char *cause)
 {
@@ -535,8 +538,8 @@ static void report_ending(FxtCursor *cursor, const char *cause)
                  "writing; they are converted");
 }
 
-/* Moves past what is no record. Returns false at the end of the file. */
-static bool skip_damage(FxtCursor *cursor, Head head, bool torn)
+/* Moves past bytes that are not a record. Returns false at the end of the file. */
+static bool skip_damage(FxtCursor *cursor, FxtRecordHead head, bool torn)
 {
     cursor->location.offset = position(cursor);
     const char *cause = NULL;
@@ -561,7 +564,7 @@ static bool skip_damage(FxtCursor *cursor, Head head, bool torn)
 bool fxt_next_slow(FxtCursor *cursor)
 {
     need(cursor, (size_t)2 * RECORD_MAX);
-    Head head = head_at(cursor, cursor->at);
+    FxtRecordHead head = head_at(cursor, cursor->at);
     bool whole = is_record(cursor, cursor->at, head);
     if (!whole || ends_in_hole(cursor, head)) {
         if (!skip_damage(cursor, head, whole))

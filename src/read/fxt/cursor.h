@@ -1,7 +1,10 @@
 /* Decodes an FxT file: 32- or 64-bit, in either byte order.
  *
  * After a header, a record is a 64-bit time, a word of thread id, a word of `code << 8 | n + 1` and
- * n words of payload. Nothing is aligned, and nothing marks where a record starts. */
+ * n words of payload. Nothing is aligned, and nothing marks where a record starts.
+ *
+ * A cursor owns its stream and buffers, and one thread at a time may use it. Its event is valid
+ * until the next call of fxt_next(). */
 #ifndef READ_FXT_CURSOR_H
 #define READ_FXT_CURSOR_H
 
@@ -19,7 +22,7 @@ typedef struct {
     unsigned word_size;
 } FxtEncoding;
 
-/* What is known of a file once it has been surveyed. */
+/* What the prescan has found out about a file. Several threads may read it. */
 typedef struct {
     const Input *input;
     ThreadPool *thread_pool;
@@ -31,7 +34,7 @@ typedef struct {
         header_span; /* nanoseconds from the start to the first write of the file; 0 if unknown */
     int64_t first, last; /* recorded times */
     bool first_is_wild;  /* the first record's own time is corrupt */
-    int number;          /* its MPI rank, or else its place among the files */
+    int number;          /* its MPI rank, or else its index among the files */
     char prefix[16];     /* "NUMBER_" before its names, or nothing if it is the only file */
     Clock clock;
 } FxtFile;
@@ -56,9 +59,9 @@ typedef struct {
     int64_t buffer_offset;
     uint64_t earliest; /* the plausible times start here */
     uint64_t range;
-    uint64_t steady; /* the times that need no second look start here */
+    uint64_t steady; /* the times that need no further check start here */
     uint64_t steady_range;
-    int64_t latest; /* of the times that had one */
+    int64_t latest; /* the latest of the times that had that check */
     int64_t declared_end;
     bool exhausted;
     bool damaged; /* something read so far was cut short or corrupt */
@@ -78,11 +81,11 @@ typedef struct {
 
 bool fxt_recognises(const uint8_t *head, size_t length);
 
-/* Reads the header into `file`, whose input and crew are set, and stops before the first record.
- * Returns why the file has no records to read, or NULL. Close the cursor either way. */
+/* Reads the header into `file`, whose input and thread pool are set, and stops before the first
+ * record. Returns why the file has no records to read, or NULL. Close the cursor either way. */
 const char *fxt_open_first(FxtCursor *cursor, FxtFile *file, Diagnostics *diag);
 
-/* Opens a surveyed file again, now to report its damage. */
+/* Opens a file again after the prescan. This time, damage is reported. */
 void fxt_open(FxtCursor *cursor, const FxtFile *file, Diagnostics *diag);
 
 void fxt_close(FxtCursor *cursor);

@@ -4,7 +4,7 @@
 
 enum { TRACER_ROW_ORDER = 10, TRACER_STATE_NUMBER = 1006, FLUSH_COLOUR = 0xff0000 };
 
-static Track *add_track(const FlushLog *log, Schema *schema)
+static Track *add_track(const FxtFlushLog *log, Schema *schema)
 {
     const Type *row_type = schema_type(schema, &(Type){.kind = TYPE_CONTAINER,
                                                        .parent = log->process->type,
@@ -25,7 +25,7 @@ static Track *add_track(const FlushLog *log, Schema *schema)
     return schema_track(schema, row, state_type);
 }
 
-static void show_flush(FlushLog *log, Emitter *emitter, int64_t end)
+static void show_flush(FxtFlushLog *log, Emitter *emitter, int64_t end)
 {
     if (!log->track)
         log->track = add_track(log, emitter->schema);
@@ -37,7 +37,7 @@ static void show_flush(FlushLog *log, Emitter *emitter, int64_t end)
     emitter_clear(emitter, log->track, end);
 }
 
-void flush_log_add(FlushLog *log, Emitter *emitter, const FxtEvent *event)
+void flush_log_add(FxtFlushLog *log, Emitter *emitter, const FxtEvent *event)
 {
     int64_t time = MAX(fxt_time(log->file, event->time), log->previous_end);
     if (event->code == FXT_FLUSH_START) {

@@ -1,5 +1,5 @@
 /* libfxt's buffer flushes, during which the thread that filled the buffer stands still. Each
- * process that flushed gets a row that shows them. */
+ * process that flushed gets a row that shows them. Each shard has its own log. */
 #ifndef READ_FXT_FLUSHES_H
 #define READ_FXT_FLUSHES_H
 
@@ -14,10 +14,10 @@ typedef struct {
     Track *track;
     bool started;
     int64_t start, previous_end;
-} FlushLog;
+} FxtFlushLog;
 
 /* For a record with the code FXT_FLUSH_START or FXT_FLUSH_STOP. */
-void flush_log_add(FlushLog *log, Emitter *emitter, const FxtEvent *event);
+void flush_log_add(FxtFlushLog *log, Emitter *emitter, const FxtEvent *event);
 
 /* Reports the flushes of all FxtFiles, once they are read. */
 void flushes_report(const GPtrArray *files, const ReadFinish *finish, const char *advice,

@@ -130,7 +130,7 @@ int64_t fxt_plain_read_shard(const FxtPlainTrace *trace, Shard *shard)
                                        .file = trace->files->pdata[shard->index],
                                        .process = trace->processes[shard->index],
                                        .emitter = &shard->emitter};
-    FlushLog flushes = {
+    FxtFlushLog flushes = {
         .file = interpreter.file, .stalls = &shard->result.stalls, .process = interpreter.process};
     FxtCursor cursor;
     fxt_open(&cursor, interpreter.file, trace->context->diag);

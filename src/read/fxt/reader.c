@@ -9,8 +9,8 @@
 
 typedef struct {
     ReadContext *context;
-    Survey *survey;
-    SideTables *tables; /* NULL if they are not claimed */
+    StarpuPrescan *prescan;
+    StarpuSideTables *tables; /* NULL if they are not claimed */
     /* One of these, once the shards are listed: */
     StarpuReader *starpu;
     FxtPlainTrace *plain;
@@ -22,17 +22,17 @@ static ProbeScore fxt_probe(const uint8_t *head, size_t length)
     return fxt_recognises(head, length) ? PROBE_CERTAIN : PROBE_NO;
 }
 
-static void add_info(const Survey *survey, Diagnostics *diag)
+static void add_info(const StarpuPrescan *prescan, Diagnostics *diag)
 {
-    const GPtrArray *files = survey->files;
+    const GPtrArray *files = prescan->files;
     g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < files->len; i++)
         if (((const FxtFile *)files->pdata[i])->host)
             g_hash_table_add(hosts, ((const FxtFile *)files->pdata[i])->host);
     const FxtFile *first = files->pdata[0];
-    diag_add_info(diag, "Format", "FxT%s%s", survey->is_starpu ? ", " : "",
-                  survey->is_starpu ? survey->dialect.revision.name : "");
-    diag_add_info(diag, survey->is_starpu ? "Ranks" : "Files", "%u", files->len);
+    diag_add_info(diag, "Format", "FxT%s%s", prescan->is_starpu ? ", " : "",
+                  prescan->is_starpu ? prescan->formats.revision.name : "");
+    diag_add_info(diag, prescan->is_starpu ? "Ranks" : "Files", "%u", files->len);
     if (first->host && g_hash_table_size(hosts) == 1)
         diag_add_info(diag, "Host", "%s", first->host);
     else if (g_hash_table_size(hosts) > 0)
@@ -41,39 +41,39 @@ static void add_info(const Survey *survey, Diagnostics *diag)
 
 static void *fxt_reader_open(ReadContext *context, const GPtrArray *inputs, int64_t *first_time)
 {
-    Survey *survey = survey_new(context, inputs, context->raw != NULL);
-    if (!survey)
+    StarpuPrescan *prescan = starpu_prescan_new(context, inputs, context->raw != NULL);
+    if (!prescan)
         return NULL;
-    add_info(survey, context->diag);
-    *first_time = survey->first_time;
+    add_info(prescan, context->diag);
+    *first_time = prescan->first_time;
     FxtReader *reader = g_new(FxtReader, 1);
-    *reader = (FxtReader){.context = context, .survey = survey};
+    *reader = (FxtReader){.context = context, .prescan = prescan};
     return reader;
 }
 
-static void list_files(const Survey *survey, int64_t origin, ShardList *shards)
+static void list_files(const StarpuPrescan *prescan, int64_t origin, ShardList *shards)
 {
-    for (guint i = 0; i < survey->files->len; i++) {
-        FxtFile *file = survey->files->pdata[i];
+    for (guint i = 0; i < prescan->files->len; i++) {
+        FxtFile *file = prescan->files->pdata[i];
         clock_shift(&file->clock, -origin);
         shard_list_add(shards, file->input->size, 0);
     }
-    shards->one_clock = survey->one_clock;
+    shards->one_clock = prescan->one_clock;
 }
 
 static void fxt_list_shards(void *self, int64_t origin, ShardList *shards)
 {
     FxtReader *reader = self;
     const ReadContext *context = reader->context;
-    const Survey *survey = reader->survey;
-    list_files(survey, origin, shards);
+    const StarpuPrescan *prescan = reader->prescan;
+    list_files(prescan, origin, shards);
     /* starpu_fxt_tool writes its side files for any FxT file, though they then have no entries. */
-    if (survey->is_starpu || context->options->starpu.stand_in)
+    if (prescan->is_starpu || context->options->starpu.stand_in)
         reader->tables = side_tables_claim(context->side_tables);
-    if (survey->is_starpu)
-        reader->starpu = starpu_reader_new(context, survey, reader->tables);
+    if (prescan->is_starpu)
+        reader->starpu = starpu_reader_new(context, prescan, reader->tables);
     else
-        reader->plain = fxt_plain_new(context, survey->files);
+        reader->plain = fxt_plain_new(context, prescan->files);
 }
 
 static int64_t fxt_read_shard(void *self, Shard *shard)
@@ -94,7 +94,7 @@ static void fxt_finish(void *self, ReadFinish *finish)
     const FxtReader *reader = self;
     if (reader->starpu)
         starpu_finish(reader->starpu);
-    flushes_report(reader->survey->files, finish,
+    flushes_report(reader->prescan->files, finish,
                    reader->starpu ? "record with a larger STARPU_TRACE_BUFFER_SIZE (in MiB)"
                                   : "give fut_setup() a larger buffer",
                    reader->context->diag);
@@ -103,14 +103,14 @@ static void fxt_finish(void *self, ReadFinish *finish)
 static void fxt_list_raw_shards(void *self, int64_t origin, ShardList *shards)
 {
     FxtReader *reader = self;
-    const Survey *survey = reader->survey;
-    list_files(survey, origin, shards);
+    const StarpuPrescan *prescan = reader->prescan;
+    list_files(prescan, origin, shards);
     FxtProducer producer = {.name = "FxT"};
-    if (survey->is_starpu)
-        producer = (FxtProducer){.name = survey->dialect.revision.name,
-                                 .meaning = dialect_meaning,
-                                 .data = &survey->dialect};
-    reader->dump = fxt_dump_streams_new(reader->context, survey->files, &producer);
+    if (prescan->is_starpu)
+        producer = (FxtProducer){.name = prescan->formats.revision.name,
+                                 .meaning = starpu_event_meaning,
+                                 .data = &prescan->formats};
+    reader->dump = fxt_dump_streams_new(reader->context, prescan->files, &producer);
 }
 
 static void fxt_read_raw_shard(void *self, size_t index, RunWriter *records)
@@ -125,7 +125,7 @@ static void fxt_reader_close(void *self)
     g_clear_pointer(&reader->plain, fxt_plain_free);
     g_clear_pointer(&reader->tables, side_tables_free);
     g_free(reader->dump);
-    survey_free(reader->survey);
+    starpu_prescan_free(reader->prescan);
     g_free(reader);
 }
 

@@ -1,6 +1,6 @@
 /* Relates the clocks of the ranks: see "Clocks" in docs/starpu.md. */
 #include "read/common/clock_fit.h"
-#include "read/starpu/survey.h"
+#include "read/starpu/prescan.h"
 
 /* No clock drifts this fast. Barriers that suggest so were left late by a busy rank. */
 #define DRIFT_MAX 1e-3
@@ -9,24 +9,24 @@ typedef struct {
     GPtrArray *recordings;
     GArray *clocks;
     ShardClock *inputs; /* by input_index */
-} Aligner;
+} StarpuClockAligner;
 
-static Recording *recording_at(const GPtrArray *recordings, guint index)
+static StarpuRecording *recording_at(const GPtrArray *recordings, guint index)
 {
     return recordings->pdata[index];
 }
 
-/* starpu_fxt_tool's way: every rank leaves each barrier at the same instant. */
+/* Like starpu_fxt_tool, this assumes that every rank leaves each barrier at the same instant. */
 static void align_on_barriers(const GPtrArray *recordings)
 {
     int64_t longest[2] = {0};
     for (guint i = 0; i < recordings->len; i++) {
-        const Recording *recording = recording_at(recordings, i);
+        const StarpuRecording *recording = recording_at(recordings, i);
         for (unsigned j = 0; j < recording->barrier_count; j++)
             longest[j] = MAX(longest[j], recording->barriers[j] - recording->file.first);
     }
     for (guint i = 0; i < recordings->len; i++) {
-        Recording *recording = recording_at(recordings, i);
+        StarpuRecording *recording = recording_at(recordings, i);
         const int64_t *barriers = recording->barriers;
         int64_t first = recording->file.first;
         int64_t offset = recording->barrier_count > 0 ? longest[0] - barriers[0] : -first;
@@ -38,7 +38,7 @@ static void align_on_barriers(const GPtrArray *recordings)
     }
 }
 
-static bool share_clock(const Recording *a, const Recording *b)
+static bool share_clock(const StarpuRecording *a, const StarpuRecording *b)
 {
     if (!recordings_share_boot(a, b))
         return false;
@@ -47,8 +47,9 @@ static bool share_clock(const Recording *a, const Recording *b)
            (a->barriers[0] >= b->file.first && b->barriers[0] >= a->file.first);
 }
 
-/* Sums up the ranks of a host. The first to leave a barrier is the closest to its true end. */
-static void host_add(Recording *host, const Recording *recording)
+/* Merges a rank into the summary of its host. The earliest time at which any rank left a barrier is
+ * the closest to the barrier's true end. */
+static void host_add(StarpuRecording *host, const StarpuRecording *recording)
 {
     host->file.first = MIN(host->file.first, recording->file.first);
     host->file.last = MAX(host->file.last, recording->file.last);
@@ -58,7 +59,7 @@ static void host_add(Recording *host, const Recording *recording)
     host->barrier_count = MAX(host->barrier_count, recording->barrier_count);
 }
 
-static Clock host_clock(const Recording *host, const Recording *reference)
+static Clock host_clock(const StarpuRecording *host, const StarpuRecording *reference)
 {
     unsigned barriers = MIN(host->barrier_count, reference->barrier_count);
     int64_t offset = barriers > 0 ? reference->barriers[0] - host->barriers[0]
@@ -77,26 +78,27 @@ static Clock host_clock(const Recording *host, const Recording *reference)
     return clock;
 }
 
-/* Makes one clock for each host, aligned with the first that has a barrier. */
-static void aligner_find_hosts(Aligner *aligner)
+/* Makes one clock for each host, aligned with the first host that has the most barriers. */
+static void aligner_find_hosts(StarpuClockAligner *aligner)
 {
-    g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(Recording));
+    g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(StarpuRecording));
     for (guint i = 0; i < aligner->recordings->len; i++) {
-        const Recording *recording = recording_at(aligner->recordings, i);
+        const StarpuRecording *recording = recording_at(aligner->recordings, i);
         guint host = hosts->len;
-        while (host > 0 && !share_clock(&g_array_index(hosts, Recording, host - 1), recording))
+        while (host > 0 &&
+               !share_clock(&g_array_index(hosts, StarpuRecording, host - 1), recording))
             host--;
         if (host == 0)
             host = g_array_append_vals(hosts, recording, 1)->len;
-        host_add(&g_array_index(hosts, Recording, host - 1), recording);
+        host_add(&g_array_index(hosts, StarpuRecording, host - 1), recording);
         aligner->inputs[recording->input_index] =
             (ShardClock){.clock = host - 1, .has_gaps = recording->windowed};
     }
-    const Recording *first = &g_array_index(hosts, Recording, 0);
-    const Recording *reference = first;
-    for (const Recording *host = first; host < first + hosts->len; host++)
+    const StarpuRecording *first = &g_array_index(hosts, StarpuRecording, 0);
+    const StarpuRecording *reference = first;
+    for (const StarpuRecording *host = first; host < first + hosts->len; host++)
         reference = host->barrier_count > reference->barrier_count ? host : reference;
-    for (const Recording *host = first; host < first + hosts->len; host++) {
+    for (const StarpuRecording *host = first; host < first + hosts->len; host++) {
         Clock clock = host_clock(host, reference);
         g_array_append_val(aligner->clocks, clock);
     }
@@ -104,12 +106,12 @@ static void aligner_find_hosts(Aligner *aligner)
 
 /* Corrects the clocks, and gives each recording a copy of the one that it uses. Returns what
  * clock_fit_run() does. */
-static bool aligner_fit(const Aligner *aligner, ClockFit *fit)
+static bool aligner_fit(const StarpuClockAligner *aligner, ClockFit *fit)
 {
     Clock *clocks = &g_array_index(aligner->clocks, Clock, 0);
     bool consistent = clock_fit_run(fit, clocks, aligner->clocks->len, aligner->inputs);
     for (guint i = 0; i < aligner->recordings->len; i++) {
-        Recording *recording = recording_at(aligner->recordings, i);
+        StarpuRecording *recording = recording_at(aligner->recordings, i);
         clock_clear(&recording->file.clock);
         clock_copy(&recording->file.clock, &clocks[aligner->inputs[recording->input_index].clock]);
     }
@@ -122,7 +124,7 @@ static bool align_on_hosts(GPtrArray *recordings, ClockFit *fit, size_t input_co
     g_autoptr(GArray) clocks = g_array_new(FALSE, FALSE, sizeof(Clock));
     g_array_set_clear_func(clocks, (GDestroyNotify)clock_clear);
     g_autofree ShardClock *inputs = g_new0(ShardClock, input_count);
-    Aligner aligner = {.recordings = recordings, .clocks = clocks, .inputs = inputs};
+    StarpuClockAligner aligner = {.recordings = recordings, .clocks = clocks, .inputs = inputs};
     aligner_find_hosts(&aligner);
     if (aligner_fit(&aligner, fit))
         return clocks->len == 1;
@@ -130,7 +132,7 @@ static bool align_on_hosts(GPtrArray *recordings, ClockFit *fit, size_t input_co
     /* What looked like one host was not, so every rank gets a clock of its own. */
     g_array_set_size(clocks, 0);
     for (guint i = 0; i < recordings->len; i++) {
-        const Recording *recording = recording_at(recordings, i);
+        const StarpuRecording *recording = recording_at(recordings, i);
         Clock clock;
         clock_copy(&clock, &recording->file.clock);
         g_array_append_val(clocks, clock);
@@ -140,10 +142,11 @@ static bool align_on_hosts(GPtrArray *recordings, ClockFit *fit, size_t input_co
     return false;
 }
 
-void survey_align(Survey *survey, const ReadContext *context, Sorter *messages, size_t input_count)
+void starpu_align_clocks(StarpuPrescan *prescan, const ReadContext *context, Sorter *messages,
+                         size_t input_count)
 {
     T2pClock mode = context->options->clock;
-    GPtrArray *recordings = survey->recordings;
+    GPtrArray *recordings = prescan->recordings;
     if (recordings->len == 1 || mode == T2P_CLOCK_RAW) {
         for (guint i = 0; i < recordings->len; i++)
             clock_init(&recording_at(recordings, i)->file.clock, 0, 0, 0, 0);
@@ -151,12 +154,12 @@ void survey_align(Survey *survey, const ReadContext *context, Sorter *messages, 
         align_on_barriers(recordings);
     } else {
         g_autoptr(ClockFit) fit = clock_fit_new(context, messages);
-        survey->one_clock = align_on_hosts(recordings, fit, input_count);
+        prescan->one_clock = align_on_hosts(recordings, fit, input_count);
     }
 
-    survey->first_time = INT64_MAX;
+    prescan->first_time = INT64_MAX;
     for (guint i = 0; i < recordings->len; i++) {
         const FxtFile *file = &recording_at(recordings, i)->file;
-        survey->first_time = MIN(survey->first_time, clock_time(&file->clock, file->first));
+        prescan->first_time = MIN(prescan->first_time, clock_time(&file->clock, file->first));
     }
 }

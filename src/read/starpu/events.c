@@ -1,20 +1,20 @@
 #include "read/starpu/events.h"
 
 #include "read/starpu/handlers.h"
-#include "read/starpu/vocabulary.h"
+#include "read/starpu/types.h"
 
 #define LOCK_FIELDS "line tid $file"
 
 typedef struct {
     uint32_t code;
     const char *name, *fields; /* see FxtMeaning */
-    void (*handle)(Rank *rank);
-    State state;
-    TypeId type;
-} Entry;
+    void (*handle)(StarpuInterpreter *interpreter);
+    StarpuState state;
+    StarpuTypeId type;
+} StarpuEventRow;
 
 /* As in 1.4. A word that other versions add at the end of a record is named here too. */
-static const Entry common[] = {
+static const StarpuEventRow common[] = {
     {0x5100, "worker_init_start", "@kind -worker device node -binding sync tid",
      on_worker_init_start, 0, 0},
     {0x5101, "worker_init_end", "tid -worker", on_worker_init_end, 0, 0},
@@ -198,7 +198,7 @@ static const Entry common[] = {
     {0x5223, "mpi_checkpoint_end", "instance domain tid", on_checkpoint, 0, EVENT_CHECKPOINT_END},
 };
 
-static const Entry changes_1_3[] = {
+static const StarpuEventRow changes_1_3[] = {
     {0x5120, "user_defined_start", "tid", NULL, 0, 0},
     {0x5121, "user_defined_end", "tid", NULL, 0, 0},
     {0x5123, "start_callback", "@job tid", on_callback_1_3, STATE_CALLBACK, 0},
@@ -209,13 +209,13 @@ static const Entry changes_1_3[] = {
     {0x5167, "worker_scheduling_pop", "tid", on_scheduling_1_3, 0, 0},
 };
 
-static const Entry changes_master[] = {
+static const StarpuEventRow changes_master[] = {
     {0x5189, "recursive_task", "job is_recursive parent", on_task_recursive, 0, 0},
 };
 
 /* The words of the records whose layout is not that of 1.4. */
 static const struct {
-    ProbeLayout layout;
+    StarpuProbeLayout layout;
     uint32_t code;
     const char *fields;
 } other_layouts[] = {
@@ -241,91 +241,92 @@ static const struct {
     {RECEIVE_WITH_TWO_JOBS, 0x521b, "-peer -tag -job_before -job_after @handle tid"},
 };
 
-static uint8_t word_place(const char *fields, const char *name)
+static uint8_t word_index(const char *fields, const char *name)
 {
     size_t length = strlen(name);
-    for (uint8_t place = 0; *fields; place++) {
+    for (uint8_t index = 0; *fields; index++) {
         size_t size = strcspn(fields, " ");
         if (strncmp(fields, name, length) == 0 && (size == length || *name == '$'))
-            return place;
+            return index;
         fields += size + (fields[size] == ' ');
     }
     return ABSENT;
 }
 
-static void set_fields(EventDef *def, const char *fields)
+static void set_fields(StarpuEventDef *def, const char *fields)
 {
     def->meaning.fields = fields;
-    def->tid = word_place(fields, "tid");
-    def->string = word_place(fields, "$");
+    def->tid = word_index(fields, "tid");
+    def->string = word_index(fields, "$");
 }
 
-static void dialect_add(Dialect *dialect, const Entry *entries, size_t count)
+static void formats_add(StarpuEventFormats *formats, const StarpuEventRow *entries, size_t count)
 {
-    for (const Entry *entry = entries; entry < entries + count; entry++) {
-        EventDef *def = &dialect->events[entry->code - CODE_FIRST];
-        *def = (EventDef){.meaning.name = entry->name,
-                          .handle = entry->handle,
-                          .state = (uint8_t)entry->state,
-                          .type = (uint8_t)entry->type};
+    for (const StarpuEventRow *entry = entries; entry < entries + count; entry++) {
+        StarpuEventDef *def = &formats->events[entry->code - CODE_FIRST];
+        *def = (StarpuEventDef){.meaning.name = entry->name,
+                                .handle = entry->handle,
+                                .state = (uint8_t)entry->state,
+                                .type = (uint8_t)entry->type};
         set_fields(def, entry->fields);
     }
 }
 
-static void dialect_add_layout(Dialect *dialect, ProbeLayout layout)
+static void formats_add_layout(StarpuEventFormats *formats, StarpuProbeLayout layout)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(other_layouts); i++)
         if (other_layouts[i].layout == layout)
-            set_fields(&dialect->events[other_layouts[i].code - CODE_FIRST],
+            set_fields(&formats->events[other_layouts[i].code - CODE_FIRST],
                        other_layouts[i].fields);
 }
 
-static uint8_t dialect_place(const Dialect *dialect, uint32_t code, const char *name)
+static uint8_t formats_word_index(const StarpuEventFormats *formats, uint32_t code,
+                                  const char *name)
 {
-    return word_place(dialect_event(dialect, code)->meaning.fields, name);
+    return word_index(starpu_event_def(formats, code)->meaning.fields, name);
 }
 
-static MessageWords message_words(const Dialect *dialect, uint32_t code)
+static StarpuMessageWords message_words(const StarpuEventFormats *formats, uint32_t code)
 {
-    return (MessageWords){
-        .peer = dialect_place(dialect, code, "-peer"),
-        .tag = dialect_place(dialect, code, "-tag"),
-        .job_before = dialect_place(dialect, code, "-job_before"),
-        .job_after = dialect_place(dialect, code, "-job_after"),
-        .handle = dialect_place(dialect, code, "@handle"),
-        .type = dialect_place(dialect, code, "@type"),
-        .size = dialect_place(dialect, code, "size"),
-        .priority = dialect_place(dialect, code, "-priority"),
+    return (StarpuMessageWords){
+        .peer = formats_word_index(formats, code, "-peer"),
+        .tag = formats_word_index(formats, code, "-tag"),
+        .job_before = formats_word_index(formats, code, "-job_before"),
+        .job_after = formats_word_index(formats, code, "-job_after"),
+        .handle = formats_word_index(formats, code, "@handle"),
+        .type = formats_word_index(formats, code, "@type"),
+        .size = formats_word_index(formats, code, "size"),
+        .priority = formats_word_index(formats, code, "-priority"),
     };
 }
 
-void dialect_init(Dialect *dialect, const Layouts *layouts)
+void starpu_formats_init(StarpuEventFormats *formats, const StarpuLayouts *layouts)
 {
-    *dialect = (Dialect){.revision = layouts_resolve(layouts)};
-    StarpuVersion version = dialect->revision.version;
-    dialect_add(dialect, common, G_N_ELEMENTS(common));
+    *formats = (StarpuEventFormats){.revision = layouts_resolve(layouts)};
+    StarpuVersion version = formats->revision.version;
+    formats_add(formats, common, G_N_ELEMENTS(common));
     if (version == STARPU_1_3)
-        dialect_add(dialect, changes_1_3, G_N_ELEMENTS(changes_1_3));
+        formats_add(formats, changes_1_3, G_N_ELEMENTS(changes_1_3));
     if (version == STARPU_MASTER)
-        dialect_add(dialect, changes_master, G_N_ELEMENTS(changes_master));
-    for (Probe probe = 0; probe < PROBE_COUNT; probe++)
-        dialect_add_layout(dialect, dialect->revision.of[probe]);
+        formats_add(formats, changes_master, G_N_ELEMENTS(changes_master));
+    for (StarpuProbe probe = 0; probe < PROBE_COUNT; probe++)
+        formats_add_layout(formats, formats->revision.of[probe]);
 
-    dialect->start_has_name = dialect_place(dialect, CODE_BODY_START, "has_name");
-    dialect->start_no_body = dialect_place(dialect, CODE_BODY_START, "no_body");
-    dialect->end_no_body = dialect_place(dialect, CODE_BODY_END, "no_body");
-    dialect->name_excluded = dialect_place(dialect, CODE_TASK_NAME, "excluded");
-    dialect->name_has_name = dialect_place(dialect, CODE_TASK_NAME, "has_name");
-    dialect->data_max_size = dialect_place(dialect, CODE_DATA_REGISTER, "-max_size");
-    dialect->data_home = dialect_place(dialect, CODE_DATA_REGISTER, "-home");
-    dialect->data_parent = dialect_place(dialect, CODE_DATA_REGISTER, "@parent");
-    dialect->barrier_time = dialect_place(dialect, CODE_MPI_BARRIER, "time");
-    dialect->send = message_words(dialect, CODE_SEND);
-    dialect->receive = message_words(dialect, CODE_RECEIVE);
+    formats->start_has_name = formats_word_index(formats, CODE_BODY_START, "has_name");
+    formats->start_no_body = formats_word_index(formats, CODE_BODY_START, "no_body");
+    formats->end_no_body = formats_word_index(formats, CODE_BODY_END, "no_body");
+    formats->name_excluded = formats_word_index(formats, CODE_TASK_NAME, "excluded");
+    formats->name_has_name = formats_word_index(formats, CODE_TASK_NAME, "has_name");
+    formats->data_max_size = formats_word_index(formats, CODE_DATA_REGISTER, "-max_size");
+    formats->data_home = formats_word_index(formats, CODE_DATA_REGISTER, "-home");
+    formats->data_parent = formats_word_index(formats, CODE_DATA_REGISTER, "@parent");
+    formats->barrier_time = formats_word_index(formats, CODE_MPI_BARRIER, "time");
+    formats->send = message_words(formats, CODE_SEND);
+    formats->receive = message_words(formats, CODE_RECEIVE);
 }
 
-const FxtMeaning *dialect_meaning(const void *dialect, const FxtEvent *event)
+const FxtMeaning *starpu_event_meaning(const void *formats, const FxtEvent *event)
 {
-    const EventDef *def = dialect_event(dialect, event->code);
+    const StarpuEventDef *def = starpu_event_def(formats, event->code);
     return def ? &def->meaning : NULL;
 }

@@ -1,12 +1,13 @@
-/* StarPU's events: their names, their words and what they do, in each version. The codes are the
- * same in all versions, but words move. */
+/* StarPU's events: their names, their words and their handlers, in each version. The codes are the
+ * same in all versions, but the words move. A StarpuEventFormats is plain data, and any thread may
+ * read it once it is initialised. */
 #ifndef READ_STARPU_EVENTS_H
 #define READ_STARPU_EVENTS_H
 
 #include "read/fxt/codes.h"
 #include "read/starpu/layouts.h"
 
-/* Those needed outside the table. */
+/* The event codes that are needed outside the table in events.c. */
 enum {
     CODE_FIRST = 0x5100,
     CODE_WORKER_INIT_START = 0x5100,
@@ -31,44 +32,45 @@ enum {
     CODE_COUNT = 0x5224 - CODE_FIRST
 };
 
-enum { ABSENT = FXT_WORDS_MAX + 1 }; /* the place of a word that this version lacks */
+enum { ABSENT = FXT_WORDS_MAX + 1 }; /* the index of a word that this version lacks */
 
-typedef struct Rank Rank;
+typedef struct StarpuInterpreter StarpuInterpreter;
 
 typedef struct {
     FxtMeaning meaning;
-    void (*handle)(Rank *rank); /* NULL if the event shows nothing */
-    uint8_t state;              /* a State, for the handlers that serve several events */
-    uint8_t type;               /* a TypeId, likewise */
-    uint8_t tid, string;        /* the places of these words */
-} EventDef;
+    void (*handle)(StarpuInterpreter *interpreter); /* NULL if the event shows nothing */
+    uint8_t state;       /* a StarpuState, for the handlers that serve several events */
+    uint8_t type;        /* a StarpuTypeId, likewise */
+    uint8_t tid, string; /* the indexes of these words */
+} StarpuEventDef;
 
 typedef struct {
     uint8_t peer, tag, job_before, job_after, handle, type, size, priority;
-} MessageWords;
+} StarpuMessageWords;
 
 typedef struct {
-    Revision revision;
-    EventDef events[CODE_COUNT];
-    /* The places of the other words that move: */
+    StarpuRevision revision;
+    StarpuEventDef events[CODE_COUNT];
+    /* The indexes of the other words that move: */
     uint8_t start_has_name, start_no_body, end_no_body;
     uint8_t name_excluded, name_has_name;
     uint8_t data_max_size, data_home, data_parent;
     uint8_t barrier_time;
-    MessageWords send, receive;
-} Dialect;
+    StarpuMessageWords send, receive;
+} StarpuEventFormats;
 
-void dialect_init(Dialect *dialect, const Layouts *layouts);
+void starpu_formats_init(StarpuEventFormats *formats, const StarpuLayouts *layouts);
 
 /* NULL for a code that is not StarPU's. */
-static inline const EventDef *dialect_event(const Dialect *dialect, uint32_t code)
+static inline const StarpuEventDef *starpu_event_def(const StarpuEventFormats *formats,
+                                                     uint32_t code)
 {
     uint32_t index = code - CODE_FIRST;
-    return index < CODE_COUNT && dialect->events[index].meaning.name ? &dialect->events[index]
+    return index < CODE_COUNT && formats->events[index].meaning.name ? &formats->events[index]
                                                                      : NULL;
 }
 
 /* For an FxtProducer. */
-const FxtMeaning *dialect_meaning(const void *dialect, const FxtEvent *event);
+const FxtMeaning *starpu_event_meaning(const void *formats, const FxtEvent *event);
 
 #endif

@@ -3,66 +3,70 @@
  * tag gets the next two numbers of the rank's scope. */
 #include "read/starpu/graph.h"
 
-/* The rank maps each tag to the even number of its first node, plus TAG_IS_DONE once it is done. */
+/* The interpreter maps each tag to the even number of its first node, plus TAG_IS_DONE once it is
+ * done. */
 enum { TAG_IS_DONE = 1 };
 
 typedef struct {
     TaskId ready, done;
 } StarpuTagNodes;
 
-static TaskId job_id(const Rank *rank, uint64_t job)
+static TaskId job_id(const StarpuInterpreter *interpreter, uint64_t job)
 {
-    return graph_job_id(rank->run, rank->recording->shard, job);
+    return graph_job_id(interpreter->trace, interpreter->recording->shard, job);
 }
 
-static void add_edge(Rank *rank, TaskId predecessor, TaskId task)
+static void add_edge(StarpuInterpreter *interpreter, TaskId predecessor, TaskId task)
 {
-    emitter_dependency(rank->emitter, rank->program.container, rank->now, predecessor, task);
+    emitter_dependency(interpreter->emitter, interpreter->program.container, interpreter->now,
+                       predecessor, task);
 }
 
-void graph_add_step(Rank *rank, uint64_t job, TaskStep step)
+void graph_add_step(StarpuInterpreter *interpreter, uint64_t job, TaskStep step)
 {
-    emitter_task(rank->emitter, rank->program.container, rank->now, job_id(rank, job), step, 0);
+    emitter_task(interpreter->emitter, interpreter->program.container, interpreter->now,
+                 job_id(interpreter, job), step, 0);
 }
 
-void graph_add_worker_step(Rank *rank, const Worker *worker, uint64_t job, TaskStep step)
+void graph_add_worker_step(StarpuInterpreter *interpreter, const StarpuWorker *worker, uint64_t job,
+                           TaskStep step)
 {
-    emitter_task(rank->emitter, worker->holder.container, rank->now, job_id(rank, job), step,
-                 step == TASK_STARTED ? worker->value : 0);
+    emitter_task(interpreter->emitter, worker->tracks.container, interpreter->now,
+                 job_id(interpreter, job), step, step == TASK_STARTED ? worker->value : 0);
 }
 
-void graph_add_dependency(Rank *rank, uint64_t predecessor, uint64_t job)
+void graph_add_dependency(StarpuInterpreter *interpreter, uint64_t predecessor, uint64_t job)
 {
-    add_edge(rank, job_id(rank, predecessor), job_id(rank, job));
+    add_edge(interpreter, job_id(interpreter, predecessor), job_id(interpreter, job));
 }
 
 /* With `renew`, a tag that is done starts a new use. */
-static StarpuTagNodes tag_nodes(Rank *rank, uint64_t tag, bool renew)
+static StarpuTagNodes tag_nodes(StarpuInterpreter *interpreter, uint64_t tag, bool renew)
 {
-    gsize number = GPOINTER_TO_SIZE(map_get(&rank->tags, tag));
+    gsize number = GPOINTER_TO_SIZE(map_get(&interpreter->tags, tag));
     if (number == 0 || (renew && number & TAG_IS_DONE)) {
-        number = (gsize)(2 * ++rank->tag_count);
-        map_set(&rank->tags, tag, GSIZE_TO_POINTER(number));
+        number = (gsize)(2 * ++interpreter->tag_count);
+        map_set(&interpreter->tags, tag, GSIZE_TO_POINTER(number));
     }
-    TaskId ready = task_id(task_scope(job_id(rank, 0)) + 1, number & ~(gsize)TAG_IS_DONE);
+    TaskId ready = task_id(task_scope(job_id(interpreter, 0)) + 1, number & ~(gsize)TAG_IS_DONE);
     return (StarpuTagNodes){.ready = ready, .done = ready + 1};
 }
 
-void graph_attach_tag(Rank *rank, uint64_t tag, uint64_t job)
+void graph_attach_tag(StarpuInterpreter *interpreter, uint64_t tag, uint64_t job)
 {
-    StarpuTagNodes nodes = tag_nodes(rank, tag, true);
-    add_edge(rank, nodes.ready, job_id(rank, job));
-    add_edge(rank, job_id(rank, job), nodes.done);
+    StarpuTagNodes nodes = tag_nodes(interpreter, tag, true);
+    add_edge(interpreter, nodes.ready, job_id(interpreter, job));
+    add_edge(interpreter, job_id(interpreter, job), nodes.done);
 }
 
-void graph_add_tag_dependency(Rank *rank, uint64_t predecessor, uint64_t tag)
+void graph_add_tag_dependency(StarpuInterpreter *interpreter, uint64_t predecessor, uint64_t tag)
 {
-    TaskId before = tag_nodes(rank, predecessor, false).done;
-    add_edge(rank, before, tag_nodes(rank, tag, true).ready);
+    TaskId before = tag_nodes(interpreter, predecessor, false).done;
+    add_edge(interpreter, before, tag_nodes(interpreter, tag, true).ready);
 }
 
-void graph_complete_tag(Rank *rank, uint64_t tag)
+void graph_complete_tag(StarpuInterpreter *interpreter, uint64_t tag)
 {
-    gsize number = (gsize)task_number(tag_nodes(rank, tag, false).ready);
-    map_set(&rank->tags, tag, GSIZE_TO_POINTER(number | TAG_IS_DONE));
+    gsize number = (gsize)task_number(tag_nodes(interpreter, tag, false).ready);
+    map_set(&interpreter->tags, tag, GSIZE_TO_POINTER(number | TAG_IS_DONE));
 }

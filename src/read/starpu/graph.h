@@ -1,32 +1,33 @@
 /* The task graph of model/task.h. Each rank has a scope for its jobs and one for its tags, and the
- * messages of all ranks share one. The functions that take a rank act at its current time, and are
- * to be called only if `wants_tasks` is set. */
+ * messages of all ranks share one. The functions that take an interpreter act at its current time,
+ * and are to be called only if `wants_tasks` is set. */
 #ifndef READ_STARPU_GRAPH_H
 #define READ_STARPU_GRAPH_H
 
-#include "read/starpu/rank.h"
+#include "read/starpu/interpreter.h"
 
-static inline TaskId graph_message_id(const Run *run, uint64_t number)
+static inline TaskId graph_message_id(const StarpuTrace *trace, uint64_t number)
 {
-    return task_id(run->context->first_task_scope, number);
+    return task_id(trace->context->first_task_scope, number);
 }
 
-static inline TaskId graph_job_id(const Run *run, uint64_t shard, uint64_t job)
+static inline TaskId graph_job_id(const StarpuTrace *trace, uint64_t shard, uint64_t job)
 {
-    return task_id(run->context->first_task_scope + 1 + 2 * (uint32_t)shard, job);
+    return task_id(trace->context->first_task_scope + 1 + 2 * (uint32_t)shard, job);
 }
 
 /* For TASK_SUBMITTED and TASK_READY. */
-void graph_add_step(Rank *rank, uint64_t job, TaskStep step);
+void graph_add_step(StarpuInterpreter *interpreter, uint64_t job, TaskStep step);
 
 /* For TASK_STARTED and TASK_ENDED. */
-void graph_add_worker_step(Rank *rank, const Worker *worker, uint64_t job, TaskStep step);
+void graph_add_worker_step(StarpuInterpreter *interpreter, const StarpuWorker *worker, uint64_t job,
+                           TaskStep step);
 
-void graph_add_dependency(Rank *rank, uint64_t predecessor, uint64_t job);
+void graph_add_dependency(StarpuInterpreter *interpreter, uint64_t predecessor, uint64_t job);
 
 /* The job waits for the tags that `tag` depends on, and its end completes `tag`. */
-void graph_attach_tag(Rank *rank, uint64_t tag, uint64_t job);
-void graph_add_tag_dependency(Rank *rank, uint64_t predecessor, uint64_t tag);
-void graph_complete_tag(Rank *rank, uint64_t tag);
+void graph_attach_tag(StarpuInterpreter *interpreter, uint64_t tag, uint64_t job);
+void graph_add_tag_dependency(StarpuInterpreter *interpreter, uint64_t predecessor, uint64_t tag);
+void graph_complete_tag(StarpuInterpreter *interpreter, uint64_t tag);
 
 #endif

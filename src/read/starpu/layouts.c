@@ -9,7 +9,7 @@ enum { KIND_FIRST = 0x100, IDLE_FETCH_OF_FOUR = 3 };
 
 /* When master had each layout: from `since` up to, but not including, `until`. */
 static const struct {
-    Probe probe;
+    StarpuProbe probe;
     int since, until;
 } history[LAYOUT_COUNT] = {
     [BODY_WITH_NAME] = {PROBE_BODY, RELEASE_1_3, 202011},
@@ -42,22 +42,22 @@ static const struct {
 
 /* Whether the record's string starts at this word or before it. A string runs into the record's
  * last word, whereas a number has a zero byte or is -1. */
-static bool string_starts_by(const FxtEvent *event, unsigned place)
+static bool string_starts_by(const FxtEvent *event, unsigned index)
 {
-    if (place + 1 >= event->count)
+    if (index + 1 >= event->count)
         return true;
     size_t length;
-    fxt_string(event, place, &length);
-    return length >= (size_t)(event->count - place - 1) * event->word_size &&
-           fxt_long(event, place) != -1;
+    fxt_string(event, index, &length);
+    return length >= (size_t)(event->count - index - 1) * event->word_size &&
+           fxt_long(event, index) != -1;
 }
 
-static bool fits_int(const FxtEvent *event, unsigned place)
+static bool fits_int(const FxtEvent *event, unsigned index)
 {
-    return fxt_long(event, place) == fxt_int(event, place);
+    return fxt_long(event, index) == fxt_int(event, index);
 }
 
-static ProbeLayout body_layout(const FxtEvent *event)
+static StarpuProbeLayout body_layout(const FxtEvent *event)
 {
     if (event->count <= 4)
         return event->count == 4 ? BODY_PLAIN : LAYOUT_UNKNOWN;
@@ -65,21 +65,21 @@ static ProbeLayout body_layout(const FxtEvent *event)
     return event->count == 6 && fxt_word(event, 5) <= 1 ? BODY_WITH_TID : BODY_WITH_NAME;
 }
 
-static ProbeLayout name_layout(const FxtEvent *event)
+static StarpuProbeLayout name_layout(const FxtEvent *event)
 {
     if (string_starts_by(event, 1))
         return NAME_PLAIN;
     return string_starts_by(event, 2) ? NAME_WITH_TID : NAME_WITH_FLAGS;
 }
 
-static ProbeLayout register_layout(const FxtEvent *event)
+static StarpuProbeLayout register_layout(const FxtEvent *event)
 {
     if (string_starts_by(event, 3))
         return REGISTER_PLAIN;
     return string_starts_by(event, 4) ? REGISTER_WITH_MAX_SIZE : REGISTER_WITH_PARENT;
 }
 
-static ProbeLayout kind_layout(const FxtEvent *event)
+static StarpuProbeLayout kind_layout(const FxtEvent *event)
 {
     if (fxt_word(event, 0) == KIND_FIRST)
         return KIND_CPU_IS_0X100;
@@ -88,7 +88,7 @@ static ProbeLayout kind_layout(const FxtEvent *event)
     return cpu ? KIND_CPU_IS_0X101 : LAYOUT_UNKNOWN;
 }
 
-static ProbeLayout send_layout(const FxtEvent *event, uint64_t tid)
+static StarpuProbeLayout send_layout(const FxtEvent *event, uint64_t tid)
 {
     switch (event->count) {
     case 5:
@@ -108,7 +108,7 @@ static ProbeLayout send_layout(const FxtEvent *event, uint64_t tid)
     }
 }
 
-static ProbeLayout receive_layout(const FxtEvent *event, uint64_t tid)
+static StarpuProbeLayout receive_layout(const FxtEvent *event, uint64_t tid)
 {
     switch (event->count) {
     case 4:
@@ -123,7 +123,7 @@ static ProbeLayout receive_layout(const FxtEvent *event, uint64_t tid)
     }
 }
 
-static ProbeLayout event_layout(const FxtEvent *event, uint64_t mpi_tid)
+static StarpuProbeLayout event_layout(const FxtEvent *event, uint64_t mpi_tid)
 {
     switch (event->code) {
     case CODE_WORKER_INIT_START:
@@ -147,14 +147,14 @@ static ProbeLayout event_layout(const FxtEvent *event, uint64_t mpi_tid)
     }
 }
 
-static void observe_length(Layouts *layouts, const FxtEvent *event, uint32_t words_in_1_3)
+static void observe_length(StarpuLayouts *layouts, const FxtEvent *event, uint32_t words_in_1_3)
 {
     layouts->has_1_2_record |= event->count < words_in_1_3;
     layouts->has_later_record |= event->count >= words_in_1_3;
 }
 
 /* Looks for signs of StarPU itself, and of versions before 1.3. */
-static void observe_producer(Layouts *layouts, const FxtEvent *event)
+static void observe_producer(StarpuLayouts *layouts, const FxtEvent *event)
 {
     switch (event->code) {
     case CODE_NEW_MEMORY_NODE:
@@ -192,10 +192,10 @@ static void observe_producer(Layouts *layouts, const FxtEvent *event)
     }
 }
 
-bool layouts_observe(Layouts *layouts, const FxtEvent *event)
+bool layouts_observe(StarpuLayouts *layouts, const FxtEvent *event)
 {
     observe_producer(layouts, event);
-    ProbeLayout layout = event_layout(event, layouts->mpi_tid);
+    StarpuProbeLayout layout = event_layout(event, layouts->mpi_tid);
     if (layout == LAYOUT_UNKNOWN)
         return false;
     /* A record of these shows that the file is StarPU's even if its start is lost. */
@@ -206,16 +206,16 @@ bool layouts_observe(Layouts *layouts, const FxtEvent *event)
     return true;
 }
 
-bool layouts_suffice(const Layouts *layouts)
+bool layouts_suffice(const StarpuLayouts *layouts)
 {
     return layouts->is_starpu && layouts->has_later_record && layouts->of[PROBE_BODY] &&
            layouts->of[PROBE_NAME] && layouts->of[PROBE_REGISTER];
 }
 
-bool layouts_merge(Layouts *into, const Layouts *from)
+bool layouts_merge(StarpuLayouts *into, const StarpuLayouts *from)
 {
     bool agree = true;
-    for (Probe probe = 0; probe < PROBE_COUNT; probe++) {
+    for (StarpuProbe probe = 0; probe < PROBE_COUNT; probe++) {
         if (!into->of[probe])
             into->of[probe] = from->of[probe];
         agree &= !from->of[probe] || from->of[probe] == into->of[probe];
@@ -225,12 +225,12 @@ bool layouts_merge(Layouts *into, const Layouts *from)
 
 typedef struct {
     int since, until;
-} Period;
+} StarpuPeriod;
 
-static Period layouts_period(const Layouts *layouts)
+static StarpuPeriod layouts_period(const StarpuLayouts *layouts)
 {
-    Period period = {.since = RELEASE_1_3, .until = FUTURE};
-    for (Probe probe = 0; probe < PROBE_COUNT; probe++) {
+    StarpuPeriod period = {.since = RELEASE_1_3, .until = FUTURE};
+    for (StarpuProbe probe = 0; probe < PROBE_COUNT; probe++) {
         if (!layouts->of[probe])
             continue;
         period.since = MAX(period.since, history[layouts->of[probe]].since);
@@ -240,7 +240,7 @@ static Period layouts_period(const Layouts *layouts)
 }
 
 /* One corrupt record can look old, so a sign counts only if no other record contradicts it. */
-const char *layouts_unsupported_version(const Layouts *layouts)
+const char *layouts_unsupported_version(const StarpuLayouts *layouts)
 {
     if (!layouts->is_starpu || layouts->has_later_record)
         return NULL;
@@ -249,16 +249,16 @@ const char *layouts_unsupported_version(const Layouts *layouts)
     return layouts->has_1_2_record && layouts_period(layouts).since == RELEASE_1_3 ? "1.2" : NULL;
 }
 
-Revision layouts_resolve(const Layouts *layouts)
+StarpuRevision layouts_resolve(const StarpuLayouts *layouts)
 {
     static const char *const names[] = {"StarPU 1.3", "StarPU 1.4", "StarPU master"};
-    Period period = layouts_period(layouts);
+    StarpuPeriod period = layouts_period(layouts);
     int date = period.until > RELEASE_1_4 ? MAX(period.since, RELEASE_1_4) : period.since;
 
-    Revision revision = {0};
+    StarpuRevision revision = {0};
     memcpy(revision.of, layouts->of, sizeof revision.of);
-    for (ProbeLayout layout = LAYOUT_UNKNOWN + 1; layout < LAYOUT_COUNT; layout++) {
-        ProbeLayout *chosen = &revision.of[history[layout].probe];
+    for (StarpuProbeLayout layout = LAYOUT_UNKNOWN + 1; layout < LAYOUT_COUNT; layout++) {
+        StarpuProbeLayout *chosen = &revision.of[history[layout].probe];
         if (!*chosen && date < history[layout].until)
             *chosen = layout;
     }

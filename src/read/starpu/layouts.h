@@ -1,6 +1,7 @@
 /* Detects the layouts of StarPU's records. No record names the version, and StarPU's master changed
  * its probes one at a time, so each probe's layout is detected from its own first record. The
- * history is listed in docs/starpu.md. */
+ * history is listed in docs/starpu.md. The structs are plain data, and the functions keep no state.
+ */
 #ifndef READ_STARPU_LAYOUTS_H
 #define READ_STARPU_LAYOUTS_H
 
@@ -18,7 +19,7 @@ typedef enum {
     PROBE_SEND,
     PROBE_RECEIVE,
     PROBE_COUNT
-} Probe;
+} StarpuProbe;
 
 /* Each probe's layouts, oldest first. */
 typedef enum {
@@ -49,39 +50,39 @@ typedef enum {
     RECEIVE_WITH_NUMA,
     RECEIVE_WITH_TWO_JOBS,
     LAYOUT_COUNT
-} ProbeLayout;
+} StarpuProbeLayout;
 
 /* What the records of a file have shown so far. Plain data that starts as zeros. */
 typedef struct {
-    ProbeLayout of[PROBE_COUNT];
+    StarpuProbeLayout of[PROBE_COUNT];
     bool is_starpu;
     bool has_1_1_worker, has_later_worker; /* records of a worker's start */
     bool has_1_2_record, has_later_record; /* records that 1.3 lengthened or renumbered */
     uint64_t mpi_tid;                      /* the thread that last started MPI or a send */
-} Layouts;
+} StarpuLayouts;
 
 /* Returns whether the event showed a layout that was unknown. */
-bool layouts_observe(Layouts *layouts, const FxtEvent *event);
+bool layouts_observe(StarpuLayouts *layouts, const FxtEvent *event);
 
-/* Whether the records that every run with tasks has were seen, so that one file need not be
+/* Whether the records that every run with tasks has were seen, so that a single file need not be
  * scanned any further. */
-bool layouts_suffice(const Layouts *layouts);
+bool layouts_suffice(const StarpuLayouts *layouts);
 
 /* Adds what `from` knows. Returns false if the two disagree, as those of different builds do. */
-bool layouts_merge(Layouts *into, const Layouts *from);
+bool layouts_merge(StarpuLayouts *into, const StarpuLayouts *from);
 
 /* The name of the version if it is older than 1.3, and otherwise NULL. */
-const char *layouts_unsupported_version(const Layouts *layouts);
+const char *layouts_unsupported_version(const StarpuLayouts *layouts);
 
 /* The layouts by which a run is read. */
 typedef struct {
-    ProbeLayout of[PROBE_COUNT];
+    StarpuProbeLayout of[PROBE_COUNT];
     StarpuVersion version;
     const char *name;
     bool prefetch_is_ambiguous; /* the other probes do not date the build closely enough */
-} Revision;
+} StarpuRevision;
 
 /* A probe that was not seen gets the layout that it had when the others had theirs. */
-Revision layouts_resolve(const Layouts *layouts);
+StarpuRevision layouts_resolve(const StarpuLayouts *layouts);
 
 #endif

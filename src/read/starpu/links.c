@@ -8,10 +8,10 @@ enum { MESSAGE_FIELDS = 7 };
 
 static void index_ranks(StarpuLinks *links)
 {
-    const Run *run = links->run;
-    links->mpi_threads = g_new0(Holder, run->rank_count);
-    for (size_t i = 0; i < run->rank_count; i++)
-        map_add(&links->shards, (uint32_t)run->ranks[i].recording->file.number,
+    const StarpuTrace *trace = links->trace;
+    links->mpi_threads = g_new0(StarpuContainerTracks, trace->rank_count);
+    for (size_t i = 0; i < trace->rank_count; i++)
+        map_add(&links->shards, (uint32_t)trace->ranks[i].recording->file.number,
                 GSIZE_TO_POINTER(i + 1));
 }
 
@@ -21,9 +21,9 @@ void starpu_links_clear(StarpuLinks *links)
     map_clear(&links->shards, NULL);
 }
 
-static const RankSetup *rank_of(const StarpuLinks *links, const StarpuMessageEnd *message)
+static const StarpuRankSetup *rank_of(const StarpuLinks *links, const StarpuMessageEnd *message)
 {
-    return &links->run->ranks[message->end.shard];
+    return &links->trace->ranks[message->end.shard];
 }
 
 static Location location_of(const StarpuLinks *links, const StarpuMessageEnd *message)
@@ -41,7 +41,7 @@ static void report_unmatched(const StarpuLinks *links, const ReadFinish *finish,
     if (peer == 0 || finish->results[peer - 1].lossy)
         return;
     Location location = location_of(links, message);
-    diag_add(links->run->context->diag, DIAG_WARNING, &location,
+    diag_add(links->trace->context->diag, DIAG_WARNING, &location,
              "the message from rank %d to rank %d with tag %" PRId64
              " has no %s in the trace, so it gets no arrow",
              source, target, starpu_message_tag(message), is_send ? "receive" : "send");
@@ -53,29 +53,31 @@ static void add_dag_edges(const StarpuLinks *links, const Link *link,
     DeferredPart *dag = links->side->parts[SIDE_DAG];
     const Text *prefix = rank_of(links, message)->side->context.prefix;
     if (message->job_before != NO_JOB)
-        DEFER_ENTRY(dag, DagEntry, .kind = DAG_BEFORE_MESSAGE, .a = (uint64_t)message->job_before,
-                    .b = link->key, .text = prefix, .tag = (uint64_t)link->tag);
+        DEFER_ENTRY(dag, StarpuDagEntry, .kind = DAG_BEFORE_MESSAGE,
+                    .a = (uint64_t)message->job_before, .b = link->key, .text = prefix,
+                    .tag = (uint64_t)link->tag);
     if (message->job_after != NO_JOB)
-        DEFER_ENTRY(dag, DagEntry, .kind = DAG_AFTER_MESSAGE, .a = (uint64_t)message->job_after,
-                    .b = link->key, .text = prefix, .tag = (uint64_t)link->tag);
+        DEFER_ENTRY(dag, StarpuDagEntry, .kind = DAG_AFTER_MESSAGE,
+                    .a = (uint64_t)message->job_after, .b = link->key, .text = prefix,
+                    .tag = (uint64_t)link->tag);
 }
 
-static MessageEntryEnd entry_end(const StarpuLinks *links, const StarpuMessageEnd *message,
-                                 int64_t time, int64_t job)
+static StarpuMessageEntryEnd entry_end(const StarpuLinks *links, const StarpuMessageEnd *message,
+                                       int64_t time, int64_t job)
 {
-    const RankSetup *setup = rank_of(links, message);
-    return (MessageEntryEnd){.time = time,
-                             .job = job,
-                             .numa = message->numa,
-                             .handle = message->handle,
-                             .prefix = setup->side->context.prefix,
-                             .rank = setup->recording->file.number};
+    const StarpuRankSetup *setup = rank_of(links, message);
+    return (StarpuMessageEntryEnd){.time = time,
+                                   .job = job,
+                                   .numa = message->numa,
+                                   .handle = message->handle,
+                                   .prefix = setup->side->context.prefix,
+                                   .rank = setup->recording->file.number};
 }
 
 static void add_side_entries(const StarpuLinks *links, const Link *link,
                              const StarpuMessageEnd *send, const StarpuMessageEnd *receive)
 {
-    DEFER_ENTRY(links->side->parts[SIDE_MESSAGES], MessageEntry,
+    DEFER_ENTRY(links->side->parts[SIDE_MESSAGES], StarpuMessageEntry,
                 .send = entry_end(links, send, link->start, send->job_before),
                 .receive = entry_end(links, receive, link->end, receive->job_after),
                 .tag = link->tag, .size = send->size, .priority = send->priority,
@@ -91,14 +93,14 @@ static void add_side_entries(const StarpuLinks *links, const Link *link,
 static void add_dependencies(const StarpuLinks *links, Emitter *emitter, const Link *link,
                              const StarpuMessageEnd *send, const StarpuMessageEnd *receive)
 {
-    const Run *run = links->run;
-    TaskId node = graph_message_id(run, link->key);
+    const StarpuTrace *trace = links->trace;
+    TaskId node = graph_message_id(trace, link->key);
     if (send->job_before != NO_JOB)
         emitter_dependency(emitter, rank_of(links, send)->program, link->start,
-                           graph_job_id(run, send->end.shard, (uint64_t)send->job_before), node);
+                           graph_job_id(trace, send->end.shard, (uint64_t)send->job_before), node);
     if (receive->job_after != NO_JOB)
         emitter_dependency(emitter, rank_of(links, receive)->program, link->end, node,
-                           graph_job_id(run, receive->end.shard, (uint64_t)receive->job_after));
+                           graph_job_id(trace, receive->end.shard, (uint64_t)receive->job_after));
 }
 
 static void emit_link(StarpuLinks *links, Emitter *emitter, const Link *link,
@@ -109,19 +111,19 @@ static void emit_link(StarpuLinks *links, Emitter *emitter, const Link *link,
                                          {.number = (int64_t)strlen(type), .text = type},
                                          {.number = send->priority}};
     FieldValue *datum = values + 3;
-    datum_fields(&(DatumLabel){.handle = send->handle, .x = send->x, .y = send->y}, datum);
+    datum_fields(&(StarpuDatumLabel){.handle = send->handle, .x = send->x, .y = send->y}, datum);
     if (send->name_length >= 0)
         datum[1] = (FieldValue){.number = send->name_length, .text = (const char *)(send + 1)};
-    emitter_link(emitter, holder_track(links->run, &links->root, LINK_MPI), link,
-                 &(Fields){.layout = links->run->vocabulary.message, .values = values});
+    emitter_link(emitter, container_track(links->trace, &links->root, LINK_MPI), link,
+                 &(Fields){.layout = links->trace->types.message, .values = values});
 }
 
 static Track *bandwidth_track(StarpuLinks *links, const StarpuMessageEnd *message,
-                              Container *container, TypeId type)
+                              Container *container, StarpuTypeId type)
 {
-    Holder *mpi_thread = &links->mpi_threads[message->end.shard];
+    StarpuContainerTracks *mpi_thread = &links->mpi_threads[message->end.shard];
     mpi_thread->container = container;
-    return holder_track(links->run, mpi_thread, type);
+    return container_track(links->trace, mpi_thread, type);
 }
 
 void starpu_links_add(StarpuLinks *links, ReadFinish *finish, const Message *message)
@@ -135,7 +137,7 @@ void starpu_links_add(StarpuLinks *links, ReadFinish *finish, const Message *mes
         return;
     }
     Location location = location_of(links, send);
-    Link link = {.start = message_start_time(links->run->context, message, &location),
+    Link link = {.start = message_start_time(links->trace->context, message, &location),
                  .end = receive->end.time,
                  .from = message->from,
                  .to = message->to,
@@ -149,6 +151,6 @@ void starpu_links_add(StarpuLinks *links, ReadFinish *finish, const Message *mes
     emitter_rate(emitter, bandwidth_track(links, receive, link.to, COUNTER_MPI_IN), link.start,
                  link.end, (double)link.size);
     add_side_entries(links, &link, send, receive);
-    if (links->run->context->wants_tasks)
+    if (links->trace->context->wants_tasks)
         add_dependencies(links, emitter, &link, send, receive);
 }

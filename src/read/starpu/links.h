@@ -3,15 +3,15 @@
 #ifndef READ_STARPU_LINKS_H
 #define READ_STARPU_LINKS_H
 
-#include "read/starpu/rank.h"
+#include "read/starpu/interpreter.h"
 
 /* Set the first three members; the others start as zeros. */
 typedef struct {
-    const Run *run;
-    Holder root;
-    Side *side;
-    Holder *mpi_threads; /* by shard */
-    Map shards;          /* from a rank's number to its shard, plus 1 */
+    const StarpuTrace *trace;
+    StarpuContainerTracks root;
+    StarpuSide *side;
+    StarpuContainerTracks *mpi_threads; /* by shard */
+    Map shards;                         /* from a rank's number to its shard, plus 1 */
     uint64_t count;
 } StarpuLinks;
 

@@ -42,7 +42,8 @@ static int64_t job_at(const FxtEvent *event, unsigned index)
 }
 
 static StarpuPendingEnd *add_end(StarpuMessageLog *messages, Endpoint endpoint,
-                                 const MessageWords *words, const FxtCursor *cursor, int64_t time)
+                                 const StarpuMessageWords *words, const FxtCursor *cursor,
+                                 int64_t time)
 {
     const FxtEvent *event = &cursor->event;
     bool is_send = endpoint == ENDPOINT_START;
@@ -77,7 +78,7 @@ static StarpuPendingEnd *add_end(StarpuMessageLog *messages, Endpoint endpoint,
     return pending;
 }
 
-StarpuPendingEnd *starpu_messages_add(StarpuMessageLog *messages, const Dialect *dialect,
+StarpuPendingEnd *starpu_messages_add(StarpuMessageLog *messages, const StarpuEventFormats *formats,
                                       const FxtCursor *cursor, int64_t time)
 {
     const FxtEvent *event = &cursor->event;
@@ -85,9 +86,9 @@ StarpuPendingEnd *starpu_messages_add(StarpuMessageLog *messages, const Dialect 
     StarpuMessageEnd *send = &messages->pending[ENDPOINT_START].message;
     StarpuMessageEnd *receive = &messages->pending[ENDPOINT_END].message;
     if (event->code == CODE_SEND)
-        return add_end(messages, ENDPOINT_START, &dialect->send, cursor, time);
+        return add_end(messages, ENDPOINT_START, &formats->send, cursor, time);
     if (event->code == CODE_RECEIVE)
-        return add_end(messages, ENDPOINT_END, &dialect->receive, cursor, time);
+        return add_end(messages, ENDPOINT_END, &formats->receive, cursor, time);
     if (event->code == CODE_SEND_BEGIN) {
         messages->begun.time = time;
         messages->begun.tag = fxt_long(event, 1);

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t handle;
     const Text *name; /* may be NULL */
     uint64_t x, y;
-} DatumLabel;
+} StarpuDatumLabel;
 
 /* A send or a receive. The name of the datum follows it, without a NUL. */
 typedef struct {
@@ -51,7 +51,7 @@ void starpu_messages_init(StarpuMessageLog *messages, MessageLog *log, int32_t r
 
 /* Takes any event, and ignores those that are not about messages. Returns the new end, if the event
  * makes one. The caller may still change it. */
-StarpuPendingEnd *starpu_messages_add(StarpuMessageLog *messages, const Dialect *dialect,
+StarpuPendingEnd *starpu_messages_add(StarpuMessageLog *messages, const StarpuEventFormats *formats,
                                       const FxtCursor *cursor, int64_t time);
 
 /* Logs the ends that are pending. Call it after the last event. */

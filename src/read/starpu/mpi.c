@@ -1,103 +1,111 @@
 /* The MPI thread of a rank. Its messages become links in links.c, once all ranks are read. */
-#include "read/starpu/rank.h"
+#include "read/starpu/interpreter.h"
 
-/* Last among the children of a program. */
+/* The MPI thread comes last among the children of a program. */
 #define MPI_THREAD_ORDER INT64_MAX
 
-static Holder *mpi_holder(Rank *rank)
+static StarpuContainerTracks *mpi_tracks(StarpuInterpreter *interpreter)
 {
-    Holder *holder = &rank->mpi;
-    if (G_LIKELY(holder->container))
-        return holder;
-    holder->container = rank_add_container(rank, HOLDER_MPI, rank->program.container,
-                                           MPI_THREAD_ORDER, "mpict", "mpict");
-    emitter_add(rank->emitter, holder_track(rank->run, holder, COUNTER_MPI_IN), 0, 0);
-    emitter_add(rank->emitter, holder_track(rank->run, holder, COUNTER_MPI_OUT), 0, 0);
-    rank->messages.container = holder->container;
-    row_init(rank, &rank->mpi_row, holder, STATES_MPI, -1, 0);
-    return holder;
+    StarpuContainerTracks *tracks = &interpreter->mpi;
+    if (G_LIKELY(tracks->container))
+        return tracks;
+    tracks->container =
+        starpu_add_container(interpreter, CONTAINER_MPI, interpreter->program.container,
+                             MPI_THREAD_ORDER, "mpict", "mpict");
+    emitter_add(interpreter->emitter, container_track(interpreter->trace, tracks, COUNTER_MPI_IN),
+                0, 0);
+    emitter_add(interpreter->emitter, container_track(interpreter->trace, tracks, COUNTER_MPI_OUT),
+                0, 0);
+    interpreter->messages.container = tracks->container;
+    row_init(interpreter, &interpreter->mpi_row, tracks, STATES_MPI, -1, 0);
+    return tracks;
 }
 
-static const Row *mpi_row(Rank *rank)
+static const StarpuRow *mpi_row(StarpuInterpreter *interpreter)
 {
-    mpi_holder(rank);
-    return &rank->mpi_row;
+    mpi_tracks(interpreter);
+    return &interpreter->mpi_row;
 }
 
-void on_mpi_start(Rank *rank)
+void on_mpi_start(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
-    if (!rank->mpi.container)
-        container_set_tid(mpi_holder(rank)->container, (int64_t)thread->id);
-    row_set(rank, mpi_row(rank), STATE_SLEEPING);
+    StarpuThread *thread = event_thread(interpreter);
+    if (!interpreter->mpi.container)
+        container_set_tid(mpi_tracks(interpreter)->container, (int64_t)thread->id);
+    row_set(interpreter, mpi_row(interpreter), STATE_SLEEPING);
     /* Some builds start MPI from a thread that has other work. */
-    if (thread->holder)
+    if (thread->tracks)
         return;
     thread->role = ROLE_MPI;
-    thread->holder = &rank->mpi;
-    thread->row = rank->mpi_row;
-    thread->who_as_user = state_owner(rank->names, -1, (int64_t)thread->id);
+    thread->tracks = &interpreter->mpi;
+    thread->row = interpreter->mpi_row;
+    thread->owner_as_user = state_owner(interpreter->names, -1, (int64_t)thread->id);
 }
 
-void on_mpi_stop(Rank *rank)
+void on_mpi_stop(StarpuInterpreter *interpreter)
 {
-    reorder_buffer_flush(rank->reorder_buffer);
-    emitter_clear(rank->emitter, mpi_row(rank)->track, rank->now);
+    reorder_buffer_flush(interpreter->reorder_buffer);
+    emitter_clear(interpreter->emitter, mpi_row(interpreter)->track, interpreter->now);
 }
 
-void on_mpi_barrier(Rank *rank)
+void on_mpi_barrier(StarpuInterpreter *interpreter)
 {
-    const Dialect *dialect = rank->run->dialect;
-    const FxtEvent *event = &rank->cursor.event;
+    const StarpuEventFormats *formats = interpreter->trace->formats;
+    const FxtEvent *event = &interpreter->cursor.event;
     const char *barrier =
-        word(rank, dialect->barrier_time) ? "mpi_sync_clocks_barrier" : "MPI_Barrier";
-    int number = int_word(rank, 0);
-    const Text *text = dialect->revision.version == STARPU_1_3
-                           ? text_pool_printf(rank->names, "%d", number)
-                           : text_pool_printf(rank->names, "end of %s, rank %d", barrier, number);
-    Track *track = holder_track(rank->run, &rank->program, EVENT_PROGRAM);
-    emitter_event(rank->emitter, track,
-                  fxt_time(&rank->recording->file, barrier_time(dialect, event)),
-                  rank_value(rank, track->type, text, 0), NULL);
+        event_word(interpreter, formats->barrier_time) ? "mpi_sync_clocks_barrier" : "MPI_Barrier";
+    int number = event_int(interpreter, 0);
+    const Text *text =
+        formats->revision.version == STARPU_1_3
+            ? text_pool_printf(interpreter->names, "%d", number)
+            : text_pool_printf(interpreter->names, "end of %s, rank %d", barrier, number);
+    Track *track = container_track(interpreter->trace, &interpreter->program, EVENT_PROGRAM);
+    emitter_event(interpreter->emitter, track,
+                  fxt_time(&interpreter->recording->file, barrier_time(formats, event)),
+                  starpu_value(interpreter, track->type, text, 0), NULL);
 }
 
-void on_mpi_set(Rank *rank)
+void on_mpi_set(StarpuInterpreter *interpreter)
 {
-    row_set(rank, mpi_row(rank), rank->def->state);
+    row_set(interpreter, mpi_row(interpreter), interpreter->def->state);
 }
 
-/* trace.rec leaves these out. */
-void on_mpi_show(Rank *rank)
+/* Unlike on_mpi_set(), this leaves the state out of trace.rec. */
+void on_mpi_show(StarpuInterpreter *interpreter)
 {
-    row_show(rank, mpi_row(rank), rank->def->state);
+    row_show(interpreter, mpi_row(interpreter), interpreter->def->state);
 }
 
-void on_mpi_nest(Rank *rank)
+void on_mpi_nest(StarpuInterpreter *interpreter)
 {
-    row_nest(rank, mpi_row(rank), rank->def->state);
+    row_nest(interpreter, mpi_row(interpreter), interpreter->def->state);
 }
 
-void on_mpi_message(Rank *rank)
+void on_mpi_message(StarpuInterpreter *interpreter)
 {
-    const Row *row = mpi_row(rank);
-    if (rank->def->state != NO_STATE)
-        row_set(rank, row, rank->def->state);
-    if (rank->side->context.rank < 0)
+    const StarpuRow *row = mpi_row(interpreter);
+    if (interpreter->def->state != NO_STATE)
+        row_set(interpreter, row, interpreter->def->state);
+    if (interpreter->side->context.rank < 0)
         return;
     StarpuPendingEnd *added =
-        starpu_messages_add(&rank->messages, rank->run->dialect, &rank->cursor, rank->now);
-    if (!added || rank->cursor.event.code != CODE_SEND || !added->message.handle)
+        starpu_messages_add(&interpreter->messages, interpreter->trace->formats,
+                            &interpreter->cursor, interpreter->now);
+    if (!added || interpreter->cursor.event.code != CODE_SEND || !added->message.handle)
         return;
-    DatumLabel datum = datum_label(rank, added->message.handle);
+    StarpuDatumLabel datum = datum_label(interpreter, added->message.handle);
     added->name = datum.name;
     added->message.x = datum.x;
     added->message.y = datum.y;
 }
 
-void on_checkpoint(Rank *rank)
+void on_checkpoint(StarpuInterpreter *interpreter)
 {
-    FieldValue values[] = {{(int64_t)word(rank, 0), NULL}, {(int64_t)word(rank, 1), NULL}};
-    emitter_event(rank->emitter, holder_track(rank->run, &rank->program, rank->def->type),
-                  rank->now, 0,
-                  &(Fields){.layout = rank->run->vocabulary.checkpoint, .values = values});
+    FieldValue values[] = {{.number = (int64_t)event_word(interpreter, 0)},
+                           {.number = (int64_t)event_word(interpreter, 1)}};
+    emitter_event(
+        interpreter->emitter,
+        container_track(interpreter->trace, &interpreter->program, interpreter->def->type),
+        interpreter->now, 0,
+        &(Fields){.layout = interpreter->trace->types.checkpoint, .values = values});
 }

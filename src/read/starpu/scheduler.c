@@ -2,87 +2,93 @@
 #include "read/starpu/graph.h"
 #include "read/starpu/tasks.h"
 
-static void count_submitted(Rank *rank, int change)
+static void count_submitted(StarpuInterpreter *interpreter, int change)
 {
-    rank->submitted += change;
-    if (!rank->options->no_counter)
-        rank_add(rank, &rank->scheduler, COUNTER_SUBMITTED, change);
-    DEFER_ENTRY(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_SUBMITTED, 0, rank->now,
-                .numbers = {rank->submitted});
+    interpreter->submitted += change;
+    if (!interpreter->options->no_counter)
+        add_to_counter(interpreter, &interpreter->scheduler, COUNTER_SUBMITTED, change);
+    DEFER_ENTRY(interpreter->side->parts[SIDE_ACTIVITY], StarpuActivityEntry,
+                .kind = ACTIVITY_SUBMITTED, .time = interpreter->now,
+                .numbers = {interpreter->submitted});
 }
 
-static void count_ready(Rank *rank, int change)
+static void count_ready(StarpuInterpreter *interpreter, int change)
 {
-    rank->ready += change;
-    if (!rank->options->no_counter) {
-        rank_add(rank, &rank->scheduler, COUNTER_READY, change);
-        if (!rank->options->no_events)
-            rank_event(rank, &rank->program, change > 0 ? EVENT_PUSH : EVENT_POP,
-                       (int64_t)word(rank, 0));
+    interpreter->ready += change;
+    if (!interpreter->options->no_counter) {
+        add_to_counter(interpreter, &interpreter->scheduler, COUNTER_READY, change);
+        if (!interpreter->options->no_events)
+            emit_event(interpreter, &interpreter->program, change > 0 ? EVENT_PUSH : EVENT_POP,
+                       (int64_t)event_word(interpreter, 0));
     }
-    DEFER_ENTRY(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_READY, 0, rank->now,
-                .numbers = {rank->ready});
-    DEFER_ENTRY(rank->side->parts[SIDE_QUEUE], QueueEntry, rank->now, word(rank, 0),
-                int_word(rank, 1), change > 0);
+    DEFER_ENTRY(interpreter->side->parts[SIDE_ACTIVITY], StarpuActivityEntry,
+                .kind = ACTIVITY_READY, .time = interpreter->now, .numbers = {interpreter->ready});
+    DEFER_ENTRY(interpreter->side->parts[SIDE_QUEUE], StarpuQueueEntry, .time = interpreter->now,
+                .job = event_word(interpreter, 0), .priority = event_int(interpreter, 1),
+                .pushed = change > 0);
 }
 
-void on_task_count(Rank *rank)
+void on_task_count(StarpuInterpreter *interpreter)
 {
-    count_submitted(rank, 1);
+    count_submitted(interpreter, 1);
 }
 
-void on_job_push(Rank *rank)
+void on_job_push(StarpuInterpreter *interpreter)
 {
-    count_ready(rank, 1);
+    count_ready(interpreter, 1);
     /* The word is a job number only if it matches a job; a build may log the task's address. */
-    if (rank->wants_tasks && task_is_known(rank, word(rank, 0)))
-        graph_add_step(rank, word(rank, 0), TASK_READY);
-    if (rank->run->dialect->revision.version == STARPU_MASTER)
-        side_fact(rank->side, FACT_READY, word(rank, 0), rank->now, 0);
+    if (interpreter->wants_tasks && task_is_known(interpreter, event_word(interpreter, 0)))
+        graph_add_step(interpreter, event_word(interpreter, 0), TASK_READY);
+    if (interpreter->trace->formats->revision.version == STARPU_MASTER)
+        side_update(interpreter->side, UPDATE_READY, event_word(interpreter, 0), interpreter->now,
+                    0);
 }
 
-void on_job_pop(Rank *rank)
+void on_job_pop(StarpuInterpreter *interpreter)
 {
-    count_ready(rank, -1);
-    count_submitted(rank, -1);
+    count_ready(interpreter, -1);
+    count_submitted(interpreter, -1);
 }
 
-void on_work_stealing(Rank *rank)
+void on_work_stealing(StarpuInterpreter *interpreter)
 {
-    const Worker *thief = event_worker(rank, 0);
-    const Worker *victim = event_worker(rank, 1);
+    const StarpuWorker *thief = event_worker(interpreter, 0);
+    const StarpuWorker *victim = event_worker(interpreter, 1);
     if (thief && victim)
-        emitter_link(rank->emitter, holder_track(rank->run, &rank->program, LINK_STEAL),
-                     &(Link){.start = rank->now,
-                             .end = rank->now,
-                             .from = victim->holder.container,
-                             .to = thief->holder.container,
-                             .key = rank->steals++},
+        emitter_link(interpreter->emitter,
+                     container_track(interpreter->trace, &interpreter->program, LINK_STEAL),
+                     &(Link){.start = interpreter->now,
+                             .end = interpreter->now,
+                             .from = victim->tracks.container,
+                             .to = thief->tracks.container,
+                             .key = interpreter->steals++},
                      NULL);
 }
 
 /* Components count from 1; 0 is the world outside the scheduler. */
-static int64_t component_at(const Rank *rank, unsigned place)
+static int64_t component_at(const StarpuInterpreter *interpreter, unsigned index)
 {
-    return GPOINTER_TO_UINT(map_get(&rank->components, word(rank, place)));
+    return GPOINTER_TO_UINT(map_get(&interpreter->components, event_word(interpreter, index)));
 }
 
-void on_component_new(Rank *rank)
+void on_component_new(StarpuInterpreter *interpreter)
 {
-    map_set(&rank->components, word(rank, 0), GUINT_TO_POINTER(++rank->component_count));
-    DEFER_ENTRY(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_COMPONENT, event_name(rank),
-                {rank->component_count});
+    map_set(&interpreter->components, event_word(interpreter, 0),
+            GUINT_TO_POINTER(++interpreter->component_count));
+    DEFER_ENTRY(interpreter->side->parts[SIDE_PAGE], StarpuPageEntry, .kind = PAGE_COMPONENT,
+                .name = event_name(interpreter), .numbers = {interpreter->component_count});
 }
 
-void on_component_connect(Rank *rank)
+void on_component_connect(StarpuInterpreter *interpreter)
 {
-    DEFER_ENTRY(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_CONNECTION, NULL,
-                {component_at(rank, 0), component_at(rank, 1)});
+    DEFER_ENTRY(interpreter->side->parts[SIDE_PAGE], StarpuPageEntry, .kind = PAGE_CONNECTION,
+                .numbers = {component_at(interpreter, 0), component_at(interpreter, 1)});
 }
 
-void on_component_move(Rank *rank)
+void on_component_move(StarpuInterpreter *interpreter)
 {
-    if (word(rank, 1) != word(rank, 2))
-        DEFER_ENTRY(rank->side->parts[SIDE_PAGE], PageEntry, PAGE_MOVE, NULL,
-                    {component_at(rank, 1), component_at(rank, 2), rank->now});
+    if (event_word(interpreter, 1) != event_word(interpreter, 2))
+        DEFER_ENTRY(interpreter->side->parts[SIDE_PAGE], StarpuPageEntry, .kind = PAGE_MOVE,
+                    .numbers = {component_at(interpreter, 1), component_at(interpreter, 2),
+                                interpreter->now});
 }

@@ -1,8 +1,8 @@
 #include "read/starpu/side.h"
 
-enum { FACT_BYTES_MAX = 256 * sizeof(Buffer) };
+enum { UPDATE_BYTES_MAX = 256 * sizeof(StarpuBuffer) };
 
-struct SideTables {
+struct StarpuSideTables {
     SideTable *claimed[SIDE_FILES];
     GPtrArray *sides;
     GPtrArray *contexts; /* of the sides */
@@ -13,11 +13,11 @@ typedef struct {
     int64_t count;
 } StarpuCodeCount;
 
-SideTables *side_tables_claim(const GPtrArray *requested)
+StarpuSideTables *side_tables_claim(const GPtrArray *requested)
 {
-    SideTables *tables = g_new(SideTables, 1);
-    *tables = (SideTables){.sides = g_ptr_array_new_with_free_func(g_free),
-                           .contexts = g_ptr_array_new()};
+    StarpuSideTables *tables = g_new(StarpuSideTables, 1);
+    *tables = (StarpuSideTables){.sides = g_ptr_array_new_with_free_func(g_free),
+                                 .contexts = g_ptr_array_new()};
     for (int i = 0; i < SIDE_FILES; i++)
         tables->claimed[i] = side_table_claim(requested, starpu_table_names[i]);
     if (tables->claimed[SIDE_TASKS])
@@ -25,30 +25,30 @@ SideTables *side_tables_claim(const GPtrArray *requested)
     return tables;
 }
 
-void side_tables_free(SideTables *tables)
+void side_tables_free(StarpuSideTables *tables)
 {
     g_ptr_array_unref(tables->contexts);
     g_ptr_array_unref(tables->sides);
     g_free(tables);
 }
 
-Side *side_tables_add(SideTables *tables, const SideContext *context)
+StarpuSide *side_tables_add(StarpuSideTables *tables, const StarpuSideContext *context)
 {
-    Side *side = g_new(Side, 1);
-    *side = (Side){.context = *context, .shard = tables->sides->len};
+    StarpuSide *side = g_new(StarpuSide, 1);
+    *side = (StarpuSide){.context = *context, .shard = tables->sides->len};
     g_ptr_array_add(tables->sides, side);
     g_ptr_array_add(tables->contexts, &side->context);
     for (int i = 0; i < SIDE_ENTRY_TABLES; i++)
         if (tables->claimed[i])
             side->parts[i] = deferred_writer_add_part(tables->claimed[i]->entries, &side->context);
     if (tables->claimed[SIDE_TASKS])
-        side->facts = sorter_add_run_writer(tables->claimed[SIDE_TASKS]->records);
+        side->updates = sorter_add_run_writer(tables->claimed[SIDE_TASKS]->records);
     if (tables->claimed[SIDE_COUNTS])
         side->counts = sorter_add_run_writer(tables->claimed[SIDE_COUNTS]->records);
     return side;
 }
 
-static void close_counts(Side *side)
+static void close_counts(StarpuSide *side)
 {
     g_autoptr(GPtrArray) counts = map_values(&side->code_counts);
     for (guint i = 0; i < counts->len; i++) {
@@ -59,18 +59,18 @@ static void close_counts(Side *side)
     run_writer_close(side->counts);
 }
 
-void side_close(Side *side)
+void side_close(StarpuSide *side)
 {
     for (int i = 0; i < SIDE_ENTRY_TABLES; i++)
         if (side->parts[i])
             deferred_part_close(side->parts[i]);
-    if (side->facts)
-        run_writer_close(side->facts);
+    if (side->updates)
+        run_writer_close(side->updates);
     if (side->counts)
         close_counts(side);
 }
 
-void side_count(Side *side, uint32_t code)
+void side_count(StarpuSide *side, uint32_t code)
 {
     StarpuCodeCount *count = map_get(&side->code_counts, code);
     if (!count) {
@@ -81,10 +81,12 @@ void side_count(Side *side, uint32_t code)
     count->count++;
 }
 
-void side_fact_bytes(Side *side, FactKind kind, uint64_t job, const void *data, size_t size)
+void side_update_bytes(StarpuSide *side, StarpuUpdateKind kind, uint64_t job, const void *data,
+                       size_t size)
 {
-    for (size_t done = 0; side->facts && done < size; done += FACT_BYTES_MAX) {
-        size_t piece = MIN(size - done, FACT_BYTES_MAX);
-        memcpy(side_fact(side, kind, job, (int64_t)piece, piece), (const char *)data + done, piece);
+    for (size_t done = 0; side->updates && done < size; done += UPDATE_BYTES_MAX) {
+        size_t piece = MIN(size - done, UPDATE_BYTES_MAX);
+        memcpy(side_update(side, kind, job, (int64_t)piece, piece), (const char *)data + done,
+               piece);
     }
 }

@@ -4,14 +4,14 @@
 #define READ_STARPU_STARPU_H
 
 #include "read/reader.h"
+#include "read/starpu/prescan.h"
 #include "read/starpu/side.h"
-#include "read/starpu/survey.h"
 
 typedef struct StarpuReader StarpuReader;
 
 /* Declares the types, and a container for each rank. The arguments must outlive the result. */
-StarpuReader *starpu_reader_new(const ReadContext *context, const Survey *survey,
-                                SideTables *tables);
+StarpuReader *starpu_reader_new(const ReadContext *context, const StarpuPrescan *prescan,
+                                StarpuSideTables *tables);
 void starpu_reader_free(StarpuReader *reader);
 
 int64_t starpu_read_shard(const StarpuReader *reader, Shard *shard);

@@ -1,9 +1,10 @@
-/* What must be remembered of every task, since later events may refer to any: 20 bytes each. All
- * else goes straight to the facts of tasks.rec. */
+/* What the interpreter remembers of every task, since later events may refer to any of them. That
+ * takes 20 bytes for each task; everything else goes straight to the side table of tasks.rec. Each
+ * interpreter owns its table, and uses it from one thread. */
 #ifndef READ_STARPU_TASKS_H
 #define READ_STARPU_TASKS_H
 
-#include "read/starpu/rank.h"
+#include "read/starpu/interpreter.h"
 
 typedef struct {
     uint32_t submit_order;
@@ -11,27 +12,29 @@ typedef struct {
     uint32_t iterations; /* see task_iterations() */
     uint32_t name;       /* an index into the rank's names, or 0 */
     uint32_t colour : 24;
-    uint32_t known : 1; /* tasks.rec has a fact about it */
+    uint32_t known : 1; /* an event has mentioned it, so tasks.rec has a record for it */
     uint32_t internal : 1;
     uint32_t acquisition : 1;
     uint32_t excluded : 1;
     uint32_t in_graph : 1; /* a shown task depends on it */
-} Task;
+} StarpuTask;
 
-Tasks *tasks_new(void);
-void tasks_free(Tasks *tasks);
+StarpuTaskTable *tasks_new(void);
+void tasks_free(StarpuTaskTable *tasks);
 
-Task *task_get(Rank *rank, uint64_t job);
+StarpuTask *task_get(StarpuInterpreter *interpreter, uint64_t job);
 
 /* Whether an earlier event was about this job. */
-bool task_is_known(const Rank *rank, uint64_t job);
+bool task_is_known(const StarpuInterpreter *interpreter, uint64_t job);
 
 /* The iteration and the sub-iteration; -1 is none. */
-const int64_t *task_iterations(const Rank *rank, const Task *task);
+const int64_t *task_iterations(const StarpuInterpreter *interpreter, const StarpuTask *task);
 
-void task_set_name(Rank *rank, uint64_t job, Task *task, const Text *name);
+void task_set_name(StarpuInterpreter *interpreter, uint64_t job, StarpuTask *task,
+                   const Text *name);
 
 /* The colour of the task's state. */
-uint32_t task_colour(const Rank *rank, const Task *task, const Text *name);
+uint32_t task_colour(const StarpuInterpreter *interpreter, const StarpuTask *task,
+                     const Text *name);
 
 #endif

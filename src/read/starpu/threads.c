@@ -2,7 +2,7 @@
  * streams of a GPU. Any thread that is neither a driver nor the MPI thread is the user's. */
 #include <inttypes.h>
 
-#include "read/starpu/rank.h"
+#include "read/starpu/interpreter.h"
 
 enum { KIND_FIRST = 0x100, CPUS_MAX = 65535, ACTIVITY_PERIOD = 75 * NS_PER_MS };
 
@@ -12,7 +12,7 @@ enum { CLOCK_JITTER_MAX = NS_PER_MS };
 /* Among the children of a program, these come after the memory nodes. */
 #define USER_THREAD_ORDER ((int64_t)1 << 32)
 
-static const char *kind_name(const Revision *revision, uint64_t kind)
+static const char *kind_name(const StarpuRevision *revision, uint64_t kind)
 {
     static const char *const names[STARPU_VERSIONS][9] = {
         {"APPS", "CPU", "CUDA", "OPENCL", "mic", "scc", "mpi_ms"},
@@ -36,303 +36,318 @@ static uint32_t worker_colour(bool cpu, int id)
     return colours[cpu][(size_t)id % G_N_ELEMENTS(*colours)];
 }
 
-void row_init(Rank *rank, Row *row, Holder *holder, TypeId type, int worker, int64_t thread)
+void row_init(StarpuInterpreter *interpreter, StarpuRow *row, StarpuContainerTracks *tracks,
+              StarpuTypeId type, int worker, int64_t thread)
 {
-    const StateSet *states = vocabulary_states(&rank->run->vocabulary, type);
-    *row = (Row){.track = holder_track(rank->run, holder, type),
-                 .shown = states,
-                 .noted = states,
-                 .who = state_owner(rank->names, worker, thread),
-                 .on_worker = type == STATES_WORKER,
-                 .shared = type == STATES_MPI};
+    const StarpuStateSet *states = starpu_states(&interpreter->trace->types, type);
+    *row = (StarpuRow){.track = container_track(interpreter->trace, tracks, type),
+                       .shown = states,
+                       .logged = states,
+                       .owner = state_owner(interpreter->names, worker, thread),
+                       .on_worker = type == STATES_WORKER,
+                       .shared = type == STATES_MPI};
 }
 
-Thread *thread_add(Rank *rank, uint64_t id)
+StarpuThread *thread_add(StarpuInterpreter *interpreter, uint64_t id)
 {
-    Thread *thread = g_new0(Thread, 1);
+    StarpuThread *thread = g_new0(StarpuThread, 1);
     thread->id = id;
-    map_add(&rank->threads, id, thread);
+    map_add(&interpreter->threads, id, thread);
     return thread;
 }
 
 /* Records of different threads may be out of order, but those of one thread cannot. */
-void thread_report_time(Rank *rank, const Thread *thread)
+void thread_report_time(StarpuInterpreter *interpreter, const StarpuThread *thread)
 {
-    int64_t step = thread->latest - rank->cursor.event.time;
-    if (step > CLOCK_JITTER_MAX && !rank->cursor.damaged)
-        diag_add(rank->run->schema->diag, DIAG_DAMAGE, &rank->cursor.location,
+    int64_t step = thread->latest - interpreter->cursor.event.time;
+    if (step > CLOCK_JITTER_MAX && !interpreter->cursor.damaged)
+        diag_add(interpreter->trace->schema->diag, DIAG_DAMAGE, &interpreter->cursor.location,
                  "a corrupt time: this record is %" PRId64 " ms earlier than the previous one of "
                  "thread %" PRIu64 ", so the states between them are wrong",
                  step / NS_PER_MS, thread->id);
 }
 
-void thread_show_as_user(Rank *rank, Thread *thread)
+void thread_show_as_user(StarpuInterpreter *interpreter, StarpuThread *thread)
 {
     if (!thread->user.container) {
         g_autofree char *alias = g_strdup_printf("t%" PRIu64, thread->id);
         g_autofree char *name = g_strdup_printf("UserThread%" PRIu64, thread->id);
-        thread->user.container = rank_add_container(rank, HOLDER_USER, rank->program.container,
-                                                    USER_THREAD_ORDER, alias, name);
+        thread->user.container =
+            starpu_add_container(interpreter, CONTAINER_USER, interpreter->program.container,
+                                 USER_THREAD_ORDER, alias, name);
         container_set_tid(thread->user.container, (int64_t)thread->id);
     }
     thread->role = ROLE_USER;
-    thread->holder = &thread->user;
-    row_init(rank, &thread->row, &thread->user, STATES_USER, -1, (int64_t)thread->id);
+    thread->tracks = &thread->user;
+    row_init(interpreter, &thread->row, &thread->user, STATES_USER, -1, (int64_t)thread->id);
 }
 
-static Worker *worker_new(Rank *rank, int id, Container *parent, const char *name)
+static StarpuWorker *worker_new(StarpuInterpreter *interpreter, int id, Container *parent,
+                                const char *name)
 {
-    Worker *worker = g_new0(Worker, 1);
+    StarpuWorker *worker = g_new0(StarpuWorker, 1);
     g_autofree char *alias = g_strdup_printf("w%d", id);
     worker->id = id;
-    worker->holder.container = rank_add_container(rank, HOLDER_WORKER, parent, id, alias, name);
-    worker->label = text_pool_printf(rank->names, "%s", name);
+    worker->tracks.container =
+        starpu_add_container(interpreter, CONTAINER_WORKER, parent, id, alias, name);
+    worker->label = text_pool_printf(interpreter->names, "%s", name);
     worker->colour = worker_colour(true, id);
     worker->descriptions = g_string_new(NULL);
     worker->start = worker->end = -1;
-    row_init(rank, &worker->row, &worker->holder, STATES_WORKER, id, -1);
-    if (!rank->options->no_flops)
-        rank_add(rank, &worker->holder, COUNTER_FLOPS, 0);
-    map_add(&rank->workers, (uint32_t)id, worker);
-    g_ptr_array_add(rank->worker_list, worker);
+    row_init(interpreter, &worker->row, &worker->tracks, STATES_WORKER, id, -1);
+    if (!interpreter->options->no_flops)
+        add_to_counter(interpreter, &worker->tracks, COUNTER_FLOPS, 0);
+    map_add(&interpreter->workers, (uint32_t)id, worker);
+    g_ptr_array_add(interpreter->worker_list, worker);
     return worker;
 }
 
-Worker *worker_add(Rank *rank, int id)
+StarpuWorker *worker_add(StarpuInterpreter *interpreter, int id)
 {
-    RANK_WARN(rank, "worker %d is used, but its start is not in the trace", id);
+    STARPU_WARN(interpreter, "worker %d is used, but its start is not in the trace", id);
     g_autofree char *name = g_strdup_printf("worker%d", id);
-    Container *thread =
-        rank_add_container(rank, HOLDER_THREAD, memory_node(rank, 0), id, name, name);
-    return worker_new(rank, id, thread, name);
+    Container *thread = starpu_add_container(interpreter, CONTAINER_THREAD,
+                                             memory_node(interpreter, 0), id, name, name);
+    return worker_new(interpreter, id, thread, name);
 }
 
-static char *worker_name(Rank *rank, const char *kind, int device)
+static char *worker_name(StarpuInterpreter *interpreter, const char *kind, int device)
 {
     if (strcmp(kind, "CUDA") != 0)
         return g_strdup_printf("%s%d", kind, device);
-    unsigned stream = GPOINTER_TO_UINT(map_get(&rank->streams, (uint32_t)device));
-    map_set(&rank->streams, (uint32_t)device, GUINT_TO_POINTER(stream + 1));
+    unsigned stream = GPOINTER_TO_UINT(map_get(&interpreter->streams, (uint32_t)device));
+    map_set(&interpreter->streams, (uint32_t)device, GUINT_TO_POINTER(stream + 1));
     return g_strdup_printf("%s%d_%u", kind, device, stream);
 }
 
-static void thread_start_driving(Rank *rank, Thread *thread, Worker *worker, bool collapsed)
+static void thread_start_driving(StarpuInterpreter *interpreter, StarpuThread *thread,
+                                 StarpuWorker *worker, bool collapsed)
 {
     thread->role = ROLE_DRIVER;
-    thread->holder = &thread->driver;
+    thread->tracks = &thread->driver;
     thread->worker = worker;
     thread->collapsed = collapsed;
     thread->running = true;
-    row_init(rank, &thread->row, &thread->driver, STATES_THREAD, worker->id, (int64_t)thread->id);
+    row_init(interpreter, &thread->row, &thread->driver, STATES_THREAD, worker->id,
+             (int64_t)thread->id);
     if (collapsed) {
         thread->row.track = worker->row.track;
         thread->row.shown = worker->row.shown;
         thread->row.on_worker = true;
-        worker->holder.container->cpu = thread->driver.container->cpu;
+        worker->tracks.container->cpu = thread->driver.container->cpu;
     }
 }
 
-void on_worker_init_start(Rank *rank)
+void on_worker_init_start(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
-    const char *kind = kind_name(&rank->run->dialect->revision, word(rank, 0));
-    int id = int_word(rank, 1);
-    int device = int_word(rank, 2);
-    int binding = int_word(rank, 4);
+    StarpuThread *thread = event_thread(interpreter);
+    const char *kind =
+        kind_name(&interpreter->trace->formats->revision, event_word(interpreter, 0));
+    int id = event_int(interpreter, 1);
+    int device = event_int(interpreter, 2);
+    int binding = event_int(interpreter, 4);
     if (id < 0)
         return;
     if (!thread->driver.container) {
         g_autofree char *alias = g_strdup_printf("t%" PRIu64, thread->id);
         g_autofree char *name = g_strdup_printf("T%d", binding);
-        Container *node = memory_node(rank, (uint32_t)word(rank, 3));
-        thread->driver.container = rank_add_container(rank, HOLDER_THREAD, node, id, alias, name);
+        Container *node = memory_node(interpreter, (uint32_t)event_word(interpreter, 3));
+        thread->driver.container =
+            starpu_add_container(interpreter, CONTAINER_THREAD, node, id, alias, name);
         container_set_tid(thread->driver.container, (int64_t)thread->id);
         thread->driver.container->cpu =
             binding >= 0 && binding < CPUS_MAX ? (uint32_t)binding + 1 : 0;
     }
-    Worker *worker = map_get(&rank->workers, (uint32_t)id);
+    StarpuWorker *worker = map_get(&interpreter->workers, (uint32_t)id);
     if (!worker) {
-        g_autofree char *name = worker_name(rank, kind, device);
-        worker = worker_new(rank, id, thread->driver.container, name);
+        g_autofree char *name = worker_name(interpreter, kind, device);
+        worker = worker_new(interpreter, id, thread->driver.container, name);
     }
     worker->thread = thread;
-    worker->label = text_pool_printf(rank->names, "%s %d", kind, device);
+    worker->label = text_pool_printf(interpreter->names, "%s %d", kind, device);
     worker->colour = worker_colour(strcmp(kind, "CPU") == 0, id);
     if (!thread->running)
-        thread_start_driving(rank, thread, worker, word(rank, 5) != 0);
-    row_set(rank, &thread->row, STATE_INITIALIZING);
-    DEFER_ENTRY(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_NAME, id,
-                .name = worker->label);
+        thread_start_driving(interpreter, thread, worker, event_word(interpreter, 5) != 0);
+    row_set(interpreter, &thread->row, STATE_INITIALIZING);
+    DEFER_ENTRY(interpreter->side->parts[SIDE_ACTIVITY], StarpuActivityEntry, .kind = ACTIVITY_NAME,
+                .worker = id, .name = worker->label);
 }
 
-void on_worker_init_end(Rank *rank)
+void on_worker_init_end(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
+    StarpuThread *thread = event_thread(interpreter);
     if (thread->role != ROLE_DRIVER)
         return;
-    Worker *worker = rank->cursor.event.count < 2 ? thread->worker : event_worker(rank, 1);
-    row_set(rank, &thread->row, STATE_OVERHEAD);
+    StarpuWorker *worker =
+        interpreter->cursor.event.count < 2 ? thread->worker : event_worker(interpreter, 1);
+    row_set(interpreter, &thread->row, STATE_OVERHEAD);
     if (!worker)
         return;
-    row_set(rank, &worker->row, STATE_IDLE);
-    worker->period_start = rank->now;
+    row_set(interpreter, &worker->row, STATE_IDLE);
+    worker->period_start = interpreter->now;
     worker->slept = worker->worked = 0;
 }
 
 /* A state that began at this very instant, as happens in simulated time, keeps a nanosecond. */
-static void worker_clear(Rank *rank, Worker *worker)
+static void worker_clear(StarpuInterpreter *interpreter, StarpuWorker *worker)
 {
     Track *track = worker->row.track;
-    emitter_clear(rank->emitter, track, MAX(rank->now, track->since + 1));
+    emitter_clear(interpreter->emitter, track, MAX(interpreter->now, track->since + 1));
     g_autoptr(GPtrArray) contexts = map_values(&worker->contexts);
     for (guint i = 0; i < contexts->len; i++)
-        emitter_clear(rank->emitter, contexts->pdata[i], rank->now);
+        emitter_clear(interpreter->emitter, contexts->pdata[i], interpreter->now);
 }
 
-void on_worker_end(Rank *rank)
+void on_worker_end(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
+    StarpuThread *thread = event_thread(interpreter);
     if (thread->role != ROLE_DRIVER)
         return;
-    row_note(rank, &thread->row, rank->run->vocabulary.thread_ended);
+    row_log(interpreter, &thread->row, interpreter->trace->types.thread_ended);
     if (!thread->collapsed)
-        emitter_clear(rank->emitter, thread->row.track, rank->now);
-    for (guint i = 0; i < rank->worker_list->len; i++)
-        if (((Worker *)rank->worker_list->pdata[i])->thread == thread)
-            worker_clear(rank, rank->worker_list->pdata[i]);
+        emitter_clear(interpreter->emitter, thread->row.track, interpreter->now);
+    for (guint i = 0; i < interpreter->worker_list->len; i++)
+        if (((StarpuWorker *)interpreter->worker_list->pdata[i])->thread == thread)
+            worker_clear(interpreter, interpreter->worker_list->pdata[i]);
     thread->running = false;
-    /* The application lent it, through starpu_driver_run(). */
+    /* The application had lent this thread through starpu_driver_run(). */
     if (thread->user.container)
-        thread_show_as_user(rank, thread);
+        thread_show_as_user(interpreter, thread);
 }
 
-void on_worker_set(Rank *rank)
+void on_worker_set(StarpuInterpreter *interpreter)
 {
-    Worker *worker = event_worker(rank, 1);
+    StarpuWorker *worker = event_worker(interpreter, 1);
     if (worker)
-        row_set(rank, &worker->row, rank->def->state);
+        row_set(interpreter, &worker->row, interpreter->def->state);
 }
 
-void on_driver_set(Rank *rank)
+void on_driver_set(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
+    StarpuThread *thread = event_thread(interpreter);
     if (thread->role == ROLE_DRIVER)
-        row_set(rank, &thread->row, rank->def->state);
+        row_set(interpreter, &thread->row, interpreter->def->state);
 }
 
-void worker_account(Rank *rank, Worker *worker, int64_t worked, int64_t slept)
+void worker_account(StarpuInterpreter *interpreter, StarpuWorker *worker, int64_t worked,
+                    int64_t slept)
 {
     worker->worked += MAX(worked, 0);
     worker->slept += MAX(slept, 0);
-    int64_t elapsed = rank->now - worker->period_start;
+    int64_t elapsed = interpreter->now - worker->period_start;
     if (elapsed <= ACTIVITY_PERIOD)
         return;
-    DEFER_ENTRY(rank->side->parts[SIDE_ACTIVITY], ActivityEntry, ACTIVITY_PERIOD_ENDED, worker->id,
-                rank->now, .numbers = {elapsed, worker->worked, worker->slept});
-    worker->period_start = rank->now;
+    DEFER_ENTRY(interpreter->side->parts[SIDE_ACTIVITY], StarpuActivityEntry,
+                .kind = ACTIVITY_PERIOD_ENDED, .worker = worker->id, .time = interpreter->now,
+                .numbers = {elapsed, worker->worked, worker->slept});
+    worker->period_start = interpreter->now;
     worker->slept = worker->worked = 0;
 }
 
-void on_sleep_start(Rank *rank)
+void on_sleep_start(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
+    StarpuThread *thread = event_thread(interpreter);
     if (thread->role != ROLE_DRIVER)
         return;
-    thread->worker->sleep_start = rank->now;
-    row_set(rank, &thread->row, STATE_SLEEPING);
+    thread->worker->sleep_start = interpreter->now;
+    row_set(interpreter, &thread->row, STATE_SLEEPING);
 }
 
-void on_sleep_end(Rank *rank)
+void on_sleep_end(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
+    StarpuThread *thread = event_thread(interpreter);
     if (thread->role != ROLE_DRIVER)
         return;
-    row_set(rank, &thread->row, STATE_OVERHEAD);
-    worker_account(rank, thread->worker, 0, rank->now - thread->worker->sleep_start);
+    row_set(interpreter, &thread->row, STATE_OVERHEAD);
+    worker_account(interpreter, thread->worker, 0, interpreter->now - thread->worker->sleep_start);
 }
 
-/* On a collapsed thread the task itself shows this. */
-void on_executing(Rank *rank)
+/* A collapsed thread needs no such state, because its track already shows the task. */
+void on_executing(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
-    State state = rank->def->state;
+    StarpuThread *thread = event_thread(interpreter);
+    StarpuState state = interpreter->def->state;
     if (thread->collapsed || thread->role != ROLE_DRIVER)
         return;
-    row_set(rank, &thread->row, state);
-    if (state == STATE_EXECUTING && rank->cursor.event.count > 1)
-        emitter_begin(rank->emitter, thread->row.track, rank->now, thread->row.shown->values[state],
-                      &(Fields){.layout = rank->run->vocabulary.executing,
-                                .values = &(FieldValue){(int64_t)word(rank, 1), NULL}});
+    row_set(interpreter, &thread->row, state);
+    if (state == STATE_EXECUTING && interpreter->cursor.event.count > 1)
+        emitter_begin(
+            interpreter->emitter, thread->row.track, interpreter->now,
+            thread->row.shown->values[state],
+            &(Fields){.layout = interpreter->trace->types.executing,
+                      .values = &(FieldValue){.number = (int64_t)event_word(interpreter, 1)}});
 }
 
-void on_parallel_sync(Rank *rank)
+void on_parallel_sync(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
+    StarpuThread *thread = event_thread(interpreter);
     if (thread->role == ROLE_DRIVER)
-        row_show_nested(rank, &thread->row, rank->def->state);
+        row_show_nested(interpreter, &thread->row, interpreter->def->state);
 }
 
-static Thread *shown_thread(Rank *rank)
+static StarpuThread *shown_thread(StarpuInterpreter *interpreter)
 {
-    Thread *thread = event_thread(rank);
-    if (G_UNLIKELY(!thread->holder))
-        thread_show_as_user(rank, thread);
+    StarpuThread *thread = event_thread(interpreter);
+    if (G_UNLIKELY(!thread->tracks))
+        thread_show_as_user(interpreter, thread);
     return thread;
 }
 
-void on_thread_nest(Rank *rank)
+void on_thread_nest(StarpuInterpreter *interpreter)
 {
-    row_nest(rank, &shown_thread(rank)->row, rank->def->state);
+    row_nest(interpreter, &shown_thread(interpreter)->row, interpreter->def->state);
 }
 
 /* In 1.3 a driver's callbacks replace its state instead of nesting. */
-void on_callback_1_3(Rank *rank)
+void on_callback_1_3(StarpuInterpreter *interpreter)
 {
-    Thread *thread = shown_thread(rank);
-    State state = rank->def->state;
+    StarpuThread *thread = shown_thread(interpreter);
+    StarpuState state = interpreter->def->state;
     if (thread->role == ROLE_DRIVER)
-        row_set(rank, &thread->row, state == NO_STATE ? STATE_OVERHEAD : state);
+        row_set(interpreter, &thread->row, state == NO_STATE ? STATE_OVERHEAD : state);
     else
-        row_nest(rank, &thread->row, state);
+        row_nest(interpreter, &thread->row, state);
 }
 
 /* The trace.rec of 1.3 counts the MPI thread's scheduling as a user thread's. */
-void on_scheduling_1_3(Rank *rank)
+void on_scheduling_1_3(StarpuInterpreter *interpreter)
 {
-    Thread *thread = shown_thread(rank);
-    Row row = thread->row;
+    StarpuThread *thread = shown_thread(interpreter);
+    StarpuRow row = thread->row;
     if (thread->role == ROLE_MPI) {
-        row.noted = vocabulary_states(&rank->run->vocabulary, STATES_USER);
-        row.who = thread->who_as_user;
+        row.logged = starpu_states(&interpreter->trace->types, STATES_USER);
+        row.owner = thread->owner_as_user;
     }
-    row_nest(rank, &row, rank->def->state);
+    row_nest(interpreter, &row, interpreter->def->state);
 }
 
-void threads_finish(Rank *rank)
+void threads_finish(StarpuInterpreter *interpreter)
 {
-    Side *side = rank->side;
+    StarpuSide *side = interpreter->side;
     bool running = false;
-    for (guint i = 0; i < rank->worker_list->len; i++) {
-        Worker *worker = rank->worker_list->pdata[i];
+    for (guint i = 0; i < interpreter->worker_list->len; i++) {
+        StarpuWorker *worker = interpreter->worker_list->pdata[i];
         running |= worker->thread && worker->thread->running;
-        if (rank->options->show_workers)
-            DEFER_ENTRY(side->parts[SIDE_DAG], DagEntry, DAG_WORKER, worker->colour,
-                        (uint64_t)worker->id, .text = worker->label);
-        DEFER_ENTRY(side->parts[SIDE_PAGE], PageEntry, PAGE_WORKER, .name = worker->label,
-                    .numbers = {(int64_t)worker->tasks, worker->busy, rank->now});
+        if (interpreter->options->show_workers)
+            DEFER_ENTRY(side->parts[SIDE_DAG], StarpuDagEntry, .kind = DAG_WORKER,
+                        .colour = worker->colour, .a = (uint64_t)worker->id, .text = worker->label);
+        DEFER_ENTRY(side->parts[SIDE_PAGE], StarpuPageEntry, .kind = PAGE_WORKER,
+                    .name = worker->label,
+                    .numbers = {(int64_t)worker->tasks, worker->busy, interpreter->now});
         map_clear(&worker->contexts, NULL);
         g_string_free(worker->descriptions, TRUE);
     }
     /* 1.3 does not log its shutdown while recording is off. */
-    bool unlogged = rank->paused && rank->run->dialect->revision.version == STARPU_1_3;
-    if (running && !unlogged && !rank->cursor.damaged) {
-        rank->cursor.location.offset = NO_OFFSET;
-        RANK_WARN(rank,
-                  "the run ended before StarPU shut down (killed or crashed?); what it had not "
-                  "yet written is missing");
+    bool unlogged =
+        interpreter->paused && interpreter->trace->formats->revision.version == STARPU_1_3;
+    if (running && !unlogged && !interpreter->cursor.damaged) {
+        interpreter->cursor.location.offset = NO_OFFSET;
+        STARPU_WARN(interpreter,
+                    "the run ended before StarPU shut down (killed or crashed?); what it had not "
+                    "yet written is missing");
     }
-    map_clear(&rank->threads, g_free);
-    map_clear(&rank->workers, g_free);
-    map_clear(&rank->streams, NULL);
-    g_ptr_array_unref(rank->worker_list);
+    map_clear(&interpreter->threads, g_free);
+    map_clear(&interpreter->workers, g_free);
+    map_clear(&interpreter->streams, NULL);
+    g_ptr_array_unref(interpreter->worker_list);
 }

@@ -44,7 +44,7 @@ static char *put_tag(char *p, const Text *prefix, uint64_t tag)
     return put_char(put_hex(put_text(put_string(p, "\"tag_"), prefix), tag, 1), '"');
 }
 
-static char *put_message(char *p, const DagEntry *entry)
+static char *put_message(char *p, const StarpuDagEntry *entry)
 {
     p = put_char(put_unsigned(put_string(p, "\"mpi_"), entry->tag), '_');
     return put_char(put_unsigned(p, entry->b), '"');
@@ -63,14 +63,14 @@ static char *put_colours(char *p, uint32_t colour)
                                   : put_string(p, "\", fontcolor=\"black\"]");
 }
 
-static char *put_filled(char *p, const DagEntry *entry)
+static char *put_filled(char *p, const StarpuDagEntry *entry)
 {
     p = put_label(put_string(p, " [ style=filled, label=\""), entry->text);
     return put_colours(put_string(p, "\", "), entry->colour);
 }
 
 /* `label` is NULL for a tag's edge. */
-static char *put_edge_label(char *p, const SideContext *side, const Text *label)
+static char *put_edge_label(char *p, const StarpuSideContext *side, const Text *label)
 {
     if (!side->options->label_deps)
         return p;
@@ -78,7 +78,7 @@ static char *put_edge_label(char *p, const SideContext *side, const Text *label)
     return put_string(label ? put_label(p, label) : put_string(p, "tag"), "\"]");
 }
 
-static char *put_recursive(char *p, const SideContext *side, const DagEntry *entry)
+static char *put_recursive(char *p, const StarpuSideContext *side, const StarpuDagEntry *entry)
 {
     const char *word = side->version == STARPU_MASTER ? "recursive_task" : "bubble";
     p = put_string(put_string(put_task(p, side->prefix, entry->a), " [ "), word);
@@ -91,7 +91,7 @@ static char *put_recursive(char *p, const SideContext *side, const DagEntry *ent
 }
 
 /* Two braces always, so that the entry that closes them need not know the sub-iteration. */
-static char *put_iteration(char *p, const DagEntry *entry)
+static char *put_iteration(char *p, const StarpuDagEntry *entry)
 {
     p = put_string(put_unsigned(put_string(p, "subgraph cluster_iterations_"), entry->a), " {\n");
     if ((int64_t)entry->b == -1)
@@ -100,7 +100,7 @@ static char *put_iteration(char *p, const DagEntry *entry)
     return put_string(put_unsigned(put_string(p, "_sub_"), entry->b), " {");
 }
 
-static char *put_worker(char *p, const Text *prefix, const DagEntry *entry)
+static char *put_worker(char *p, const Text *prefix, const StarpuDagEntry *entry)
 {
     p = put_text(put_string(p, "subgraph cluster_workers { color=green; \"worker_"), prefix);
     p = put_text(put_string(put_unsigned(p, entry->a), "\" [ shape=box, style=filled, label=\""),
@@ -109,7 +109,7 @@ static char *put_worker(char *p, const Text *prefix, const DagEntry *entry)
     return put_string(p, " }");
 }
 
-static char *put_statement(char *p, const SideContext *side, const DagEntry *entry)
+static char *put_statement(char *p, const StarpuSideContext *side, const StarpuDagEntry *entry)
 {
     const Text *prefix = side->prefix;
     switch (entry->kind) {
@@ -160,7 +160,7 @@ static char *put_statement(char *p, const SideContext *side, const DagEntry *ent
 
 static void format_dag(const void *context, const void *entries, size_t count, GString *out)
 {
-    for (const DagEntry *entry = entries; count-- > 0; entry++) {
+    for (const StarpuDagEntry *entry = entries; count-- > 0; entry++) {
         char *p = text_reserve(out, ENTRY_ROOM + ESCAPE_MAX * text_length(entry->text));
         if (entry->kind >= DAG_TASK)
             p = put_string(p, "\t ");
@@ -168,7 +168,7 @@ static void format_dag(const void *context, const void *entries, size_t count, G
     }
 }
 
-const SideFormat dag_format = {.header = "digraph G {\n\tcolor=white\n\trankdir=LR;\n",
-                               .footer = "}\n",
-                               .format = format_dag,
-                               .entry_size = sizeof(DagEntry)};
+const StarpuSideFormat dag_format = {.header = "digraph G {\n\tcolor=white\n\trankdir=LR;\n",
+                                     .footer = "}\n",
+                                     .format = format_dag,
+                                     .entry_size = sizeof(StarpuDagEntry)};

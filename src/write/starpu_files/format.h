@@ -1,4 +1,5 @@
-/* The text of each side file. */
+/* The functions that turn the entries of model/starpu_tables.h into the text of each side file.
+ * They keep no state, and several threads call them at once. */
 #ifndef WRITE_STARPU_FILES_FORMAT_H
 #define WRITE_STARPU_FILES_FORMAT_H
 
@@ -11,13 +12,13 @@ typedef struct {
     /* For a table of entries; see DeferredTarget. */
     void (*format)(const void *context, const void *entries, size_t count, GString *out);
     size_t entry_size;
-} SideFormat;
+} StarpuSideFormat;
 
-extern const SideFormat states_format, dag_format, data_format, messages_format, queue_format,
+extern const StarpuSideFormat states_format, dag_format, data_format, messages_format, queue_format,
     papi_format, activity_format, distribution_format, page_format;
 
-/* tasks.rec: appends the records of a batch of facts to its text. `contexts` holds the SideContext
- * of each shard. */
+/* tasks.rec: appends the records of a batch of updates to its text. `contexts` holds the
+ * StarpuSideContext of each shard. */
 void tasks_format(const GPtrArray *contexts, SortedBatch *batch);
 
 /* Milliseconds with nine decimals, as some of these files have them. */

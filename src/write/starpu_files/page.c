@@ -100,8 +100,8 @@ static char *put_json_string(char *p, const Text *text)
 
 static void format_page(const void *context, const void *entries, size_t count, GString *out)
 {
-    const SideContext *side = context;
-    for (const PageEntry *entry = entries; count-- > 0; entry++) {
+    const StarpuSideContext *side = context;
+    for (const StarpuPageEntry *entry = entries; count-- > 0; entry++) {
         char *p = text_reserve(out, ENTRY_ROOM + ESCAPE_MAX * text_length(entry->name));
         p = put_char(put_unsigned(put_char(p, '['), entry->kind), ',');
         p = put_json_string(put_char(put_signed(p, side->rank), ','), entry->name);
@@ -111,5 +111,7 @@ static void format_page(const void *context, const void *entries, size_t count, 
     }
 }
 
-const SideFormat page_format = {
-    .header = header, .footer = footer, .format = format_page, .entry_size = sizeof(PageEntry)};
+const StarpuSideFormat page_format = {.header = header,
+                                      .footer = footer,
+                                      .format = format_page,
+                                      .entry_size = sizeof(StarpuPageEntry)};

@@ -22,8 +22,8 @@ static const char *const presets[] = {
 
 static void format_papi(const void *context, const void *entries, size_t count, GString *out)
 {
-    const SideContext *side = context;
-    for (const PapiEntry *entry = entries; count-- > 0; entry++) {
+    const StarpuSideContext *side = context;
+    for (const StarpuPapiEntry *entry = entries; count-- > 0; entry++) {
         char *p = put_job_line(text_reserve(out, ENTRY_ROOM), "JobId: ", side->prefix, entry->job);
         uint32_t preset = entry->code - FIRST_PRESET;
         if (preset < G_N_ELEMENTS(presets))
@@ -34,4 +34,4 @@ static void format_papi(const void *context, const void *entries, size_t count, 
     }
 }
 
-const SideFormat papi_format = {.format = format_papi, .entry_size = sizeof(PapiEntry)};
+const StarpuSideFormat papi_format = {.format = format_papi, .entry_size = sizeof(StarpuPapiEntry)};

@@ -5,10 +5,10 @@ static void format_states(const void *context G_GNUC_UNUSED, const void *entries
                           GString *out)
 {
     TimeCache time_cache = {0};
-    for (const StateChange *change = entries; count-- > 0; change++) {
+    for (const StarpuStateChange *change = entries; count-- > 0; change++) {
         char *p = text_reserve(out, ENTRY_ROOM + change->what->length);
-        if (G_LIKELY(change->who)) {
-            p = put_text(put_text(p, change->what), change->who);
+        if (G_LIKELY(change->owner)) {
+            p = put_text(put_text(p, change->what), change->owner);
         } else {
             p = put_text_line(p, "E: ProgEvent\nN: ", change->what);
             p = put_string(p, "C: Program\nW: -1\nT: 0\nS: ");
@@ -17,13 +17,13 @@ static void format_states(const void *context G_GNUC_UNUSED, const void *entries
     }
 }
 
-const SideFormat states_format = {
+const StarpuSideFormat states_format = {
     .header = "# Changes of state. E is the event, N the name, C the category, W the worker,\n"
               "# T the thread and S the time in milliseconds.\n\n",
     .format = format_states,
-    .entry_size = sizeof(StateChange)};
+    .entry_size = sizeof(StarpuStateChange)};
 
-static char *put_datum(char *p, const SideContext *side, const Datum *datum)
+static char *put_datum(char *p, const StarpuSideContext *side, const StarpuDatum *datum)
 {
     p = put_hex_line(p, "Handle: ", datum->handle);
     p = put_signed_line(p, "HomeNode: ", datum->home);
@@ -50,18 +50,18 @@ static char *put_datum(char *p, const SideContext *side, const Datum *datum)
 
 static void format_data(const void *context, const void *entries, size_t count, GString *out)
 {
-    for (const Datum *datum = entries; count-- > 0; datum++) {
+    for (const StarpuDatum *datum = entries; count-- > 0; datum++) {
         size_t room = ENTRY_ROOM + text_length(datum->name) + text_length(datum->description);
         text_commit(out, put_datum(text_reserve(out, room), context, datum));
     }
 }
 
-const SideFormat data_format = {.format = format_data, .entry_size = sizeof(Datum)};
+const StarpuSideFormat data_format = {.format = format_data, .entry_size = sizeof(StarpuDatum)};
 
-static char *put_message(char *p, TimeCache *time_cache, const MessageEntry *entry)
+static char *put_message(char *p, TimeCache *time_cache, const StarpuMessageEntry *entry)
 {
-    const MessageEntryEnd *send = &entry->send;
-    const MessageEntryEnd *receive = &entry->receive;
+    const StarpuMessageEntryEnd *send = &entry->send;
+    const StarpuMessageEntryEnd *receive = &entry->receive;
     p = put_signed_line(p, "Src: ", send->rank);
     p = put_signed_line(p, "Dst: ", receive->rank);
     p = put_signed_line(p, "Tag: ", entry->tag);
@@ -85,17 +85,18 @@ static void format_messages(const void *context G_GNUC_UNUSED, const void *entri
                             GString *out)
 {
     TimeCache time_cache = {0};
-    for (const MessageEntry *entry = entries; count-- > 0; entry++)
+    for (const StarpuMessageEntry *entry = entries; count-- > 0; entry++)
         text_commit(out, put_message(text_reserve(out, ENTRY_ROOM), &time_cache, entry));
 }
 
-const SideFormat messages_format = {.format = format_messages, .entry_size = sizeof(MessageEntry)};
+const StarpuSideFormat messages_format = {.format = format_messages,
+                                          .entry_size = sizeof(StarpuMessageEntry)};
 
 static void format_queue(const void *context, const void *entries, size_t count, GString *out)
 {
-    const SideContext *side = context;
+    const StarpuSideContext *side = context;
     TimeCache time_cache = {0};
-    for (const QueueEntry *entry = entries; count-- > 0; entry++) {
+    for (const StarpuQueueEntry *entry = entries; count-- > 0; entry++) {
         char *p = text_reserve(out, ENTRY_ROOM);
         p = entry->pushed ? put_string(p, "Type: push") : put_string(p, "Type: pop");
         p = put_long_ms(put_string(p, "\nTime: "), &time_cache, entry->time);
@@ -104,4 +105,5 @@ static void format_queue(const void *context, const void *entries, size_t count,
     }
 }
 
-const SideFormat queue_format = {.format = format_queue, .entry_size = sizeof(QueueEntry)};
+const StarpuSideFormat queue_format = {.format = format_queue,
+                                       .entry_size = sizeof(StarpuQueueEntry)};

@@ -9,7 +9,7 @@
 #define COUNTS_HEADER \
     "# The number of events of each code; starpu_fxt_number_events_to_names.py names them.\n"
 
-static const SideFormat *const formats[SIDE_ENTRY_TABLES] = {
+static const StarpuSideFormat *const formats[SIDE_ENTRY_TABLES] = {
     [SIDE_STATES] = &states_format,     [SIDE_DAG] = &dag_format,
     [SIDE_DATA] = &data_format,         [SIDE_MESSAGES] = &messages_format,
     [SIDE_QUEUE] = &queue_format,       [SIDE_PAPI] = &papi_format,
@@ -88,7 +88,7 @@ static void write_piece(void *output, size_t number, const GString *text)
     output_write(output, number, text);
 }
 
-static bool open_table(StarpuFiles *files, SideFile file)
+static bool open_table(StarpuFiles *files, StarpuSideFile file)
 {
     const WriteContext *context = &files->context;
     SideTable *table = &files->tables[file];
@@ -125,13 +125,13 @@ static void *starpu_files_open(const WriteContext *context, const char *path G_G
 
     StarpuFiles *files = g_new0(StarpuFiles, 1);
     files->context = *context;
-    for (SideFile file = 0; file < SIDE_FILES; file++) {
+    for (StarpuSideFile file = 0; file < SIDE_FILES; file++) {
         if (wanted[file] && !open_table(files, file)) {
             starpu_files_free(files);
             return NULL;
         }
     }
-    for (SideFile file = 0; file < SIDE_FILES; file++)
+    for (StarpuSideFile file = 0; file < SIDE_FILES; file++)
         if (wanted[file])
             g_ptr_array_add(context->side_tables, &files->tables[file]);
     return files;
@@ -142,7 +142,7 @@ static void starpu_files_begin(void *self, const Schema *schema G_GNUC_UNUSED)
 {
     const StarpuFiles *files = self;
     thread_pool_wait(files->context.thread_pool);
-    for (SideFile file = 0; file < SIDE_ENTRY_TABLES; file++)
+    for (StarpuSideFile file = 0; file < SIDE_ENTRY_TABLES; file++)
         if (files->outputs[file])
             append_string(files->outputs[file], formats[file]->footer);
 }

@@ -1,7 +1,7 @@
 /* The side files with tabs between their columns. */
 #include "write/starpu_files/format.h"
 
-static char *put_activity(char *p, TimeCache *time_cache, const ActivityEntry *entry)
+static char *put_activity(char *p, TimeCache *time_cache, const StarpuActivityEntry *entry)
 {
     if (entry->kind == ACTIVITY_NAME) {
         p = put_char(put_signed(put_string(p, "name\t"), entry->worker), '\t');
@@ -26,19 +26,20 @@ static void format_activity(const void *context G_GNUC_UNUSED, const void *entri
                             GString *out)
 {
     TimeCache time_cache = {0};
-    for (const ActivityEntry *entry = entries; count-- > 0; entry++)
+    for (const StarpuActivityEntry *entry = entries; count-- > 0; entry++)
         text_commit(
             out, put_char(put_activity(text_reserve(out, ENTRY_ROOM), &time_cache, entry), '\n'));
 }
 
-const SideFormat activity_format = {.format = format_activity, .entry_size = sizeof(ActivityEntry)};
+const StarpuSideFormat activity_format = {.format = format_activity,
+                                          .entry_size = sizeof(StarpuActivityEntry)};
 
 static void format_distribution(const void *context, const void *entries, size_t count,
                                 GString *out)
 {
-    const SideContext *side = context;
+    const StarpuSideContext *side = context;
     TimeCache time_cache = {0};
-    for (const DistributionEntry *entry = entries; count-- > 0; entry++) {
+    for (const StarpuDistributionEntry *entry = entries; count-- > 0; entry++) {
         char *p = put_text(text_reserve(out, ENTRY_ROOM + entry->name->length), entry->name);
         p = put_signed(put_text(put_char(p, '\t'), side->prefix), entry->worker);
         p = put_unsigned(put_char(p, '\t'), entry->size);
@@ -48,5 +49,5 @@ static void format_distribution(const void *context, const void *entries, size_t
     }
 }
 
-const SideFormat distribution_format = {.format = format_distribution,
-                                        .entry_size = sizeof(DistributionEntry)};
+const StarpuSideFormat distribution_format = {.format = format_distribution,
+                                              .entry_size = sizeof(StarpuDistributionEntry)};

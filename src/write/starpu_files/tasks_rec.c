@@ -2,23 +2,24 @@
  * shows its last run. */
 #include "write/starpu_files/format.h"
 
-/* What one byte of a fact can grow to: a Buffer with every NUMA node is the most. */
+/* What one byte of an update can grow to as text. A StarpuBuffer with every NUMA node grows most.
+ */
 enum { GROWTH_MAX = 8 };
 
 typedef struct {
-    const SideContext *side;
+    const StarpuSideContext *side;
     uint64_t job;
-    const Record *const *first, *const *end; /* its facts */
-    const Record *const *run;                /* the last FACT_RUN, which its buffers follow */
-    const Record *last[FACT_PARAMETERS + 1]; /* of each kind */
+    const Record *const *first, *const *end;   /* its updates */
+    const Record *const *run;                  /* the last UPDATE_RUN, which its buffers follow */
+    const Record *last[UPDATE_PARAMETERS + 1]; /* of each kind */
     size_t room;
-} Job;
+} StarpuJobUpdates;
 
-#define DATA(fact, type) ((const type *)memcpy(&(type){0}, (fact)->data, sizeof(type)))
+#define DATA(update, type) ((const type *)memcpy(&(type){0}, (update)->data, sizeof(type)))
 
-static const Text *name_of(const Record *fact)
+static const Text *name_of(const Record *update)
 {
-    return fact ? DATA(fact, NameFact)->text : NULL;
+    return update ? DATA(update, StarpuNameUpdate)->text : NULL;
 }
 
 static char *put_time_line(char *p, const char *key, int64_t time)
@@ -26,28 +27,28 @@ static char *put_time_line(char *p, const char *key, int64_t time)
     return time == 0 ? p : put_char(put_fixed(put_string(p, key), time, MS_DECIMALS), '\n');
 }
 
-static char *put_dependencies(char *p, const Job *job)
+static char *put_dependencies(char *p, const StarpuJobUpdates *job)
 {
     p = put_string(p, "DependsOn:");
-    for (const Record *const *fact = job->first; fact < job->end; fact++)
-        if ((*fact)->value == FACT_DEPENDENCY)
+    for (const Record *const *update = job->first; update < job->end; update++)
+        if ((*update)->value == UPDATE_DEPENDENCY)
             p = put_unsigned(put_text(put_char(p, ' '), job->side->prefix),
-                             (uint64_t)(*fact)->number);
+                             (uint64_t)(*update)->number);
     p = put_string(p, "\nDepLabels:");
-    for (const Record *const *fact = job->first; fact < job->end; fact++)
-        if ((*fact)->value == FACT_DEPENDENCY)
-            p = put_text(put_char(p, ' '), name_of(*fact));
+    for (const Record *const *update = job->first; update < job->end; update++)
+        if ((*update)->value == UPDATE_DEPENDENCY)
+            p = put_text(put_char(p, ' '), name_of(*update));
     return put_char(p, '\n');
 }
 
-static char *put_end_dependencies(char *p, const Job *job)
+static char *put_end_dependencies(char *p, const StarpuJobUpdates *job)
 {
     const char *separator = "EndDependencies: ";
-    for (const Record *const *fact = job->first; fact < job->end; fact++) {
-        if ((*fact)->value != FACT_END_DEPENDENCY)
+    for (const Record *const *update = job->first; update < job->end; update++) {
+        if ((*update)->value != UPDATE_END_DEPENDENCY)
             continue;
         p = put_unsigned(put_text(put_string(p, separator), job->side->prefix),
-                         (uint64_t)(*fact)->number);
+                         (uint64_t)(*update)->number);
         separator = ", ";
     }
     return put_char(p, '\n');
@@ -65,15 +66,18 @@ static char *put_mode(char *p, uint64_t mode)
     return p;
 }
 
-typedef enum { COLUMN_HANDLES, COLUMN_MODES, COLUMN_SIZES, COLUMN_NUMA } Column;
+typedef enum { COLUMN_HANDLES, COLUMN_MODES, COLUMN_SIZES, COLUMN_NUMA } StarpuBufferColumn;
 
-static inline char *put_buffers(char *p, const Job *job, const char *key, Column column)
+static inline char *put_buffers(char *p, const StarpuJobUpdates *job, const char *key,
+                                StarpuBufferColumn column)
 {
     p = put_string(p, key);
-    for (const Record *const *fact = job->run; fact < job->end; fact++) {
-        size_t count =
-            (*fact)->value == FACT_BUFFERS ? (size_t)(*fact)->number / sizeof(Buffer) : 0;
-        for (const Buffer *buffer = (const Buffer *)(*fact)->data; count-- > 0; buffer++) {
+    for (const Record *const *update = job->run; update < job->end; update++) {
+        size_t count = (*update)->value == UPDATE_BUFFERS
+                           ? (size_t)(*update)->number / sizeof(StarpuBuffer)
+                           : 0;
+        for (const StarpuBuffer *buffer = (const StarpuBuffer *)(*update)->data; count-- > 0;
+             buffer++) {
             p = put_char(p, ' ');
             if (column == COLUMN_HANDLES)
                 p = put_hex(p, buffer->handle, 1);
@@ -88,16 +92,16 @@ static inline char *put_buffers(char *p, const Job *job, const char *key, Column
     return put_char(p, '\n');
 }
 
-static char *put_data(char *p, const Job *job)
+static char *put_data(char *p, const StarpuJobUpdates *job)
 {
-    if (job->last[FACT_PARAMETERS]) {
+    if (job->last[UPDATE_PARAMETERS]) {
         p = put_string(p, "Parameters: ");
-        for (const Record *const *fact = job->run; fact < job->end; fact++)
-            if ((*fact)->value == FACT_PARAMETERS)
-                p = put_bytes(p, (const char *)(*fact)->data, (size_t)(*fact)->number);
+        for (const Record *const *update = job->run; update < job->end; update++)
+            if ((*update)->value == UPDATE_PARAMETERS)
+                p = put_bytes(p, (const char *)(*update)->data, (size_t)(*update)->number);
         p = put_char(p, '\n');
     }
-    if (!job->last[FACT_BUFFERS])
+    if (!job->last[UPDATE_BUFFERS])
         return p;
     p = put_buffers(p, job, "Handles:", COLUMN_HANDLES);
     p = put_buffers(p, job, "Modes:", COLUMN_MODES);
@@ -105,38 +109,39 @@ static char *put_data(char *p, const Job *job)
     return job->side->version == STARPU_1_3 ? p : put_buffers(p, job, "NumaNodes:", COLUMN_NUMA);
 }
 
-static int64_t number_of(const Job *job, FactKind kind)
+static int64_t number_of(const StarpuJobUpdates *job, StarpuUpdateKind kind)
 {
     return job->last[kind] ? job->last[kind]->number : 0;
 }
 
-static char *put_recursion(char *p, const Job *job)
+static char *put_recursion(char *p, const StarpuJobUpdates *job)
 {
-    const Record *fact = job->last[FACT_LEVEL] ? job->last[FACT_LEVEL] : job->last[FACT_RECURSIVE];
-    if (!fact)
+    const Record *update =
+        job->last[UPDATE_LEVEL] ? job->last[UPDATE_LEVEL] : job->last[UPDATE_RECURSIVE];
+    if (!update)
         return p;
-    uint64_t parent = DATA(fact, ParentFact)->parent;
+    uint64_t parent = DATA(update, StarpuParentUpdate)->parent;
     if (job->side->version != STARPU_MASTER) {
-        p = put_signed_line(p, "Bubble: ", number_of(job, FACT_RECURSIVE));
+        p = put_signed_line(p, "Bubble: ", number_of(job, UPDATE_RECURSIVE));
         return put_unsigned_line(p, "ParentBubble: ", parent);
     }
-    p = put_signed_line(p, "RecursiveTask: ", number_of(job, FACT_RECURSIVE));
-    p = put_signed_line(p, "Level: ", number_of(job, FACT_LEVEL));
+    p = put_signed_line(p, "RecursiveTask: ", number_of(job, UPDATE_RECURSIVE));
+    p = put_signed_line(p, "Level: ", number_of(job, UPDATE_LEVEL));
     return put_unsigned_line(p, "ParentRecursiveTask: ", parent);
 }
 
-static char *put_run(char *p, const Job *job)
+static char *put_run(char *p, const StarpuJobUpdates *job)
 {
-    RunFact run = {.worker = -1, .node = -1};
-    if (job->last[FACT_RUN])
-        run = *DATA(job->last[FACT_RUN], RunFact);
+    StarpuRunUpdate run = {.worker = -1, .node = -1};
+    if (job->last[UPDATE_RUN])
+        run = *DATA(job->last[UPDATE_RUN], StarpuRunUpdate);
     p = put_hex_line(p, "Tag: ", run.tag);
     if (run.worker >= 0)
         p = put_signed_line(p, "WorkerId: ", run.worker);
     if (run.node >= 0)
         p = put_signed_line(p, "MemoryNode: ", run.node);
-    p = put_time_line(p, "SubmitTime: ", number_of(job, FACT_SUBMIT));
-    p = put_time_line(p, "ReadyTime: ", number_of(job, FACT_READY));
+    p = put_time_line(p, "SubmitTime: ", number_of(job, UPDATE_SUBMIT));
+    p = put_time_line(p, "ReadyTime: ", number_of(job, UPDATE_READY));
     p = put_time_line(p, "StartTime: ", run.start);
     p = put_time_line(p, "EndTime: ", run.end);
     p = put_hex_line(p, "Footprint: ", run.footprint);
@@ -145,21 +150,21 @@ static char *put_run(char *p, const Job *job)
     return p;
 }
 
-static char *put_task(char *p, const Job *job)
+static char *put_task(char *p, const StarpuJobUpdates *job)
 {
-    SubmitFact submit = {.iterations = {-1, -1}};
-    if (job->last[FACT_SUBMIT])
-        submit = *DATA(job->last[FACT_SUBMIT], SubmitFact);
-    p = put_text_line(p, "Name: ", name_of(job->last[FACT_NAME]));
-    p = put_text_line(p, "Model: ", name_of(job->last[FACT_MODEL]));
-    p = put_text_line(p, "File: ", name_of(job->last[FACT_PLACE]));
-    if (job->last[FACT_PLACE])
-        p = put_signed_line(p, "Line: ", number_of(job, FACT_PLACE));
+    StarpuSubmitUpdate submit = {.iterations = {-1, -1}};
+    if (job->last[UPDATE_SUBMIT])
+        submit = *DATA(job->last[UPDATE_SUBMIT], StarpuSubmitUpdate);
+    p = put_text_line(p, "Name: ", name_of(job->last[UPDATE_NAME]));
+    p = put_text_line(p, "Model: ", name_of(job->last[UPDATE_MODEL]));
+    p = put_text_line(p, "File: ", name_of(job->last[UPDATE_PLACE]));
+    if (job->last[UPDATE_PLACE])
+        p = put_signed_line(p, "Line: ", number_of(job, UPDATE_PLACE));
     p = put_job_line(p, "JobId: ", job->side->prefix, job->job);
     if (submit.order)
         p = put_unsigned_line(p, "SubmitOrder: ", submit.order);
     p = put_signed_line(p, "Priority: ", submit.priority);
-    if (job->last[FACT_DEPENDENCY])
+    if (job->last[UPDATE_DEPENDENCY])
         p = put_dependencies(p, job);
     p = put_run(p, job);
     if (submit.iterations[0] != -1) {
@@ -170,42 +175,42 @@ static char *put_task(char *p, const Job *job)
     }
     p = put_signed_line(put_data(p, job), "MPIRank: ", job->side->rank);
     p = put_recursion(p, job);
-    if (job->last[FACT_END_DEPENDENCY])
+    if (job->last[UPDATE_END_DEPENDENCY])
         p = put_end_dependencies(p, job);
     return put_char(p, '\n');
 }
 
-static char *put_wont_use(char *p, const Job *job, const Record *fact)
+static char *put_wont_use(char *p, const StarpuJobUpdates *job, const Record *update)
 {
-    WontUseFact hint = *DATA(fact, WontUseFact);
+    StarpuWontUseUpdate hint = *DATA(update, StarpuWontUseUpdate);
     p = put_job_line(p, "Control: WontUse\nJobId: ", job->side->prefix, job->job);
     p = put_unsigned_line(p, "SubmitOrder: ", hint.order);
-    p = put_time_line(p, "SubmitTime: ", fact->number);
+    p = put_time_line(p, "SubmitTime: ", update->number);
     p = put_hex_line(p, "Handles: ", hint.handle);
     return put_char(put_signed_line(p, "MPIRank: ", job->side->rank), '\n');
 }
 
-/* Takes the facts that share the key of the first. Returns whether any is about a task. */
-static bool job_gather(Job *job, const Record *const *limit, GString *out)
+/* Takes the updates that have the same key as `job->first`. Returns whether any is about a task. */
+static bool job_gather(StarpuJobUpdates *job, const Record *const *limit, GString *out)
 {
     bool is_task = false;
     job->run = job->first;
     for (job->end = job->first; job->end < limit && (*job->end)->key == (*job->first)->key;
          job->end++) {
-        const Record *fact = *job->end;
-        FactKind kind = fact->value;
-        if (kind == FACT_WONT_USE) {
-            text_commit(out, put_wont_use(text_reserve(out, ENTRY_ROOM), job, fact));
+        const Record *update = *job->end;
+        StarpuUpdateKind kind = update->value;
+        if (kind == UPDATE_WONT_USE) {
+            text_commit(out, put_wont_use(text_reserve(out, ENTRY_ROOM), job, update));
             continue;
         }
-        if (kind == FACT_RUN) {
+        if (kind == UPDATE_RUN) {
             job->run = job->end;
-            job->last[FACT_BUFFERS] = job->last[FACT_PARAMETERS] = NULL;
+            job->last[UPDATE_BUFFERS] = job->last[UPDATE_PARAMETERS] = NULL;
         }
-        bool named = kind == FACT_NAME || kind == FACT_MODEL || kind == FACT_PLACE ||
-                     kind == FACT_DEPENDENCY;
-        job->room += GROWTH_MAX * record_size(fact) + (named ? name_of(fact)->length : 0);
-        job->last[kind] = fact;
+        bool named = kind == UPDATE_NAME || kind == UPDATE_MODEL || kind == UPDATE_PLACE ||
+                     kind == UPDATE_DEPENDENCY;
+        job->room += GROWTH_MAX * record_size(update) + (named ? name_of(update)->length : 0);
+        job->last[kind] = update;
         is_task = true;
     }
     return is_task;
@@ -215,11 +220,11 @@ void tasks_format(const GPtrArray *contexts, SortedBatch *batch)
 {
     const Record *const *limit = batch->records + batch->count;
     for (const Record *const *next = batch->records; next < limit;) {
-        Job job = {.side = contexts->pdata[(*next)->track],
-                   .job = (uint64_t)(*next)->key % ((uint64_t)1 << JOB_BITS),
-                   .first = next,
-                   .room = ENTRY_ROOM};
-        if (job_gather(&job, limit, batch->text) && !number_of(&job, FACT_EXCLUDE))
+        StarpuJobUpdates job = {.side = contexts->pdata[(*next)->track],
+                                .job = (uint64_t)(*next)->key % ((uint64_t)1 << JOB_BITS),
+                                .first = next,
+                                .room = ENTRY_ROOM};
+        if (job_gather(&job, limit, batch->text) && !number_of(&job, UPDATE_EXCLUDE))
             text_commit(batch->text, put_task(text_reserve(batch->text, job.room), &job));
         next = job.end;
     }

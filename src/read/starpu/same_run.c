@@ -1,15 +1,15 @@
 /* Checks that the FxT files of a conversion belong to one run. */
-#include "read/starpu/survey.h"
+#include "read/starpu/prescan.h"
 
 enum {
     NS_PER_SECOND = 1000000000,
-    /* In seconds. The header has whole ones, and the clocks of two hosts may disagree. */
+    /* In seconds. The header has only whole seconds, and the clocks of two hosts may disagree. */
     SAME_HOST_SLACK = 3,
     OTHER_HOST_SLACK = 60
 };
 
-/* A host name is not enough: containers and cloned machines share theirs. */
-bool recordings_share_boot(const Recording *a, const Recording *b)
+/* A host name is not enough, because containers and cloned hosts share their names. */
+bool recordings_share_boot(const StarpuRecording *a, const StarpuRecording *b)
 {
     int64_t boot_a = a->file.started - a->file.first / NS_PER_SECOND;
     int64_t boot_b = b->file.started - b->file.first / NS_PER_SECOND;
@@ -17,12 +17,12 @@ bool recordings_share_boot(const Recording *a, const Recording *b)
            ABS(boot_a - boot_b) <= SAME_HOST_SLACK;
 }
 
-static int64_t duration(const Recording *recording)
+static int64_t duration(const StarpuRecording *recording)
 {
     return recording->file.last - recording->file.first;
 }
 
-static bool ended_before(const Recording *a, const Recording *b)
+static bool ended_before(const StarpuRecording *a, const StarpuRecording *b)
 {
     /* A damaged file may have lost its end. */
     if (!a->damaged && recordings_share_boot(a, b))
@@ -33,7 +33,8 @@ static bool ended_before(const Recording *a, const Recording *b)
 }
 
 /* Why `other` is not of the run of `reference`, or NULL. */
-static const char *mismatch(const Recording *reference, const Recording *other, bool rank_missing)
+static const char *mismatch(const StarpuRecording *reference, const StarpuRecording *other,
+                            bool rank_missing)
 {
     if (reference->has_key && other->has_key && reference->key != other->key)
         return "their MPI run keys differ";
@@ -54,32 +55,33 @@ static const char *mismatch(const Recording *reference, const Recording *other, 
 }
 
 /* The file with which the others are compared is the one that says most about its run. */
-static bool says_more(const Recording *a, const Recording *b)
+static bool says_more(const StarpuRecording *a, const StarpuRecording *b)
 {
     if (a->has_key != b->has_key)
         return a->has_key;
     return a->has_rank != b->has_rank ? a->has_rank : duration(a) > duration(b);
 }
 
-static void refuse(Diagnostics *diag, const Recording *a, const Recording *b, const char *reason)
+static void refuse(Diagnostics *diag, const StarpuRecording *a, const StarpuRecording *b,
+                   const char *reason)
 {
     diag_fail(diag, T2P_ERROR_FAILED,
               "%s and %s come from different runs (%s); convert one run at a time",
               a->file.input->path, b->file.input->path, reason);
 }
 
-Layouts recordings_check_one_run(const GPtrArray *recordings, Diagnostics *diag)
+StarpuLayouts recordings_check_one_run(const GPtrArray *recordings, Diagnostics *diag)
 {
-    const Recording *reference = recordings->pdata[0];
+    const StarpuRecording *reference = recordings->pdata[0];
     int ranked = 0;
     for (guint i = 0; i < recordings->len; i++) {
-        const Recording *recording = recordings->pdata[i];
+        const StarpuRecording *recording = recordings->pdata[i];
         reference = says_more(recording, reference) ? recording : reference;
         ranked += recording->has_rank;
     }
-    Layouts merged = reference->layouts;
+    StarpuLayouts merged = reference->layouts;
     for (guint i = 0; i < recordings->len; i++) {
-        const Recording *recording = recordings->pdata[i];
+        const StarpuRecording *recording = recordings->pdata[i];
         const char *version = layouts_unsupported_version(&recording->layouts);
         if (version)
             diag_fail(diag, T2P_ERROR_FAILED,

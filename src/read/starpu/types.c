@@ -1,4 +1,4 @@
-#include "read/starpu/vocabulary.h"
+#include "read/starpu/types.h"
 
 #include "read/common/type_table.h"
 
@@ -7,7 +7,7 @@ enum { FIRST_CONTEXT_NUMBER = 10000, CONTEXT_NUMBERS = 1000000000 };
 /* The members of a TypeRow, for each kind of type. */
 #define TYPE_ROW(type_kind, in, short_name, long_name) \
     .parent = (in), .type.kind = (type_kind), .type.alias = (short_name), .type.name = (long_name)
-#define HOLDER(in, alias, name, position) \
+#define CONTAINER(in, alias, name, position) \
     TYPE_ROW(TYPE_CONTAINER, in, alias, name), .type.order = (position)
 #define STATES(in, alias, name, number) \
     TYPE_ROW(TYPE_STATE, in, alias, name), .type.paraver_type = (number)
@@ -16,62 +16,63 @@ enum { FIRST_CONTEXT_NUMBER = 10000, CONTEXT_NUMBERS = 1000000000 };
                                              .type.decimals = (digits)
 #define EVENT(in, alias, name, number, shown_as) \
     TYPE_ROW(TYPE_EVENT, in, alias, name), .type.paraver_type = (number), .type.format = (shown_as)
-#define MEMORY_EVENT(alias, name, number) EVENT(HOLDER_MANAGER, alias, name, number, EVENT_HEX)
+#define MEMORY_EVENT(alias, name, number) EVENT(CONTAINER_MANAGER, alias, name, number, EVENT_HEX)
 #define LINK(in, alias, name, position, joins, key) \
     TYPE_ROW(TYPE_LINK, in, alias, name), .type.order = (position), .type.key_prefix = (key), \
                                           .ends = (joins)
 
 /* Users' Paraver views select by these numbers, so they must not change. */
-static const TypeRow types[TYPE_ID_COUNT] = {
-    [HOLDER_ROOT] = {HOLDER(NO_PARENT, "MPIP", "MPI Program", 9)},
-    [HOLDER_PROGRAM] = {HOLDER(HOLDER_ROOT, "P", "Program", 8), .type.is_process = true},
-    [HOLDER_NODE] = {HOLDER(HOLDER_PROGRAM, "Mn", "Memory Node", 5)},
-    [HOLDER_THREAD] = {HOLDER(HOLDER_NODE, "T", "Thread", 2)},
-    [HOLDER_USER] = {HOLDER(HOLDER_PROGRAM, "UT", "User Thread", 3)},
-    [HOLDER_MANAGER] = {HOLDER(HOLDER_NODE, "Mm", "Memory Manager", 6)},
-    [HOLDER_WORKER] = {HOLDER(HOLDER_THREAD, "W", "Worker", 1)},
-    [HOLDER_MPI] = {HOLDER(HOLDER_PROGRAM, "MPICt", "MPI Communication Thread", 4)},
-    [HOLDER_SCHEDULER] = {HOLDER(HOLDER_PROGRAM, "Sc", "Scheduler State", 7)},
+static const TypeRow type_rows[TYPE_ID_COUNT] = {
+    [CONTAINER_ROOT] = {CONTAINER(NO_PARENT, "MPIP", "MPI Program", 9)},
+    [CONTAINER_PROGRAM] = {CONTAINER(CONTAINER_ROOT, "P", "Program", 8), .type.is_process = true},
+    [CONTAINER_NODE] = {CONTAINER(CONTAINER_PROGRAM, "Mn", "Memory Node", 5)},
+    [CONTAINER_THREAD] = {CONTAINER(CONTAINER_NODE, "T", "Thread", 2)},
+    [CONTAINER_USER] = {CONTAINER(CONTAINER_PROGRAM, "UT", "User Thread", 3)},
+    [CONTAINER_MANAGER] = {CONTAINER(CONTAINER_NODE, "Mm", "Memory Manager", 6)},
+    [CONTAINER_WORKER] = {CONTAINER(CONTAINER_THREAD, "W", "Worker", 1)},
+    [CONTAINER_MPI] = {CONTAINER(CONTAINER_PROGRAM, "MPICt", "MPI Communication Thread", 4)},
+    [CONTAINER_SCHEDULER] = {CONTAINER(CONTAINER_PROGRAM, "Sc", "Scheduler State", 7)},
 
-    [STATES_WORKER] = {STATES(HOLDER_WORKER, "WS", "Worker State", 1001)},
-    [STATES_THREAD] = {STATES(HOLDER_THREAD, "S", "Thread State", 1002)},
-    [STATES_USER] = {STATES(HOLDER_USER, "US", "User Thread State", 1003)},
-    [STATES_MPI] = {STATES(HOLDER_MPI, "CtS", "Communication Thread State", 1004)},
-    [STATES_MEMORY] = {STATES(HOLDER_MANAGER, "MS", "Memory Node State", 1005)},
+    [STATES_WORKER] = {STATES(CONTAINER_WORKER, "WS", "Worker State", 1001)},
+    [STATES_THREAD] = {STATES(CONTAINER_THREAD, "S", "Thread State", 1002)},
+    [STATES_USER] = {STATES(CONTAINER_USER, "US", "User Thread State", 1003)},
+    [STATES_MPI] = {STATES(CONTAINER_MPI, "CtS", "Communication Thread State", 1004)},
+    [STATES_MEMORY] = {STATES(CONTAINER_MANAGER, "MS", "Memory Node State", 1005)},
 
-    [COUNTER_SUBMITTED] = {COUNTER(HOLDER_SCHEDULER, "nsubmitted",
+    [COUNTER_SUBMITTED] = {COUNTER(CONTAINER_SCHEDULER, "nsubmitted",
                                    "Number of Submitted Uncompleted Tasks", 2001, 0)},
-    [COUNTER_READY] = {COUNTER(HOLDER_SCHEDULER, "nready", "Number of Ready Tasks", 2002, 0)},
-    [COUNTER_TOTAL_FLOPS] = {COUNTER(HOLDER_SCHEDULER, "gft", "Total GFlop/s", 2003, 6)},
-    [COUNTER_FLOPS] = {COUNTER(HOLDER_WORKER, "gf", "GFlop/s", 2004, 6)},
-    [COUNTER_USED] = {COUNTER(HOLDER_MANAGER, "use", "Used (MB)", 2005, 6)},
-    [COUNTER_NODE_IN] = {COUNTER(HOLDER_MANAGER, "bwi_mm", "Bandwidth In (MB/s)", 2006, 6)},
-    [COUNTER_NODE_OUT] = {COUNTER(HOLDER_MANAGER, "bwo_mm", "Bandwidth Out (MB/s)", 2007, 6)},
-    [COUNTER_MPI_IN] = {COUNTER(HOLDER_MPI, "bwi_mpi", "Bandwidth In (MB/s)", 2008, 6)},
-    [COUNTER_MPI_OUT] = {COUNTER(HOLDER_MPI, "bwo_mpi", "Bandwidth Out (MB/s)", 2009, 6)},
+    [COUNTER_READY] = {COUNTER(CONTAINER_SCHEDULER, "nready", "Number of Ready Tasks", 2002, 0)},
+    [COUNTER_TOTAL_FLOPS] = {COUNTER(CONTAINER_SCHEDULER, "gft", "Total GFlop/s", 2003, 6)},
+    [COUNTER_FLOPS] = {COUNTER(CONTAINER_WORKER, "gf", "GFlop/s", 2004, 6)},
+    [COUNTER_USED] = {COUNTER(CONTAINER_MANAGER, "use", "Used (MB)", 2005, 6)},
+    [COUNTER_NODE_IN] = {COUNTER(CONTAINER_MANAGER, "bwi_mm", "Bandwidth In (MB/s)", 2006, 6)},
+    [COUNTER_NODE_OUT] = {COUNTER(CONTAINER_MANAGER, "bwo_mm", "Bandwidth Out (MB/s)", 2007, 6)},
+    [COUNTER_MPI_IN] = {COUNTER(CONTAINER_MPI, "bwi_mpi", "Bandwidth In (MB/s)", 2008, 6)},
+    [COUNTER_MPI_OUT] = {COUNTER(CONTAINER_MPI, "bwo_mpi", "Bandwidth Out (MB/s)", 2009, 6)},
 
-    [EVENT_PROGRAM] = {EVENT(HOLDER_PROGRAM, "prog_event", "program event type", 3001,
+    [EVENT_PROGRAM] = {EVENT(CONTAINER_PROGRAM, "prog_event", "program event type", 3001,
                              EVENT_NAMED)},
-    [EVENT_PUSH] = {EVENT(HOLDER_PROGRAM, "pu", "Task Push", 3002, EVENT_DECIMAL)},
-    [EVENT_POP] = {EVENT(HOLDER_PROGRAM, "po", "Task Pop", 3003, EVENT_DECIMAL)},
-    [EVENT_REGISTER] = {EVENT(HOLDER_PROGRAM, "register", "data registration", 3004, EVENT_HEX)},
-    [EVENT_UNREGISTER] = {EVENT(HOLDER_PROGRAM, "unregister", "data unregistration", 3005,
+    [EVENT_PUSH] = {EVENT(CONTAINER_PROGRAM, "pu", "Task Push", 3002, EVENT_DECIMAL)},
+    [EVENT_POP] = {EVENT(CONTAINER_PROGRAM, "po", "Task Pop", 3003, EVENT_DECIMAL)},
+    [EVENT_REGISTER] = {EVENT(CONTAINER_PROGRAM, "register", "data registration", 3004, EVENT_HEX)},
+    [EVENT_UNREGISTER] = {EVENT(CONTAINER_PROGRAM, "unregister", "data unregistration", 3005,
                                 EVENT_HEX)},
-    [EVENT_CHECKPOINT_BEGIN] = {EVENT(HOLDER_PROGRAM, "checkpoint_begin", "Checkpoint Begin", 3006,
-                                      EVENT_DECIMAL)},
-    [EVENT_CHECKPOINT_END] = {EVENT(HOLDER_PROGRAM, "checkpoint_end", "Checkpoint End", 3007,
+    [EVENT_CHECKPOINT_BEGIN] = {EVENT(CONTAINER_PROGRAM, "checkpoint_begin", "Checkpoint Begin",
+                                      3006, EVENT_DECIMAL)},
+    [EVENT_CHECKPOINT_END] = {EVENT(CONTAINER_PROGRAM, "checkpoint_end", "Checkpoint End", 3007,
                                     EVENT_DECIMAL)},
-    [EVENT_UNKNOWN] = {EVENT(HOLDER_PROGRAM, "fxt_event", "unknown FxT code", 3008, EVENT_HEX)},
-    [EVENT_OF_DRIVER] = {EVENT(HOLDER_THREAD, "user_event", "user event type", 3010,
+    [EVENT_UNKNOWN] = {EVENT(CONTAINER_PROGRAM, "fxt_event", "unknown FxT code", 3008, EVENT_HEX)},
+    [EVENT_OF_DRIVER] = {EVENT(CONTAINER_THREAD, "user_event", "user event type", 3010,
                                EVENT_DECIMAL)},
-    [EVENT_TEXT_OF_DRIVER] = {EVENT(HOLDER_THREAD, "thread_event", "thread event type", 3011,
+    [EVENT_TEXT_OF_DRIVER] = {EVENT(CONTAINER_THREAD, "thread_event", "thread event type", 3011,
                                     EVENT_NAMED)},
-    [EVENT_OF_USER] = {EVENT(HOLDER_USER, "user_user_event", "user event type", 3012,
+    [EVENT_OF_USER] = {EVENT(CONTAINER_USER, "user_user_event", "user event type", 3012,
                              EVENT_DECIMAL)},
-    [EVENT_TEXT_OF_USER] = {EVENT(HOLDER_USER, "user_thread_event", "thread event type", 3013,
+    [EVENT_TEXT_OF_USER] = {EVENT(CONTAINER_USER, "user_thread_event", "thread event type", 3013,
                                   EVENT_NAMED)},
-    [EVENT_OF_MPI] = {EVENT(HOLDER_MPI, "mpi_user_event", "user event type", 3014, EVENT_DECIMAL)},
-    [EVENT_TEXT_OF_MPI] = {EVENT(HOLDER_MPI, "mpi_thread_event", "thread event type", 3015,
+    [EVENT_OF_MPI] = {EVENT(CONTAINER_MPI, "mpi_user_event", "user event type", 3014,
+                            EVENT_DECIMAL)},
+    [EVENT_TEXT_OF_MPI] = {EVENT(CONTAINER_MPI, "mpi_thread_event", "thread event type", 3015,
                                  EVENT_NAMED)},
     [EVENT_INVALID] = {MEMORY_EVENT("SI", "data state invalid", 3020)},
     [EVENT_SHARED] = {MEMORY_EVENT("SS", "data state shared", 3021)},
@@ -91,15 +92,16 @@ static const TypeRow types[TYPE_ID_COUNT] = {
     [EVENT_ASYNC_COPY] = {MEMORY_EVENT("DCoA", "DriverCopyAsync Start", 3035)},
     [EVENT_ASYNC_COPY_END] = {MEMORY_EVENT("DCoAE", "DriverCopyAsync End", 3036)},
 
-    [LINK_MPI] = {LINK(HOLDER_ROOT, "MPIL", "MPI communication", 1, HOLDER_MPI, "mpicom_")},
-    [LINK_FETCH] = {LINK(HOLDER_PROGRAM, "F", "Intra-node data Fetch", 2, HOLDER_MANAGER, "com_")},
-    [LINK_TASK_PREFETCH] = {LINK(HOLDER_PROGRAM, "TF", "Intra-node data TaskPreFetch", 3,
-                                 HOLDER_MANAGER, "com_")},
-    [LINK_PREFETCH] = {LINK(HOLDER_PROGRAM, "PF", "Intra-node data PreFetch", 4, HOLDER_MANAGER,
-                            "com_")},
-    [LINK_IDLE_FETCH] = {LINK(HOLDER_PROGRAM, "IF", "Intra-node data IdleFetch", 5, HOLDER_MANAGER,
-                              "com_")},
-    [LINK_STEAL] = {LINK(HOLDER_PROGRAM, "WSL", "Work steal", 6, HOLDER_WORKER, "steal_")},
+    [LINK_MPI] = {LINK(CONTAINER_ROOT, "MPIL", "MPI communication", 1, CONTAINER_MPI, "mpicom_")},
+    [LINK_FETCH] = {LINK(CONTAINER_PROGRAM, "F", "Intra-node data Fetch", 2, CONTAINER_MANAGER,
+                         "com_")},
+    [LINK_TASK_PREFETCH] = {LINK(CONTAINER_PROGRAM, "TF", "Intra-node data TaskPreFetch", 3,
+                                 CONTAINER_MANAGER, "com_")},
+    [LINK_PREFETCH] = {LINK(CONTAINER_PROGRAM, "PF", "Intra-node data PreFetch", 4,
+                            CONTAINER_MANAGER, "com_")},
+    [LINK_IDLE_FETCH] = {LINK(CONTAINER_PROGRAM, "IF", "Intra-node data IdleFetch", 5,
+                              CONTAINER_MANAGER, "com_")},
+    [LINK_STEAL] = {LINK(CONTAINER_PROGRAM, "WSL", "Work steal", 6, CONTAINER_WORKER, "steal_")},
 };
 
 /* Kinds of row, as bits in the order of STATES_*. */
@@ -112,9 +114,9 @@ typedef struct {
     unsigned rows;
     /* The rows on which starpu_fxt_tool gives only the alias: in Paje, and in trace.rec. */
     unsigned unnamed, unnamed_in_rec;
-} StateEntry;
+} StarpuStateEntry;
 
-static const StateEntry states[STATE_COUNT] = {
+static const StarpuStateEntry states[STATE_COUNT] = {
     [STATE_IDLE] = {"I", "Idle", 0xe61a00, ACTIVITY_IDLE, DRIVER, 0, 0},
     [STATE_INITIALIZING] = {"In", "Initializing", 0x00b3ff, ACTIVITY_RUNTIME, DRIVER, 0, 0},
     [STATE_DEINITIALIZING] = {"D", "Deinitializing", 0x001ab3, ACTIVITY_RUNTIME, DRIVER, 0, 0},
@@ -171,44 +173,55 @@ static const StateEntry states[STATE_COUNT] = {
                              0},
 };
 
-/* A context's task has the first six. */
+/* A task on the track of a scheduling context has only these six fields. */
 #define TASK_FIELDS \
-    {"Size", FIELD_UNSIGNED, 0, 1101}, {"Params", FIELD_TEXT, 0, 0}, \
-        {"Footprint", FIELD_HEX, 8, 0}, {"Tag", FIELD_HEX, 16, 0}, {"JobId", FIELD_ID, 0, 1102}, \
+    {.name = "Size", .format = FIELD_UNSIGNED, .paraver_type = 1101}, \
+        {.name = "Params", .format = FIELD_TEXT}, \
+        {.name = "Footprint", .format = FIELD_HEX, .digits = 8}, \
+        {.name = "Tag", .format = FIELD_HEX, .digits = 16}, \
+        {.name = "JobId", .format = FIELD_ID, .paraver_type = 1102}, \
     { \
-        "SubmitOrder", FIELD_ID, 0, 0 \
+        .name = "SubmitOrder", .format = FIELD_ID \
     }
 #define WORK_FIELDS \
-    {"GFlop", FIELD_SIGNED, 6, 1104}, {"X", FIELD_UNSIGNED, 0, 0}, {"Y", FIELD_UNSIGNED, 0, 0}, \
-        {"Iteration", FIELD_SIGNED, 0, 1105}, \
+    {.name = "GFlop", .format = FIELD_SIGNED, .digits = 6, .paraver_type = 1104}, \
+        {.name = "X", .format = FIELD_UNSIGNED}, {.name = "Y", .format = FIELD_UNSIGNED}, \
+        {.name = "Iteration", .format = FIELD_SIGNED, .paraver_type = 1105}, \
     { \
-        "Subiteration", FIELD_SIGNED, 0, 1106 \
+        .name = "Subiteration", .format = FIELD_SIGNED, .paraver_type = 1106 \
     }
 #define DATUM_FIELDS \
-    {"Handle", FIELD_HEX, 1, 0}, {"HName", FIELD_TEXT, 0, 0}, {"X", FIELD_UNSIGNED, 0, 0}, \
+    {.name = "Handle", .format = FIELD_HEX, .digits = 1}, {.name = "HName", .format = FIELD_TEXT}, \
+        {.name = "X", .format = FIELD_UNSIGNED}, \
     { \
-        "Y", FIELD_UNSIGNED, 0, 0 \
+        .name = "Y", .format = FIELD_UNSIGNED \
     }
 
 static const Field task_fields[] = {
-    TASK_FIELDS, {"Priority", FIELD_SIGNED, 0, 1103}, WORK_FIELDS, {"NumaNodes", FIELD_TEXT, 0, 0}};
+    TASK_FIELDS,
+    {.name = "Priority", .format = FIELD_SIGNED, .paraver_type = 1103},
+    WORK_FIELDS,
+    {.name = "NumaNodes", .format = FIELD_TEXT}};
 static const Field task_fields_1_3[] = {TASK_FIELDS, WORK_FIELDS};
 static const Field context_fields[] = {TASK_FIELDS};
-static const Field memory_fields[] = {{"Handle", FIELD_HEX, 1, 3040},
-                                      {"Info", FIELD_UNSIGNED, 0, 0},
-                                      {"Size", FIELD_SIGNED, 0, 0},
-                                      {"Tid", FIELD_TEXT, 0, 0}};
-/* 1.3 has only the first. */
-static const Field message_fields[] = {{"MPITAG", FIELD_SIGNED, 0, 0},
-                                       {"MPIType", FIELD_TEXT, 0, 0},
-                                       {"Priority", FIELD_SIGNED, 0, 0},
+static const Field memory_fields[] = {
+    {.name = "Handle", .format = FIELD_HEX, .digits = 1, .paraver_type = 3040},
+    {.name = "Info", .format = FIELD_UNSIGNED},
+    {.name = "Size", .format = FIELD_SIGNED},
+    {.name = "Tid", .format = FIELD_TEXT}};
+/* StarPU 1.3 has only the first of these fields. */
+static const Field message_fields[] = {{.name = "MPITAG", .format = FIELD_SIGNED},
+                                       {.name = "MPIType", .format = FIELD_TEXT},
+                                       {.name = "Priority", .format = FIELD_SIGNED},
                                        DATUM_FIELDS};
 static const Field transfer_fields[] = {DATUM_FIELDS};
-static const Field checkpoint_fields[] = {{"CheckpointInstance", FIELD_UNSIGNED, 0, 3041},
-                                          {"CheckpointDomain", FIELD_UNSIGNED, 0, 3042}};
-static const Field executing_fields[] = {{"JobId", FIELD_UNSIGNED, 0, 1102}};
+static const Field checkpoint_fields[] = {
+    {.name = "CheckpointInstance", .format = FIELD_UNSIGNED, .paraver_type = 3041},
+    {.name = "CheckpointDomain", .format = FIELD_UNSIGNED, .paraver_type = 3042}};
+static const Field executing_fields[] = {
+    {.name = "JobId", .format = FIELD_UNSIGNED, .paraver_type = 1102}};
 
-static const char *category(State state, unsigned row)
+static const char *category(StarpuState state, unsigned row)
 {
     if (row == MPI)
         return "MPI";
@@ -217,18 +230,18 @@ static const char *category(State state, unsigned row)
     return state == STATE_IDLE || state == STATE_SLEEPING ? "Other" : "Runtime";
 }
 
-static void define_states(Vocabulary *vocabulary, Schema *schema, TextPool *pool, bool stand_in)
+static void define_states(StarpuTypes *types, Schema *schema, TextPool *pool, bool stand_in)
 {
     for (unsigned kind = 0; kind < ROW_KINDS; kind++) {
-        StateSet *set = &vocabulary->states[kind];
+        StarpuStateSet *set = &types->states[kind];
         unsigned row = 1U << kind;
-        for (State state = STATE_IDLE; state < STATE_COUNT; state++) {
-            const StateEntry *entry = &states[state];
+        for (StarpuState state = STATE_IDLE; state < STATE_COUNT; state++) {
+            const StarpuStateEntry *entry = &states[state];
             if (!(entry->rows & row))
                 continue;
             const char *name = stand_in && entry->unnamed & row ? entry->alias : entry->name;
             set->values[state] =
-                schema_value(schema, &(Value){.type = vocabulary->types[STATES_WORKER + kind],
+                schema_value(schema, &(Value){.type = types->by_id[STATES_WORKER + kind],
                                               .alias = entry->alias,
                                               .name = name,
                                               .colour = entry->colour,
@@ -238,9 +251,9 @@ static void define_states(Vocabulary *vocabulary, Schema *schema, TextPool *pool
             set->push[state] = state_heading(pool, "PushState", name, category(state, row));
         }
     }
-    vocabulary->pop = state_heading(pool, "PopState", NULL, NULL);
-    vocabulary->task_ended = state_heading(pool, "SetState", states[STATE_OVERHEAD].name, "Other");
-    vocabulary->thread_ended = state_heading(pool, "SetState", "End", NULL);
+    types->pop = state_heading(pool, "PopState", NULL, NULL);
+    types->task_ended = state_heading(pool, "SetState", states[STATE_OVERHEAD].name, "Other");
+    types->thread_ended = state_heading(pool, "SetState", "End", NULL);
 }
 
 #define LAYOUT(record_kind, number, list) \
@@ -249,38 +262,38 @@ static void define_states(Vocabulary *vocabulary, Schema *schema, TextPool *pool
                                     .fields = (list), \
                                     .count = G_N_ELEMENTS(list)})
 
-static void define_layouts(Vocabulary *vocabulary, Schema *schema, bool old)
+static void define_layouts(StarpuTypes *types, Schema *schema, bool old)
 {
-    vocabulary->task =
+    types->task =
         old ? LAYOUT(RECORD_SET, 20, task_fields_1_3) : LAYOUT(RECORD_SET, 20, task_fields);
-    vocabulary->context_task = LAYOUT(RECORD_SET, 21, context_fields);
-    vocabulary->memory_event = LAYOUT(RECORD_EVENT, 22, memory_fields);
-    vocabulary->message =
+    types->context_task = LAYOUT(RECORD_SET, 21, context_fields);
+    types->memory_event = LAYOUT(RECORD_EVENT, 22, memory_fields);
+    types->message =
         schema_layout(schema, &(Layout){.kind = RECORD_LINK_START,
                                         .paje_event = 23,
                                         .fields = message_fields,
                                         .count = old ? 1 : G_N_ELEMENTS(message_fields)});
-    vocabulary->transfer = old ? NULL : LAYOUT(RECORD_LINK_START, 24, transfer_fields);
-    vocabulary->checkpoint = LAYOUT(RECORD_EVENT, 25, checkpoint_fields);
-    vocabulary->executing = LAYOUT(RECORD_SET, 26, executing_fields);
+    types->transfer = old ? NULL : LAYOUT(RECORD_LINK_START, 24, transfer_fields);
+    types->checkpoint = LAYOUT(RECORD_EVENT, 25, checkpoint_fields);
+    types->executing = LAYOUT(RECORD_SET, 26, executing_fields);
 }
 
-void vocabulary_init(Vocabulary *vocabulary, Schema *schema, TextPool *pool, StarpuVersion version,
-                     const T2pStarpuOptions *options)
+void starpu_types_init(StarpuTypes *types, Schema *schema, TextPool *pool, StarpuVersion version,
+                       const T2pStarpuOptions *options)
 {
-    *vocabulary = (Vocabulary){0};
-    type_table_declare(schema, types, TYPE_ID_COUNT, vocabulary->types);
-    define_states(vocabulary, schema, pool, options->stand_in);
-    define_layouts(vocabulary, schema, version == STARPU_1_3);
+    *types = (StarpuTypes){0};
+    type_table_declare(schema, type_rows, TYPE_ID_COUNT, types->by_id);
+    define_states(types, schema, pool, options->stand_in);
+    define_layouts(types, schema, version == STARPU_1_3);
 }
 
-const Type *vocabulary_context(const Vocabulary *vocabulary, Schema *schema, uint32_t context)
+const Type *starpu_context_type(const StarpuTypes *types, Schema *schema, uint32_t context)
 {
     g_autofree char *alias = g_strdup_printf("Ctx%u", context);
     g_autofree char *name = g_strdup_printf("InCtx%u", context);
     return schema_type(schema,
                        &(Type){.kind = TYPE_STATE,
-                               .parent = vocabulary->types[HOLDER_WORKER],
+                               .parent = types->by_id[CONTAINER_WORKER],
                                .alias = alias,
                                .name = name,
                                .paraver_type = FIRST_CONTEXT_NUMBER + context % CONTEXT_NUMBERS});

@@ -1,7 +1,8 @@
 /* The types, states and fields of a StarPU trace. Aliases, names, colours and the order of fields
- * are those of starpu_fxt_tool, which StarVZ and StarPU's scripts look for. */
-#ifndef READ_STARPU_VOCABULARY_H
-#define READ_STARPU_VOCABULARY_H
+ * are those of starpu_fxt_tool, which StarVZ and StarPU's scripts look for. The main thread
+ * declares them before the shards run, and the shards only read them. The schema owns the types. */
+#ifndef READ_STARPU_TYPES_H
+#define READ_STARPU_TYPES_H
 
 #include "model/schema.h"
 #include "read/starpu/events.h"
@@ -9,15 +10,15 @@
 
 typedef enum {
     NO_TYPE,
-    HOLDER_ROOT,
-    HOLDER_PROGRAM,
-    HOLDER_NODE,
-    HOLDER_THREAD,
-    HOLDER_USER,
-    HOLDER_MANAGER,
-    HOLDER_WORKER,
-    HOLDER_MPI,
-    HOLDER_SCHEDULER,
+    CONTAINER_ROOT,
+    CONTAINER_PROGRAM,
+    CONTAINER_NODE,
+    CONTAINER_THREAD,
+    CONTAINER_USER,
+    CONTAINER_MANAGER,
+    CONTAINER_WORKER,
+    CONTAINER_MPI,
+    CONTAINER_SCHEDULER,
 
     STATES_WORKER,
     STATES_THREAD,
@@ -75,7 +76,7 @@ typedef enum {
     LINK_IDLE_FETCH,
     LINK_STEAL,
     TYPE_ID_COUNT
-} TypeId;
+} StarpuTypeId;
 
 enum { ROW_KINDS = STATES_MEMORY - STATES_WORKER + 1, RATE_UNIT = 1000000 /* 6 decimals */ };
 
@@ -126,33 +127,33 @@ typedef enum {
     STATE_COPYING,
     STATE_COPYING_ASYNC,
     STATE_COUNT
-} State;
+} StarpuState;
 
-/* The states of one kind of row, and the start of their records in trace.rec. */
+/* The states of one kind of row, and the headings of their records in trace.rec. */
 typedef struct {
     ValueId values[STATE_COUNT];
     const Text *set[STATE_COUNT], *push[STATE_COUNT];
-} StateSet;
+} StarpuStateSet;
 
 typedef struct {
-    const Type *types[TYPE_ID_COUNT];
-    StateSet states[ROW_KINDS];
-    const Text *pop, *task_ended, *thread_ended; /* more starts of records in trace.rec */
+    const Type *by_id[TYPE_ID_COUNT];
+    StarpuStateSet states[ROW_KINDS];
+    const Text *pop, *task_ended, *thread_ended; /* further headings for trace.rec */
     /* Fields: */
     const Layout *task, *context_task, *memory_event, *message, *transfer, *checkpoint, *executing;
-} Vocabulary;
+} StarpuTypes;
 
-void vocabulary_init(Vocabulary *vocabulary, Schema *schema, TextPool *pool, StarpuVersion version,
-                     const T2pStarpuOptions *options);
+void starpu_types_init(StarpuTypes *types, Schema *schema, TextPool *pool, StarpuVersion version,
+                       const T2pStarpuOptions *options);
 
 /* The state type of a scheduling context. Any thread may call this. */
-const Type *vocabulary_context(const Vocabulary *vocabulary, Schema *schema, uint32_t context);
+const Type *starpu_context_type(const StarpuTypes *types, Schema *schema, uint32_t context);
 
 uint32_t context_colour(uint32_t context);
 
-static inline const StateSet *vocabulary_states(const Vocabulary *vocabulary, TypeId type)
+static inline const StarpuStateSet *starpu_states(const StarpuTypes *types, StarpuTypeId type)
 {
-    return &vocabulary->states[type - STATES_WORKER];
+    return &types->states[type - STATES_WORKER];
 }
 
 #endif
