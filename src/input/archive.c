@@ -234,30 +234,53 @@ static char *check_end(Extraction *extraction)
     return g_strdup(extraction->damage);
 }
 
-static void add_member(const Extraction *extraction, const char *name, GPtrArray *members)
+/* Whether a member, or a directory that it is in, is litter. */
+static bool member_is_litter(const char *name)
+{
+    g_auto(GStrv) components = g_strsplit(name + 1, "/", 0);
+    for (char **component = components; *component; component++)
+        if (path_is_litter(*component))
+            return true;
+    return false;
+}
+
+static bool is_named_after(const Input *archive, const char *name)
+{
+    g_autofree char *archive_name = g_path_get_basename(archive->path);
+    g_autofree char *plain_archive = path_plain(archive_name);
+    g_autofree char *plain_member = path_plain(strrchr(name, '/') + 1);
+    return strcmp(plain_archive, plain_member) == 0;
+}
+
+static Input *add_member(const Extraction *extraction, const char *name, bool alone)
 {
     const char *target = name;
     for (int i = 0; i < LINK_DEPTH_MAX && g_hash_table_contains(extraction->links, target); i++)
         target = g_hash_table_lookup(extraction->links, target);
     const Input *file = g_hash_table_lookup(extraction->files, target);
-    Input member = {.path = g_strconcat(extraction->input->path, name, NULL),
+    Input member = {.path = g_strconcat(extraction->input->path, alone ? "" : name, NULL),
                     .size = file ? file->size : 0,
                     .spool = file ? file->spool : extraction->input->spool,
                     .start = file ? file->start : 0,
                     .archive = extraction->input};
-    g_ptr_array_add(members, file_tree_add(extraction->tree, &member));
+    return file_tree_add(extraction->tree, &member);
 }
 
 static GPtrArray *add_members(const Extraction *extraction)
 {
-    GPtrArray *members = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     GHashTable *tables[] = {extraction->files, extraction->links};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         GHashTableIter iterator;
         g_hash_table_iter_init(&iterator, tables[i]);
         for (void *name; g_hash_table_iter_next(&iterator, &name, NULL);)
-            add_member(extraction, name, members);
+            if (!member_is_litter(name))
+                g_ptr_array_add(names, name);
     }
+    bool alone = names->len == 1 && is_named_after(extraction->input, names->pdata[0]);
+    GPtrArray *members = g_ptr_array_new();
+    for (guint i = 0; i < names->len; i++)
+        g_ptr_array_add(members, add_member(extraction, names->pdata[i], alone));
     g_ptr_array_sort(members, input_compare_paths);
     return members;
 }

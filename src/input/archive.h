@@ -9,8 +9,9 @@
 #include "input/file_tree.h"
 
 typedef struct {
-    GPtrArray *members; /* Inputs, in the natural order of their paths; a broken link has size 0 */
-    char *damage;       /* the first reason why a part could not be read, or NULL */
+    /* Inputs, in the natural order of their paths and without litter. A broken link has size 0. */
+    GPtrArray *members;
+    char *damage; /* the first reason why a part could not be read, or NULL */
 } ArchiveContents;
 
 /* Whether `head` has the magic number of a tar or zip file. The oldest tar files have none. */

@@ -16,7 +16,8 @@ typedef enum {
 
 enum { CANDIDATE_PREFIX_SIZE = 128 };
 
-typedef struct {
+typedef struct Candidate Candidate;
+struct Candidate {
     Input *input;
     bool named; /* it is an argument, and was not found in a directory or an archive */
     Appearance appearance;
@@ -35,10 +36,11 @@ typedef struct {
     const void *name_format; /* the format of those FileNames */
     bool is_side_file, name_identifies, resynchronises;
 
-    bool is_copy;
-} Candidate;
+    uint64_t directory_size;   /* the sum of the sizes of the traces in its directory */
+    const Candidate *original; /* the file that it is a copy of, or NULL */
+};
 
-/* Sets `is_copy` on each trace whose content equals another's, or is a prefix of it: compressed
+/* Sets `original` on each trace whose content equals another's, or is a prefix of it: compressed
  * copies, backups, links and interrupted downloads. Of equal files, the one that looks most like
  * the original is not marked. This reorders the array. */
 void candidates_mark_copies(GPtrArray *traces, Diagnostics *diag);

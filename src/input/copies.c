@@ -23,10 +23,11 @@ static int compare_common_prefix(const Candidate *a, const Candidate *b)
 }
 
 /* Negative if `a` is more likely to be the original. Directories are compared before file names, so
- * that the files that stay are all from one of two equal directories. */
+ * that the files that stay are all from one of two directories, and from the more complete one. */
 static int compare_originality(const Candidate *a, const Candidate *b)
 {
     int order = COMPARE(!a->own_name, !b->own_name);
+    order = order ? order : COMPARE(b->directory_size, a->directory_size);
     order = order ? order : COMPARE(a->input->archive != NULL, b->input->archive != NULL);
     order = order ? order : COMPARE(strlen(a->directory), strlen(b->directory));
     order = order ? order : strcmp(a->directory, b->directory);
@@ -112,7 +113,7 @@ static bool is_identified(const Candidate *file)
 /* Whether one file may be a copy of the other, judging only by their names and heads. */
 static bool may_be_copies(const Candidate *a, const Candidate *b)
 {
-    if (a->is_copy || b->is_copy || a->input->format != b->input->format)
+    if (a->original || b->original || a->input->format != b->input->format)
         return false;
     if (a->plain_path == b->plain_path)
         return true;
@@ -130,11 +131,7 @@ static void mark_copy(Candidate *a, Candidate *b, Diagnostics *diag)
     const Candidate *original = first ? b : a;
     if (relation == DIFFERENT || (relation != EQUAL && !may_be_truncated_copy(copy, original)))
         return;
-    copy->is_copy = true;
-    Location location = input_location(copy->input, NO_OFFSET);
-    if (!is_same_file(copy->input, original->input))
-        diag_add(diag, DIAG_NOTICE, &location, "it repeats %s, and is left out as a copy",
-                 original->input->path);
+    copy->original = original;
 }
 
 static int compare_own_names(const void *first, const void *second)
@@ -174,8 +171,57 @@ static void mark_copies_by_prefix(GPtrArray *traces, Diagnostics *diag)
     }
 }
 
+/* Whether the copy is a side file of another trace than its original is, so that the reader will
+ * look it up and use it. That trace is in the copy's directory, or in the one above. */
+static bool serves_another_trace(const Candidate *copy, GHashTable *trace_directories)
+{
+    const char *other = copy->original->directory;
+    if (!copy->is_side_file || copy->directory == other)
+        return false;
+    g_autofree char *parent = g_path_get_dirname(copy->directory);
+    g_autofree char *other_parent = g_path_get_dirname(other);
+    return g_hash_table_contains(trace_directories, copy->directory) ||
+           (g_hash_table_contains(trace_directories, parent) && strcmp(parent, other) != 0 &&
+            strcmp(parent, other_parent) != 0);
+}
+
+static void report_copies(const GPtrArray *traces, Diagnostics *diag)
+{
+    Candidate **files = (Candidate **)traces->pdata;
+    g_autoptr(GHashTable) trace_directories = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < traces->len; i++)
+        if (!files[i]->original)
+            g_hash_table_add(trace_directories, (char *)files[i]->directory);
+    for (guint i = 0; i < traces->len; i++) {
+        const Candidate *copy = files[i];
+        Location location = input_location(copy->input, NO_OFFSET);
+        if (copy->original && !is_same_file(copy->input, copy->original->input) &&
+            !serves_another_trace(copy, trace_directories))
+            diag_add(diag, DIAG_NOTICE, &location, "it repeats %s, and is left out as a copy",
+                     copy->original->input->path);
+    }
+}
+
+static void measure_directories(const GPtrArray *traces)
+{
+    Candidate **files = (Candidate **)traces->pdata;
+    g_autoptr(GHashTable) first_files = g_hash_table_new(NULL, NULL); /* these hold the sums */
+    for (guint i = 0; i < traces->len; i++) {
+        if (!g_hash_table_contains(first_files, files[i]->directory))
+            g_hash_table_insert(first_files, (char *)files[i]->directory, files[i]);
+        Candidate *first = g_hash_table_lookup(first_files, files[i]->directory);
+        first->directory_size += files[i]->input->size;
+    }
+    for (guint i = 0; i < traces->len; i++) {
+        const Candidate *first = g_hash_table_lookup(first_files, files[i]->directory);
+        files[i]->directory_size = first->directory_size;
+    }
+}
+
 void candidates_mark_copies(GPtrArray *traces, Diagnostics *diag)
 {
+    measure_directories(traces);
     mark_copies_by_name(traces, diag);
     mark_copies_by_prefix(traces, diag);
+    report_copies(traces, diag);
 }

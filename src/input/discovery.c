@@ -149,16 +149,6 @@ static Candidate *candidate_new(Discovery *discovery, Input *input, bool named)
 
 static void add_file(Discovery *discovery, Input *input, bool named);
 
-/* Whether a member, or a directory that it is in, is litter. */
-static bool member_is_litter(const Input *member)
-{
-    g_auto(GStrv) names = g_strsplit(member->path + strlen(member->archive->path) + 1, "/", 0);
-    for (char **name = names; *name; name++)
-        if (path_is_litter(*name))
-            return true;
-    return false;
-}
-
 /* Returns false if the file is not an archive. */
 static bool add_archive(Discovery *discovery, Candidate *file)
 {
@@ -175,9 +165,9 @@ static bool add_archive(Discovery *discovery, Candidate *file)
                   "%s: archives are nested more than %d deep, which is the limit", input->path,
                   ARCHIVE_DEPTH_MAX);
     guint traces_before = discovery->traces->len;
+    bool alone = contents->members->len == 1 && input_is_packed_alone(contents->members->pdata[0]);
     for (guint i = 0; i < contents->members->len && !diag_failed(search->diag); i++)
-        if (!member_is_litter(contents->members->pdata[i]))
-            add_file(discovery, contents->members->pdata[i], false);
+        add_file(discovery, contents->members->pdata[i], alone && file->named);
 
     bool has_trace = discovery->traces->len > traces_before;
     Location location = input_location(input, NO_OFFSET);
@@ -190,7 +180,7 @@ static bool add_archive(Discovery *discovery, Candidate *file)
     if (contents->damage)
         diag_add(search->diag, DIAG_DAMAGE, &location, "%s; what could be read of it is used",
                  contents->damage);
-    else if (file->named && !has_trace)
+    else if (file->named && !has_trace && !alone)
         diag_add(search->diag, DIAG_WARNING, &location,
                  "this archive holds no trace, and is left out");
     return true;
@@ -339,6 +329,24 @@ static void walk(Discovery *discovery, char **arguments)
         candidates_mark_copies(discovery->traces, diag);
 }
 
+/* If the inputs are spread over several archives, or over archives and the disk, each archive
+ * holds only a part of the trace. */
+static void mark_partial_archives(FileTree *tree, const GPtrArray *inputs)
+{
+    g_autoptr(GHashTable) archives = g_hash_table_new(NULL, NULL); /* NULL stands for the disk */
+    for (guint i = 0; i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        while (input_is_packed_alone(input))
+            input = input->archive;
+        g_hash_table_add(archives, (void *)input->archive);
+    }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, archives);
+    for (void *archive; g_hash_table_iter_next(&iterator, &archive, NULL);)
+        if (archive && g_hash_table_size(archives) > 1)
+            file_tree_mark_partial_archive(tree, archive);
+}
+
 GPtrArray *inputs_find(const InputSearch *search, char **arguments)
 {
     g_autofree char *working_directory = g_get_current_dir();
@@ -369,11 +377,12 @@ GPtrArray *inputs_find(const InputSearch *search, char **arguments)
     for (guint i = 0; i < traces->len; i++) {
         const Candidate *trace = traces->pdata[i];
         file_tree_mark_input(search->tree, trace->input);
-        if (!trace->is_copy)
+        if (!trace->original)
             g_ptr_array_add(inputs, trace->input);
     }
     g_ptr_array_sort(inputs, input_compare_paths);
     for (guint i = 0; i < inputs->len; i++)
         file_tree_number(search->tree, inputs->pdata[i]);
+    mark_partial_archives(search->tree, inputs);
     return inputs;
 }

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "input/archive.h"
 #include "input/directory.h"
 #include "util/file.h"
 #include "util/lock.h"
@@ -11,7 +12,11 @@
 
 enum { COPY_SIZE = 256 << 10 };
 
-static const char *const compression_suffixes[] = {".gz", ".zst", ".xz", ".bz2", ".lz4", ".zstd"};
+static const char *const compression_suffixes[] = {".gz",  ".zst",  ".xz", ".bz2",
+                                                   ".lz4", ".zstd", NULL};
+
+static const char *const archive_suffixes[] = {".zip",     ".tar",    ".tgz",     ".tar.gz",
+                                               ".tar.zst", ".tar.xz", ".tar.bz2", NULL};
 
 static const char *const litter_patterns[] = {
     /* macOS and Windows */
@@ -33,7 +38,11 @@ struct FileTree {
     GHashTable *by_path;    /* absolute path to Input */
     GHashTable *listings;   /* absolute path of a directory in an archive to a GPtrArray of names */
     GHashTable *identities; /* of the inputs on disk */
+    GHashTable *member_names;     /* the last components of the paths of all members of archives */
+    GHashTable *partial_archives; /* absolute paths */
     unsigned next_order;
+
+    pthread_mutex_t unpack_mutex; /* taken before the other two */
 
     pthread_mutex_t spool_mutex;
     const char *tmpdir;
@@ -58,6 +67,9 @@ FileTree *file_tree_new(const char *tmpdir)
         .listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                           (GDestroyNotify)g_ptr_array_unref),
         .identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .member_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .partial_archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .unpack_mutex = PTHREAD_MUTEX_INITIALIZER,
         .spool_mutex = PTHREAD_MUTEX_INITIALIZER,
         .tmpdir = tmpdir,
         .spool = -1,
@@ -68,6 +80,8 @@ FileTree *file_tree_new(const char *tmpdir)
 void file_tree_free(FileTree *tree)
 {
     file_close(&tree->spool);
+    g_hash_table_unref(tree->partial_archives);
+    g_hash_table_unref(tree->member_names);
     g_hash_table_unref(tree->identities);
     g_hash_table_unref(tree->listings);
     g_hash_table_unref(tree->by_path);
@@ -79,13 +93,9 @@ void file_tree_free(FileTree *tree)
 char *path_plain(const char *path)
 {
     char *plain = g_strdup(path);
-    for (char *dot; (dot = strrchr(plain, '.'));) {
-        for (size_t i = 0; i < G_N_ELEMENTS(compression_suffixes); i++)
-            if (strcmp(dot, compression_suffixes[i]) == 0)
-                *dot = '\0';
-        if (*dot)
+    for (char *dot; (dot = strrchr(plain, '.')); *dot = '\0')
+        if (!g_strv_contains(compression_suffixes, dot) && !g_strv_contains(archive_suffixes, dot))
             break;
-    }
     return plain;
 }
 
@@ -106,7 +116,9 @@ static void add_to_listing(FileTree *tree, const char *absolute)
         names = g_ptr_array_new_with_free_func(g_free);
         g_hash_table_insert(tree->listings, g_steal_pointer(&directory), names);
     }
-    g_ptr_array_add(names, g_path_get_basename(absolute));
+    char *name = g_path_get_basename(absolute);
+    g_ptr_array_add(names, name);
+    g_hash_table_add(tree->member_names, path_plain(name));
 }
 
 /* The caller holds the mutex. */
@@ -117,7 +129,7 @@ static Input *add_locked(FileTree *tree, const Input *input)
     added->order = INPUT_UNNUMBERED;
     g_ptr_array_add(tree->all, added);
     char *absolute = path_normalize(input->path, tree->working_directory);
-    if (input->archive)
+    if (input->archive && !input_is_packed_alone(input))
         add_to_listing(tree, absolute);
     g_hash_table_insert(tree->by_path, absolute, added);
     return added;
@@ -147,6 +159,13 @@ bool file_tree_is_input(FileTree *tree, const struct stat *status)
     LOCK(&tree->mutex);
     g_autofree char *identity = identity_of(status->st_dev, status->st_ino);
     return g_hash_table_contains(tree->identities, identity);
+}
+
+void file_tree_mark_partial_archive(FileTree *tree, const Input *archive)
+{
+    LOCK(&tree->mutex);
+    g_hash_table_add(tree->partial_archives,
+                     path_normalize(archive->path, tree->working_directory));
 }
 
 void file_tree_number(FileTree *tree, Input *input)
@@ -183,15 +202,67 @@ static Input *find_exact(FileTree *tree, const char *path, Diagnostics *diag)
                                      .inode = status.st_ino});
 }
 
+/* Returns the file that is packed alone in the archive `path`, or NULL. An empty archive stands
+ * for an empty file. */
+static Input *find_packed(FileTree *tree, const char *path, Diagnostics *diag)
+{
+    LOCK(&tree->unpack_mutex);
+    Input *file = find_exact(tree, path, diag);
+    if (!file || file->size == 0 || input_is_packed_alone(file))
+        return file;
+    g_autoptr(ArchiveContents) contents = archive_contents_read(file, tree, diag);
+    Location location = input_location(file, NO_OFFSET);
+    if (!contents || contents->damage)
+        diag_add(diag, DIAG_DAMAGE, &location, "%s",
+                 contents ? contents->damage : "not an archive that can be read");
+    file = find_exact(tree, path, diag);
+    return input_is_packed_alone(file) ? file : NULL;
+}
+
+static Input *find_any_form(FileTree *tree, const char *path, Diagnostics *diag)
+{
+    Input *found = NULL;
+    for (const char *const *suffix = archive_suffixes; *suffix && !found; suffix++)
+        if (g_str_has_suffix(path, *suffix))
+            found = find_packed(tree, path, diag);
+    found = found ? found : find_exact(tree, path, diag);
+    const char *const *const lists[] = {compression_suffixes, archive_suffixes};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        for (const char *const *suffix = lists[i]; *suffix && !(found && found->size); suffix++) {
+            g_autofree char *name = g_strconcat(path, *suffix, NULL);
+            Input *form = lists[i] == archive_suffixes ? find_packed(tree, name, diag)
+                                                       : find_exact(tree, name, diag);
+            if (form && (!found || form->size > 0))
+                found = form;
+        }
+    }
+    return found;
+}
+
+/* The path with the same last component beside the partial archive that `path` leads into. Returns
+ * NULL if there is no such archive, or if any archive has a member of that name. */
+static char *path_beside_archive(FileTree *tree, const char *path)
+{
+    LOCK(&tree->mutex);
+    g_autofree char *name = g_path_get_basename(path);
+    if (g_hash_table_contains(tree->member_names, name))
+        return NULL;
+    g_autofree char *outer = path_normalize(path, tree->working_directory);
+    for (char *slash; (slash = strrchr(outer, '/'));) {
+        bool is_archive = g_hash_table_contains(tree->partial_archives, outer);
+        *slash = '\0';
+        if (is_archive)
+            return g_strconcat(outer, "/", name, NULL);
+    }
+    return NULL;
+}
+
 const Input *file_tree_find(FileTree *tree, const char *path, Diagnostics *diag)
 {
-    Input *found = find_exact(tree, path, diag);
-    for (size_t i = 0; i < G_N_ELEMENTS(compression_suffixes) && !(found && found->size); i++) {
-        g_autofree char *name = g_strconcat(path, compression_suffixes[i], NULL);
-        Input *compressed = find_exact(tree, name, diag);
-        if (compressed && (!found || compressed->size > 0))
-            found = compressed;
-    }
+    Input *found = find_any_form(tree, path, diag);
+    g_autofree char *beside = found ? NULL : path_beside_archive(tree, path);
+    if (beside)
+        found = find_any_form(tree, beside, diag);
     if (found) {
         file_tree_number(tree, found);
         file_tree_mark_input(tree, found);

@@ -15,7 +15,11 @@ FileTree *file_tree_new(const char *tmpdir);
 void file_tree_free(FileTree *tree);
 
 /* The regular file `path`, or else `path` with a suffix such as .gz; NULL if there is none. An
- * empty file is returned only if no other form of it has content. */
+ * empty file is returned only if no other form of it has content. X.zip or X.tar is a form of X if
+ * it holds nothing else.
+ *
+ * If a trace is spread over several archives, and none has a file of that name, a path in one of
+ * them also finds the file of that name beside the archive. */
 const Input *file_tree_find(FileTree *tree, const char *path, Diagnostics *diag);
 
 /* The plain paths of the entries of `directory`, each once and in natural order, without the files
@@ -26,7 +30,7 @@ GPtrArray *file_tree_list(FileTree *tree, const char *directory, Diagnostics *di
  * a side file that has been found so far. */
 bool file_tree_is_input(FileTree *tree, const struct stat *status);
 
-/* `path` without its compression suffixes. */
+/* `path` without the suffixes of compression and archives. */
 char *path_plain(const char *path);
 
 /* Whether the last component of `path` is one that operating systems, editors or file systems leave
@@ -40,6 +44,9 @@ Input *file_tree_add(FileTree *tree, const Input *input);
 
 /* Makes file_tree_is_input() true for the file on disk that holds `input`. */
 void file_tree_mark_input(FileTree *tree, const Input *input);
+
+/* Records that `archive` holds only a part of the trace, so that side files may lie beside it. */
+void file_tree_mark_partial_archive(FileTree *tree, const Input *archive);
 
 /* Gives `input` its position among the files in use, which orders the messages about it. */
 void file_tree_number(FileTree *tree, Input *input);

@@ -16,6 +16,11 @@ const Input *input_outermost(const Input *input)
     return input;
 }
 
+bool input_is_packed_alone(const Input *input)
+{
+    return input->archive && strcmp(input->path, input->archive->path) == 0;
+}
+
 bool input_check(const Input *input, int fd, Diagnostics *diag)
 {
     struct stat now;

@@ -65,6 +65,10 @@ int input_compare_paths(const void *a, const void *b);
 /* The archive on disk or from a pipe that holds `input`, or else `input` itself. */
 const Input *input_outermost(const Input *input);
 
+/* Whether `input` was packed into an archive of its own, as X in X.zip. It then has the archive's
+ * path, and is treated like a compressed file. */
+bool input_is_packed_alone(const Input *input);
+
 uint64_t inputs_size(const GPtrArray *inputs);
 
 /* Returns a descriptor, in which the bytes are at `input->start`, or -1 after a failure. A file is
