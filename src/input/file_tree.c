@@ -15,8 +15,8 @@ enum { COPY_SIZE = 256 << 10 };
 static const char *const compression_suffixes[] = {".gz",  ".zst",  ".xz", ".bz2",
                                                    ".lz4", ".zstd", NULL};
 
-static const char *const archive_suffixes[] = {".zip",     ".tar",    ".tgz",     ".tar.gz",
-                                               ".tar.zst", ".tar.xz", ".tar.bz2", NULL};
+static const char *const archive_suffixes[] = {
+    ".zip", ".tar", ".tgz", ".txz", ".tbz2", ".tar.gz", ".tar.zst", ".tar.xz", ".tar.bz2", NULL};
 
 static const char *const litter_patterns[] = {
     /* macOS and Windows */
@@ -97,6 +97,14 @@ char *path_plain(const char *path)
         if (!g_strv_contains(compression_suffixes, dot) && !g_strv_contains(archive_suffixes, dot))
             break;
     return plain;
+}
+
+bool path_is_archive(const char *path)
+{
+    for (const char *const *suffix = archive_suffixes; *suffix; suffix++)
+        if (g_str_has_suffix(path, *suffix))
+            return true;
+    return false;
 }
 
 bool path_is_litter(const char *path)
@@ -221,10 +229,7 @@ static Input *find_packed(FileTree *tree, const char *path, Diagnostics *diag)
 
 static Input *find_any_form(FileTree *tree, const char *path, Diagnostics *diag)
 {
-    Input *found = NULL;
-    for (const char *const *suffix = archive_suffixes; *suffix && !found; suffix++)
-        if (g_str_has_suffix(path, *suffix))
-            found = find_packed(tree, path, diag);
+    Input *found = path_is_archive(path) ? find_packed(tree, path, diag) : NULL;
     found = found ? found : find_exact(tree, path, diag);
     const char *const *const lists[] = {compression_suffixes, archive_suffixes};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {

@@ -33,6 +33,9 @@ bool file_tree_is_input(FileTree *tree, const struct stat *status);
 /* `path` without the suffixes of compression and archives. */
 char *path_plain(const char *path);
 
+/* Whether `path` has the suffix of a tar or zip file. */
+bool path_is_archive(const char *path);
+
 /* Whether the last component of `path` is one that operating systems, editors or file systems leave
  * in directories, such as .DS_Store, a backup that ends in ~, or .snapshot. */
 bool path_is_litter(const char *path);

@@ -3,12 +3,14 @@
 #include <string.h>
 
 #include "input/candidate.h"
+#include "input/file_tree.h"
 
 /* The name shapes, suffixes and formats of the traces that were found. */
 typedef struct {
     GHashTable *shapes;
     GHashTable *suffixes;
     GHashTable *formats;
+    bool in_archives;
 } FoundTraces;
 
 static const char *suffix_of(const char *path)
@@ -59,6 +61,14 @@ static bool is_lost_member(const Candidate *stray, const FoundTraces *found)
            (!has_content(stray) || g_hash_table_contains(found->formats, stray->name_format));
 }
 
+/* Whether it is an archive that is too damaged to tell what it held. An empty one counts only if
+ * other archives hold traces. */
+static bool is_lost_archive(const Candidate *stray, const FoundTraces *found)
+{
+    return path_is_archive(stray->input->path) && !input_is_packed_alone(stray->input) &&
+           (stray->damage || has_content(stray) || found->in_archives);
+}
+
 static bool can_be_salvaged(const Candidate *stray, const FoundTraces *found)
 {
     return stray->resynchronises && !stray->is_side_file && !stray->damage &&
@@ -70,8 +80,12 @@ static void report_stray(const Candidate *stray, const FoundTraces *found, Diagn
 {
     Location location = input_location(stray->input, NO_OFFSET);
     const char *suffix = suffix_of(stray->plain_path);
-    bool lost = is_lost_member(stray, found);
-    if (lost && has_content(stray))
+    bool lost_archive = is_lost_archive(stray, found);
+    bool lost = lost_archive || is_lost_member(stray, found);
+    if (lost_archive && has_content(stray))
+        diag_add(diag, DIAG_DAMAGE, &location,
+                 "named like an archive, but nothing can be extracted from it; it is left out");
+    else if (lost && has_content(stray))
         diag_add(diag, DIAG_DAMAGE, &location,
                  "named like the traces beside it, but does not start like one; it is left out");
     else if (lost)
@@ -110,7 +124,10 @@ void candidates_report_strays(const GPtrArray *strays, GPtrArray *traces, const 
         g_hash_table_add(plain_paths, (char *)archive->plain_path);
         g_hash_table_add(shapes, (char *)archive->shape);
     }
-    FoundTraces found = {.shapes = shapes, .suffixes = suffixes, .formats = formats};
+    FoundTraces found = {.shapes = shapes,
+                         .suffixes = suffixes,
+                         .formats = formats,
+                         .in_archives = archives->len > 0};
     for (guint i = 0; i < strays->len; i++) {
         Candidate *stray = strays->pdata[i];
         if (traces->len == 0 && (stray->named || stray->name_format))
