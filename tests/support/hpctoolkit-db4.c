@@ -39,7 +39,7 @@ static void put_context(GString *out, uint32_t id, const char flags[4])
 
 /* Under each function: a source line, which is sampled, and the functions that it calls. The first
  * function of a path is an entry. */
-static void put_callees(GString *out, const Call *call, size_t own, size_t functions)
+static void put_callees(GString *out, const HpcMakeCall *call, size_t own, size_t functions)
 {
     size_t start = out->len;
     if (call->number != 0)
@@ -47,7 +47,7 @@ static void put_callees(GString *out, const Call *call, size_t own, size_t funct
     size_t first = out->len;
     size_t size = call->number ? CONTEXT_SIZE + 8 : CONTEXT_SIZE;
     for (guint i = 0; i < call->callees->len; i++) {
-        const Call *callee = call->callees->pdata[i];
+        const HpcMakeCall *callee = call->callees->pdata[i];
         size_t function = functions + (size_t)callee->function * FUNCTION_SIZE;
         put_context(out, 2 * callee->number, call->number ? "\1\1\0\1" : "\1\0\0\0");
         if (call->number)
@@ -64,11 +64,11 @@ static void put_callees(GString *out, const Call *call, size_t own, size_t funct
 
 /* The layout of early 2022 has no entries and smaller contexts, and callees precede their callers.
  * Returns the offset of the contexts under `call`. */
-static size_t put_early_callees(GString *out, const Call *call, size_t functions)
+static size_t put_early_callees(GString *out, const HpcMakeCall *call, size_t functions)
 {
     g_autoptr(GString) own = g_string_new(NULL);
     for (guint i = 0; i < call->callees->len; i++) {
-        const Call *callee = call->callees->pdata[i];
+        const HpcMakeCall *callee = call->callees->pdata[i];
         size_t children = put_early_callees(out, callee, functions);
         put_little(own, out->len - children, 8);
         put_little(own, children, 8);
@@ -86,9 +86,9 @@ static size_t put_early_callees(GString *out, const Call *call, size_t functions
 }
 
 /* A function named ? has only its module and offset. */
-static void make_meta(const Run *run)
+static void make_meta(const HpcMakeRun *run)
 {
-    const Call *root = run->calls->pdata[0];
+    const HpcMakeCall *root = run->calls->pdata[0];
     GString *out = begin_file("meta");
     put_little(out, 0, 8);
     put_little(out, root->callees->len, 2);
@@ -129,7 +129,7 @@ static void put_element(GString *out, unsigned kind, unsigned id)
     put_little(out, id, 8);
 }
 
-static void make_profiles(const Run *run)
+static void make_profiles(const HpcMakeRun *run)
 {
     enum { PROFILE_SIZE = 48 };
     GString *out = begin_file("prof");
@@ -139,7 +139,7 @@ static void make_profiles(const Run *run)
     put_little(out, 0, PROFILE_SIZE * (run->lines->len + (size_t)1));
     end_section(out, 0);
     for (guint i = 0; i < run->lines->len; i++) {
-        const Line *line = run->lines->pdata[i];
+        const HpcMakeLine *line = run->lines->pdata[i];
         bool gpu = line->tid >= FIRST_GPU_TID;
         set_pointer(out, HEADER_SIZE + 16 + PROFILE_SIZE * (i + (size_t)1) + 32, out->len);
         put_little(out, 2U + gpu + (line->rank >= 0), 8);
@@ -153,23 +153,23 @@ static void make_profiles(const Run *run)
     save(run, "profile.db", g_string_append(out, "_prof.db"));
 }
 
-static void make_traces(const Run *run)
+static void make_traces(const HpcMakeRun *run)
 {
     enum { LINE_SIZE = 24 };
     GString *out = begin_file("trce");
     uint64_t range[2];
-    time_range(run, (Line **)run->lines->pdata, run->lines->len, range);
+    time_range(run, (HpcMakeLine **)run->lines->pdata, run->lines->len, range);
     put_little(out, HEADER_SIZE + 32, 8);
     put_little(out, run->lines->len, 4);
     put_little(out, LINE_SIZE, 4 + 16 + LINE_SIZE * (size_t)run->lines->len);
     end_section(out, 0);
     for (guint i = 0; i < run->lines->len; i++) {
-        const GArray *samples = ((const Line *)run->lines->pdata[i])->samples;
+        const GArray *samples = ((const HpcMakeLine *)run->lines->pdata[i])->samples;
         size_t at = HEADER_SIZE + 32 + LINE_SIZE * (size_t)i;
         set_pointer(out, at, i + 1);
         set_pointer(out, at + 8, out->len);
         for (guint j = 0; j < samples->len; j++) {
-            Sample sample = g_array_index(samples, Sample, j);
+            HpcMakeSample sample = g_array_index(samples, HpcMakeSample, j);
             put_little(out, sample.time, 8);
             put_little(out, sample.context == IDLE_CONTEXT ? 0 : sample.context, 4);
         }
@@ -181,7 +181,7 @@ static void make_traces(const Run *run)
 }
 
 /* Only the number of context ids. */
-static void make_cct(const Run *run)
+static void make_cct(const HpcMakeRun *run)
 {
     GString *out = begin_file("ctxt");
     put_little(out, 0, 8);
@@ -189,7 +189,7 @@ static void make_cct(const Run *run)
     save(run, "cct.db", g_string_append(out, "__ctx.db"));
 }
 
-void make_version_4(const Run *run)
+void make_version_4(const HpcMakeRun *run)
 {
     make_meta(run);
     make_profiles(run);

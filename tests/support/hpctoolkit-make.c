@@ -1,6 +1,6 @@
-/* Writes HPCToolkit measurements or a database into a folder, for tests.
+/* Writes HPCToolkit measurements or a database into a directory, for tests.
  *
- *     hpctoolkit-make [OPTION...] db4|xml|mt|02short|02|02typed|03|04 FOLDER
+ *     hpctoolkit-make [OPTION...] db4|xml|mt|02short|02|02typed|03|04 DIRECTORY
  *
  * The samples come from standard input, one a line, each under the thread that has it:
  *
@@ -35,12 +35,12 @@ void put_little(GString *out, uint64_t number, size_t size)
         g_string_append_c(out, i < 8 ? (char)(number >> 8 * i) : '\0');
 }
 
-void time_range(const Run *run, Line *const *lines, guint count, uint64_t range[2])
+void time_range(const HpcMakeRun *run, HpcMakeLine *const *lines, guint count, uint64_t range[2])
 {
     range[0] = range[1] = 0;
     for (guint i = 0; i < count; i++) {
         for (guint j = 0; j < lines[i]->samples->len; j++) {
-            uint64_t time = g_array_index(lines[i]->samples, Sample, j).time;
+            uint64_t time = g_array_index(lines[i]->samples, HpcMakeSample, j).time;
             time /= run->microseconds ? 1000 : 1;
             range[0] = range[0] ? MIN(range[0], time) : time;
             range[1] = MAX(range[1], time);
@@ -48,45 +48,45 @@ void time_range(const Run *run, Line *const *lines, guint count, uint64_t range[
     }
 }
 
-void save(const Run *run, const char *name, GString *content)
+void save(const HpcMakeRun *run, const char *name, GString *content)
 {
-    g_autofree char *path = g_build_filename(run->folder, name, NULL);
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_mkdir_with_parents(folder, 0777);
-    if (!g_file_set_contents_full(path, content->str, (gssize)content->len,
-                                  G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL))
+    g_autofree char *path = g_build_filename(run->directory, name, NULL);
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_mkdir_with_parents(directory, 0777);
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(content->str, 1, content->len, file) != content->len || fclose(file) != 0)
         g_error("cannot write %s", path);
     g_string_free(content, TRUE);
 }
 
-static Call *add_call(Run *run, Call *caller, const char *name)
+static HpcMakeCall *add_call(HpcMakeRun *run, HpcMakeCall *caller, const char *name)
 {
     for (guint i = 0; caller && i < caller->callees->len; i++)
-        if (((Call *)caller->callees->pdata[i])->name == name)
+        if (((HpcMakeCall *)caller->callees->pdata[i])->name == name)
             return caller->callees->pdata[i];
     guint function = run->functions->len;
     if (!g_ptr_array_find(run->functions, name, &function))
         g_ptr_array_add(run->functions, (char *)name);
-    Call *call = g_new(Call, 1);
-    *call = (Call){.name = name,
-                   .number = run->calls->len,
-                   .parent = caller ? caller->number : 0,
-                   .function = function,
-                   .callees = g_ptr_array_new()};
+    HpcMakeCall *call = g_new(HpcMakeCall, 1);
+    *call = (HpcMakeCall){.name = name,
+                          .number = run->calls->len,
+                          .parent = caller ? caller->number : 0,
+                          .function = function,
+                          .callees = g_ptr_array_new()};
     g_ptr_array_add(run->calls, call);
     if (caller)
         g_ptr_array_add(caller->callees, call);
     return call;
 }
 
-static uint32_t context_of(Run *run, const char *path)
+static uint32_t context_of(HpcMakeRun *run, const char *path)
 {
     if (*path == '#')
         return (uint32_t)strtoul(path + 1, NULL, 10);
     if (strcmp(path, "idle") == 0)
         return IDLE_CONTEXT;
     g_auto(GStrv) names = g_strsplit(path, "/", 0);
-    Call *call = run->calls->pdata[0];
+    HpcMakeCall *call = run->calls->pdata[0];
     for (char **name = names; *name; name++) {
         g_autofree char *raw = g_strcompress(*name);
         call = add_call(run, call, g_intern_string(raw));
@@ -94,22 +94,22 @@ static uint32_t context_of(Run *run, const char *path)
     return 2 * call->number + 1;
 }
 
-static Line *add_line(Run *run, int rank, unsigned tid, unsigned host, unsigned pid)
+static HpcMakeLine *add_line(HpcMakeRun *run, int rank, unsigned tid, unsigned host, unsigned pid)
 {
-    Line *line = g_new(Line, 1);
-    *line = (Line){.rank = rank,
-                   .tid = tid,
-                   .host = host,
-                   .pid = pid,
-                   .samples = g_array_new(FALSE, FALSE, sizeof(Sample))};
+    HpcMakeLine *line = g_new(HpcMakeLine, 1);
+    *line = (HpcMakeLine){.rank = rank,
+                          .tid = tid,
+                          .host = host,
+                          .pid = pid,
+                          .samples = g_array_new(FALSE, FALSE, sizeof(HpcMakeSample))};
     g_ptr_array_add(run->lines, line);
     return line;
 }
 
-static void read_samples(Run *run)
+static void read_samples(HpcMakeRun *run)
 {
     g_autofree char *text = NULL;
-    Line *line = NULL;
+    HpcMakeLine *line = NULL;
     for (size_t size = 0; getline(&text, &size, stdin) > 0;) {
         char *rest = g_strchomp(text);
         if (g_str_has_prefix(text, "line ")) {
@@ -120,35 +120,37 @@ static void read_samples(Run *run)
             line = add_line(run, rank, tid, host ? host : 0xa1, pid ? pid : 100 + (unsigned)rank);
         } else if (line) {
             uint64_t time = EPOCH + (uint64_t)(int64_t)(strtod(text, &rest) * 1000);
-            g_array_append_vals(line->samples,
-                                &(Sample){.time = time, .context = context_of(run, rest + 1)}, 1);
+            g_array_append_vals(
+                line->samples, &(HpcMakeSample){.time = time, .context = context_of(run, rest + 1)},
+                1);
         }
     }
 }
 
-/* Each thread goes round the contexts of one of the given lines, from a place of its own, with a
+/* Each thread goes round the contexts of one of the given lines, from a position of its own, with a
  * sample every millisecond or so. A rank has 8 threads, and a node 8 ranks. */
-static void replay_lines(Run *run)
+static void replay_lines(HpcMakeRun *run)
 {
     static GPtrArray *given;
     given = g_steal_pointer(&run->lines);
     run->lines = g_ptr_array_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned i = 0; i < (unsigned)replay.threads; i++) {
-        const GArray *model = ((const Line *)given->pdata[i % given->len])->samples;
-        Line *line = add_line(run, (int)i / 8, i % 8, 0xa1 + i / 64, 100 + i / 8);
+        const GArray *model = ((const HpcMakeLine *)given->pdata[i % given->len])->samples;
+        HpcMakeLine *line = add_line(run, (int)i / 8, i % 8, 0xa1 + i / 64, 100 + i / 8);
         uint64_t time = EPOCH;
         for (gint64 n = 0, at = g_rand_int(random); n < replay.samples / replay.threads; n++) {
             time += (uint64_t)g_rand_int_range(random, 900000, 1100000);
-            uint32_t context = g_array_index(model, Sample, (at + n) % model->len).context;
-            g_array_append_vals(line->samples, &(Sample){.time = time, .context = context}, 1);
+            uint32_t context = g_array_index(model, HpcMakeSample, (at + n) % model->len).context;
+            g_array_append_vals(line->samples, &(HpcMakeSample){.time = time, .context = context},
+                                1);
         }
     }
 }
 
 int main(int argc, char **argv)
 {
-    static Run run;
+    static HpcMakeRun run;
     const GOptionEntry entries[] = {
         {"microseconds", 0, 0, G_OPTION_ARG_NONE, &run.microseconds, "As before 2020", NULL},
         {"no-flags", 0, 0, G_OPTION_ARG_NONE, &run.no_flags, "Traces of version 01.00", NULL},
@@ -162,12 +164,12 @@ int main(int argc, char **argv)
         {"samples", 0, 0, G_OPTION_ARG_INT64, &replay.samples, "With N samples in all", "N"},
         {NULL},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new("FORMAT FOLDER");
+    g_autoptr(GOptionContext) context = g_option_context_new("FORMAT DIRECTORY");
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, NULL) || argc != 3)
         g_error("wrong usage; see --help");
     run.format = argv[1];
-    run.folder = argv[2];
+    run.directory = argv[2];
     run.calls = g_ptr_array_new();
     run.functions = g_ptr_array_new();
     run.lines = g_ptr_array_new();

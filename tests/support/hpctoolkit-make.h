@@ -16,38 +16,38 @@ typedef struct {
     uint32_t parent;
     uint32_t function; /* counted from 1 */
     GPtrArray *callees;
-} Call;
+} HpcMakeCall;
 
 typedef struct {
     uint64_t time; /* nanoseconds since 1970 */
     uint32_t context;
-} Sample;
+} HpcMakeSample;
 
 typedef struct {
     int rank; /* -1 without MPI */
     unsigned tid, host, pid;
     GArray *samples;
-} Line;
+} HpcMakeLine;
 
 typedef struct {
-    const char *format, *folder;
+    const char *format, *directory;
     gboolean microseconds, no_flags, data_centric, ancestors, logical, structs, early;
     const char *job;
     GPtrArray *calls, *functions, *lines;
-} Run;
+} HpcMakeRun;
 
 /* Each appends `size` bytes. */
 void put_big(GString *out, uint64_t number, size_t size);
 void put_little(GString *out, uint64_t number, size_t size);
 
 /* The times of the first and last samples of `count` lines, as they are recorded; or zeros. */
-void time_range(const Run *run, Line *const *lines, guint count, uint64_t range[2]);
+void time_range(const HpcMakeRun *run, HpcMakeLine *const *lines, guint count, uint64_t range[2]);
 
 /* Writes and frees `content`. */
-void save(const Run *run, const char *name, GString *content);
+void save(const HpcMakeRun *run, const char *name, GString *content);
 
-void make_version_4(const Run *run);
-void make_old_database(const Run *run);
-void make_measurements(const Run *run);
+void make_version_4(const HpcMakeRun *run);
+void make_old_database(const HpcMakeRun *run);
+void make_measurements(const HpcMakeRun *run);
 
 #endif

@@ -5,19 +5,19 @@
 
 enum { APP = 1, HPCRUN = 2, ROOT_ID = 1000000, CALL_OFFSET = 0x10, SECTION_SIZE = 1024 };
 
-static char *file_name(const Line *line, const char *suffix)
+static char *file_name(const HpcMakeLine *line, const char *suffix)
 {
     return g_strdup_printf("my-app.x-%06d-%03u-%08x-%u-0.%s", MAX(line->rank, 0), line->tid,
                            line->host, line->pid, suffix);
 }
 
-static GString *put_trace(GString *out, const Run *run, const Line *line)
+static GString *put_trace(GString *out, const HpcMakeRun *run, const HpcMakeLine *line)
 {
     g_string_append(out, run->no_flags ? "HPCRUN-trace______01.00b" : "HPCRUN-trace______01.01b");
     if (!run->no_flags)
         put_big(out, (run->data_centric ? 1U : 0U) | (run->ancestors ? 2U : 0U), 8);
     for (guint i = 0; i < line->samples->len; i++) {
-        Sample sample = g_array_index(line->samples, Sample, i);
+        HpcMakeSample sample = g_array_index(line->samples, HpcMakeSample, i);
         uint64_t time = sample.time / (run->microseconds ? 1000 : 1);
         put_big(out, run->ancestors ? time | (uint64_t)(i + 1) << 54 : time, 8);
         put_big(out, sample.context, 4);
@@ -27,7 +27,7 @@ static GString *put_trace(GString *out, const Run *run, const Line *line)
     return out;
 }
 
-static void make_traces(const Run *run)
+static void make_traces(const HpcMakeRun *run)
 {
     for (guint i = 0; i < run->lines->len; i++) {
         g_autofree char *name = file_name(run->lines->pdata[i], "hpctrace");
@@ -35,14 +35,14 @@ static void make_traces(const Run *run)
     }
 }
 
-static void make_merged(const Run *run)
+static void make_merged(const HpcMakeRun *run)
 {
     g_autoptr(GString) traces = g_string_new(NULL);
     GString *out = g_string_new(NULL);
     put_big(out, 3, 4);
     put_big(out, run->lines->len, 4);
     for (guint i = 0; i < run->lines->len; i++) {
-        const Line *line = run->lines->pdata[i];
+        const HpcMakeLine *line = run->lines->pdata[i];
         put_big(out, (uint64_t)MAX(line->rank, 0), 4);
         put_big(out, line->tid, 4);
         put_big(out, 8 + 16 * (size_t)run->lines->len + traces->len, 8);
@@ -53,7 +53,7 @@ static void make_merged(const Run *run)
 }
 
 /* Every other function is inlined. */
-static void put_frame(GString *out, const Call *call)
+static void put_frame(GString *out, const HpcMakeCall *call)
 {
     const char *element = call->number % 2 ? "PF" : "Pr";
     g_string_append_printf(out, "<%s i=\"9\" n=\"%u\">\n<L i=\"9\"><S i=\"9\" it=\"%u\"/></L>\n",
@@ -66,13 +66,13 @@ static void put_frame(GString *out, const Call *call)
     g_string_append_printf(out, "</%s>\n", element);
 }
 
-void make_old_database(const Run *run)
+void make_old_database(const HpcMakeRun *run)
 {
-    const Call *root = run->calls->pdata[0];
+    const HpcMakeCall *root = run->calls->pdata[0];
     GString *out =
         g_string_new("<?xml version=\"1.0\"?>\n<HPCToolkitExperiment version=\"2.2\">\n");
     uint64_t range[2];
-    time_range(run, (Line **)run->lines->pdata, run->lines->len, range);
+    time_range(run, (HpcMakeLine **)run->lines->pdata, run->lines->len, range);
     g_string_append_printf(out,
                            "<TraceDB db-min-time=\"%" G_GUINT64_FORMAT
                            "\" db-max-time=\"%" G_GUINT64_FORMAT "\"/>\n",
@@ -92,7 +92,7 @@ void make_old_database(const Run *run)
         make_traces(run);
 }
 
-static void make_structure(const Run *run)
+static void make_structure(const HpcMakeRun *run)
 {
     GString *out = g_string_new("<?xml version=\"1.0\"?>\n<HPCToolkitStructure version=\"4.9\">\n"
                                 "<LM n=\"/elsewhere/app\" v=\"{}\"><F n=\"app.c\">\n");
@@ -120,7 +120,7 @@ static void put_pair(GString *out, const char *key, uint64_t number)
 }
 
 /* A count of samples, and a time in seconds. */
-static void put_metrics(GString *out, const Run *run)
+static void put_metrics(GString *out, const HpcMakeRun *run)
 {
     put_big(out, 2, 4);
     for (unsigned format = 1; format <= 2; format++) {
@@ -155,8 +155,8 @@ static uint64_t placeholder(const char *code)
 #define QUARTER 0x3fd0000000000000U
 
 /* Odd ids are leaves. Context 3 has 7 samples and a quarter of a second. */
-static void put_node(GString *out, const Run *run, uint32_t id, uint32_t parent, unsigned module,
-                     uint64_t offset)
+static void put_node(GString *out, const HpcMakeRun *run, uint32_t id, uint32_t parent,
+                     unsigned module, uint64_t offset)
 {
     bool sections = run->format[1] == '4';
     put_big(out, id % 2, strcmp(run->format, "02typed") == 0 ? 2 : 0);
@@ -170,7 +170,7 @@ static void put_node(GString *out, const Run *run, uint32_t id, uint32_t parent,
     put_big(out, id == 3 ? QUARTER : 0, sections ? 0 : 8);
 }
 
-static void put_nodes(GString *out, const Run *run)
+static void put_nodes(GString *out, const HpcMakeRun *run)
 {
     bool codes = run->format[1] == '4';
     put_big(out, 2 * (uint64_t)run->calls->len, 8);
@@ -178,7 +178,7 @@ static void put_nodes(GString *out, const Run *run)
     put_node(out, run, IDLE_CONTEXT, ROOT_ID, codes ? 0 : HPCRUN,
              codes ? placeholder("NoActvty") : 0x21761);
     for (uint32_t id = 2; id < 2 * run->calls->len; id++) {
-        const Call *call = run->calls->pdata[id / 2];
+        const HpcMakeCall *call = run->calls->pdata[id / 2];
         uint32_t parent = call->parent ? 2 * call->parent : ROOT_ID;
         if (call->name[0] == '@')
             put_node(out, run, id, parent, 0, placeholder(call->name + 1));
@@ -188,7 +188,7 @@ static void put_nodes(GString *out, const Run *run)
     }
 }
 
-static void put_values(GString *out, const Line *line)
+static void put_values(GString *out, const HpcMakeLine *line)
 {
     enum { THREAD = 3, GPU_CONTEXT = 5, GPU_STREAM = 6, LOGICAL_ONLY = 3 << 14 };
     bool gpu = line->tid >= FIRST_GPU_TID && line->tid < 2 * FIRST_GPU_TID;
@@ -214,14 +214,14 @@ static GString *turn_section(GString *out, GString *footer)
     return out;
 }
 
-static void put_header_pairs(GString *out, const Run *run, Line *line)
+static void put_header_pairs(GString *out, const HpcMakeRun *run, HpcMakeLine *line)
 {
     uint64_t range[2];
     time_range(run, &line, 1, range);
     bool sorted = true;
     for (guint i = 1; i < line->samples->len; i++)
-        sorted &= g_array_index(line->samples, Sample, i - 1).time <=
-                  g_array_index(line->samples, Sample, i).time;
+        sorted &= g_array_index(line->samples, HpcMakeSample, i - 1).time <=
+                  g_array_index(line->samples, HpcMakeSample, i).time;
     put_big(out, run->format[1] == '2' ? 5 : 6, 4);
     put_string(out, "job-id");
     put_string(out, run->job ? run->job : "");
@@ -235,7 +235,7 @@ static void put_header_pairs(GString *out, const Run *run, Line *line)
         put_pair(out, "trace-disorder", sorted ? 0 : 5);
 }
 
-static GString *make_profile(const Run *run, Line *line)
+static GString *make_profile(const HpcMakeRun *run, HpcMakeLine *line)
 {
     GString *out = g_string_new(NULL);
     g_string_printf(out, "HPCRUN-profile____%.2s.00b", run->format);
@@ -259,7 +259,7 @@ static GString *make_profile(const Run *run, Line *line)
     return g_string_append(g_string_append_len(out, footer->str, (gssize)footer->len), "HPCRUNsm");
 }
 
-void make_measurements(const Run *run)
+void make_measurements(const HpcMakeRun *run)
 {
     for (guint i = 0; i < run->lines->len; i++) {
         g_autofree char *name = file_name(run->lines->pdata[i], "hpcrun");

@@ -26,20 +26,21 @@ bool hpc_take_text(HpcBytes *bytes, const char *text);
 /* Seeks to `offset`, and reads an unsigned number of up to 8 bytes. */
 uint64_t hpc_number_at(HpcBytes *bytes, uint64_t offset, size_t size);
 
-/* Writes the double with these bits into `text`, and returns that. */
+/* Formats the double that has these bits into `text`, and returns `text`. */
 const char *hpc_real_text(char text[G_ASCII_DTOSTR_BUF_SIZE], uint64_t bits);
 
-/* Only the first damage is reported: the rest tends to follow from it. */
+/* Reports damage at `offset`, unless the file already has some: later damage tends to follow from
+ * the first. */
 void hpc_damage(HpcBytes *bytes, uint64_t offset, const char *cause);
 
-/* Reports a file that does not end with `text`. */
+/* Returns whether the file ends with `text`, and reports damage if it does not. */
 bool hpc_check_ending(HpcBytes *bytes, const char *text);
 
 /* Reports a disk block of zeros between `start` and `end`, where the format never has one. */
 void hpc_check_zeros(HpcBytes *bytes, uint64_t start, uint64_t end);
 
 /* Reads the version in the header of an .hpcrun or .hpctrace file, such as "01.01", and the letter
- * for the byte order. False if these bytes are something else. */
+ * for the byte order. Returns false if these bytes are something else. */
 bool hpc_take_version(HpcBytes *bytes, char version[HPC_VERSION_SIZE]);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HpcBytes, hpc_bytes_clear)

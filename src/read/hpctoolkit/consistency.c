@@ -2,8 +2,8 @@
 
 #include "read/hpctoolkit/measured.h"
 
-/* The longest time in which no process of a run exists, going by its samples. The clocks of
- * different hosts may differ, so more is allowed between those. */
+/* The maximum time during which no process of a run exists, according to its samples. The clocks of
+ * different hosts may differ, so more is allowed between hosts. */
 #define MAX_GAP_ON_ONE_HOST ((int64_t)HPC_SECOND)
 #define MAX_GAP ((int64_t)HPC_SECOND * 3600)
 
@@ -14,7 +14,7 @@ enum { MIN_FOREIGN_SAMPLES = 2, MIN_FOREIGN_PERCENT = 10 };
 typedef struct {
     const HpcLine *line; /* one of its lines */
     int64_t first, last; /* INT64_MAX and 0 without samples */
-} ProcessSpan;
+} HpcProcessSpan;
 
 static const char *path_of(const HpcLine *line)
 {
@@ -27,8 +27,8 @@ static void check_contexts(const HpcRun *run, Diagnostics *diag)
     uint64_t foreign = 0;
     for (guint i = 0; i < run->lines->len; i++) {
         const HpcLine *line = run->lines->pdata[i];
-        checked += line->probe.checked;
-        foreign += line->probe.foreign;
+        checked += line->first_batch.checked;
+        foreign += line->first_batch.foreign;
     }
     if (foreign >= MIN_FOREIGN_SAMPLES && 100 * foreign >= MIN_FOREIGN_PERCENT * checked)
         diag_fail(diag, T2P_ERROR_FAILED,
@@ -66,31 +66,32 @@ static int thread_compare(const void *a, const void *b)
 
 static int start_compare(const void *a, const void *b)
 {
-    int64_t left = ((const ProcessSpan *)a)->first;
-    int64_t right = ((const ProcessSpan *)b)->first;
+    int64_t left = ((const HpcProcessSpan *)a)->first;
+    int64_t right = ((const HpcProcessSpan *)b)->first;
     return (left > right) - (left < right);
 }
 
-/* The ProcessSpans in the order of their starts. Fails if a thread has two traces. */
+/* Returns an HpcProcessSpan for each process, sorted by start. Fails if a thread has two traces. */
 static GArray *list_processes(const HpcRun *run, Diagnostics *diag)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (guint i = 0; i < run->lines->len; i++)
         g_ptr_array_add(lines, run->lines->pdata[i]);
     g_ptr_array_sort(lines, thread_compare);
-    GArray *processes = g_array_new(FALSE, FALSE, sizeof(ProcessSpan));
+    GArray *processes = g_array_new(FALSE, FALSE, sizeof(HpcProcessSpan));
     for (guint i = 0; i < lines->len; i++) {
         const HpcLine *line = lines->pdata[i];
         const HpcLine *before = i > 0 ? lines->pdata[i - 1] : NULL;
         if (!before || process_compare(before, line) != 0)
-            g_array_append_vals(processes, &(ProcessSpan){.line = line, .first = INT64_MAX}, 1);
+            g_array_append_vals(processes, &(HpcProcessSpan){.line = line, .first = INT64_MAX}, 1);
         else if (thread_compare(&before, &line) == 0 && hpc_line_has_samples(line) &&
-                 line->parts[HPC_THREAD] != HPC_ABSENT && before->probe.first == line->probe.first)
+                 line->parts[HPC_THREAD] != HPC_ABSENT &&
+                 before->first_batch.first == line->first_batch.first)
             diag_fail(diag, T2P_ERROR_FAILED,
                       "%s: it and %s are differing copies of one thread's trace; remove one",
                       path_of(line), path_of(before));
-        ProcessSpan *process = &g_array_index(processes, ProcessSpan, processes->len - 1);
-        process->first = MIN(process->first, line->probe.first);
+        HpcProcessSpan *process = &g_array_index(processes, HpcProcessSpan, processes->len - 1);
+        process->first = MIN(process->first, line->first_batch.first);
         /* If the end of the line is corrupt, the process may have lasted any time. */
         if (hpc_line_has_samples(line))
             process->last = MAX(process->last, line->last ? line->last : INT64_MAX);
@@ -102,10 +103,10 @@ static GArray *list_processes(const HpcRun *run, Diagnostics *diag)
 /* The processes of one run overlap in time, since a parent outlives the start of its children. */
 static void check_overlap(const GArray *array, Diagnostics *diag)
 {
-    const ProcessSpan *processes = (const ProcessSpan *)array->data;
+    const HpcProcessSpan *processes = (const HpcProcessSpan *)array->data;
     /* A process without samples may be a script that started the others one after another. */
     bool has_launcher = processes[array->len - 1].first == INT64_MAX;
-    const ProcessSpan *latest = &processes[0];
+    const HpcProcessSpan *latest = &processes[0];
     for (guint i = 1; i < array->len && processes[i].first < INT64_MAX; i++) {
         const HpcLine *line = processes[i].line;
         int64_t gap = processes[i].first - latest->last;
@@ -164,7 +165,8 @@ static bool is_same_thread(const HpcLine *a, const HpcLine *b)
     return true;
 }
 
-/* hpcprof may drop a line's first or last sample, so either one counts. */
+/* Whether a thread has the same first or last sample in both runs. One of the two is enough,
+ * because hpcprof may drop the other. */
 static bool is_same_recording(const HpcRun *a, const HpcRun *b)
 {
     Map lines = {0}; /* of `a`, by the times of their first and last samples */
@@ -172,7 +174,7 @@ static bool is_same_recording(const HpcRun *a, const HpcRun *b)
     for (guint i = 0; i < a->lines->len + b->lines->len && !same; i++) {
         bool in_a = i < a->lines->len;
         HpcLine *line = in_a ? a->lines->pdata[i] : b->lines->pdata[i - a->lines->len];
-        const int64_t times[] = {line->probe.first, line->last};
+        const int64_t times[] = {line->first_batch.first, line->last};
         for (size_t j = 0; j < G_N_ELEMENTS(times) && hpc_line_has_samples(line) && times[j]; j++) {
             const HpcLine *known = map_get(&lines, (uint64_t)times[j]);
             if (in_a && !known)
@@ -184,7 +186,8 @@ static bool is_same_recording(const HpcRun *a, const HpcRun *b)
     return same;
 }
 
-/* The better run has more threads with samples or, failing that, is a database, which has names. */
+/* A score for choosing among copies of a recording. The run with more sampled threads wins. In a
+ * tie a database wins, because it has function names. */
 static uint64_t quality(const HpcRun *run)
 {
     uint64_t threads = 0;

@@ -1,20 +1,22 @@
-/* Checks that the files of a run belong together, and that no recording is read twice.
+/* Checks that the files of a run belong together, and that no recording is read twice. The main
+ * thread calls these functions during the prescan.
  *
- * HPCToolkit's files carry no identifier of their run, so the evidence is indirect: job ids,
- * times, and context ids. */
+ * HPCToolkit's files carry no identifier of their run, so the evidence is indirect: job ids, times,
+ * and context ids. */
 #ifndef READ_HPCTOOLKIT_CONSISTENCY_H
 #define READ_HPCTOOLKIT_CONSISTENCY_H
 
 #include "read/hpctoolkit/line.h"
 
-/* Fails if the run, whose lines have been surveyed, is a mixture of several runs. */
+/* Fails if the run is a mixture of several runs. The times and the first batch of each line must be
+ * known. */
 void hpc_check_single_run(const HpcRun *run, Diagnostics *diag);
 
-/* Reports the profiles and traces of measurements whose counterpart is missing. */
+/* Reports each profile whose thread was traced but has no .hpctrace file. */
 void hpc_check_complete(const HpcRun *run, Diagnostics *diag);
 
-/* Of the HpcRuns that hold one recording, such as measurements and the database made of them,
- * removes all but the best. Fails if one folder holds different recordings. */
+/* Where several HpcRuns hold one recording, such as measurements and the database made from them,
+ * removes all but the most complete. Fails if one directory holds different recordings. */
 void hpc_remove_duplicate_runs(GPtrArray *runs, Diagnostics *diag);
 
 #endif

@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     uint64_t start, count, stride;
-} Table;
+} HpcTable;
 
 HpcSection hpc_database_section(HpcBytes *bytes, const char *ending, unsigned section)
 {
@@ -32,11 +32,11 @@ HpcSection hpc_database_section(HpcBytes *bytes, const char *ending, unsigned se
     return found;
 }
 
-/* The table that a file's first section describes, as far as the file holds it. */
-static Table read_table(HpcBytes *bytes, const char *ending, uint64_t stride_min)
+/* Locates the table that a file's first section describes, and limits it to what the file holds. */
+static HpcTable read_table(HpcBytes *bytes, const char *ending, uint64_t stride_min)
 {
     HpcSection section = hpc_database_section(bytes, ending, 0);
-    Table table = {.start = hpc_number_at(bytes, section.start, 8)};
+    HpcTable table = {.start = hpc_number_at(bytes, section.start, 8)};
     table.count = byte_cursor_number(&bytes->cursor, 4);
     table.stride = byte_cursor_number(&bytes->cursor, 1);
     uint64_t room = bytes->source->size - MIN(table.start, bytes->source->size);
@@ -53,7 +53,7 @@ static Table read_table(HpcBytes *bytes, const char *ending, uint64_t stride_min
     return table;
 }
 
-static void identify(HpcLine *line, HpcBytes *bytes, const Table *profiles, uint64_t index)
+static void identify(HpcLine *line, HpcBytes *bytes, const HpcTable *profiles, uint64_t index)
 {
     if (index >= profiles->count)
         return;
@@ -83,8 +83,9 @@ static int start_compare(const void *a, const void *b)
     return (left->start > right->start) - (left->start < right->start);
 }
 
-/* No record may serve twice, or a small file could stand for an endless trace. */
-static void part_lines(GPtrArray *lines, HpcBytes *bytes)
+/* Shortens lines that overlap. If a record could belong to several lines, a small corrupt file
+ * could expand into an enormous trace. */
+static void separate_lines(GPtrArray *lines, HpcBytes *bytes)
 {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     for (guint i = 0; i < lines->len; i++)
@@ -112,7 +113,7 @@ void hpc_add_database(HpcRun *run)
     const Source *profile_db = hpc_directory_source(run->directory, HPC_PROFILE_DB);
     g_auto(HpcBytes) bytes = hpc_bytes_open(source, G_LITTLE_ENDIAN, HPC_BLOCK);
     g_auto(HpcBytes) identities = {0};
-    Table profiles = {0};
+    HpcTable profiles = {0};
     if (profile_db) {
         identities = hpc_bytes_open(profile_db, G_LITTLE_ENDIAN, HPC_SMALL_BLOCK);
         profiles = read_table(&identities, "_prof.db", TUPLE_OFFSET + 8);
@@ -122,7 +123,7 @@ void hpc_add_database(HpcRun *run)
                  hpc_directory_source(run->directory, HPC_META_DB) ? DIAG_DAMAGE : DIAG_WARNING,
                  &location, "profile.db is missing or unreadable, so rows are numbered, not named");
     }
-    Table lines = read_table(&bytes, "trace.db", LINE_SIZE);
+    HpcTable lines = read_table(&bytes, "trace.db", LINE_SIZE);
     byte_cursor_skip(&bytes.cursor, 3);
     run->version_4 = true;
     run->stated.earliest = byte_cursor_number(&bytes.cursor, 8);
@@ -151,6 +152,6 @@ void hpc_add_database(HpcRun *run)
         seen[profile] = true;
         identify(line, &identities, &profiles, profile);
     }
-    part_lines(run->lines, &bytes);
+    separate_lines(run->lines, &bytes);
     run->damage = bytes.damage;
 }

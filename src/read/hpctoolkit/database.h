@@ -1,4 +1,5 @@
-/* Databases of version 4. */
+/* Decodes the databases of version 4: trace.db and profile.db in database.c, and meta.db in meta.c.
+ * The main thread calls these functions during the prescan. */
 #ifndef READ_HPCTOOLKIT_DATABASE_H
 #define READ_HPCTOOLKIT_DATABASE_H
 
@@ -12,11 +13,11 @@ typedef struct {
 /* Checks the version and the ending of a file, and locates one of its sections. */
 HpcSection hpc_database_section(HpcBytes *bytes, const char *ending, unsigned section);
 
-/* The lines of trace.db, with their identities from profile.db. */
+/* Adds the lines of trace.db to the run, with their identities from profile.db. */
 void hpc_add_database(HpcRun *run);
 
-/* The contexts of meta.db, which is the tree's source. Fails if they do not fit `cct_db`, which may
- * be NULL. */
+/* Adds the contexts of meta.db, which is the tree's source, to the tree. Fails if their ids do not
+ * match `cct_db`, which may be NULL. */
 void hpc_read_meta(HpcTree *tree, const Source *cct_db);
 
 #endif

@@ -1,11 +1,12 @@
-/* A record keeps the innermost function as its value, and the context and metric as its number. */
+/* The raw record of a sample has the innermost function as its value, and the context and the
+ * metric as its number. */
 #include "read/hpctoolkit/dump.h"
 
 #include "read/hpctoolkit/paths.h"
 #include "read/hpctoolkit/profile_dump.h"
 #include "read/hpctoolkit/rows.h"
 
-/* It has either a line or a file. */
+/* A shard lists either a line or a file; the other member is NULL. */
 typedef struct {
     const HpcLine *line;
     const HpcFile *file;
@@ -13,17 +14,17 @@ typedef struct {
 } HpcDumpShard;
 
 struct HpcDump {
-    const HpcSurvey *survey;
+    const HpcPrescan *prescan;
     GArray *shards; /* HpcDumpShards */
 };
 
-static void dump_samples(const HpcSurvey *survey, const HpcDumpShard *shard, RunWriter *records)
+static void dump_samples(const HpcPrescan *prescan, const HpcDumpShard *shard, RunWriter *records)
 {
-    const ReadContext *context = survey->context;
+    const ReadContext *context = prescan->context;
     const Type *type = hpc_rows_state_type(context->schema);
     HpcPaths paths = hpc_paths_open(shard->line, context->options->depth);
     HpcSamples samples;
-    hpc_samples_open(&samples, shard->line, survey->origin);
+    hpc_samples_open(&samples, shard->line, prescan->origin);
     while (hpc_samples_read(&samples)) {
         for (const HpcSample *sample = samples.next; sample < samples.end; sample++) {
             uint32_t frame = hpc_paths_frame(&paths, &samples, sample->context);
@@ -61,7 +62,7 @@ static void format_data_centric(const void *data, const Record *record, GString 
 
 static void add_files(HpcDump *dump, const GPtrArray *files, ShardList *shards)
 {
-    RawStreams *raw = dump->survey->context->raw;
+    RawStreams *raw = dump->prescan->context->raw;
     for (guint i = 0; i < files->len; i++) {
         const HpcFile *file = files->pdata[i];
         g_autofree char *base = g_path_get_basename(file->source.input->path);
@@ -75,7 +76,7 @@ static void add_files(HpcDump *dump, const GPtrArray *files, ShardList *shards)
 
 static void add_line(HpcDump *dump, const HpcLine *line, ShardList *shards)
 {
-    const ReadContext *context = dump->survey->context;
+    const ReadContext *context = dump->prescan->context;
     if (!row_filter_keeps_thread(context->options, line->parts[HPC_THREAD]))
         return;
     RawFormat format = line->record_size > HPC_RECORD_SIZE ? format_data_centric : format_plain;
@@ -86,17 +87,18 @@ static void add_line(HpcDump *dump, const HpcLine *line, ShardList *shards)
     shard_list_add(shards, hpc_line_size(line), 0);
 }
 
-HpcDump *hpc_dump_new(const HpcSurvey *survey, ShardList *shards)
+HpcDump *hpc_dump_new(const HpcPrescan *prescan, ShardList *shards)
 {
     HpcDump *dump = g_new(HpcDump, 1);
-    *dump = (HpcDump){.survey = survey, .shards = g_array_new(FALSE, FALSE, sizeof(HpcDumpShard))};
-    for (guint i = 0; i < survey->empty->len; i++) {
-        const HpcDirectory *directory = ((const HpcRun *)survey->empty->pdata[i])->directory;
+    *dump =
+        (HpcDump){.prescan = prescan, .shards = g_array_new(FALSE, FALSE, sizeof(HpcDumpShard))};
+    for (guint i = 0; i < prescan->empty->len; i++) {
+        const HpcDirectory *directory = ((const HpcRun *)prescan->empty->pdata[i])->directory;
         add_files(dump, directory->files[HPC_PROFILE], shards);
         add_files(dump, directory->files[HPC_METRICS], shards);
     }
-    for (guint i = 0; i < survey->lines->len; i++)
-        add_line(dump, survey->lines->pdata[i], shards);
+    for (guint i = 0; i < prescan->lines->len; i++)
+        add_line(dump, prescan->lines->pdata[i], shards);
     return dump;
 }
 
@@ -110,7 +112,7 @@ void hpc_dump_read(const HpcDump *dump, size_t index, RunWriter *records)
 {
     const HpcDumpShard *shard = &g_array_index(dump->shards, HpcDumpShard, index);
     if (shard->line)
-        dump_samples(dump->survey, shard, records);
+        dump_samples(dump->prescan, shard, records);
     else
         hpc_profile_dump(shard->file, shard->stream, records);
 }

@@ -9,7 +9,7 @@ typedef struct {
     Map procedures;  /* names by id */
     GArray *callers; /* the frames to return to */
     uint32_t frame;
-} Experiment;
+} HpcExperiment;
 
 static bool is_frame(const char *element)
 {
@@ -37,7 +37,7 @@ static void check_version(const Source *source, const char *version)
               source->input->path, clean);
 }
 
-static void enter_frame(Experiment *experiment, const HpcElement *element)
+static void enter_frame(HpcExperiment *experiment, const HpcElement *element)
 {
     HpcTree *tree = experiment->tree;
     const Text *name = map_get(&experiment->procedures, id_of(hpc_attribute(element, "n")));
@@ -53,7 +53,7 @@ static void enter_frame(Experiment *experiment, const HpcElement *element)
 
 static void on_start(void *data, const HpcElement *element)
 {
-    Experiment *experiment = data;
+    HpcExperiment *experiment = data;
     if (strcmp(element->name, "Procedure") == 0) {
         uint32_t id = id_of(hpc_attribute(element, "i"));
         const char *name = hpc_attribute(element, "n");
@@ -75,7 +75,7 @@ static void on_start(void *data, const HpcElement *element)
 
 static void on_end(void *data, const char *name)
 {
-    Experiment *experiment = data;
+    HpcExperiment *experiment = data;
     GArray *callers = experiment->callers;
     if (!is_frame(name))
         return;
@@ -86,7 +86,8 @@ static void on_end(void *data, const char *name)
 void hpc_read_experiment(HpcTree *tree, HpcSpan *stated)
 {
     g_autoptr(GArray) callers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    Experiment experiment = {.tree = tree, .stated = stated, .callers = callers, .frame = HPC_ROOT};
+    HpcExperiment experiment = {
+        .tree = tree, .stated = stated, .callers = callers, .frame = HPC_ROOT};
     tree->damaged = !hpc_xml_read(tree->source, &(HpcXmlVisitor){.start = on_start, .end = on_end},
                                   &experiment);
     map_clear(&experiment.procedures, NULL);

@@ -1,4 +1,5 @@
-/* The context tree of experiment.xml, in databases before version 4. */
+/* Decodes the calling context tree of experiment.xml, which databases have before version 4. The
+ * main thread calls it during the prescan. */
 #ifndef READ_HPCTOOLKIT_EXPERIMENT_H
 #define READ_HPCTOOLKIT_EXPERIMENT_H
 

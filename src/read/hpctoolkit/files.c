@@ -9,25 +9,25 @@ enum { HEAD_SIZE = 4096 };
 static const struct {
     const char *magic, *name;
 } kinds[HPC_KINDS] = {
-    [HPC_PROFILE] = {"HPCRUN-profile____", ".hpcrun"},
-    [HPC_TRACE] = {"HPCRUN-trace______", ".hpctrace"},
-    [HPC_STRUCTURE] = {NULL, ".hpcstruct"},
-    [HPC_EXPERIMENT] = {NULL, "experiment.xml"},
-    [HPC_MERGED] = {NULL, "experiment.mt"},
-    [HPC_METRICS] = {"HPCPROF-metricdb__", ".metric-db"},
-    [HPC_META_DB] = {"HPCTOOLKITmeta", "meta.db"},
-    [HPC_PROFILE_DB] = {"HPCTOOLKITprof", "profile.db"},
-    [HPC_TRACE_DB] = {"HPCTOOLKITtrce", "trace.db"},
-    [HPC_CCT_DB] = {"HPCTOOLKITctxt", "cct.db"},
-    [HPC_INTERIM_DB] = {"HPCPROF-", "trace.db"},
+    [HPC_PROFILE] = {.magic = "HPCRUN-profile____", .name = ".hpcrun"},
+    [HPC_TRACE] = {.magic = "HPCRUN-trace______", .name = ".hpctrace"},
+    [HPC_STRUCTURE] = {.name = ".hpcstruct"},
+    [HPC_EXPERIMENT] = {.name = "experiment.xml"},
+    [HPC_MERGED] = {.name = "experiment.mt"},
+    [HPC_METRICS] = {.magic = "HPCPROF-metricdb__", .name = ".metric-db"},
+    [HPC_META_DB] = {.magic = "HPCTOOLKITmeta", .name = "meta.db"},
+    [HPC_PROFILE_DB] = {.magic = "HPCTOOLKITprof", .name = "profile.db"},
+    [HPC_TRACE_DB] = {.magic = "HPCTOOLKITtrce", .name = "trace.db"},
+    [HPC_CCT_DB] = {.magic = "HPCTOOLKITctxt", .name = "cct.db"},
+    [HPC_INTERIM_DB] = {.magic = "HPCPROF-", .name = "trace.db"},
 };
 
 typedef struct {
     ReadContext *context;
     const GPtrArray *inputs;
     HpcFile **opened;  /* by input */
-    GHashTable *known; /* absolute paths, less any packing suffix, to HpcFiles or NULL */
-} Finder;
+    GHashTable *known; /* from plain absolute paths to HpcFiles, or to NULL */
+} HpcFinder;
 
 /* experiment.mt has no magic number, but its first trace follows its index. */
 static bool is_merged(const uint8_t *head, size_t length)
@@ -102,8 +102,10 @@ static void report_unreadable(const HpcFile *file, HpcKind kind)
                  "the file does not start as a %s file does, and is left out", kinds[kind].name);
 }
 
-/* Opens `path`, or its compressed form, unless that has been tried. */
-static HpcFile *find_file(Finder *finder, HpcDirectory *directory, const char *path, HpcKind kind)
+/* Opens `path` or its compressed form, at most once. Returns NULL if there is no such file of that
+ * kind. */
+static HpcFile *find_file(HpcFinder *finder, HpcDirectory *directory, const char *path,
+                          HpcKind kind)
 {
     HpcFile *file = NULL;
     if (g_hash_table_lookup_extended(finder->known, path, NULL, (void **)&file))
@@ -123,8 +125,8 @@ static HpcFile *find_file(Finder *finder, HpcDirectory *directory, const char *p
 }
 
 /* The profile and the trace of a thread differ in their suffixes. */
-static HpcFile *find_twin(Finder *finder, HpcDirectory *directory, const HpcFile *file,
-                          HpcKind kind)
+static HpcFile *find_counterpart(HpcFinder *finder, HpcDirectory *directory, const HpcFile *file,
+                                 HpcKind kind)
 {
     g_autofree char *stem = unpacked_path(file->source.input->path);
     if (!g_str_has_suffix(stem, kinds[file->kind].name))
@@ -134,24 +136,25 @@ static HpcFile *find_twin(Finder *finder, HpcDirectory *directory, const HpcFile
     return find_file(finder, directory, path, kind);
 }
 
-static void find_single(Finder *finder, HpcDirectory *directory, HpcKind kind)
+static void find_single(HpcFinder *finder, HpcDirectory *directory, HpcKind kind)
 {
     g_autofree char *path = g_build_filename(directory->path, kinds[kind].name, NULL);
     if (directory->files[kind]->len == 0)
         find_file(finder, directory, path, kind);
 }
 
-static void find_all(Finder *finder, HpcDirectory *directory, const char *subfolder, HpcKind kind)
+static void find_all(HpcFinder *finder, HpcDirectory *directory, const char *subdirectory,
+                     HpcKind kind)
 {
-    g_autofree char *place = g_build_filename(directory->path, subfolder, NULL);
+    g_autofree char *searched = g_build_filename(directory->path, subdirectory, NULL);
     g_autoptr(GPtrArray) paths =
-        file_tree_list(finder->context->files, place, finder->context->diag);
+        file_tree_list(finder->context->files, searched, finder->context->diag);
     for (guint i = 0; i < paths->len; i++)
         if (g_str_has_suffix(paths->pdata[i], kinds[kind].name))
             find_file(finder, directory, paths->pdata[i], kind);
 }
 
-static void find_companions(Finder *finder, HpcDirectory *directory, bool trace_profiles)
+static void find_companions(HpcFinder *finder, HpcDirectory *directory, bool trace_profiles)
 {
     GPtrArray *const *files = directory->files;
     if (files[HPC_META_DB]->len || files[HPC_PROFILE_DB]->len || files[HPC_TRACE_DB]->len ||
@@ -167,12 +170,12 @@ static void find_companions(Finder *finder, HpcDirectory *directory, bool trace_
          i++) {
         HpcFile *profile = files[HPC_PROFILE]->pdata[i];
         guint unreadable = files[HPC_NONE]->len;
-        profile->has_trace_file =
-            find_twin(finder, directory, profile, HPC_TRACE) || files[HPC_NONE]->len > unreadable;
+        profile->has_trace_file = find_counterpart(finder, directory, profile, HPC_TRACE) ||
+                                  files[HPC_NONE]->len > unreadable;
     }
     for (guint i = 0; i < files[HPC_TRACE]->len; i++) {
         HpcFile *trace = files[HPC_TRACE]->pdata[i];
-        HpcFile *profile = find_twin(finder, directory, trace, HPC_PROFILE);
+        HpcFile *profile = find_counterpart(finder, directory, trace, HPC_PROFILE);
         trace->profile = profile;
         if (profile)
             profile->has_trace_file = true;
@@ -185,7 +188,7 @@ static void find_companions(Finder *finder, HpcDirectory *directory, bool trace_
 
 static void open_input(void *data, size_t index)
 {
-    const Finder *finder = data;
+    const HpcFinder *finder = data;
     finder->opened[index] = g_new0(HpcFile, 1);
     file_open(finder->opened[index], finder->inputs->pdata[index], finder->context);
 }
@@ -204,21 +207,21 @@ static HpcDirectory *directory_for(GPtrArray *directories, GHashTable *by_path, 
     return directory;
 }
 
-static void add_input(Finder *finder, HpcFile *file, GPtrArray *directories, GHashTable *by_path)
+static void add_input(HpcFinder *finder, HpcFile *file, GPtrArray *directories, GHashTable *by_path)
 {
     const Input *input = file->source.input;
     if (file->kind == HPC_NONE)
         diag_fail(finder->context->diag, T2P_ERROR_FAILED, "%s: not a file of HPCToolkit",
                   input->path);
     char *path = unpacked_path(input->path);
-    /* Nothing lies beside a pipe. */
+    /* A pipe has no companion files, so it counts as a directory of its own. */
     bool piped = input->spool >= 0 && !input->archive;
-    g_autofree char *place = piped ? g_strdup(path) : g_path_get_dirname(path);
-    if (file->kind == HPC_STRUCTURE && g_str_has_suffix(place, "/structs"))
-        *strrchr(place, '/') = '\0';
+    g_autofree char *parent = piped ? g_strdup(path) : g_path_get_dirname(path);
+    if (file->kind == HPC_STRUCTURE && g_str_has_suffix(parent, "/structs"))
+        *strrchr(parent, '/') = '\0';
     /* A file with the usual name goes before any copies that were left beside it. */
     bool usual = file->kind && strcmp(strrchr(path, '/') + 1, kinds[file->kind].name) == 0;
-    g_ptr_array_insert(directory_for(directories, by_path, place)->files[file->kind],
+    g_ptr_array_insert(directory_for(directories, by_path, parent)->files[file->kind],
                        usual ? 0 : -1, file);
     g_hash_table_insert(finder->known, path, file);
 }
@@ -229,7 +232,7 @@ GPtrArray *hpc_directories_find(ReadContext *context, const GPtrArray *inputs, b
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree HpcFile **opened = g_new(HpcFile *, inputs->len);
-    Finder finder = {.context = context, .inputs = inputs, .opened = opened, .known = known};
+    HpcFinder finder = {.context = context, .inputs = inputs, .opened = opened, .known = known};
     parallel_for(context->thread_pool, inputs->len, open_input, &finder);
     for (guint i = 0; i < inputs->len; i++)
         add_input(&finder, opened[i], directories, by_path);

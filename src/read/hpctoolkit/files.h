@@ -1,5 +1,7 @@
-/* Tells HPCToolkit's files apart, groups them by folder, and finds the companions of those that
- * were named. */
+/* Identifies HPCToolkit's files, groups them by directory, and finds the companions of those that
+ * the user named, such as the profile of a trace.
+ *
+ * The main thread builds the directories, which own their files. Any thread may then read them. */
 #ifndef READ_HPCTOOLKIT_FILES_H
 #define READ_HPCTOOLKIT_FILES_H
 
@@ -35,16 +37,18 @@ struct HpcFile {
 
 typedef struct {
     char *path; /* absolute */
-    /* Of a kind that a database has once, the first counts. */
+    /* The HpcFiles of each kind. If a database has several of a kind that should be unique, the
+     * first is used. */
     GPtrArray *files[HPC_KINDS];
 } HpcDirectory;
 
 HpcKind hpc_kind(const uint8_t *head, size_t length);
 
-/* The HpcDirectories. With `trace_profiles`, a profile brings in its trace. */
+/* Returns a new array of HpcDirectories. With `trace_profiles`, naming a profile also selects the
+ * trace of its thread. */
 GPtrArray *hpc_directories_find(ReadContext *context, const GPtrArray *inputs, bool trace_profiles);
 
-/* NULL if the folder has no such file. */
+/* Returns the first file of that kind, or NULL if the directory has none. */
 static inline const Source *hpc_directory_source(const HpcDirectory *directory, HpcKind kind)
 {
     const GPtrArray *files = directory->files[kind];

@@ -7,13 +7,14 @@ enum { FLAG_METRIC = 1, FLAG_ANCESTOR = 2, FIRST_GPU_TID = 500, INDEX_ENTRY_SIZE
 #define TRACE_MAGIC "HPCRUN-trace______"
 #define MERGED_ENDING "\xff\xff\xff\xff\xde\xad\xf0\x0d"
 
-/* Builds that note a common ancestor kept it above the time for as long as that was in
- * microseconds, so between these two. */
+/* Builds of hpcrun that record a common ancestor stored it in the high bits of the time while times
+ * were in microseconds, which was between these two years. */
 #define SHORT_TIME_MASK (((uint64_t)1 << 54) - 1)
 #define YEAR_2017 1483228800000000U
 #define YEAR_2021 1609459200000000U
 
-/* Reads the header at `start`. NULL if there is none. */
+/* Reads the header at `start`, and adds the line that follows it. Returns NULL if the header is
+ * corrupt. */
 static HpcLine *add_line(HpcRun *run, HpcBytes *bytes, uint64_t start, uint64_t end)
 {
     byte_cursor_seek(&bytes->cursor, start);
@@ -54,18 +55,18 @@ static void read_name(HpcLine *line, const char *path)
 {
     enum { RANK, TID, HOST, PID, COUNT };
     g_autofree char *name = g_path_get_basename(path);
-    g_auto(GStrv) pieces = g_strsplit(name, "-", 0);
-    guint count = g_strv_length(pieces);
+    g_auto(GStrv) words = g_strsplit(name, "-", 0);
+    guint count = g_strv_length(words);
     guint64 numbers[COUNT];
     for (guint i = 0; i < COUNT; i++)
         if (count < COUNT + 2 ||
-            !g_ascii_string_to_unsigned(pieces[count - COUNT - 1 + i], i == HOST ? 16 : 10, 0,
+            !g_ascii_string_to_unsigned(words[count - COUNT - 1 + i], i == HOST ? 16 : 10, 0,
                                         UINT64_MAX, &numbers[i], NULL))
             return;
     set_thread(line, numbers[RANK], numbers[TID]);
     line->parts[HPC_HOST] = (uint32_t)numbers[HOST];
     line->parts[HPC_PID] = (uint32_t)numbers[PID];
-    line->generation = g_ascii_strtoull(pieces[count - 1], NULL, 10);
+    line->generation = g_ascii_strtoull(words[count - 1], NULL, 10);
 }
 
 void hpc_add_trace(HpcRun *run, const HpcFile *file)

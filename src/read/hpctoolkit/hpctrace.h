@@ -1,4 +1,5 @@
-/* Finds the lines in .hpctrace files, and in experiment.mt, which holds such files end to end. */
+/* Adds to a run the lines of .hpctrace files, and of experiment.mt, which is a concatenation of
+ * such files with an index. The main thread calls these functions during the prescan. */
 #ifndef READ_HPCTOOLKIT_HPCTRACE_H
 #define READ_HPCTOOLKIT_HPCTRACE_H
 

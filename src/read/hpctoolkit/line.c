@@ -10,7 +10,7 @@ HpcLine *hpc_line_add(HpcRun *run, const Source *source, uint64_t start, uint64_
                       .record_size = HPC_RECORD_SIZE,
                       .time_mask = UINT64_MAX,
                       .header.sorted = true,
-                      .probe.first = INT64_MAX};
+                      .first_batch.first = INT64_MAX};
     for (HpcPart part = 0; part < HPC_PARTS; part++)
         line->parts[part] = HPC_ABSENT;
     g_ptr_array_add(run->lines, line);

@@ -1,12 +1,15 @@
-/* A line is the samples of one thread or GPU stream. A run is the lines of one database, or
- * of one folder of measurements. */
+/* A line, which HPCToolkit calls a trace line, is the samples of one thread or GPU stream. A run is
+ * the lines of one database, or of one directory of measurements.
+ *
+ * The prescan fills in both, and a run owns its lines and its tree. Shards only read them. */
 #ifndef READ_HPCTOOLKIT_LINE_H
 #define READ_HPCTOOLKIT_LINE_H
 
 #include "read/hpctoolkit/files.h"
 #include "read/hpctoolkit/tree.h"
 
-/* What tells lines apart, in the order of rows. Threads lack the parts of a GPU, so come first. */
+/* The parts of a line's identity, in the order by which rows are sorted. A CPU thread has no GPU
+ * parts, and so comes before the streams of its process. */
 typedef enum {
     HPC_RANK,
     HPC_HOST,
@@ -22,7 +25,7 @@ enum { HPC_ABSENT = -1, HPC_RECORD_SIZE = 12, HPC_MAX_RECORD_SIZE = 16 };
 
 #define HPC_SECOND ((uint64_t)1000000000) /* in nanoseconds */
 
-/* Times as they are recorded, both included. */
+/* An inclusive range of recorded times, in the unit of the run. */
 typedef struct {
     uint64_t earliest, latest;
 } HpcSpan;
@@ -51,7 +54,7 @@ typedef struct {
     int64_t first;    /* the time of the first sample, in nanoseconds; INT64_MAX without any */
     uint32_t checked; /* samples that were looked up in the run's tree */
     uint32_t foreign; /* those of them that were not found */
-} HpcProbe;
+} HpcFirstBatch;
 
 typedef struct {
     const HpcRun *run;
@@ -62,16 +65,16 @@ typedef struct {
     const Source *profile; /* of measurements, or NULL */
     int64_t parts[HPC_PARTS];
     uint64_t generation; /* tells apart measured processes that have the same pid */
-    bool truncated;      /* and that has been reported */
+    bool truncated;      /* the file ends within a record, which has been reported */
     HpcTraceHeader header;
-    HpcProbe probe;
+    HpcFirstBatch first_batch;
     HpcSpan span; /* a time outside it is corrupt */
     int64_t last; /* the time of its last sample, in nanoseconds; 0 if that is unknown */
-    /* See rows.h: */
+    /* The names of its containers, set by hpc_rows_arrange(): */
     char *node, *process, *name;
 } HpcLine;
 
-/* A line whose parts are all absent. */
+/* Adds a line to the run. All parts of its identity are HPC_ABSENT. */
 HpcLine *hpc_line_add(HpcRun *run, const Source *source, uint64_t start, uint64_t end);
 void hpc_line_free(void *data);
 
@@ -79,15 +82,15 @@ void hpc_line_free(void *data);
  * MPI. It fills in the items and their count. */
 void hpc_lines_prescan(const HpcRun *run, ReadContext *context, Work work);
 
-/* Sets the part that an element of an identifier tuple gives. */
+/* Sets the part that one element of HPCToolkit's identifier tuple gives. */
 void hpc_line_identify(HpcLine *line, uint64_t kind, uint64_t logical, uint64_t physical);
 
-/* Orders lines by their parts before `end`. */
+/* Compares the parts of two lines that come before the part `end`. */
 int hpc_line_compare(const HpcLine *a, const HpcLine *b, HpcPart end);
 
 static inline bool hpc_line_has_samples(const HpcLine *line)
 {
-    return line->probe.first < INT64_MAX;
+    return line->first_batch.first < INT64_MAX;
 }
 
 static inline bool hpc_span_holds(HpcSpan span, uint64_t time)

@@ -10,7 +10,7 @@ enum { FIRST_GPU_MODULE = 65531, FIRST_GPU_KIND = 4, LAST_GPU_KIND = 6, THREAD_K
 typedef struct {
     const HpcModule *structure; /* or NULL */
     char path[];
-} Module;
+} HpcLoadModule;
 
 typedef struct {
     HpcTree *tree;
@@ -18,7 +18,7 @@ typedef struct {
     unsigned version, epochs;
     Map modules;
     Map names; /* by the function's string in its structure */
-} Builder;
+} HpcTreeBuilder;
 
 static void read_trace_header(HpcTraceHeader *header, const char *key, const char *value)
 {
@@ -50,7 +50,8 @@ static void identify_by_pair(void *data, const char *key, const char *value)
             line->parts[part] = (int64_t)number;
 }
 
-/* A tuple settles whether a high thread id is a stream's, and gives the stream's own numbers. */
+/* The identifier tuple tells whether a high thread id is really a GPU stream, and gives the
+ * stream's own numbers. */
 static void identify_by_tuple(void *data, uint64_t kind, uint64_t logical, uint64_t physical)
 {
     HpcLine *line = data;
@@ -76,23 +77,23 @@ bool hpc_measured_was_traced(const Source *profile)
 
 static void add_epoch(void *data)
 {
-    Builder *builder = data;
+    HpcTreeBuilder *builder = data;
     builder->epochs++;
     map_clear(&builder->modules, g_free);
 }
 
 static void add_module(void *data, uint16_t id, const char *path)
 {
-    Builder *builder = data;
+    HpcTreeBuilder *builder = data;
     if (map_get(&builder->modules, id))
         return;
-    Module *module = g_malloc(sizeof *module + strlen(path) + 1);
+    HpcLoadModule *module = g_malloc(sizeof *module + strlen(path) + 1);
     module->structure = hpc_structure_module(builder->structures, path);
     g_stpcpy(module->path, path);
     map_add(&builder->modules, id, module);
 }
 
-static void report_node(Builder *builder, const HpcNode *node, const char *fault)
+static void report_node(HpcTreeBuilder *builder, const HpcNode *node, const char *fault)
 {
     const Source *source = builder->tree->source;
     Location location = input_location(source->input, node->position);
@@ -101,7 +102,7 @@ static void report_node(Builder *builder, const HpcNode *node, const char *fault
     builder->tree->damaged = true;
 }
 
-static const Text *code_name(Builder *builder, const Module *module, uint64_t offset)
+static const Text *code_name(HpcTreeBuilder *builder, const HpcLoadModule *module, uint64_t offset)
 {
     const char *function =
         module->structure ? hpc_module_function(module->structure, offset) : NULL;
@@ -115,7 +116,7 @@ static const Text *code_name(Builder *builder, const Module *module, uint64_t of
     return name;
 }
 
-static uint32_t node_frame(Builder *builder, const HpcNode *node, uint32_t caller)
+static uint32_t node_frame(HpcTreeBuilder *builder, const HpcNode *node, uint32_t caller)
 {
     HpcTree *tree = builder->tree;
     if (node->module >= FIRST_GPU_MODULE || (node->module == 0 && node->parent == 0))
@@ -125,12 +126,12 @@ static uint32_t node_frame(Builder *builder, const HpcNode *node, uint32_t calle
         return hpc_tree_call(tree, caller,
                              hpc_tree_name(tree, hpc_placeholder_name(node->offset, buffer)));
     }
-    const Module *module = map_get(&builder->modules, node->module);
+    const HpcLoadModule *module = map_get(&builder->modules, node->module);
     if (!module) {
         report_node(builder, node, "a context is in a module that the profile lacks");
         return hpc_tree_call(tree, caller, hpc_tree_address(tree, "<unknown>", node->offset));
     }
-    /* Before 04.00, idleness is a function of hpcrun that nothing calls. */
+    /* Before 04.00, an idle sample is in a function of hpcrun that has no caller. */
     if (builder->version < 4 && caller == HPC_ROOT && node->leaf &&
         strstr(module->path, "libhpcrun"))
         return HPC_IDLE;
@@ -140,7 +141,7 @@ static uint32_t node_frame(Builder *builder, const HpcNode *node, uint32_t calle
 /* Parents come first, so a cycle shows as a missing parent. */
 static void add_node(void *data, const HpcNode *node)
 {
-    Builder *builder = data;
+    HpcTreeBuilder *builder = data;
     if (node->id == 0) {
         report_node(builder, node, "a context is overwritten with zeros");
         return;
@@ -160,7 +161,7 @@ void hpc_measured_read(HpcTree *tree, const GPtrArray *structures)
 {
     static const HpcProfileVisitor visitor = {
         .epoch = add_epoch, .module = add_module, .node = add_node};
-    Builder builder = {
+    HpcTreeBuilder builder = {
         .tree = tree, .structures = structures, .version = hpc_profile_version(tree->source)};
     tree->damaged = !hpc_profile_check_zeros(tree->source);
     if (!hpc_profile_read(tree->source, &visitor, &builder))

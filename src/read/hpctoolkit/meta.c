@@ -1,4 +1,5 @@
-/* The context tree of meta.db. Its pointers lead anywhere, so the whole file is held meanwhile. */
+/* Decodes the calling context tree of meta.db. Its pointers may lead anywhere in the file, so the
+ * whole file is held in memory while it is read. */
 #include <limits.h>
 
 #include "read/hpctoolkit/database.h"
@@ -11,26 +12,27 @@ enum { HAS_FUNCTION = 1, HAS_LINE = 2, HAS_ADDRESS = 4 };
 enum { NESTED = 0 };
 enum { FUNCTION = 0, INSTRUCTION = 3 };
 
-/* Contexts that lie end to end, and are still to be read. */
+/* Consecutive sibling contexts that have not been read yet. */
 typedef struct {
     uint64_t at, end;
     uint32_t caller;
-} Siblings;
+} HpcSiblings;
 
 typedef struct {
     HpcTree *tree;
     HpcBytes bytes;
-    GArray *pending;       /* Siblings */
+    GArray *pending;       /* HpcSiblings */
     uint64_t context_size; /* without its variable words */
     uint64_t id_count;     /* of the database, by cct.db */
     uint64_t foreign;      /* contexts whose ids are beyond that */
     Map names;             /* by offset */
-    /* Limits to the bytes read, which only strings and contexts that overlap can reach. */
+    /* How many more bytes may be read. Only a corrupt file, whose strings or contexts overlap, can
+     * use these up. */
     uint64_t string_room, context_room;
-} Meta;
+} HpcMeta;
 
-/* NULL if there is no string of less than `max` bytes. */
-static const char *string_at(Meta *meta, uint64_t offset, uint64_t max)
+/* Returns the string at `offset`, or NULL if it does not end within `max` bytes. */
+static const char *string_at(HpcMeta *meta, uint64_t offset, uint64_t max)
 {
     byte_cursor_seek(&meta->bytes.cursor, offset);
     size_t room = (size_t)MIN(byte_cursor_left(&meta->bytes.cursor), max);
@@ -41,12 +43,12 @@ static const char *string_at(Meta *meta, uint64_t offset, uint64_t max)
     return NULL;
 }
 
-static const Text *unknown_name(Meta *meta)
+static const Text *unknown_name(HpcMeta *meta)
 {
     return hpc_tree_name(meta->tree, HPC_UNKNOWN_PROCEDURE);
 }
 
-static const Text *name_at(Meta *meta, uint64_t offset)
+static const Text *name_at(HpcMeta *meta, uint64_t offset)
 {
     const Text *name = map_get(&meta->names, offset);
     if (name)
@@ -58,8 +60,8 @@ static const Text *name_at(Meta *meta, uint64_t offset)
     return name;
 }
 
-/* 0 if it leads nowhere. */
-static uint64_t read_pointer(Meta *meta, uint64_t offset)
+/* Returns the pointer at `offset`, or 0 if it is null or leads out of the file. */
+static uint64_t read_pointer(HpcMeta *meta, uint64_t offset)
 {
     uint64_t pointer = hpc_number_at(&meta->bytes, offset, 8);
     if (!meta->bytes.cursor.failed && pointer < meta->bytes.source->size)
@@ -68,8 +70,8 @@ static uint64_t read_pointer(Meta *meta, uint64_t offset)
     return 0;
 }
 
-/* From a pointer to a module, and an offset in it. */
-static const Text *address_at(Meta *meta, uint64_t at)
+/* Makes a name from the pointer to a module and the offset in it, which are stored at `at`. */
+static const Text *address_at(HpcMeta *meta, uint64_t at)
 {
     uint64_t module = read_pointer(meta, at);
     uint64_t offset = byte_cursor_number(&meta->bytes.cursor, 8);
@@ -78,7 +80,7 @@ static const Text *address_at(Meta *meta, uint64_t at)
     return string ? hpc_tree_address(meta->tree, string, offset) : unknown_name(meta);
 }
 
-static const Text *context_name(Meta *meta, uint64_t flags, uint64_t words)
+static const Text *context_name(HpcMeta *meta, uint64_t flags, uint64_t words)
 {
     uint64_t function = flags & HAS_FUNCTION ? read_pointer(meta, words) : 0;
     if (function) {
@@ -91,8 +93,8 @@ static const Text *context_name(Meta *meta, uint64_t flags, uint64_t words)
     return unknown_name(meta);
 }
 
-/* Reads what entries and contexts have in common. */
-static void add_context(Meta *meta, uint64_t at, uint32_t frame)
+/* Binds the id of the entry or context at `at` to `frame`, and queues its children. */
+static void add_context(HpcMeta *meta, uint64_t at, uint32_t frame)
 {
     HpcBytes *bytes = &meta->bytes;
     uint64_t size = hpc_number_at(bytes, at, 8);
@@ -105,13 +107,13 @@ static void add_context(Meta *meta, uint64_t at, uint32_t frame)
     }
     if (children)
         g_array_append_vals(meta->pending,
-                            &(Siblings){.at = children,
-                                        .end = children + MIN(size, bytes->source->size),
-                                        .caller = frame},
+                            &(HpcSiblings){.at = children,
+                                           .end = children + MIN(size, bytes->source->size),
+                                           .caller = frame},
                             1);
 }
 
-static void read_siblings(Meta *meta, Siblings siblings)
+static void read_siblings(HpcMeta *meta, HpcSiblings siblings)
 {
     HpcBytes *bytes = &meta->bytes;
     for (uint64_t at = siblings.at, size; at < siblings.end; at += size) {
@@ -138,18 +140,18 @@ static void read_siblings(Meta *meta, Siblings siblings)
  * section starts with the size and the offset of the root contexts, and contexts are smaller. In
  * the released layout, the second word starts with the number of entries, 1 to 3, so it is never an
  * aligned offset. */
-static bool read_early_roots(Meta *meta, HpcSection section)
+static bool read_early_roots(HpcMeta *meta, HpcSection section)
 {
     uint64_t size = hpc_number_at(&meta->bytes, section.start, 8);
     uint64_t roots = byte_cursor_number(&meta->bytes.cursor, 8);
     if (roots % 8 != 0 || roots <= section.start || roots + size != section.start + section.size)
         return false;
     meta->context_size = EARLY_CONTEXT_SIZE;
-    read_siblings(meta, (Siblings){.at = roots, .end = roots + size, .caller = HPC_ROOT});
+    read_siblings(meta, (HpcSiblings){.at = roots, .end = roots + size, .caller = HPC_ROOT});
     return true;
 }
 
-static void read_entries(Meta *meta, uint64_t section)
+static void read_entries(HpcMeta *meta, uint64_t section)
 {
     HpcBytes *bytes = &meta->bytes;
     uint64_t at = read_pointer(meta, section);
@@ -169,7 +171,7 @@ static void read_entries(Meta *meta, uint64_t section)
     }
 }
 
-/* cct.db has an entry for each context id. UINT64_MAX if that number is unknown. */
+/* cct.db has an entry for each context id. Returns their number, or UINT64_MAX if it is unknown. */
 static uint64_t count_context_ids(const Source *cct_db)
 {
     if (!cct_db)
@@ -188,20 +190,20 @@ void hpc_read_meta(HpcTree *tree, const Source *cct_db)
                   source->input->path);
         return;
     }
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Siblings));
-    Meta meta = {.tree = tree,
-                 .bytes = hpc_bytes_open(source, G_LITTLE_ENDIAN, (size_t)source->size),
-                 .pending = pending,
-                 .context_size = CONTEXT_SIZE,
-                 .id_count = count_context_ids(cct_db),
-                 .string_room = 2 * source->size,
-                 .context_room = 2 * source->size};
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(HpcSiblings));
+    HpcMeta meta = {.tree = tree,
+                    .bytes = hpc_bytes_open(source, G_LITTLE_ENDIAN, (size_t)source->size),
+                    .pending = pending,
+                    .context_size = CONTEXT_SIZE,
+                    .id_count = count_context_ids(cct_db),
+                    .string_room = 2 * source->size,
+                    .context_room = 2 * source->size};
     HpcSection section = hpc_database_section(&meta.bytes, "_meta.db", TREE_SECTION);
     hpc_check_zeros(&meta.bytes, 0, source->size);
     if (!read_early_roots(&meta, section))
         read_entries(&meta, section.start);
     while (pending->len > 0 && !diag_failed(source->diag)) {
-        Siblings siblings = g_array_index(pending, Siblings, pending->len - 1);
+        HpcSiblings siblings = g_array_index(pending, HpcSiblings, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);
         read_siblings(&meta, siblings);
     }

@@ -4,7 +4,8 @@
 
 #define NUMBERED ", so samples show the numbers of their contexts, not call paths"
 
-/* A trace on its own is whole input. It is damage if only some of its companions are there. */
+/* Reports that a line has no function names. A trace without any companion files is a valid input,
+ * so this counts as damage only if some of them exist. */
 static void report_nameless(const HpcLine *line)
 {
     Diagnostics *diag = line->source->diag;

@@ -11,10 +11,10 @@ typedef struct {
     /* Eight characters that take the place of an offset, most significant byte first. */
     const char *codes[2];
     const char *functions[5];
-} Placeholder;
+} HpcPlaceholder;
 
-static const Placeholder placeholders[] = {
-    {.name = "<idle>", .activity = ACTIVITY_IDLE, .codes = {NULL}},
+static const HpcPlaceholder placeholders[] = {
+    {.name = "<idle>", .activity = ACTIVITY_IDLE},
     {.name = HPC_NO_ACTIVITY,
      .activity = ACTIVITY_IDLE,
      .codes = {"NoActvty"},
@@ -44,8 +44,7 @@ static const Placeholder placeholders[] = {
      .codes = {"OMPBarrW"},
      .functions = {"ompt_barrier_wait_state", "ompt_barrier_wait"}},
     {.name = "<omp barrier>",
-     .activity = ACTIVITY_SYNCHRONISING,
-     .codes = {NULL}}, /* in databases of 2019 to 2022 */
+     .activity = ACTIVITY_SYNCHRONISING}, /* in databases of 2019 to 2022 */
     {"<omp task wait>", ACTIVITY_WAITING, {"OMPTaskW"}, {"ompt_task_wait_state", "ompt_task_wait"}},
     {.name = "<omp mutex wait>",
      .activity = ACTIVITY_SYNCHRONISING,

@@ -13,20 +13,20 @@ enum { STRING_MAX = 16 << 10, KIND_MASK = 0x3fff, REAL_FORMAT = 2, EPOCH_LOGICAL
 enum { SECTION_MODULES = 1, SECTION_NODES, SECTION_METRICS, SECTION_VALUES = 5 };
 enum { VALUE_SIZE = 10 };
 
-/* What the version does not tell of an 02.00 file. */
+/* Files of version 02.00 come in several layouts, which their headers do not tell apart. */
 typedef struct {
     bool long_metrics, typed_nodes;
-} Variant;
+} HpcProfileVariant;
 
 typedef struct {
     HpcBytes bytes;
     const HpcProfileVisitor *visitor;
     void *data;
-    Variant variant;
+    HpcProfileVariant variant;
     bool logical;      /* the epoch's nodes have two more fields */
     uint64_t footer;   /* or 0 if it is lost */
     GByteArray *reals; /* by metric: whether its values are doubles */
-} Profile;
+} HpcProfileDecoder;
 
 #define VISIT(profile, what, ...) \
     do { \
@@ -34,7 +34,7 @@ typedef struct {
             (profile)->visitor->what((profile)->data, __VA_ARGS__); \
     } while (0)
 
-static const HpcProfileVisitor nobody = {0};
+static const HpcProfileVisitor empty_visitor = {0};
 
 static char *read_string(ByteCursor *cursor)
 {
@@ -50,7 +50,7 @@ static void skip_string(ByteCursor *cursor)
     byte_cursor_skip(cursor, byte_cursor_number(cursor, 4));
 }
 
-static void read_pairs(Profile *profile)
+static void read_pairs(HpcProfileDecoder *profile)
 {
     ByteCursor *cursor = &profile->bytes.cursor;
     for (uint64_t count = byte_cursor_number(cursor, 4); count > 0 && !cursor->failed; count--) {
@@ -60,7 +60,7 @@ static void read_pairs(Profile *profile)
     }
 }
 
-static void read_metrics(Profile *profile)
+static void read_metrics(HpcProfileDecoder *profile)
 {
     ByteCursor *cursor = &profile->bytes.cursor;
     g_byte_array_set_size(profile->reals, 0);
@@ -78,7 +78,7 @@ static void read_metrics(Profile *profile)
     }
 }
 
-static void read_modules(Profile *profile)
+static void read_modules(HpcProfileDecoder *profile)
 {
     ByteCursor *cursor = &profile->bytes.cursor;
     for (uint64_t count = byte_cursor_number(cursor, 4); count > 0 && !cursor->failed; count--) {
@@ -89,7 +89,7 @@ static void read_modules(Profile *profile)
     }
 }
 
-static void visit_value(Profile *profile, uint32_t node, uint32_t metric, uint64_t bits)
+static void visit_value(HpcProfileDecoder *profile, uint32_t node, uint32_t metric, uint64_t bits)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     if (bits == 0)
@@ -101,8 +101,8 @@ static void visit_value(Profile *profile, uint32_t node, uint32_t metric, uint64
     VISIT(profile, value, node, metric, text);
 }
 
-/* Up to its metrics or flags. */
-static HpcNode read_node(Profile *profile)
+/* Reads a node, and stops before its metrics or flags. */
+static HpcNode read_node(HpcProfileDecoder *profile)
 {
     ByteCursor *cursor = &profile->bytes.cursor;
     HpcNode node = {.position = (int64_t)cursor->offset};
@@ -117,7 +117,7 @@ static HpcNode read_node(Profile *profile)
 }
 
 /* Returns the number of nodes, which come next. */
-static uint64_t read_epoch_tables(Profile *profile)
+static uint64_t read_epoch_tables(HpcProfileDecoder *profile)
 {
     HpcBytes *bytes = &profile->bytes;
     bytes->cursor.failed |= !hpc_take_text(bytes, EPOCH_MAGIC);
@@ -131,7 +131,7 @@ static uint64_t read_epoch_tables(Profile *profile)
     return byte_cursor_number(&bytes->cursor, 8);
 }
 
-static void read_epoch(Profile *profile)
+static void read_epoch(HpcProfileDecoder *profile)
 {
     ByteCursor *cursor = &profile->bytes.cursor;
     for (uint64_t count = read_epoch_tables(profile); count > 0 && !cursor->failed; count--) {
@@ -146,9 +146,10 @@ static void read_epoch(Profile *profile)
     }
 }
 
-/* How well a variant suits the first epoch: it should end where the file or the epoch does, and
- * even in a file that is cut short it starts with a root. */
-static int try_variant(Profile *profile, Variant variant, uint64_t start)
+/* Returns a score for how well a variant decodes the first epoch. The epoch should end at the end
+ * of the file or at the next epoch, and should start with a root node even if the file is cut
+ * short. */
+static int try_variant(HpcProfileDecoder *profile, HpcProfileVariant variant, uint64_t start)
 {
     HpcBytes *bytes = &profile->bytes;
     profile->variant = variant;
@@ -168,14 +169,17 @@ static int try_variant(Profile *profile, Variant variant, uint64_t start)
     return score + 2 * fits;
 }
 
-static void choose_variant(Profile *profile)
+static void choose_variant(HpcProfileDecoder *profile)
 {
-    static const Variant variants[] = {{true, false}, {false, false}, {true, true}, {false, true}};
+    static const HpcProfileVariant variants[] = {{.long_metrics = true, .typed_nodes = false},
+                                                 {.long_metrics = false, .typed_nodes = false},
+                                                 {.long_metrics = true, .typed_nodes = true},
+                                                 {.long_metrics = false, .typed_nodes = true}};
     const HpcProfileVisitor *visitor = profile->visitor;
     uint64_t start = profile->bytes.cursor.offset;
     size_t best = 0;
     int best_score = 0;
-    profile->visitor = &nobody;
+    profile->visitor = &empty_visitor;
     for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
         int score = try_variant(profile, variants[i], start);
         best = score > best_score ? i : best;
@@ -187,7 +191,7 @@ static void choose_variant(Profile *profile)
 }
 
 /* Without the footer, a section can only be found from the end of the one before. */
-static void seek_section(Profile *profile, unsigned section)
+static void seek_section(HpcProfileDecoder *profile, unsigned section)
 {
     HpcBytes *bytes = &profile->bytes;
     if (bytes->cursor.failed)
@@ -199,7 +203,7 @@ static void seek_section(Profile *profile, unsigned section)
         byte_cursor_skip(&bytes->cursor, -bytes->cursor.offset % SECTION_ALIGNMENT);
 }
 
-static void read_identity(Profile *profile)
+static void read_identity(HpcProfileDecoder *profile)
 {
     ByteCursor *cursor = &profile->bytes.cursor;
     for (uint64_t count = byte_cursor_number(cursor, 2); count > 0 && !cursor->failed; count--) {
@@ -210,8 +214,9 @@ static void read_identity(Profile *profile)
     }
 }
 
-/* The values lie end to end; then each node that has any says where its own begin. */
-static void read_values(Profile *profile)
+/* All the values come first. An index follows, which gives the first value of each node that has
+ * any. */
+static void read_values(HpcProfileDecoder *profile)
 {
     HpcBytes *bytes = &profile->bytes;
     uint64_t count = byte_cursor_number(&bytes->cursor, 8);
@@ -233,7 +238,7 @@ static void read_values(Profile *profile)
     bytes->cursor.failed |= index.cursor.failed;
 }
 
-static void read_sections(Profile *profile)
+static void read_sections(HpcProfileDecoder *profile)
 {
     ByteCursor *cursor = &profile->bytes.cursor;
     if (profile->visitor->node) {
@@ -321,11 +326,11 @@ bool hpc_profile_read(const Source *source, const HpcProfileVisitor *visitor, vo
 {
     unsigned version = hpc_profile_version(source);
     g_autoptr(GByteArray) reals = g_byte_array_new();
-    Profile profile = {.bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_BLOCK),
-                       .visitor = visitor,
-                       .data = data,
-                       .variant.long_metrics = true,
-                       .reals = reals};
+    HpcProfileDecoder profile = {.bytes = hpc_bytes_open(source, G_BIG_ENDIAN, HPC_BLOCK),
+                                 .visitor = visitor,
+                                 .data = data,
+                                 .variant.long_metrics = true,
+                                 .reals = reals};
     HpcBytes *bytes = &profile.bytes;
     bytes->quiet = !visitor->node;
     if (version == 4)

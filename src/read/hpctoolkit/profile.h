@@ -1,4 +1,5 @@
-/* Decodes .hpcrun files of versions 02.00, 03.00 and 04.00. */
+/* Decodes .hpcrun files of versions 02.00, 03.00 and 04.00, and passes their content to a visitor.
+ * It keeps no state between calls, so any thread may call it. */
 #ifndef READ_HPCTOOLKIT_PROFILE_H
 #define READ_HPCTOOLKIT_PROFILE_H
 
@@ -8,11 +9,11 @@ typedef struct {
     uint32_t id, parent;
     uint16_t module; /* 0 for a placeholder */
     uint64_t offset;
-    bool leaf;        /* is known to be one, which 04.00 does not tell */
+    bool leaf;        /* false if unknown, as it always is in 04.00 */
     int64_t position; /* in the file */
 } HpcNode;
 
-/* Any function may be NULL. Strings are raw, and last only for the call. */
+/* Any function may be NULL. Strings are not yet clean text, and are valid only during the call. */
 typedef struct {
     void (*pair)(void *data, const char *key, const char *value);
     void (*identity)(void *data, uint64_t kind, uint64_t logical, uint64_t physical);
@@ -20,11 +21,11 @@ typedef struct {
     void (*metric)(void *data, uint32_t id, const char *name);
     void (*module)(void *data, uint16_t id, const char *path);
     void (*node)(void *data, const HpcNode *node);
-    /* Those that are not 0. `text` is the number. */
+    /* Called for each metric value that is not 0. `text` is the formatted number. */
     void (*value)(void *data, uint32_t node, uint32_t metric, const char *text);
 } HpcProfileVisitor;
 
-/* 2, 3 or 4; or 0 if the header is corrupt. Fails for any other version. */
+/* Returns 2, 3 or 4, or 0 if the header is corrupt. Fails for any other version. */
 unsigned hpc_profile_version(const Source *source);
 
 /* Reports blocks of zeros in the sections of an 04.00 file, and returns whether there are none. */

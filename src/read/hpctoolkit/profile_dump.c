@@ -13,117 +13,118 @@ typedef struct {
     RunWriter *run_writer;
     char *end; /* of the line so far */
     char line[RECORD_MAX_WORDS * sizeof(uint64_t)];
-} Listing;
+} HpcProfileDump;
 
-static void begin(Listing *listing, const char *event)
+static void begin(HpcProfileDump *dump, const char *event)
 {
-    listing->end = put_string(listing->line, event);
+    dump->end = put_string(dump->line, event);
 }
 
-static char *put_key(const Listing *listing, const char *key)
+static char *put_key(const HpcProfileDump *dump, const char *key)
 {
-    return put_char(put_string(put_char(listing->end, '\t'), key), '=');
+    return put_char(put_string(put_char(dump->end, '\t'), key), '=');
 }
 
-static void add_number(Listing *listing, const char *key, uint64_t number)
+static void add_number(HpcProfileDump *dump, const char *key, uint64_t number)
 {
-    listing->end = put_unsigned(put_key(listing, key), number);
+    dump->end = put_unsigned(put_key(dump, key), number);
 }
 
-/* Two such fields fit in a line. */
-static void add_text(Listing *listing, const char *key, const char *raw)
+/* The text is limited to FIELD_MAX bytes, so that two such fields fit in a line. */
+static void add_text(HpcProfileDump *dump, const char *key, const char *raw)
 {
-    listing->end = put_clean(put_key(listing, key), raw, strnlen(raw, FIELD_MAX));
+    dump->end = put_clean(put_key(dump, key), raw, strnlen(raw, FIELD_MAX));
 }
 
-static void finish(const Listing *listing)
+static void finish(const HpcProfileDump *dump)
 {
-    size_t length = (size_t)(listing->end - listing->line);
-    Record *record = run_writer_append(listing->run_writer, record_words(length), 0, RECORD_RAW,
-                                       listing->stream, 0, (int64_t)length);
+    size_t length = (size_t)(dump->end - dump->line);
+    Record *record = run_writer_append(dump->run_writer, record_words(length), 0, RECORD_RAW,
+                                       dump->stream, 0, (int64_t)length);
     record->data[record->words - 1] = 0;
-    memcpy(record->data, listing->line, length);
+    memcpy(record->data, dump->line, length);
 }
 
-static void list_pair(void *listing, const char *key, const char *value)
+static void list_pair(void *dump, const char *key, const char *value)
 {
-    begin(listing, "header");
-    add_text(listing, "key", key);
-    add_text(listing, "value", value);
-    finish(listing);
+    begin(dump, "header");
+    add_text(dump, "key", key);
+    add_text(dump, "value", value);
+    finish(dump);
 }
 
-static void list_identity(void *listing, uint64_t kind, uint64_t logical, uint64_t physical)
+static void list_identity(void *dump, uint64_t kind, uint64_t logical, uint64_t physical)
 {
-    begin(listing, "identity");
-    add_number(listing, "kind", kind);
-    add_number(listing, "logical", logical);
-    add_number(listing, "physical", physical);
-    finish(listing);
+    begin(dump, "identity");
+    add_number(dump, "kind", kind);
+    add_number(dump, "logical", logical);
+    add_number(dump, "physical", physical);
+    finish(dump);
 }
 
-static void list_epoch(void *listing)
+static void list_epoch(void *dump)
 {
-    begin(listing, "epoch");
-    finish(listing);
+    begin(dump, "epoch");
+    finish(dump);
 }
 
-static void list_metric(void *listing, uint32_t id, const char *name)
+static void list_metric(void *dump, uint32_t id, const char *name)
 {
-    begin(listing, "metric");
-    add_number(listing, "id", id);
-    add_text(listing, "name", name);
-    finish(listing);
+    begin(dump, "metric");
+    add_number(dump, "id", id);
+    add_text(dump, "name", name);
+    finish(dump);
 }
 
-static void list_module(void *listing, uint16_t id, const char *path)
+static void list_module(void *dump, uint16_t id, const char *path)
 {
-    begin(listing, "module");
-    add_number(listing, "id", id);
-    add_text(listing, "path", path);
-    finish(listing);
+    begin(dump, "module");
+    add_number(dump, "id", id);
+    add_text(dump, "path", path);
+    finish(dump);
 }
 
 static void list_node(void *data, const HpcNode *node)
 {
-    Listing *listing = data;
+    HpcProfileDump *dump = data;
     char buffer[HPC_PLACEHOLDER_NAME_SIZE];
     const char *placeholder =
         node->module || !node->parent ? NULL : hpc_placeholder_name(node->offset, buffer);
-    begin(listing, "context");
-    add_number(listing, "id", node->id);
-    add_number(listing, "parent", node->parent);
-    add_number(listing, "module", node->module);
-    listing->end = put_hex(put_string(put_key(listing, "offset"), "0x"), node->offset, 1);
+    begin(dump, "context");
+    add_number(dump, "id", node->id);
+    add_number(dump, "parent", node->parent);
+    add_number(dump, "module", node->module);
+    dump->end = put_hex(put_string(put_key(dump, "offset"), "0x"), node->offset, 1);
     if (placeholder)
-        add_text(listing, "name", placeholder);
-    finish(listing);
+        add_text(dump, "name", placeholder);
+    finish(dump);
 }
 
-static void list_value(void *listing, uint32_t node, uint32_t metric, const char *text)
+static void list_value(void *dump, uint32_t node, uint32_t metric, const char *text)
 {
-    begin(listing, "value");
-    add_number(listing, "context", node);
-    add_number(listing, "metric", metric);
-    add_text(listing, "value", text);
-    finish(listing);
+    begin(dump, "value");
+    add_number(dump, "context", node);
+    add_number(dump, "metric", metric);
+    add_text(dump, "value", text);
+    finish(dump);
 }
 
-/* A row of values for each element of experiment.xml, whose ids count from 1. */
-static void list_metrics(Listing *listing)
+/* A .metric-db file has a row of values for each element of experiment.xml, whose ids count from
+ * 1. */
+static void list_metrics(HpcProfileDump *dump)
 {
-    g_auto(HpcBytes) bytes = hpc_bytes_open(&listing->file->source, G_BIG_ENDIAN, HPC_BLOCK);
+    g_auto(HpcBytes) bytes = hpc_bytes_open(&dump->file->source, G_BIG_ENDIAN, HPC_BLOCK);
     uint64_t rows = hpc_number_at(&bytes, METRICS_HEADER_SIZE, 4);
     uint64_t columns = byte_cursor_number(&bytes.cursor, 4);
-    begin(listing, "table");
-    add_number(listing, "contexts", rows);
-    add_number(listing, "metrics", columns);
-    finish(listing);
+    begin(dump, "table");
+    add_number(dump, "contexts", rows);
+    add_number(dump, "metrics", columns);
+    finish(dump);
     for (uint64_t i = 0; i < rows * columns && !bytes.cursor.failed; i++) {
         char text[G_ASCII_DTOSTR_BUF_SIZE];
         uint64_t bits = byte_cursor_number(&bytes.cursor, 8);
         if (bits)
-            list_value(listing, (uint32_t)(i / columns + 1), (uint32_t)(i % columns),
+            list_value(dump, (uint32_t)(i / columns + 1), (uint32_t)(i % columns),
                        hpc_real_text(text, bits));
     }
     if (bytes.cursor.failed)
@@ -144,12 +145,12 @@ void hpc_profile_dump(const HpcFile *file, uint32_t stream, RunWriter *records)
                                               .module = list_module,
                                               .node = list_node,
                                               .value = list_value};
-    Listing listing = {.file = file, .stream = stream, .run_writer = records};
+    HpcProfileDump dump = {.file = file, .stream = stream, .run_writer = records};
     if (file->kind == HPC_PROFILE) {
         hpc_profile_check_zeros(&file->source);
-        hpc_profile_read(&file->source, &visitor, &listing);
+        hpc_profile_read(&file->source, &visitor, &dump);
     } else {
-        list_metrics(&listing);
+        list_metrics(&dump);
     }
     diag_advance(file->source.diag, file->source.size);
 }

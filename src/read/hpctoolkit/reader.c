@@ -1,10 +1,12 @@
+/* The reader of HPCToolkit's measurements and databases. prescan.h finds the threads and their call
+ * paths, and timeline.h or dump.h reads their samples. */
 #include "read/reader.h"
 
 #include "read/hpctoolkit/dump.h"
 #include "read/hpctoolkit/timeline.h"
 
 typedef struct {
-    HpcSurvey *survey;
+    HpcPrescan *prescan;
     HpcTimeline *timeline; /* NULL for --dump, and if there are no samples */
     HpcDump *dump;         /* NULL except for --dump */
 } HpcReader;
@@ -16,22 +18,22 @@ static ProbeScore hpc_probe(const uint8_t *head, size_t length)
 
 static void *hpc_open(ReadContext *context, const GPtrArray *inputs, int64_t *first_time)
 {
-    g_autoptr(HpcSurvey) survey = hpc_survey(context, inputs);
+    g_autoptr(HpcPrescan) prescan = hpc_prescan_new(context, inputs);
     if (diag_failed(context->diag))
         return NULL;
-    hpc_survey_names(survey);
-    *first_time = survey->origin;
+    hpc_prescan_name_lines(prescan);
+    *first_time = prescan->origin;
     HpcReader *reader = g_new0(HpcReader, 1);
-    reader->survey = g_steal_pointer(&survey);
+    reader->prescan = g_steal_pointer(&prescan);
     return reader;
 }
 
 static void hpc_list_shards(void *self, int64_t origin, ShardList *shards)
 {
     HpcReader *reader = self;
-    reader->survey->origin = origin;
-    if (reader->survey->lines->len > 0)
-        reader->timeline = hpc_timeline_new(reader->survey, shards);
+    reader->prescan->origin = origin;
+    if (reader->prescan->lines->len > 0)
+        reader->timeline = hpc_timeline_new(reader->prescan, shards);
 }
 
 static int64_t hpc_read_shard(void *self, Shard *shard)
@@ -42,8 +44,8 @@ static int64_t hpc_read_shard(void *self, Shard *shard)
 static void hpc_list_raw_shards(void *self, int64_t origin, ShardList *shards)
 {
     HpcReader *reader = self;
-    reader->survey->origin = origin;
-    reader->dump = hpc_dump_new(reader->survey, shards);
+    reader->prescan->origin = origin;
+    reader->dump = hpc_dump_new(reader->prescan, shards);
 }
 
 static void hpc_read_raw_shard(void *self, size_t index, RunWriter *records)
@@ -56,7 +58,7 @@ static void hpc_close(void *self)
     HpcReader *reader = self;
     g_clear_pointer(&reader->timeline, hpc_timeline_free);
     g_clear_pointer(&reader->dump, hpc_dump_free);
-    hpc_survey_free(reader->survey);
+    hpc_prescan_free(reader->prescan);
     g_free(reader);
 }
 

@@ -20,7 +20,8 @@ static bool append_part(GString *name, const HpcLine *line, HpcPart part, const 
     return line->parts[part] != HPC_ABSENT;
 }
 
-/* Short, since ViTE cuts names after a dozen letters: 3_T0, or 3_GPU1.7 for a context's stream. */
+/* Names are short, because ViTE cuts them after a dozen letters: 3_T0 for a thread, or 3_GPU1.7 for
+ * stream 7 of GPU context 1. */
 static void append_thread(GString *name, const HpcLine *line)
 {
     bool gpu = false;
@@ -62,13 +63,13 @@ void hpc_rows_arrange(const HpcRun *run, bool several)
     g_autofree char *directory = g_path_get_basename(run->directory->path);
     g_autofree char *clean = text_clean(directory);
     g_autofree char *prefix = several ? g_strconcat(clean, "_", NULL) : g_strdup("");
-    for (guint i = 0, twins = 0; i < run->lines->len; i++) {
+    for (guint i = 0, duplicates = 0; i < run->lines->len; i++) {
         name_line(lines[i], prefix, ranks, pids);
         /* A database does not tell a forked process from its parent. */
-        twins = i > 0 && line_compare(&lines[i - 1], &lines[i]) == 0 ? twins + 1 : 0;
-        if (twins) {
+        duplicates = i > 0 && line_compare(&lines[i - 1], &lines[i]) == 0 ? duplicates + 1 : 0;
+        if (duplicates) {
             g_autofree char *name = lines[i]->name;
-            lines[i]->name = g_strdup_printf("%s (%u)", name, twins + 1);
+            lines[i]->name = g_strdup_printf("%s (%u)", name, duplicates + 1);
         }
     }
 }

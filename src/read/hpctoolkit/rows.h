@@ -1,16 +1,18 @@
-/* Orders and names lines, and gives them their containers: node, process, thread or stream. */
+/* Sorts and names lines, and creates their containers: node, process, and thread or GPU stream. */
 #ifndef READ_HPCTOOLKIT_ROWS_H
 #define READ_HPCTOOLKIT_ROWS_H
 
 #include "read/hpctoolkit/line.h"
 
-/* Sorts and names the lines of the run. If there are `several`, names start with its folder's. */
+/* Sorts and names the lines of the run. If there are `several` runs, each name starts with that of
+ * the run's directory. For the main thread. */
 void hpc_rows_arrange(const HpcRun *run, bool several);
 
-/* The type of the states that are functions. */
+/* Declares the types, and returns that of the states, which are functions. Any thread may call
+ * it. */
 const Type *hpc_rows_state_type(Schema *schema);
 
-/* A container for each line, in an array that the caller frees. */
+/* Returns the container of each line, in an array that the caller frees. For the main thread. */
 Container **hpc_rows_create(Schema *schema, const GPtrArray *lines);
 
 #endif

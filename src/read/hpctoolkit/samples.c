@@ -59,7 +59,8 @@ static __attribute__((noinline)) bool admit(HpcSamples *samples, HpcSample sampl
         return false;
     }
     samples->lost = 0;
-    /* The sample fits after the one before last, so it is the last one that is out of place. */
+    /* This sample is not earlier than the second to last, so the last sample is the one whose time
+     * is wrong. */
     if (line->header.sorted && count > 0 && sample.time < window[count - 1].time) {
         report_lost(samples, (int64_t)index - 1, false);
         samples->count--;
@@ -82,7 +83,8 @@ static void decode(HpcSamples *samples, const uint8_t *record, size_t count)
     const bool swapped = hpc_run_is_swapped(&run);
     const int64_t origin = samples->origin;
     HpcSample *out = samples->window + samples->count;
-    /* A sample before this time needs a closer look, as does any that follows lost ones. */
+    /* A sample before this time must be checked by admit(), as must any that follows lost
+     * samples. */
     int64_t previous = samples->lost ? INT64_MAX : samples->count ? out[-1].time : samples->latest;
     bool sorted = true;
     for (size_t i = 0; i < count; i++, record += line.record_size) {
@@ -109,7 +111,8 @@ static void decode(HpcSamples *samples, const uint8_t *record, size_t count)
         g_qsort_with_data(samples->window, (int)samples->count, sizeof *out, sample_compare, NULL);
 }
 
-/* A file that is cut between two records looks whole, but for the end time in its profile. */
+/* A file that is cut between two records looks complete. Only the end time in its profile reveals
+ * the loss. */
 static void check_end(HpcSamples *samples)
 {
     const HpcLine *line = samples->line;
@@ -154,7 +157,7 @@ bool hpc_samples_read(HpcSamples *samples)
     return samples->count > 0;
 }
 
-static void probe_line(void *data, size_t index)
+static void check_first_batch(void *data, size_t index)
 {
     const HpcRun *run = data;
     HpcLine *line = run->lines->pdata[index];
@@ -162,23 +165,24 @@ static void probe_line(void *data, size_t index)
     hpc_samples_open(&samples, line, 0);
     samples.quiet = true;
     if (hpc_samples_read(&samples))
-        line->probe.first = samples.next->time;
+        line->first_batch.first = samples.next->time;
     bool has_tree = run->tree && !run->tree->damaged && !line->profile;
     for (const HpcSample *sample = samples.next; has_tree && sample < samples.end; sample++) {
         uint32_t frame = hpc_tree_frame(run->tree, sample->context);
-        line->probe.checked += frame != HPC_IDLE;
-        line->probe.foreign += frame == HPC_NO_FRAME;
+        line->first_batch.checked += frame != HPC_IDLE;
+        line->first_batch.foreign += frame == HPC_NO_FRAME;
     }
     hpc_samples_close(&samples);
 }
 
-static void serialize_probe(void *data, size_t index, Serializer *serializer)
+static void serialize_first_batch(void *data, size_t index, Serializer *serializer)
 {
-    SERIALIZE(serializer, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->probe);
+    SERIALIZE(serializer, ((HpcLine *)((const HpcRun *)data)->lines->pdata[index])->first_batch);
 }
 
-void hpc_samples_probe(HpcRun *run, ReadContext *context)
+void hpc_samples_prescan(HpcRun *run, ReadContext *context)
 {
-    hpc_lines_prescan(run, context,
-                      (Work){.data = run, .run = probe_line, .serialize = serialize_probe});
+    hpc_lines_prescan(
+        run, context,
+        (Work){.data = run, .run = check_first_batch, .serialize = serialize_first_batch});
 }

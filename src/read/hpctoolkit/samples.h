@@ -1,6 +1,7 @@
-/* Reads the samples of a line in time order, a batch at a time. Corrupt samples are left out.
- * Where several in a row are lost, so is the length of the sample before them, which then gets
- * HPC_LOST_CONTEXT. */
+/* Reads the samples of a line in time order, a batch at a time. One thread uses an HpcSamples.
+ *
+ * Corrupt samples are left out. If several consecutive samples are lost, the length of the sample
+ * before them is unknown, so that sample gets HPC_LOST_CONTEXT. */
 #ifndef READ_HPCTOOLKIT_SAMPLES_H
 #define READ_HPCTOOLKIT_SAMPLES_H
 
@@ -36,13 +37,13 @@ static inline bool hpc_run_is_swapped(const HpcRun *run)
     return needs_swap(!run->version_4);
 }
 
-/* Sets the `probe` of each line, whose `span` must be known. Collective. */
-void hpc_samples_probe(HpcRun *run, ReadContext *context);
+/* Sets the `first_batch` of each line, whose `span` must be known. Collective under MPI. */
+void hpc_samples_prescan(HpcRun *run, ReadContext *context);
 
 void hpc_samples_open(HpcSamples *samples, const HpcLine *line, int64_t origin);
 void hpc_samples_close(HpcSamples *samples);
 
-/* Moves to the next batch, which is not empty. False at the end. */
+/* Moves to the next batch, which is never empty. Returns false at the end of the line. */
 bool hpc_samples_read(HpcSamples *samples);
 
 #endif

@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t start, end;
     const char *function;
-} Range;
+} HpcAddressRange;
 
 struct HpcModule {
     GArray *ranges;
@@ -31,8 +31,8 @@ static const char *file_name(const char *path)
 
 static int range_compare(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
-    uint64_t left = ((const Range *)a)->start;
-    uint64_t right = ((const Range *)b)->start;
+    uint64_t left = ((const HpcAddressRange *)a)->start;
+    uint64_t right = ((const HpcAddressRange *)b)->start;
     return (left > right) - (left < right);
 }
 
@@ -41,7 +41,7 @@ static void join_ranges(GArray *ranges, guint first)
 {
     if (first >= ranges->len)
         return;
-    Range *all = &g_array_index(ranges, Range, 0);
+    HpcAddressRange *all = &g_array_index(ranges, HpcAddressRange, 0);
     g_qsort_with_data(all + first, (int)(ranges->len - first), sizeof *all, range_compare, NULL);
     guint last = first;
     for (guint i = first + 1; i < ranges->len; i++) {
@@ -56,7 +56,7 @@ static void join_ranges(GArray *ranges, guint first)
 static void add_module(HpcStructure *structure, const char *name)
 {
     HpcModule *module = g_new(HpcModule, 1);
-    module->ranges = structure->ranges = g_array_new(FALSE, FALSE, sizeof(Range));
+    module->ranges = structure->ranges = g_array_new(FALSE, FALSE, sizeof(HpcAddressRange));
     g_ptr_array_add(structure->modules, module);
     const char *path = g_string_chunk_insert(structure->strings, name);
     g_hash_table_insert(structure->by_name, (char *)path, module);
@@ -67,7 +67,8 @@ static void add_module(HpcStructure *structure, const char *name)
 static void add_ranges(GArray *ranges, const char *text, const char *function)
 {
     for (char *end; (text = strchr(text, '[')); text = end) {
-        Range range = {.start = g_ascii_strtoull(text + 1, &end, 16), .function = function};
+        HpcAddressRange range = {.start = g_ascii_strtoull(text + 1, &end, 16),
+                                 .function = function};
         range.end = g_ascii_strtoull(end + strspn(end, " -"), &end, 16);
         if (range.start < range.end)
             g_array_append_val(ranges, range);
@@ -143,7 +144,7 @@ const HpcModule *hpc_structure_module(const GPtrArray *structures, const char *p
 
 const char *hpc_module_function(const HpcModule *module, uint64_t offset)
 {
-    const Range *ranges = (const Range *)module->ranges->data;
+    const HpcAddressRange *ranges = (const HpcAddressRange *)module->ranges->data;
     guint after = 0; /* becomes the first range that starts past the offset */
     for (guint high = module->ranges->len; after < high;) {
         guint middle = after + (high - after) / 2;

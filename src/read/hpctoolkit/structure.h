@@ -1,4 +1,5 @@
-/* .hpcstruct files: which function each address of a module belongs to. */
+/* Decodes .hpcstruct files, which tell the function that each address of a module belongs to. A
+ * structure owns its modules and names. Once it is read, any thread may use it. */
 #ifndef READ_HPCTOOLKIT_STRUCTURE_H
 #define READ_HPCTOOLKIT_STRUCTURE_H
 
@@ -10,11 +11,12 @@ typedef struct HpcModule HpcModule;
 HpcStructure *hpc_structure_read(const Source *source);
 void hpc_structure_free(void *data);
 
-/* The module of that path in the first HpcStructure that has it; failing that, one of the same file
- * name, since programs are moved to be analysed; or NULL. */
+/* Returns the module with that path from the first HpcStructure that has it, or NULL. Programs are
+ * often moved before they are analysed, so a module with the same file name is the second
+ * choice. */
 const HpcModule *hpc_structure_module(const GPtrArray *structures, const char *path);
 
-/* The raw name, or NULL. */
+/* Returns the name of the function at `offset`, which is not yet clean text, or NULL. */
 const char *hpc_module_function(const HpcModule *module, uint64_t offset);
 
 #endif

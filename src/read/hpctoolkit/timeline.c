@@ -4,10 +4,12 @@
 #include "read/hpctoolkit/rows.h"
 #include "util/heap.h"
 
-/* Each depth costs a track for each thread, and a view. */
+/* The number of depths that get a channel is limited, because each needs a track for each thread
+ * and a Paraver view. */
 enum { CHANNELS_MAX = 128, FIRST_CHANNEL_PARAVER_TYPE = 100000 };
 
-/* The sorter is slow to merge thousands of lanes, so a shard merges neighbouring lines first. */
+/* The sorter is slow to merge thousands of RunWriters, so a shard merges neighbouring lines
+ * first. */
 enum { SHARD_LINES_MAX = 64, SHARDS_MIN = 16 };
 
 typedef struct {
@@ -15,20 +17,21 @@ typedef struct {
 } HpcLineRange;
 
 struct HpcTimeline {
-    const HpcSurvey *survey;
+    const HpcPrescan *prescan;
     const Type *type;
     Container **threads;
     GArray *ranges; /* the HpcLineRange of each shard */
 };
 
+/* Interprets one line. */
 typedef struct {
     HpcSamples samples;
     HpcPaths paths;
     Track *track;
-    Window window;          /* empty if the row is not kept */
-    uint32_t frame, coming; /* what it shows, and will show next */
-    Track **channels;       /* by depth, from 0; NULL if no output shows them */
-} Row;
+    Window window;              /* empty if the row is not kept */
+    uint32_t frame, next_frame; /* the path on the stack, and the next one */
+    Track **channels;           /* by depth, from 0; NULL if no output shows them */
+} HpcInterpreter;
 
 #define NEVER INT64_MAX
 
@@ -49,13 +52,15 @@ static Track *add_channel(Schema *schema, const Track *states, unsigned depth)
     return schema_track(schema, states->container, type);
 }
 
-/* The stack was `before` deep, and has changed above `kept`. */
-static void show_depths(Emitter *emitter, Row *row, int64_t time, uint32_t kept, uint32_t before)
+/* Updates the channels of the depths above `kept`, after a change of a stack that was `before`
+ * deep. */
+static void update_channels(Emitter *emitter, HpcInterpreter *interpreter, int64_t time,
+                            uint32_t kept, uint32_t before)
 {
-    const Track *track = row->track;
+    const Track *track = interpreter->track;
     for (uint32_t depth = kept + 1; depth <= MIN(MAX(before, track->depth), CHANNELS_MAX);
          depth++) {
-        Track **channel = &row->channels[depth - 1];
+        Track **channel = &interpreter->channels[depth - 1];
         if (!*channel)
             *channel = add_channel(emitter->schema, track, depth);
         ValueId value = depth < track->depth ? track->below[depth] : track->top;
@@ -64,16 +69,16 @@ static void show_depths(Emitter *emitter, Row *row, int64_t time, uint32_t kept,
 }
 
 /* Pops down to the frame that both paths share, and pushes the rest of the new one. */
-static void row_move(Emitter *emitter, Row *row, int64_t time)
+static void change_stack(Emitter *emitter, HpcInterpreter *interpreter, int64_t time)
 {
-    HpcTree *tree = row->paths.tree;
+    HpcTree *tree = interpreter->paths.tree;
     const HpcFrame *frames = (const HpcFrame *)tree->frames->data;
-    Track *track = row->track;
+    Track *track = interpreter->track;
     uint32_t entered[HPC_DEPTH_MAX];
     size_t count = 0;
     uint32_t before = track->depth;
-    uint32_t from = row->frame;
-    uint32_t to = row->frame = row->coming;
+    uint32_t from = interpreter->frame;
+    uint32_t to = interpreter->frame = interpreter->next_frame;
     while (from != to) {
         if (frames[from].depth >= frames[to].depth) {
             emitter_pop(emitter, track, time);
@@ -86,79 +91,82 @@ static void row_move(Emitter *emitter, Row *row, int64_t time)
     while (count > 0)
         emitter_push(emitter, track, time,
                      hpc_tree_value(tree, entered[--count], emitter->schema, track->type));
-    if (row->channels)
-        show_depths(emitter, row, time, frames[from].depth, before);
+    if (interpreter->channels)
+        update_channels(emitter, interpreter, time, frames[from].depth, before);
 }
 
-/* Skips the samples that change nothing that is kept. The last sample has no length, and ends the
- * row. */
-static int64_t row_next_change(Row *row)
+/* Returns the time of the next change of the stack, or NEVER, and sets `next_frame`. Samples
+ * outside the window are skipped. The last sample has no length, and so empties the stack. */
+static int64_t find_next_change(HpcInterpreter *interpreter)
 {
-    HpcSamples *samples = &row->samples;
+    HpcSamples *samples = &interpreter->samples;
     do {
         for (const HpcSample *sample = samples->next; sample < samples->end; sample++) {
-            if (sample->time >= row->window.end ||
-                (sample + 1 < samples->end && sample[1].time < row->window.start))
+            if (sample->time >= interpreter->window.end ||
+                (sample + 1 < samples->end && sample[1].time < interpreter->window.start))
                 continue;
-            uint32_t frame = hpc_paths_frame(&row->paths, samples, sample->context);
-            if (frame != row->frame) {
-                row->coming = frame;
+            uint32_t frame = hpc_paths_frame(&interpreter->paths, samples, sample->context);
+            if (frame != interpreter->frame) {
+                interpreter->next_frame = frame;
                 samples->next = sample + 1;
                 return sample->time;
             }
         }
     } while (hpc_samples_read(samples));
-    row->coming = HPC_ROOT;
-    return row->frame == HPC_ROOT ? NEVER : samples->latest;
+    interpreter->next_frame = HPC_ROOT;
+    return interpreter->frame == HPC_ROOT ? NEVER : samples->latest;
 }
 
-static void row_open(Row *row, const HpcTimeline *timeline, guint index)
+static void interpreter_open(HpcInterpreter *interpreter, const HpcTimeline *timeline, guint index)
 {
-    const ReadContext *context = timeline->survey->context;
-    const HpcLine *line = timeline->survey->lines->pdata[index];
-    *row = (Row){.paths = hpc_paths_open(line, context->options->depth),
-                 .track = schema_track(context->schema, timeline->threads[index], timeline->type),
-                 .window = read_keeps_row(context, timeline->threads[index]) ? read_window(context)
-                                                                             : (Window){0},
-                 .channels = context->wants_channels ? g_new0(Track *, CHANNELS_MAX) : NULL};
-    hpc_samples_open(&row->samples, line, timeline->survey->origin);
+    const ReadContext *context = timeline->prescan->context;
+    const HpcLine *line = timeline->prescan->lines->pdata[index];
+    *interpreter = (HpcInterpreter){
+        .paths = hpc_paths_open(line, context->options->depth),
+        .track = schema_track(context->schema, timeline->threads[index], timeline->type),
+        .window =
+            read_keeps_row(context, timeline->threads[index]) ? read_window(context) : (Window){0},
+        .channels = context->wants_channels ? g_new0(Track *, CHANNELS_MAX) : NULL};
+    hpc_samples_open(&interpreter->samples, line, timeline->prescan->origin);
 }
 
-static void row_close(Row *row)
+static void interpreter_close(HpcInterpreter *interpreter)
 {
-    hpc_samples_close(&row->samples);
-    hpc_paths_close(&row->paths);
-    g_free(row->channels);
+    hpc_samples_close(&interpreter->samples);
+    hpc_paths_close(&interpreter->paths);
+    g_free(interpreter->channels);
 }
 
 int64_t hpc_timeline_read(const HpcTimeline *timeline, Shard *shard)
 {
     HpcLineRange range = g_array_index(timeline->ranges, HpcLineRange, shard->index);
-    Row rows[SHARD_LINES_MAX];
+    HpcInterpreter interpreters[SHARD_LINES_MAX];
     HeapEntry heap[SHARD_LINES_MAX];
     g_assert(range.count > 0);
     for (guint i = 0; i < range.count; i++) {
-        row_open(&rows[i], timeline, range.first + i);
-        heap[i] = (HeapEntry){.key = row_next_change(&rows[i]), .item = &rows[i]};
+        interpreter_open(&interpreters[i], timeline, range.first + i);
+        heap[i] = (HeapEntry){.key = find_next_change(&interpreters[i]), .item = &interpreters[i]};
     }
     heap_build(heap, range.count);
-    shard->emitter.location = &rows->samples.location;
+    shard->emitter.location = &interpreters->samples.location;
     while (heap->key != NEVER) {
-        Row *row = heap->item;
-        row_move(&shard->emitter, row, heap->key);
-        heap_replace(heap, range.count, 0, (HeapEntry){.key = row_next_change(row), .item = row});
+        HpcInterpreter *interpreter = heap->item;
+        change_stack(&shard->emitter, interpreter, heap->key);
+        heap_replace(heap, range.count, 0,
+                     (HeapEntry){.key = find_next_change(interpreter), .item = interpreter});
     }
     shard->emitter.location = NULL;
     int64_t end = 0;
     for (guint i = 0; i < range.count; i++) {
-        end = MAX(end, rows[i].samples.latest);
-        shard->result.events += rows[i].samples.records;
-        row_close(&rows[i]);
+        end = MAX(end, interpreters[i].samples.latest);
+        shard->result.events += interpreters[i].samples.records;
+        interpreter_close(&interpreters[i]);
     }
     return end;
 }
 
-/* A line with a tree of its own starts a shard, since many trees at once would fill memory. */
+/* Divides the lines into shards. A line that has a tree of its own starts a new shard, because
+ * holding many trees at once would take too much memory. */
 static GArray *assign_lines(const GPtrArray *lines, ShardList *shards)
 {
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(HpcLineRange));
@@ -176,14 +184,14 @@ static GArray *assign_lines(const GPtrArray *lines, ShardList *shards)
     return ranges;
 }
 
-HpcTimeline *hpc_timeline_new(const HpcSurvey *survey, ShardList *shards)
+HpcTimeline *hpc_timeline_new(const HpcPrescan *prescan, ShardList *shards)
 {
-    Schema *schema = survey->context->schema;
+    Schema *schema = prescan->context->schema;
     HpcTimeline *timeline = g_new(HpcTimeline, 1);
-    *timeline = (HpcTimeline){.survey = survey,
+    *timeline = (HpcTimeline){.prescan = prescan,
                               .type = hpc_rows_state_type(schema),
-                              .threads = hpc_rows_create(schema, survey->lines),
-                              .ranges = assign_lines(survey->lines, shards)};
+                              .threads = hpc_rows_create(schema, prescan->lines),
+                              .ranges = assign_lines(prescan->lines, shards)};
     return timeline;
 }
 

@@ -20,19 +20,19 @@ enum { EDGE_MARGIN_FACTOR = 10 };
 typedef struct {
     uint64_t times[2][EDGE];
     size_t count; /* on each side */
-} Edges;
+} HpcEdges;
 
 typedef struct {
     HpcRun *run;
-    Edges *edges;   /* by line */
-    HpcSpan limits; /* no time of the run lies outside */
-} TimeSurvey;
+    HpcEdges *edges; /* by line */
+    HpcSpan limits;  /* no time of the run lies outside */
+} HpcTimeScan;
 
 static void read_edges(void *data, size_t index)
 {
-    const TimeSurvey *survey = data;
-    const HpcLine *line = survey->run->lines->pdata[index];
-    Edges *edges = &survey->edges[index];
+    const HpcTimeScan *scan = data;
+    const HpcLine *line = scan->run->lines->pdata[index];
+    HpcEdges *edges = &scan->edges[index];
     uint64_t total = hpc_line_size(line) / line->record_size;
     edges->count = (size_t)MIN(total, EDGE);
     for (size_t side = START; side <= END && total > 0; side++) {
@@ -48,7 +48,7 @@ static void read_edges(void *data, size_t index)
 
 static void serialize_edges(void *data, size_t index, Serializer *serializer)
 {
-    SERIALIZE(serializer, ((const TimeSurvey *)data)->edges[index]);
+    SERIALIZE(serializer, ((const HpcTimeScan *)data)->edges[index]);
 }
 
 static int time_compare(const void *a, const void *b)
@@ -57,14 +57,14 @@ static int time_compare(const void *a, const void *b)
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* A time of the run, even if many are corrupt. */
-static uint64_t median_time(const TimeSurvey *survey)
+/* The median is a time within the run even if many times are corrupt. */
+static uint64_t median_time(const HpcTimeScan *scan)
 {
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (guint i = 0; i < survey->run->lines->len; i++)
-        for (size_t j = 0; j < 2 * survey->edges[i].count; j++)
-            if (survey->edges[i].times[j % 2][j / 2] != 0)
-                g_array_append_val(times, survey->edges[i].times[j % 2][j / 2]);
+    for (guint i = 0; i < scan->run->lines->len; i++)
+        for (size_t j = 0; j < 2 * scan->edges[i].count; j++)
+            if (scan->edges[i].times[j % 2][j / 2] != 0)
+                g_array_append_val(times, scan->edges[i].times[j % 2][j / 2]);
     g_array_sort(times, time_compare);
     return times->len ? g_array_index(times, uint64_t, (times->len - 1) / 2) : 0;
 }
@@ -89,46 +89,47 @@ static size_t span_add(HpcSpan *span, const uint64_t *times, size_t count, HpcSp
     return added;
 }
 
-static size_t count_within(const Edges *edges, size_t side, HpcSpan bounds)
+static size_t count_within(const HpcEdges *edges, size_t side, HpcSpan bounds)
 {
     return span_add(&EMPTY_SPAN, edges->times[side], edges->count, bounds);
 }
 
-/* The bounds on the outermost samples, from the samples next to them. */
-static HpcSpan estimate_edge_bounds(const TimeSurvey *survey)
+/* Estimates the range in which the first and last sample of each line must lie, from the samples
+ * next to them. */
+static HpcSpan estimate_edge_bounds(const HpcTimeScan *scan)
 {
     HpcSpan inner = EMPTY_SPAN;
-    for (guint i = 0; i < survey->run->lines->len; i++) {
-        const Edges *edges = &survey->edges[i];
+    for (guint i = 0; i < scan->run->lines->len; i++) {
+        const HpcEdges *edges = &scan->edges[i];
         for (size_t side = START; side <= END && edges->count > 2; side++)
-            span_add(&inner, edges->times[side] + 1, edges->count - 2, survey->limits);
+            span_add(&inner, edges->times[side] + 1, edges->count - 2, scan->limits);
     }
     if (inner.earliest > inner.latest)
-        return survey->limits;
+        return scan->limits;
     uint64_t margin = EDGE_MARGIN_FACTOR * (inner.latest - inner.earliest);
-    return span_widen(inner, MAX(margin, MIN_EDGE_MARGIN / survey->run->unit), survey->limits);
+    return span_widen(inner, MAX(margin, MIN_EDGE_MARGIN / scan->run->unit), scan->limits);
 }
 
 /* Lines are nearly sorted, so the run lasts from the earliest of their first times to the latest of
  * their last ones. Where an edge is all corrupt, only the limits bound that side. */
-static HpcSpan estimate_span(const TimeSurvey *survey)
+static HpcSpan estimate_span(const HpcTimeScan *scan)
 {
-    HpcSpan bounds = estimate_edge_bounds(survey);
+    HpcSpan bounds = estimate_edge_bounds(scan);
     HpcSpan span = EMPTY_SPAN;
-    for (guint i = 0; i < survey->run->lines->len; i++) {
-        const Edges *edges = &survey->edges[i];
+    for (guint i = 0; i < scan->run->lines->len; i++) {
+        const HpcEdges *edges = &scan->edges[i];
         if (edges->count == 0)
             continue;
         if (!span_add(&span, edges->times[START], edges->count, bounds))
-            span.earliest = survey->limits.earliest;
+            span.earliest = scan->limits.earliest;
         if (!span_add(&span, edges->times[END], edges->count, bounds))
-            span.latest = survey->limits.latest;
+            span.latest = scan->limits.latest;
     }
-    return span_widen(span, HPC_SECOND / survey->run->unit, survey->limits);
+    return span_widen(span, HPC_SECOND / scan->run->unit, scan->limits);
 }
 
 /* Whether the line looks intact, but was recorded wholly before or after `span`. */
-static bool is_from_other_time(const Edges *edges, HpcSpan span)
+static bool is_from_other_time(const HpcEdges *edges, HpcSpan span)
 {
     if (edges->count < 2)
         return false;
@@ -148,9 +149,9 @@ static void refuse_line(const HpcLine *line, const Source *other)
 }
 
 /* Replaces the estimated ends of the line's span with the stated ones. */
-static void apply_stated_span(const TimeSurvey *survey, HpcLine *line, const Edges *edges)
+static void apply_stated_span(const HpcTimeScan *scan, HpcLine *line, const HpcEdges *edges)
 {
-    const HpcRun *run = survey->run;
+    const HpcRun *run = scan->run;
     HpcSpan stated = line->profile ? line->header.stated : run->stated;
     if (stated.latest == 0 || stated.earliest > stated.latest)
         return;
@@ -158,33 +159,34 @@ static void apply_stated_span(const TimeSurvey *survey, HpcLine *line, const Edg
         refuse_line(line, line->profile ? line->profile : run->tree->source);
     /* The stated start is that of the first sample written, which need not be the earliest. */
     if (line->header.sorted)
-        line->span.earliest = MAX(stated.earliest, survey->limits.earliest);
+        line->span.earliest = MAX(stated.earliest, scan->limits.earliest);
     /* When hpcrun is short of memory, it writes the profile's header early and carries on. */
-    HpcSpan after = {.earliest = stated.latest + 1, .latest = survey->limits.latest};
+    HpcSpan after = {.earliest = stated.latest + 1, .latest = scan->limits.latest};
     if (run->version_4 || count_within(edges, END, after) < EDGE)
-        line->span.latest = MIN(stated.latest, survey->limits.latest);
+        line->span.latest = MIN(stated.latest, scan->limits.latest);
 }
 
-void hpc_times_survey(HpcRun *run, ReadContext *context)
+void hpc_times_prescan(HpcRun *run, ReadContext *context)
 {
-    g_autofree Edges *edges = g_new0(Edges, run->lines->len);
-    TimeSurvey survey = {.run = run, .edges = edges};
+    g_autofree HpcEdges *edges = g_new0(HpcEdges, run->lines->len);
+    HpcTimeScan scan = {.run = run, .edges = edges};
     hpc_lines_prescan(run, context,
-                      (Work){.data = &survey, .run = read_edges, .serialize = serialize_edges});
-    uint64_t median = median_time(&survey);
+                      (Work){.data = &scan, .run = read_edges, .serialize = serialize_edges});
+    uint64_t median = median_time(&scan);
     run->unit = run->version_4 || median >= MIN_NANOSECONDS ? 1 : 1000;
-    survey.limits = span_widen((HpcSpan){.earliest = median, .latest = median},
-                               MAX_DISTANCE_FROM_MEDIAN / run->unit,
-                               (HpcSpan){.earliest = 1, .latest = (INT64_MAX - 1) / run->unit});
-    /* Here it is the header of trace.db that is corrupt, and not most of the samples. */
+    scan.limits = span_widen((HpcSpan){.earliest = median, .latest = median},
+                             MAX_DISTANCE_FROM_MEDIAN / run->unit,
+                             (HpcSpan){.earliest = 1, .latest = (INT64_MAX - 1) / run->unit});
+    /* If the stated range excludes the median, the header of trace.db is corrupt rather than most
+     * samples. */
     if (run->version_4 && !hpc_span_holds(run->stated, median))
         run->stated = (HpcSpan){0};
-    HpcSpan estimate = estimate_span(&survey);
+    HpcSpan estimate = estimate_span(&scan);
     for (guint i = 0; i < run->lines->len; i++) {
         HpcLine *line = run->lines->pdata[i];
         line->span = estimate;
-        apply_stated_span(&survey, line, &edges[i]);
-        if (run->kind == HPC_TRACE && is_from_other_time(&edges[i], survey.limits))
+        apply_stated_span(&scan, line, &edges[i]);
+        if (run->kind == HPC_TRACE && is_from_other_time(&edges[i], scan.limits))
             refuse_line(line, NULL);
         HpcSpan end = EMPTY_SPAN;
         span_add(&end, edges[i].times[END], edges[i].count, line->span);

@@ -9,7 +9,7 @@
 #include "read/hpctoolkit/line.h"
 
 /* Sets the run's `unit`, and each line's `span` and `last`. Fails if a line's times show that it is
- * from another run. Collective. */
-void hpc_times_survey(HpcRun *run, ReadContext *context);
+ * from another run. For the main thread, and collective under MPI. */
+void hpc_times_prescan(HpcRun *run, ReadContext *context);
 
 #endif

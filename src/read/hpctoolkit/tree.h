@@ -1,5 +1,6 @@
-/* The call paths behind the context ids of samples. Whatever the file, a path is a chain of frames,
- * and paths that run through the same names share their frames. A frame is known by its index.
+/* Maps the context ids of samples to call paths, in the same way for all file formats. A path is a
+ * chain of frames, and paths that start with the same names share those frames. A frame is
+ * identified by its index.
  *
  * One thread builds a tree; then any thread may use it. */
 #ifndef READ_HPCTOOLKIT_TREE_H
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     const Source *source;
     unsigned depth; /* at which paths are cut, or 0 */
-    bool damaged;   /* so it is no news that a context is missing */
+    bool damaged;   /* damage was reported, so missing contexts are not */
     TextPool *names;
     GArray *values; /* by name: its ValueId, once a sample has needed it */
     GArray *frames;
@@ -40,21 +41,23 @@ typedef struct {
     Map sparse;
 } HpcTree;
 
-/* For the contexts in `source`. */
+/* Returns an empty tree for the contexts in `source`. Paths are cut at `depth`, unless that is
+ * 0. */
 HpcTree *hpc_tree_new(const Source *source, unsigned depth);
 void hpc_tree_free(HpcTree *tree);
 
 const Text *hpc_tree_name(HpcTree *tree, const char *raw);
 
-/* The name of code that has none: module+0xoffset. */
+/* Returns module+0xoffset, as the name of code whose function is unknown. */
 const Text *hpc_tree_address(HpcTree *tree, const char *module, uint64_t offset);
 
-/* The frame of `name` called from `caller`. */
+/* Returns the frame of `name` called from `caller`, and adds it if it is new. */
 uint32_t hpc_tree_call(HpcTree *tree, uint32_t caller, const Text *name);
 
-/* False if the context has a frame already. */
+/* Gives a context its frame. Returns false if the context has one already. */
 bool hpc_tree_bind(HpcTree *tree, uint32_t context, uint32_t frame);
 
+/* The slow path of hpc_tree_value(). */
 ValueId hpc_tree_define(HpcTree *tree, uint32_t name, Schema *schema, const Type *type);
 
 static inline uint32_t hpc_tree_frame(const HpcTree *tree, uint32_t context)
@@ -65,7 +68,8 @@ static inline uint32_t hpc_tree_frame(const HpcTree *tree, uint32_t context)
     return entry ? entry - 1 : HPC_NO_FRAME;
 }
 
-/* Only the names that samples reach become states. */
+/* Returns the state of a name, and adds it to the schema on first use, so that only the names that
+ * samples reach become states. */
 static inline ValueId hpc_tree_value(HpcTree *tree, uint32_t name, Schema *schema, const Type *type)
 {
     ValueId value = __atomic_load_n(&g_array_index(tree->values, ValueId, name), __ATOMIC_RELAXED);

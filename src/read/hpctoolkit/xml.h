@@ -1,4 +1,5 @@
-/* Walks the elements of an XML file. No entity is ever fetched. */
+/* Passes the elements of an XML file to a visitor. No external entity is ever fetched. It keeps no
+ * state between calls, so any thread may call it. */
 #ifndef READ_HPCTOOLKIT_XML_H
 #define READ_HPCTOOLKIT_XML_H
 
@@ -15,10 +16,10 @@ typedef struct {
     void (*end)(void *data, const char *name);
 } HpcXmlVisitor;
 
-/* False if the file is damaged. Fails in a build without expat. */
+/* Returns false if the file is damaged. Fails in a build without expat. */
 bool hpc_xml_read(const Source *source, const HpcXmlVisitor *visitor, void *data);
 
-/* NULL if the element lacks it. */
+/* Returns the attribute's value, or NULL if the element does not have it. */
 const char *hpc_attribute(const HpcElement *element, const char *name);
 
 #endif

@@ -16,34 +16,34 @@ void shark_cursor_set_rate(SharkCursor *cursor)
     cursor->cycle_ns = (double)NS_PER_MS / cursor->record.par2;
 }
 
-bool shark_cursor_turn(SharkCursor *cursor)
+bool shark_cursor_advance(SharkCursor *cursor)
 {
-    const Piece *piece = cursor->piece;
-    if (!piece || cursor->index == piece->end) {
-        if (g_sequence_iter_is_end(cursor->next_piece))
+    const SharkSegment *segment = cursor->segment;
+    if (!segment || cursor->index == segment->end) {
+        if (g_sequence_iter_is_end(cursor->next_segment))
             return false;
-        piece = g_sequence_get(cursor->next_piece);
-        cursor->next_piece = g_sequence_iter_next(cursor->next_piece);
-        if (!cursor->piece || cursor->piece->run != piece->run)
-            rebase(cursor, piece->first);
-        cursor->piece = piece;
-        cursor->index = piece->start;
-        cursor->after_gap = piece->after_gap;
-        cursor->location = shark_location(piece->source, piece->start);
-        if (cursor->blocks.source != piece->source) {
+        segment = g_sequence_get(cursor->next_segment);
+        cursor->next_segment = g_sequence_iter_next(cursor->next_segment);
+        if (!cursor->segment || cursor->segment->run != segment->run)
+            rebase(cursor, segment->first);
+        cursor->segment = segment;
+        cursor->index = segment->start;
+        cursor->after_gap = segment->after_gap;
+        cursor->location = shark_location(segment->source, segment->start);
+        if (cursor->blocks.source != segment->source) {
             block_reader_clear(&cursor->blocks);
-            cursor->blocks = block_reader_open(piece->source, SHARK_BLOCK_SIZE);
+            cursor->blocks = block_reader_open(segment->source, SHARK_BLOCK_SIZE);
         }
     }
-    cursor->end = MIN(cursor->index + STRIDE, piece->end);
-    diag_advance(piece->source->diag, cursor->end - cursor->index);
-    return !diag_failed(piece->source->diag);
+    cursor->end = MIN(cursor->index + STRIDE, segment->end);
+    diag_advance(segment->source->diag, cursor->end - cursor->index);
+    return !diag_failed(segment->source->diag);
 }
 
-SharkCursor shark_cursor_open(const SharkSurvey *survey, double rate, int64_t start)
+SharkCursor shark_cursor_open(const SharkPrescan *prescan, double rate, int64_t start)
 {
     return (SharkCursor){.time = start,
-                         .next_piece = g_sequence_get_begin_iter(survey->pieces),
+                         .next_segment = g_sequence_get_begin_iter(prescan->segments),
                          .cycle_ns = NS_PER_MS / rate};
 }
 
@@ -52,9 +52,9 @@ void shark_cursor_clear(SharkCursor *cursor)
     block_reader_clear(&cursor->blocks);
 }
 
-double shark_initial_rate(const SharkSurvey *survey)
+double shark_initial_rate(const SharkPrescan *prescan)
 {
-    g_auto(SharkCursor) cursor = shark_cursor_open(survey, NS_PER_MS, 0);
+    g_auto(SharkCursor) cursor = shark_cursor_open(prescan, NS_PER_MS, 0);
     /* A later change of the rate does not tell what the rate was before it. */
     for (bool first = true; shark_next(&cursor); first = false)
         if (shark_gives_rate(&cursor.record))

@@ -2,11 +2,11 @@
 #include "read/reader.h"
 
 #include "read/shark/dump.h"
-#include "read/shark/events.h"
+#include "read/shark/interpreter.h"
 
 typedef struct {
     const ReadContext *context;
-    SharkSurvey *survey;
+    SharkPrescan *prescan;
     double rate;        /* at the start, in cycles per millisecond */
     int64_t first_time; /* of the first record: as recorded, until the origin is subtracted */
     Container *system;
@@ -20,11 +20,11 @@ static ProbeScore shark_probe(const uint8_t *head, size_t length)
 
 static void *shark_open(ReadContext *context, const GPtrArray *inputs, int64_t *first_time)
 {
-    g_autoptr(SharkSurvey) survey = shark_survey_new(context, inputs);
-    if (!survey)
+    g_autoptr(SharkPrescan) prescan = shark_prescan_new(context, inputs);
+    if (!prescan)
         return NULL;
-    const Piece *first = g_sequence_get(g_sequence_get_begin_iter(survey->pieces));
-    double recorded = shark_initial_rate(survey);
+    const SharkSegment *first = g_sequence_get(g_sequence_get_begin_iter(prescan->segments));
+    double recorded = shark_initial_rate(prescan);
     double rate = recorded > 0 ? recorded : context->options->clock_rate / 1000;
     if (rate <= 0) {
         diag_fail(
@@ -41,7 +41,7 @@ static void *shark_open(ReadContext *context, const GPtrArray *inputs, int64_t *
     *first_time = (int64_t)MIN((double)first->first * (NS_PER_MS / rate), SHARK_TIME_MAX);
     SharkReader *reader = g_new(SharkReader, 1);
     *reader = (SharkReader){.context = context,
-                            .survey = g_steal_pointer(&survey),
+                            .prescan = g_steal_pointer(&prescan),
                             .rate = rate,
                             .first_time = *first_time};
     return reader;
@@ -51,7 +51,7 @@ static void *shark_open(ReadContext *context, const GPtrArray *inputs, int64_t *
 static void add_shard(SharkReader *reader, int64_t origin, ShardList *shards)
 {
     reader->first_time -= origin;
-    shard_list_add(shards, reader->survey->count, 0);
+    shard_list_add(shards, reader->prescan->count, 0);
 }
 
 static void shark_list_shards(void *self, int64_t origin, ShardList *shards)
@@ -65,9 +65,9 @@ static int64_t shark_read_shard(void *self, Shard *shard)
 {
     const SharkReader *reader = self;
     g_auto(SharkCursor) cursor =
-        shark_cursor_open(reader->survey, reader->rate, reader->first_time);
-    shard->result.events = reader->survey->count;
-    return shark_interpret(reader->context, reader->survey, reader->system, &cursor,
+        shark_cursor_open(reader->prescan, reader->rate, reader->first_time);
+    shard->result.events = reader->prescan->count;
+    return shark_interpret(reader->context, reader->prescan, reader->system, &cursor,
                            &shard->emitter);
 }
 
@@ -88,14 +88,14 @@ static void shark_read_raw_shard(void *self, size_t index G_GNUC_UNUSED, RunWrit
 {
     const SharkReader *reader = self;
     g_auto(SharkCursor) cursor =
-        shark_cursor_open(reader->survey, reader->rate, reader->first_time);
+        shark_cursor_open(reader->prescan, reader->rate, reader->first_time);
     shark_dump(reader->context, &cursor, reader->stream, records);
-    diag_count_events(reader->context->diag, reader->survey->count);
+    diag_count_events(reader->context->diag, reader->prescan->count);
 }
 
 static void shark_close(void *self)
 {
-    shark_survey_free(((SharkReader *)self)->survey);
+    shark_prescan_free(((SharkReader *)self)->prescan);
     g_free(self);
 }
 

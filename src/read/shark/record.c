@@ -1,63 +1,76 @@
 #include "read/shark/record.h"
 
-/* With no context to go by, it takes this many records to tell a trace from a table of numbers. */
+/* If no record has a context, it takes ANONYMOUS_MIN records to tell a trace from a table of
+ * numbers. */
 enum { ANONYMOUS_MIN = 32, BOOT_CYCLES = 1 << 24 };
 
-#define USER(n) [(n) << 4 | 0x09] = {"user_event_" #n, "par1", "par2", false}
-#define FILTER(n, family) [SHARK_FILTER | (n)] = {"filter_" family, "hidden", NULL, false}
+#define USER(n) [(n) << 4 | 0x09] = {.name = "user_event_" #n, .par1 = "par1", .par2 = "par2"}
+#define FILTER(n, family) [SHARK_FILTER | (n)] = {.name = "filter_" family, .par1 = "hidden"}
 
-const SharkMeaning shark_meanings[SHARK_CODES] = {
-    [SHARK_RATE] = {"cycles_per_msec", NULL, "rate", false},
-    [SHARK_START] = {"trace_start", "context", "rate", false},
-    [SHARK_STOP] = {"trace_stop", NULL, NULL, false},
-    [0x40] = {"blackout_start", "par1", "par2", false},
-    [0x50] = {"blackout_end", "par1", "par2", false},
-    [SHARK_ID] = {"id", "context", "pid", true},
-    [0x70] = {"event_count", "par1", "par2", false},
-    [SHARK_IPOINT] = {"ipoint", "number", NULL, false},
-    [SHARK_CREATE] = {"task_create", "context", "pid", true},
-    [SHARK_ACTIVATE] = {"task_activate", "context", NULL, true},
-    [0x22] = {"task_dispatch", "par1", "par2", false},
-    [0x32] = {"task_epilogue", "par1", "par2", false},
-    [SHARK_END] = {"task_end", "context", "pid", true},
-    [0x52] = {"task_begin_cycle", "par1", "par2", false},
-    [SHARK_END_CYCLE] = {"task_end_cycle", "context", "level", true},
-    [0x72] = {"task_sleep", "par1", "par2", false},
-    [SHARK_SCHEDULE] = {"task_schedule", "context", "chosen", true},
-    [SHARK_RELEASE] = {"task_timer", "context", "level", true},
-    [SHARK_DISABLE] = {"task_disable", "context", "level", true},
-    [SHARK_MISS] = {"task_deadline_miss", "context", "level", true},
-    [SHARK_OVERRUN] = {"task_wcet_violation", "context", "level", true},
-    [SHARK_IRQ_START] = {"interrupt_start", "irq", NULL, false},
-    [SHARK_IRQ_END] = {"interrupt_end", "irq", NULL, false},
-    [0x23] = {"interrupt_hit", "par1", "par2", false},
-    [0x33] = {"interrupt_count", "par1", "par2", false},
-    [0x04] = {"to_real_mode", "par1", "par2", false},
-    [0x14] = {"to_protected_mode", "par1", "par2", false},
-    [0x24] = {"cli", "par1", "par2", false},
-    [0x34] = {"sti", "par1", "par2", false},
-    [0x05] = {"set_priority", "par1", "par2", false},
-    [SHARK_SWITCH] = {"context_switch", "context", NULL, true},
-    [SHARK_INHERIT] = {"inheritance", "context", "chosen", true},
-    [0x06] = {"mutex_create", "par1", "par2", false},
-    [SHARK_LOCK] = {"mutex_lock", "context", "@mutex", true},
-    [0x26] = {"mutex_inherit", "par1", "par2", false},
-    [SHARK_UNLOCK] = {"mutex_unlock", "context", "@mutex", true},
-    [SHARK_WAIT] = {"mutex_wait", "context", "semaphore", true},
-    [SHARK_POST] = {"mutex_post", "context", "semaphore", true},
-    [0x07] = {"signal", "par1", "par2", false},
-    [0x08] = {"server_create", "par1", "@server", false},
-    [0x18] = {"server_replenish", NULL, "@server", false},
-    [0x28] = {"server_exhaust", NULL, "@server", false},
-    [0x38] = {"server_reclaiming", NULL, "@server", false},
-    [0x48] = {"server_remove", "par1", "@server", false},
-    [0x58] = {"server_active", "context", "@server", false},
-    [0x68] = {"server_using_rec", "amount", "@server", false},
-    [0x1a] = {"data_pointer", "par1", "@pointer", false},
-    [SHARK_TIMER_POST] = {"timer_post", NULL, NULL, false},
-    [SHARK_TIMER_DELETE] = {"timer_delete", NULL, NULL, false},
-    [SHARK_TIMER_START] = {"timer_wakeup_start", NULL, NULL, false},
-    [SHARK_TIMER_END] = {"timer_wakeup_end", "context", NULL, true},
+const SharkCodeInfo shark_codes[SHARK_CODES] = {
+    [SHARK_RATE] = {.name = "cycles_per_msec", .par2 = "rate"},
+    [SHARK_START] = {.name = "trace_start", .par1 = "context", .par2 = "rate"},
+    [SHARK_STOP] = {.name = "trace_stop"},
+    [0x40] = {.name = "blackout_start", .par1 = "par1", .par2 = "par2"},
+    [0x50] = {.name = "blackout_end", .par1 = "par1", .par2 = "par2"},
+    [SHARK_ID] = {.name = "id", .par1 = "context", .par2 = "pid", .of_task = true},
+    [0x70] = {.name = "event_count", .par1 = "par1", .par2 = "par2"},
+    [SHARK_IPOINT] = {.name = "ipoint", .par1 = "number"},
+    [SHARK_CREATE] = {.name = "task_create", .par1 = "context", .par2 = "pid", .of_task = true},
+    [SHARK_ACTIVATE] = {.name = "task_activate", .par1 = "context", .of_task = true},
+    [0x22] = {.name = "task_dispatch", .par1 = "par1", .par2 = "par2"},
+    [0x32] = {.name = "task_epilogue", .par1 = "par1", .par2 = "par2"},
+    [SHARK_END] = {.name = "task_end", .par1 = "context", .par2 = "pid", .of_task = true},
+    [0x52] = {.name = "task_begin_cycle", .par1 = "par1", .par2 = "par2"},
+    [SHARK_END_CYCLE] = {.name = "task_end_cycle",
+                         .par1 = "context",
+                         .par2 = "level",
+                         .of_task = true},
+    [0x72] = {.name = "task_sleep", .par1 = "par1", .par2 = "par2"},
+    [SHARK_SCHEDULE] = {.name = "task_schedule",
+                        .par1 = "context",
+                        .par2 = "chosen",
+                        .of_task = true},
+    [SHARK_RELEASE] = {.name = "task_timer", .par1 = "context", .par2 = "level", .of_task = true},
+    [SHARK_DISABLE] = {.name = "task_disable", .par1 = "context", .par2 = "level", .of_task = true},
+    [SHARK_MISS] = {.name = "task_deadline_miss",
+                    .par1 = "context",
+                    .par2 = "level",
+                    .of_task = true},
+    [SHARK_OVERRUN] = {.name = "task_wcet_violation",
+                       .par1 = "context",
+                       .par2 = "level",
+                       .of_task = true},
+    [SHARK_IRQ_START] = {.name = "interrupt_start", .par1 = "irq"},
+    [SHARK_IRQ_END] = {.name = "interrupt_end", .par1 = "irq"},
+    [0x23] = {.name = "interrupt_hit", .par1 = "par1", .par2 = "par2"},
+    [0x33] = {.name = "interrupt_count", .par1 = "par1", .par2 = "par2"},
+    [0x04] = {.name = "to_real_mode", .par1 = "par1", .par2 = "par2"},
+    [0x14] = {.name = "to_protected_mode", .par1 = "par1", .par2 = "par2"},
+    [0x24] = {.name = "cli", .par1 = "par1", .par2 = "par2"},
+    [0x34] = {.name = "sti", .par1 = "par1", .par2 = "par2"},
+    [0x05] = {.name = "set_priority", .par1 = "par1", .par2 = "par2"},
+    [SHARK_SWITCH] = {.name = "context_switch", .par1 = "context", .of_task = true},
+    [SHARK_INHERIT] = {.name = "inheritance", .par1 = "context", .par2 = "chosen", .of_task = true},
+    [0x06] = {.name = "mutex_create", .par1 = "par1", .par2 = "par2"},
+    [SHARK_LOCK] = {.name = "mutex_lock", .par1 = "context", .par2 = "@mutex", .of_task = true},
+    [0x26] = {.name = "mutex_inherit", .par1 = "par1", .par2 = "par2"},
+    [SHARK_UNLOCK] = {.name = "mutex_unlock", .par1 = "context", .par2 = "@mutex", .of_task = true},
+    [SHARK_WAIT] = {.name = "mutex_wait", .par1 = "context", .par2 = "semaphore", .of_task = true},
+    [SHARK_POST] = {.name = "mutex_post", .par1 = "context", .par2 = "semaphore", .of_task = true},
+    [0x07] = {.name = "signal", .par1 = "par1", .par2 = "par2"},
+    [0x08] = {.name = "server_create", .par1 = "par1", .par2 = "@server"},
+    [0x18] = {.name = "server_replenish", .par2 = "@server"},
+    [0x28] = {.name = "server_exhaust", .par2 = "@server"},
+    [0x38] = {.name = "server_reclaiming", .par2 = "@server"},
+    [0x48] = {.name = "server_remove", .par1 = "par1", .par2 = "@server"},
+    [0x58] = {.name = "server_active", .par1 = "context", .par2 = "@server"},
+    [0x68] = {.name = "server_using_rec", .par1 = "amount", .par2 = "@server"},
+    [0x1a] = {.name = "data_pointer", .par1 = "par1", .par2 = "@pointer"},
+    [SHARK_TIMER_POST] = {.name = "timer_post"},
+    [SHARK_TIMER_DELETE] = {.name = "timer_delete"},
+    [SHARK_TIMER_START] = {.name = "timer_wakeup_start"},
+    [SHARK_TIMER_END] = {.name = "timer_wakeup_end", .par1 = "context", .of_task = true},
     /* clang-format off */
     USER(0), USER(1), USER(2), USER(3), USER(4), USER(5), USER(6), USER(7), USER(8), USER(9),
     USER(10), USER(11), USER(12), USER(13), USER(14),
@@ -69,25 +82,26 @@ const SharkMeaning shark_meanings[SHARK_CODES] = {
 
 bool shark_is_plausible(const SharkRecord *record)
 {
-    const SharkMeaning *meaning = &shark_meanings[shark_code(record)];
-    return meaning->name && (record->type & ~SHARK_FAST) < SHARK_CODES &&
-           (!meaning->of_task || shark_is_context(record->par1));
+    const SharkCodeInfo *info = &shark_codes[shark_code(record)];
+    return info->name && (record->type & ~SHARK_FAST) < SHARK_CODES &&
+           (!info->of_task || shark_is_context(record->par1));
 }
 
-/* Small numbers are often valid codes, but seldom have a context beside them. */
-static bool is_telling(const SharkRecord *record)
+/* Whether the record is good evidence of a trace. Small numbers in other files are often valid
+ * codes, but seldom have a valid context beside them. */
+static bool is_distinctive(const SharkRecord *record)
 {
     if (shark_code(record) == SHARK_STOP)
         return record->par1 == 0 && record->par2 == 0 && record->cycles >= BOOT_CYCLES;
-    return (shark_meanings[shark_code(record)].of_task || shark_code(record) == SHARK_START) &&
+    return (shark_codes[shark_code(record)].of_task || shark_code(record) == SHARK_START) &&
            shark_is_context(record->par1);
 }
 
 bool shark_recognises(const uint8_t *head, size_t length)
 {
     size_t count = 0;
-    size_t sound = 0;
-    bool telling = false;
+    size_t valid = 0;
+    bool distinctive = false;
     bool wrapped = false;
     uint64_t last = 0;
     for (size_t at = 0; at + SHARK_RECORD_SIZE <= length; at += SHARK_RECORD_SIZE) {
@@ -99,13 +113,15 @@ bool shark_recognises(const uint8_t *head, size_t length)
             continue;
         bool wraps = record.cycles < last && !wrapped;
         wrapped |= wraps;
-        /* No machine has been up for 2^56 cycles, while text in that place always says so. */
+        /* No computer has been up for 2^56 cycles, but text in these bytes always decodes to more
+         * than that. */
         if (record.cycles != last && record.cycles >> 56 == 0 &&
             (last == 0 || wraps || shark_follows(last, record.cycles))) {
-            sound++;
-            telling |= is_telling(&record);
+            valid++;
+            distinctive |= is_distinctive(&record);
         }
         last = record.cycles;
     }
-    return 4 * sound >= 3 * count && (telling || (sound >= ANONYMOUS_MIN && last >= BOOT_CYCLES));
+    return 4 * valid >= 3 * count &&
+           (distinctive || (valid >= ANONYMOUS_MIN && last >= BOOT_CYCLES));
 }

@@ -1,4 +1,5 @@
-/* The 16-byte records of S.Ha.R.K.'s tracer, and what their codes mean. */
+/* The 16-byte records of S.Ha.R.K.'s tracer, and what their codes mean. Nothing here has state, so
+ * any thread may use it. */
 #ifndef READ_SHARK_RECORD_H
 #define READ_SHARK_RECORD_H
 
@@ -47,16 +48,17 @@ typedef struct {
     uint16_t type, par1;
 } SharkRecord;
 
-/* A parameter's name is NULL if it means nothing, and starts with @ if it is an address. */
+/* The names of a code and of its parameters. A parameter's name is NULL if it is unused, and starts
+ * with @ if it is an address. */
 typedef struct {
     const char *name, *par1, *par2;
     bool of_task; /* par1 is a context */
-} SharkMeaning;
+} SharkCodeInfo;
 
 /* The name of an unknown code is NULL. */
-extern const SharkMeaning shark_meanings[SHARK_CODES];
+extern const SharkCodeInfo shark_codes[SHARK_CODES];
 
-/* Whether the kernel could have written it, whatever its time. */
+/* Whether the kernel could have written the record. Its time is not checked. */
 bool shark_is_plausible(const SharkRecord *record);
 
 bool shark_recognises(const uint8_t *head, size_t length);
@@ -83,7 +85,8 @@ static inline bool shark_is_context(uint32_t number)
            number / SHARK_CONTEXT_STEP < SHARK_SLOTS;
 }
 
-/* An application may log trace_start with no rate. Any PC's lies between 1 MHz and 20 GHz. */
+/* Whether the record holds a clock rate. An application may log trace_start without one, so only a
+ * rate from 1 MHz to 20 GHz is accepted. */
 static inline bool shark_gives_rate(const SharkRecord *record)
 {
     return (record->type == SHARK_RATE || record->type == SHARK_START) && record->par2 >= 1000 &&

@@ -11,16 +11,16 @@ static void task_free(void *data)
     g_free(task);
 }
 
-void shark_tasks_init(SharkTasks *tasks, Emitter *emitter, const SharkSurvey *survey,
-                      SharkVocabulary *vocabulary, Container *system)
+void shark_tasks_init(SharkTasks *tasks, Emitter *emitter, const SharkPrescan *prescan,
+                      SharkTypes *types, Container *system)
 {
     *tasks = (SharkTasks){.emitter = emitter,
-                          .survey = survey,
-                          .vocabulary = vocabulary,
+                          .prescan = prescan,
+                          .types = types,
                           .system = system,
                           .all = g_ptr_array_new_with_free_func(task_free),
                           .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          .turn = 1};
+                          .schedulings = 1};
 }
 
 void shark_tasks_clear(SharkTasks *tasks)
@@ -58,12 +58,12 @@ SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, i
     SharkTask *task = *slot;
     *task = (SharkTask){.context = context,
                         .pid = pid,
-                        .idle = context == SHARK_IDLE_CONTEXT && !tasks->survey->idle_works,
+                        .idle = context == SHARK_IDLE_CONTEXT && !tasks->prescan->idle_works,
                         .releases = task->releases};
     g_autofree char *name = task_name(tasks, task);
     g_autofree char *alias = g_strdup_printf("k%u", tasks->rows);
     int64_t order = task->idle ? INT64_MAX : context;
-    task->row = schema_container(schema, &(Container){.type = tasks->vocabulary->task,
+    task->row = schema_container(schema, &(Container){.type = tasks->types->task,
                                                       .parent = tasks->system,
                                                       .alias = alias,
                                                       .name = name,
@@ -72,20 +72,20 @@ SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, i
                                                       .tid = context,
                                                       .has_tid = true,
                                                       .is_worker = !task->idle});
-    task->states = schema_track(schema, task->row, tasks->vocabulary->task_state);
-    task->on_cpu = shark_task_value(tasks->vocabulary, name,
-                                    pid == NO_PID ? context : (uint32_t)pid, task->idle);
+    task->states = schema_track(schema, task->row, tasks->types->task_state);
+    task->on_cpu =
+        shark_task_value(tasks->types, name, pid == NO_PID ? context : (uint32_t)pid, task->idle);
     return task;
 }
 
 SharkTask *shark_task_adopt(SharkTasks *tasks, uint32_t context)
 {
-    const SharkIdentity *identity = &tasks->survey->identities[context / SHARK_CONTEXT_STEP];
+    const SharkIdentity *identity = &tasks->prescan->identities[context / SHARK_CONTEXT_STEP];
     return shark_task_create(tasks, context, identity->predates ? (int64_t)identity->pid : NO_PID,
                              0);
 }
 
-static inline void show(SharkTasks *tasks, SharkTask *task)
+static inline void emit_state(SharkTasks *tasks, SharkTask *task)
 {
     SharkState shown = task->state;
     bool late = task->done < task->late;
@@ -98,11 +98,12 @@ static inline void show(SharkTasks *tasks, SharkTask *task)
     if (G_UNLIKELY(shown == SHARK_UNKNOWN))
         emitter_clear(tasks->emitter, task->states, task->since);
     else
-        emitter_set(tasks->emitter, task->states, task->since, tasks->vocabulary->states[shown]);
+        emitter_set(tasks->emitter, task->states, task->since, tasks->types->states[shown]);
 }
 
-/* Many ways to block leave no record, so a task is shown as ready only once that state is over. */
-static inline bool in_doubt(const SharkTask *task)
+/* Whether the task's state has not been emitted yet. Many ways to block leave no record, so a ready
+ * state is emitted only when it ends and is known to be true. */
+static inline bool is_deferred(const SharkTask *task)
 {
     return task->state == SHARK_READY && !task->idle;
 }
@@ -155,15 +156,15 @@ static inline void change(SharkTasks *tasks, SharkTask *task, SharkState state, 
     task->state = state;
     task->may_be_blocked &= state == SHARK_READY;
     task->since = time;
-    if (!in_doubt(task))
-        show(tasks, task);
+    if (!is_deferred(task))
+        emit_state(tasks, task);
     update_job(tasks, task, time);
 }
 
 void shark_task_enter(SharkTasks *tasks, SharkTask *task, SharkState state, int64_t time)
 {
-    if (in_doubt(task))
-        show(tasks, task);
+    if (is_deferred(task))
+        emit_state(tasks, task);
     change(tasks, task, state, time);
 }
 
@@ -185,36 +186,37 @@ void shark_task_leave(SharkTasks *tasks, SharkTask *task, int64_t time)
 {
     SharkState state = task->done < task->released ? SHARK_READY : SHARK_WAITING;
     if (task->state == SHARK_RUNNING)
-        change(tasks, task, task->ended || tasks->blind ? SHARK_UNKNOWN : state, time);
+        change(tasks, task, task->ended || tasks->jobs_hidden ? SHARK_UNKNOWN : state, time);
 }
 
 /* EDF and RM log the first job of a task both as an activation and as a release, in either order.
  * If the task has an offset, the release comes later and is the true one. */
 void shark_task_release(SharkTasks *tasks, SharkTask *task, bool by_timer, int64_t time)
 {
-    if (task->ended || (!by_timer && task->timer_in == tasks->turn))
+    if (task->ended || (!by_timer && task->released_at_scheduling == tasks->schedulings))
         return;
     if (by_timer && task->activated) {
         task->released--;
-        if (in_doubt(task) && task->done == task->released)
+        if (is_deferred(task) && task->done == task->released)
             change(tasks, task, SHARK_WAITING, task->since);
     }
     add_job(task, time);
     task->activated = !by_timer;
     if (by_timer)
-        task->timer_in = tasks->turn;
+        task->released_at_scheduling = tasks->schedulings;
     if (task->state == SHARK_WAITING || task->state == SHARK_UNKNOWN)
         change(tasks, task, SHARK_READY, time);
     update_job(tasks, task, time);
 }
 
-/* The kernel watches the deadline of the latest job, and earlier ones are later still. */
+/* The kernel checks only the deadline of the latest job. If that is missed, all earlier pending
+ * jobs are late too. */
 void shark_task_miss(SharkTasks *tasks, SharkTask *task, int64_t time)
 {
     if (task->done == task->released)
         add_job(task, NO_TIME);
-    if (in_doubt(task))
-        show(tasks, task);
+    if (is_deferred(task))
+        emit_state(tasks, task);
     task->late = task->released;
     change(tasks, task, task->state, time);
 }
@@ -226,7 +228,7 @@ int64_t shark_task_end_job(SharkTasks *tasks, SharkTask *task, int64_t time)
     if (pending == 0)
         return NO_TIME;
     int64_t release = oldest_release(task);
-    /* A task that goes straight on with a job that is in time. */
+    /* The late jobs are over, and the task continues with one that is on time. */
     if (++task->done == task->late && pending > 1 && task->state == SHARK_RUNNING)
         change(tasks, task, SHARK_RUNNING, time);
     update_job(tasks, task, time);
@@ -260,7 +262,7 @@ void shark_tasks_none_ready(SharkTasks *tasks)
 {
     for (guint i = 0; i < tasks->all->len && tasks->in_state[SHARK_READY] > 0; i++) {
         SharkTask *task = tasks->all->pdata[i];
-        if (!in_doubt(task))
+        if (!is_deferred(task))
             continue;
         if (!task->started)
             drop_jobs(task);

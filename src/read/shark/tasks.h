@@ -1,10 +1,11 @@
-/* The tasks of a S.Ha.R.K. recording: their rows, their jobs, and the states that these imply. */
+/* The tasks of a S.Ha.R.K. recording: their rows, their jobs, and the states that these imply. The
+ * interpreter owns the SharkTasks, which owns each SharkTask; only its thread uses them. */
 #ifndef READ_SHARK_TASKS_H
 #define READ_SHARK_TASKS_H
 
 #include "model/emitter.h"
-#include "read/shark/survey.h"
-#include "read/shark/vocabulary.h"
+#include "read/shark/prescan.h"
+#include "read/shark/types.h"
 
 enum { JOBS_KEPT = 1024, NO_TIME = -1, NO_PID = -1 };
 
@@ -18,16 +19,16 @@ typedef struct {
 
     SharkState state;
     int64_t since;
-    bool may_be_blocked; /* it is SHARK_READY, but left the CPU by a call that has no record */
+    bool may_be_blocked; /* it seems ready, but may have blocked in a call that has no record */
     uint32_t object;     /* the mutex or semaphore that it last asked for */
 
     /* Jobs are counted as they are released and as they end. */
     uint64_t released, done;
-    uint64_t late;     /* the jobs before this one have missed their deadlines */
-    bool started;      /* the oldest job has run */
-    bool activated;    /* the latest release was an activation, whose job has not run */
-    uint64_t timer_in; /* the turn of the scheduler in which a timer last released a job */
-    int64_t *releases; /* a ring of JOBS_KEPT times, which stays with the context */
+    uint64_t late;  /* the jobs before this one have missed their deadlines */
+    bool started;   /* the oldest job has run */
+    bool activated; /* the latest release was an activation, whose job has not run */
+    uint64_t released_at_scheduling; /* the `schedulings` when a timer last released a job */
+    int64_t *releases; /* a ring of JOBS_KEPT times, reused by the context's next task */
 
     /* For the records of model/task.h, in which each job is a task: */
     TaskId job;       /* the latest job that has had the CPU */
@@ -37,29 +38,30 @@ typedef struct {
 
 typedef struct {
     Emitter *emitter;
-    const SharkSurvey *survey;
-    SharkVocabulary *vocabulary;
+    const SharkPrescan *prescan;
+    SharkTypes *types;
     Container *system;
     SharkTask *by_slot[SHARK_SLOTS]; /* the latest task of each context */
-    GPtrArray *all;                  /* the same */
-    GHashTable *names;               /* how many tasks have had each */
+    GPtrArray *all;                  /* owns the tasks in `by_slot` */
+    GHashTable *names;               /* from a name to the number of tasks that have had it */
     unsigned rows;
     unsigned in_state[SHARK_STATE_COUNT]; /* leaves out the idle task */
-    bool blind;                           /* the tracer hides the records about jobs */
-    uint64_t turn;                        /* counts the runs of the scheduler, from 1 */
+    bool jobs_hidden;                     /* the tracer hides the records about jobs */
+    uint64_t schedulings;                 /* counts the runs of the scheduler, from 1 */
     bool emits_jobs;                      /* as the records of model/task.h */
     uint32_t job_scope;
     uint64_t jobs; /* the number of TaskIds in use */
 } SharkTasks;
 
-void shark_tasks_init(SharkTasks *tasks, Emitter *emitter, const SharkSurvey *survey,
-                      SharkVocabulary *vocabulary, Container *system);
+void shark_tasks_init(SharkTasks *tasks, Emitter *emitter, const SharkPrescan *prescan,
+                      SharkTypes *types, Container *system);
 void shark_tasks_clear(SharkTasks *tasks);
 
-/* Gives a context a new task and row. A task that it had ends, and the pointer stays the same. */
+/* Gives a context a new task and row. If the context had a task, that ends, and its SharkTask is
+ * reused. */
 SharkTask *shark_task_create(SharkTasks *tasks, uint32_t context, int64_t pid, int64_t time);
 
-/* For a context that was in use before the recording began. */
+/* Creates the task of a context that was in use before the recording began. */
 SharkTask *shark_task_adopt(SharkTasks *tasks, uint32_t context);
 
 void shark_task_enter(SharkTasks *tasks, SharkTask *task, SharkState state, int64_t time);
@@ -74,16 +76,19 @@ void shark_task_miss(SharkTasks *tasks, SharkTask *task, int64_t time);
 /* Returns the job's response time, or NO_TIME if its release is unknown. */
 int64_t shark_task_end_job(SharkTasks *tasks, SharkTask *task, int64_t time);
 
-/* Makes ready all who wait for a mutex, or the first who waits for a semaphore. */
+/* Makes ready all tasks that wait for the mutex `object`, or the task that has waited longest for
+ * the semaphore `object`. `state` tells which of the two it is. */
 void shark_tasks_wake(SharkTasks *tasks, SharkState state, uint32_t object, int64_t time);
 
-/* The scheduler has chosen the idle task, so those that seemed ready were not. */
+/* Call it when the scheduler has chosen the idle task, which shows that the tasks that seemed ready
+ * were not. */
 void shark_tasks_none_ready(SharkTasks *tasks);
 
 /* Ends all states and jobs, as when records are lost. */
 void shark_tasks_forget(SharkTasks *tasks, int64_t time);
 
-/* NULL if `context` is none. */
+/* Returns the task of a context, and creates it if needed. Returns NULL if the number is not a
+ * valid context. */
 static inline SharkTask *shark_task(SharkTasks *tasks, uint32_t context)
 {
     if (G_UNLIKELY(!shark_is_context(context)))

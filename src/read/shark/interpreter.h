@@ -1,6 +1,7 @@
-/* What each record does to the CPU and the tasks. */
-#ifndef READ_SHARK_EVENTS_H
-#define READ_SHARK_EVENTS_H
+/* Interprets the records: follows what the CPU runs, and passes on to tasks.h what happens to each
+ * task. shark_interpret() runs in the one shard, and owns all of its state. */
+#ifndef READ_SHARK_INTERPRETER_H
+#define READ_SHARK_INTERPRETER_H
 
 #include "read/shark/cursor.h"
 
@@ -11,7 +12,7 @@ Container *shark_declare_system(Schema *schema);
 unsigned shark_task_count(const Container *system);
 
 /* Interprets all the records of the cursor, and returns the time of the last one. */
-int64_t shark_interpret(const ReadContext *context, const SharkSurvey *survey, Container *system,
+int64_t shark_interpret(const ReadContext *context, const SharkPrescan *prescan, Container *system,
                         SharkCursor *cursor, Emitter *emitter);
 
 #endif

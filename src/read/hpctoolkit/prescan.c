@@ -1,4 +1,4 @@
-#include "read/hpctoolkit/survey.h"
+#include "read/hpctoolkit/prescan.h"
 
 #include "read/hpctoolkit/consistency.h"
 #include "read/hpctoolkit/database.h"
@@ -15,26 +15,30 @@
 #define RECORD_ONE "; record a trace with `hpcrun -t`"
 #define RECORD_MORE RECORD_ONE ", on a longer run or with a shorter period"
 
-/* What a folder without samples is, by the first of these files that it has. */
+/* How to describe a directory without samples. The first kind of file in this list that it has
+ * decides. */
 static const struct {
     HpcKind kind;
     const char *what;
 } traceless[] = {
-    {HPC_TRACE_DB, "an HPCToolkit database whose trace has no samples" RECORD_MORE},
-    {HPC_INTERIM_DB, "an HPCToolkit database of a development version before 4, which this program "
-                     "does not read; convert the measurements that `hpcrun -t` recorded, or make "
-                     "the database again with a released hpcprof"},
-    {HPC_MERGED, "an HPCToolkit trace with no samples" RECORD_MORE},
-    {HPC_TRACE, "an HPCToolkit trace with no samples" RECORD_MORE},
-    {HPC_NONE, "the file is empty, or does not start as HPCToolkit's files of that name do"},
-    {HPC_PROFILE, "an HPCToolkit profile with no trace; --dump prints it" RECORD_ONE},
-    {HPC_METRICS,
-     "metrics of an HPCToolkit database, with no trace; --dump prints them" RECORD_ONE},
-    {HPC_EXPERIMENT, "an HPCToolkit database with no trace" RECORD_ONE},
-    {HPC_META_DB, "an HPCToolkit database with no trace.db" RECORD_ONE},
-    {HPC_PROFILE_DB, "an HPCToolkit database with no trace.db" RECORD_ONE},
-    {HPC_CCT_DB, "an HPCToolkit database with no trace.db" RECORD_ONE},
-    {HPC_STRUCTURE, "the structure of a program, with no measurements" RECORD_ONE},
+    {.kind = HPC_TRACE_DB, .what = "an HPCToolkit database whose trace has no samples" RECORD_MORE},
+    {.kind = HPC_INTERIM_DB,
+     .what = "an HPCToolkit database of a development version before 4, which this program "
+             "does not read; convert the measurements that `hpcrun -t` recorded, or make "
+             "the database again with a released hpcprof"},
+    {.kind = HPC_MERGED, .what = "an HPCToolkit trace with no samples" RECORD_MORE},
+    {.kind = HPC_TRACE, .what = "an HPCToolkit trace with no samples" RECORD_MORE},
+    {.kind = HPC_NONE,
+     .what = "the file is empty, or does not start as HPCToolkit's files of that name do"},
+    {.kind = HPC_PROFILE,
+     .what = "an HPCToolkit profile with no trace; --dump prints it" RECORD_ONE},
+    {.kind = HPC_METRICS,
+     .what = "metrics of an HPCToolkit database, with no trace; --dump prints them" RECORD_ONE},
+    {.kind = HPC_EXPERIMENT, .what = "an HPCToolkit database with no trace" RECORD_ONE},
+    {.kind = HPC_META_DB, .what = "an HPCToolkit database with no trace.db" RECORD_ONE},
+    {.kind = HPC_PROFILE_DB, .what = "an HPCToolkit database with no trace.db" RECORD_ONE},
+    {.kind = HPC_CCT_DB, .what = "an HPCToolkit database with no trace.db" RECORD_ONE},
+    {.kind = HPC_STRUCTURE, .what = "the structure of a program, with no measurements" RECORD_ONE},
 };
 
 static void run_free(void *data)
@@ -97,8 +101,8 @@ static HpcRun *run_new(const HpcDirectory *directory, HpcKind kind, ReadContext 
     hpc_lines_prescan(run, context,
                       (Work){.data = run, .run = identify_line, .serialize = serialize_identity});
     read_tree(run, context->options->depth);
-    hpc_times_survey(run, context);
-    hpc_samples_probe(run, context);
+    hpc_times_prescan(run, context);
+    hpc_samples_prescan(run, context);
     hpc_check_single_run(run, context->diag);
     return run;
 }
@@ -107,7 +111,7 @@ static int64_t run_start(const HpcRun *run)
 {
     int64_t start = INT64_MAX;
     for (guint i = 0; i < run->lines->len; i++)
-        start = MIN(start, ((const HpcLine *)run->lines->pdata[i])->probe.first);
+        start = MIN(start, ((const HpcLine *)run->lines->pdata[i])->first_batch.first);
     return start;
 }
 
@@ -127,7 +131,7 @@ static bool was_traced(const HpcRun *run)
     return false;
 }
 
-/* Why a run has no samples although it was recorded with some, or NULL. */
+/* Returns why a run has no samples although it was recorded with some, or NULL. */
 static const char *find_damage(const HpcRun *run)
 {
     if (run->damage)
@@ -160,41 +164,42 @@ static void report_traceless(Diagnostics *diag, const HpcRun *run, bool fatal)
     }
 }
 
-/* Replaces an HpcFile. */
+/* Replaces the HpcFile at `index` of the array with the HpcStructure that it holds. */
 static void read_structure(void *data, size_t index)
 {
     void **slot = &((GPtrArray *)data)->pdata[index];
     *slot = hpc_structure_read(&((const HpcFile *)*slot)->source);
 }
 
-/* Adds those of `directory` to the survey, and to the runs from `first` to before `end`. */
-static void read_structures(HpcSurvey *survey, const HpcDirectory *directory, guint first,
+/* Reads the structure files of `directory`, and gives them to the runs from `first` to before
+ * `end`. */
+static void read_structures(HpcPrescan *prescan, const HpcDirectory *directory, guint first,
                             guint end)
 {
     GPtrArray *files = directory->files[HPC_STRUCTURE];
     bool wanted = false;
     for (guint i = first; i < end; i++)
-        wanted |= ((const HpcRun *)survey->runs->pdata[i])->directory->files[HPC_PROFILE]->len > 0;
+        wanted |= ((const HpcRun *)prescan->runs->pdata[i])->directory->files[HPC_PROFILE]->len > 0;
     if (!wanted || files->len == 0)
         return;
 #ifndef HAVE_EXPAT
     Location location =
         input_location(hpc_directory_source(directory, HPC_STRUCTURE)->input, NO_OFFSET);
-    diag_add(survey->context->diag, DIAG_WARNING, &location,
+    diag_add(prescan->context->diag, DIAG_WARNING, &location,
              "this build lacks expat to read it, so functions are shown by their addresses");
     return;
 #endif
     g_autoptr(GPtrArray) read = g_ptr_array_new();
     ptr_array_append(read, files);
-    parallel_for(survey->context->thread_pool, read->len, read_structure, read);
-    ptr_array_append(survey->structures, read);
+    parallel_for(prescan->context->thread_pool, read->len, read_structure, read);
+    ptr_array_append(prescan->structures, read);
     for (guint i = first; i < end; i++)
-        ptr_array_append(((HpcRun *)survey->runs->pdata[i])->structures, read);
+        ptr_array_append(((HpcRun *)prescan->runs->pdata[i])->structures, read);
 }
 
-static void report_format(const HpcSurvey *survey, const HpcRun *run)
+static void report_format(const HpcPrescan *prescan, const HpcRun *run)
 {
-    Diagnostics *diag = survey->context->diag;
+    Diagnostics *diag = prescan->context->diag;
     const Source *profile = hpc_directory_source(run->directory, HPC_PROFILE);
     if (run->version_4)
         diag_add_info(diag, "Format", "HPCToolkit database 4");
@@ -207,71 +212,71 @@ static void report_format(const HpcSurvey *survey, const HpcRun *run)
     diag_add_info(diag, "Time unit", "%s", run->unit == 1 ? "nanoseconds" : "microseconds");
 }
 
-void hpc_survey_names(HpcSurvey *survey)
+void hpc_prescan_name_lines(HpcPrescan *prescan)
 {
-    GPtrArray *runs = survey->runs;
+    GPtrArray *runs = prescan->runs;
     for (guint i = 0; i < runs->len; i++) {
         const HpcRun *run = runs->pdata[i];
-        read_structures(survey, run->directory, i, i + 1);
+        read_structures(prescan, run->directory, i, i + 1);
         hpc_rows_arrange(run, runs->len > 1);
-        ptr_array_append(survey->lines, run->lines);
-        report_format(survey, run);
+        ptr_array_append(prescan->lines, run->lines);
+        report_format(prescan, run);
     }
-    /* Structure files in a folder of their own serve all measurements. */
-    for (guint i = 0; i < survey->empty->len; i++) {
-        const HpcDirectory *directory = ((const HpcRun *)survey->empty->pdata[i])->directory;
+    /* Structure files in a directory of their own apply to all measurements. */
+    for (guint i = 0; i < prescan->empty->len; i++) {
+        const HpcDirectory *directory = ((const HpcRun *)prescan->empty->pdata[i])->directory;
         if (!hpc_directory_source(directory, HPC_PROFILE))
-            read_structures(survey, directory, 0, runs->len);
+            read_structures(prescan, directory, 0, runs->len);
     }
 }
 
-/* Adds a run for each kind of trace in the folder, or one without lines if there is none. */
-static void add_runs(HpcSurvey *survey, const HpcDirectory *directory)
+/* Adds a run for each kind of trace in the directory, or one without lines if there is none. */
+static void add_runs(HpcPrescan *prescan, const HpcDirectory *directory)
 {
     static const HpcKind kinds[] = {HPC_TRACE_DB, HPC_MERGED, HPC_TRACE};
     bool found = false;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (directory->files[kinds[i]]->len == 0 && (found || kinds[i] != HPC_TRACE))
             continue;
-        HpcRun *run = run_new(directory, kinds[i], survey->context);
-        g_ptr_array_add(run_start(run) < INT64_MAX ? survey->runs : survey->empty, run);
+        HpcRun *run = run_new(directory, kinds[i], prescan->context);
+        g_ptr_array_add(run_start(run) < INT64_MAX ? prescan->runs : prescan->empty, run);
         found = true;
     }
 }
 
-HpcSurvey *hpc_survey(ReadContext *context, const GPtrArray *inputs)
+HpcPrescan *hpc_prescan_new(ReadContext *context, const GPtrArray *inputs)
 {
     bool dumping = context->raw != NULL;
-    HpcSurvey *survey = g_new(HpcSurvey, 1);
-    *survey = (HpcSurvey){.context = context,
-                          .directories = hpc_directories_find(context, inputs, !dumping),
-                          .runs = g_ptr_array_new_with_free_func(run_free),
-                          .empty = g_ptr_array_new_with_free_func(run_free),
-                          .structures = g_ptr_array_new_with_free_func(hpc_structure_free),
-                          .lines = g_ptr_array_new(),
-                          .origin = INT64_MAX};
-    for (guint i = 0; i < survey->directories->len; i++)
-        add_runs(survey, survey->directories->pdata[i]);
-    hpc_remove_duplicate_runs(survey->runs, context->diag);
-    for (guint i = 0; i < survey->runs->len; i++) {
-        survey->origin = MIN(survey->origin, run_start(survey->runs->pdata[i]));
-        hpc_check_complete(survey->runs->pdata[i], context->diag);
+    HpcPrescan *prescan = g_new(HpcPrescan, 1);
+    *prescan = (HpcPrescan){.context = context,
+                            .directories = hpc_directories_find(context, inputs, !dumping),
+                            .runs = g_ptr_array_new_with_free_func(run_free),
+                            .empty = g_ptr_array_new_with_free_func(run_free),
+                            .structures = g_ptr_array_new_with_free_func(hpc_structure_free),
+                            .lines = g_ptr_array_new(),
+                            .origin = INT64_MAX};
+    for (guint i = 0; i < prescan->directories->len; i++)
+        add_runs(prescan, prescan->directories->pdata[i]);
+    hpc_remove_duplicate_runs(prescan->runs, context->diag);
+    for (guint i = 0; i < prescan->runs->len; i++) {
+        prescan->origin = MIN(prescan->origin, run_start(prescan->runs->pdata[i]));
+        hpc_check_complete(prescan->runs->pdata[i], context->diag);
     }
-    bool wanted = context->mixed || survey->runs->len > 0;
-    for (guint i = 0; i < survey->empty->len; i++)
-        wanted |= dumping && has_metrics(survey->empty->pdata[i]);
-    for (guint i = 0; i < survey->empty->len; i++)
-        if (!dumping || !has_metrics(survey->empty->pdata[i]))
-            report_traceless(context->diag, survey->empty->pdata[i], !wanted);
-    return survey;
+    bool wanted = context->mixed || prescan->runs->len > 0;
+    for (guint i = 0; i < prescan->empty->len; i++)
+        wanted |= dumping && has_metrics(prescan->empty->pdata[i]);
+    for (guint i = 0; i < prescan->empty->len; i++)
+        if (!dumping || !has_metrics(prescan->empty->pdata[i]))
+            report_traceless(context->diag, prescan->empty->pdata[i], !wanted);
+    return prescan;
 }
 
-void hpc_survey_free(HpcSurvey *survey)
+void hpc_prescan_free(HpcPrescan *prescan)
 {
-    g_ptr_array_unref(survey->lines);
-    g_ptr_array_unref(survey->empty);
-    g_ptr_array_unref(survey->runs);
-    g_ptr_array_unref(survey->structures);
-    g_ptr_array_unref(survey->directories);
-    g_free(survey);
+    g_ptr_array_unref(prescan->lines);
+    g_ptr_array_unref(prescan->empty);
+    g_ptr_array_unref(prescan->runs);
+    g_ptr_array_unref(prescan->structures);
+    g_ptr_array_unref(prescan->directories);
+    g_free(prescan);
 }
