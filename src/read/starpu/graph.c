@@ -3,6 +3,8 @@
  * tag gets the next two numbers of the rank's scope. */
 #include "read/starpu/graph.h"
 
+#include "read/starpu/tasks.h"
+
 /* The interpreter maps each tag to the even number of its first node, plus TAG_IS_DONE once it is
  * done. */
 enum { TAG_IS_DONE = 1 };
@@ -22,10 +24,24 @@ static void add_edge(StarpuInterpreter *interpreter, TaskId predecessor, TaskId 
                        predecessor, task);
 }
 
-void graph_add_step(StarpuInterpreter *interpreter, uint64_t job, TaskStep step)
+static void add_step(StarpuInterpreter *interpreter, uint64_t job, TaskStep step)
 {
     emitter_task(interpreter->emitter, interpreter->program.container, interpreter->now,
                  job_id(interpreter, job), step, 0);
+}
+
+void graph_add_submission(StarpuInterpreter *interpreter, uint64_t job)
+{
+    add_step(interpreter, job, TASK_SUBMITTED);
+}
+
+void graph_add_ready(StarpuInterpreter *interpreter, uint64_t job)
+{
+    StarpuTask *task = task_find(interpreter, job);
+    if (!task || task->ready)
+        return;
+    task->ready = true;
+    add_step(interpreter, job, TASK_READY);
 }
 
 void graph_add_worker_step(StarpuInterpreter *interpreter, const StarpuWorker *worker, uint64_t job,
@@ -33,6 +49,9 @@ void graph_add_worker_step(StarpuInterpreter *interpreter, const StarpuWorker *w
 {
     emitter_task(interpreter->emitter, worker->tracks.container, interpreter->now,
                  job_id(interpreter, job), step, step == TASK_STARTED ? worker->value : 0);
+    /* StarPU may regenerate the task without another submission. */
+    if (step == TASK_ENDED)
+        task_get(interpreter, job)->ready = false;
 }
 
 void graph_add_dependency(StarpuInterpreter *interpreter, uint64_t predecessor, uint64_t job)

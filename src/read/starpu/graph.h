@@ -16,8 +16,11 @@ static inline TaskId graph_job_id(const StarpuTrace *trace, uint64_t shard, uint
     return task_id(trace->context->first_task_scope + 1 + 2 * (uint32_t)shard, job);
 }
 
-/* For TASK_SUBMITTED and TASK_READY. */
-void graph_add_step(StarpuInterpreter *interpreter, uint64_t job, TaskStep step);
+void graph_add_submission(StarpuInterpreter *interpreter, uint64_t job);
+
+/* Call for each push to the scheduler. A parallel task is pushed again for each of its workers, but
+ * becomes ready only once. A job whose submission was not recorded is ignored. */
+void graph_add_ready(StarpuInterpreter *interpreter, uint64_t job);
 
 /* For TASK_STARTED and TASK_ENDED. */
 void graph_add_worker_step(StarpuInterpreter *interpreter, const StarpuWorker *worker, uint64_t job,

@@ -1,6 +1,5 @@
 /* The queues of the scheduler, work stealing, and the components of a modular scheduler. */
 #include "read/starpu/graph.h"
-#include "read/starpu/tasks.h"
 
 static void count_submitted(StarpuInterpreter *interpreter, int change)
 {
@@ -36,9 +35,8 @@ void on_task_count(StarpuInterpreter *interpreter)
 void on_job_push(StarpuInterpreter *interpreter)
 {
     count_ready(interpreter, 1);
-    /* The word is a job number only if it matches a job; a build may log the task's address. */
-    if (interpreter->wants_tasks && task_is_known(interpreter, event_word(interpreter, 0)))
-        graph_add_step(interpreter, event_word(interpreter, 0), TASK_READY);
+    if (interpreter->wants_tasks)
+        graph_add_ready(interpreter, event_word(interpreter, 0));
     if (interpreter->trace->formats->revision.version == STARPU_MASTER)
         side_update(interpreter->side, UPDATE_READY, event_word(interpreter, 0), interpreter->now,
                     0);

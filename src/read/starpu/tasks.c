@@ -44,10 +44,10 @@ StarpuTask *task_get(StarpuInterpreter *interpreter, uint64_t job)
     return &page[job % PAGE_TASKS];
 }
 
-bool task_is_known(const StarpuInterpreter *interpreter, uint64_t job)
+StarpuTask *task_find(const StarpuInterpreter *interpreter, uint64_t job)
 {
-    const StarpuTask *page = map_get(&interpreter->tasks->pages, job / PAGE_TASKS);
-    return page && page[job % PAGE_TASKS].known;
+    StarpuTask *page = map_get(&interpreter->tasks->pages, job / PAGE_TASKS);
+    return page && page[job % PAGE_TASKS].known ? &page[job % PAGE_TASKS] : NULL;
 }
 
 const int64_t *task_iterations(const StarpuInterpreter *interpreter, const StarpuTask *task)
@@ -109,10 +109,11 @@ void on_task_submit(StarpuInterpreter *interpreter)
     task->iterations = list->len - 1;
     task->submit_order = (uint32_t)event_word(interpreter, 3);
     task->priority = event_int(interpreter, 4);
+    task->ready = false;
     task->name = 0; /* a task that is submitted again may have been renamed */
     task_set_type(task, event_word(interpreter, 5));
     if (interpreter->wants_tasks)
-        graph_add_step(interpreter, job, TASK_SUBMITTED);
+        graph_add_submission(interpreter, job);
     SIDE_UPDATE(interpreter->side, UPDATE_SUBMIT, job, interpreter->now, StarpuSubmitUpdate,
                 .order = event_word(interpreter, 3), .priority = task->priority,
                 .iterations = {iterations.numbers[0], iterations.numbers[1]});

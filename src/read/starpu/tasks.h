@@ -16,6 +16,7 @@ typedef struct {
     uint32_t internal : 1;
     uint32_t acquisition : 1;
     uint32_t excluded : 1;
+    uint32_t ready : 1;    /* it has become ready, and has not ended since */
     uint32_t in_graph : 1; /* a shown task depends on it */
 } StarpuTask;
 
@@ -24,8 +25,8 @@ void tasks_free(StarpuTaskTable *tasks);
 
 StarpuTask *task_get(StarpuInterpreter *interpreter, uint64_t job);
 
-/* Whether an earlier event was about this job. */
-bool task_is_known(const StarpuInterpreter *interpreter, uint64_t job);
+/* NULL if no earlier event was about this job. */
+StarpuTask *task_find(const StarpuInterpreter *interpreter, uint64_t job);
 
 /* The iteration and the sub-iteration; -1 is none. */
 const int64_t *task_iterations(const StarpuInterpreter *interpreter, const StarpuTask *task);
