@@ -32,7 +32,7 @@ bool shark_cursor_advance(SharkCursor *cursor)
         cursor->location = shark_location(segment->source, segment->start);
         if (cursor->blocks.source != segment->source) {
             block_reader_clear(&cursor->blocks);
-            cursor->blocks = block_reader_open(segment->source, SHARK_BLOCK_SIZE);
+            cursor->blocks = shark_blocks_open(segment->source);
         }
     }
     cursor->end = MIN(cursor->index + STRIDE, segment->end);

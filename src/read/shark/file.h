@@ -8,10 +8,21 @@
 
 enum { SHARK_BLOCK_SIZE = 8192 * SHARK_RECORD_SIZE };
 
+/* The blocks hold only whole records, so shark_record_get() needs a single comparison. */
+static inline BlockReader shark_blocks_open(const Source *source)
+{
+    BlockReader blocks = block_reader_open(source, SHARK_BLOCK_SIZE);
+    blocks.limit -= blocks.limit % SHARK_RECORD_SIZE;
+    return blocks;
+}
+
 static inline SharkRecord shark_record_get(BlockReader *blocks, uint64_t index)
 {
-    const uint8_t *bytes = block_reader_get(blocks, index * SHARK_RECORD_SIZE, SHARK_RECORD_SIZE);
-    return G_LIKELY(bytes) ? shark_decode(bytes) : (SharkRecord){0};
+    uint64_t offset = index * SHARK_RECORD_SIZE;
+    if (G_UNLIKELY(offset - blocks->offset >= blocks->size) &&
+        !block_reader_load(blocks, offset, SHARK_RECORD_SIZE))
+        return (SharkRecord){0};
+    return shark_decode(blocks->bytes + (offset - blocks->offset));
 }
 
 /* Reads a single record without loading a block. */

@@ -203,7 +203,7 @@ SharkPrescan *shark_prescan_new(ReadContext *context, const GPtrArray *inputs)
     diag_step(diag, "scanning", inputs_size(inputs));
     for (guint i = 0; i < inputs->len && !diag_failed(diag); i++) {
         prescan->sources[i] = source_open(inputs->pdata[i], context->files, diag);
-        g_auto(BlockReader) blocks = block_reader_open(&prescan->sources[i], SHARK_BLOCK_SIZE);
+        g_auto(BlockReader) blocks = shark_blocks_open(&prescan->sources[i]);
         scan_file(prescan, &blocks);
     }
     if (prescan->count == 0)
