@@ -29,15 +29,21 @@ static OvniHost *host_of(GHashTable *hosts, const char *name)
     return host;
 }
 
-static void tables_add(GPtrArray *tables, const ReadContext *context, const char *directory)
+/* `place` is a table, or a directory that may hold one. */
+static void tables_add(GPtrArray *tables, const ReadContext *context, const char *place)
 {
-    g_autofree char *path = g_build_filename(directory, TABLE_NAME, NULL);
+    g_autofree char *name = g_path_get_basename(place);
+    g_autofree char *plain_name = path_plain(name);
+    g_autofree char *path = strcmp(plain_name, TABLE_NAME) == 0
+                                ? g_strdup(place)
+                                : g_build_filename(place, TABLE_NAME, NULL);
     const Input *table = file_tree_find(context->files, path, context->diag);
     if (table && !g_ptr_array_find(tables, table, NULL))
         g_ptr_array_add(tables, (void *)table);
 }
 
-/* The Inputs of the tables in the directories that were named, or else beside the looms. */
+/* The Inputs of the tables that were named or are in a named directory, or else beside the looms.
+ */
 static GPtrArray *tables_find(const OvniTrace *trace)
 {
     GPtrArray *tables = g_ptr_array_new();

@@ -196,7 +196,8 @@ const Reader ovni_reader = {
     .needs_one_process = needs_one_process,
     .probe = probe,
     .names = {.members = THREAD_NAME "(\\.obs|/stream\\.obs)?",
-              .side_files = THREAD_NAME "(\\.json|/stream\\.json)|proc\\.[0-9]+/metadata\\.json",
+              .side_files = THREAD_NAME "(\\.json|/stream\\.json)|proc\\.[0-9]+/metadata\\.json|"
+                                        "clock-offsets\\.txt",
               .identify = true,
               .resynchronises = true},
 #ifdef HAVE_JSON_C
