@@ -2,7 +2,8 @@
  *
  * A Layout lists the names and formats of some fields. A reader registers it with schema_layout(),
  * at any time, and passes it to the emitter with the values. In a record's data, the fields are the
- * layout's id, one word for each field (for a text, its length), and then the bytes of the texts. */
+ * layout's id, one word for each field (for a text, its length), and then the bytes of the texts.
+ */
 #ifndef MODEL_FIELDS_H
 #define MODEL_FIELDS_H
 
@@ -10,7 +11,7 @@
 #include "util/text.h"
 
 enum {
-    FIELDS_MAX = 1000,     /* in one layout */
+    FIELDS_MAX = 1000,     /* in one layout; in Paje, those after the 12th share a column */
     FIELD_TEXT_MAX = 1200, /* bytes; also, all the fields of a record must fit in 16 KB */
     FIELD_NUMBER_ROOM = 2 * NUMBER_ROOM /* holds whatever put_field() writes */
 };
@@ -28,14 +29,17 @@ typedef enum {
 #define PARAVER_TYPE_ANY UINT32_MAX
 
 typedef struct {
-    const char *name; /* clean text, and different for each field of a layout */
+    const char *name; /* clean text; the schema appends _ to one that its layout already has */
     FieldFormat format;
-    unsigned digits; /* the decimals of a signed or real field, or the width of a hexadecimal one */
-    uint32_t paraver_type; /* a hint; 0 leaves the field out of Paraver traces */
+    /* The decimals of a signed field, or the width of a hexadecimal one. Paraver has only integers,
+     * so it rounds a real to this many decimals, or to 6 if this is 0. */
+    unsigned digits;
+    /* A hint, or PARAVER_TYPE_ANY. Paraver traces leave out a field that has 0, and every text. */
+    uint32_t paraver_type;
 } Field;
 
 typedef struct {
-    RecordKind kind; /* RECORD_SET, RECORD_PUSH, RECORD_EVENT or RECORD_LINK_START */
+    RecordKind kind;     /* RECORD_SET, RECORD_PUSH, RECORD_EVENT or RECORD_LINK_START */
     uint32_t paje_event; /* a hint for its number in Paje, from 20; or 0 */
     const Field *fields;
     size_t count;

@@ -90,9 +90,10 @@ Schema *schema_new(Diagnostics *diag)
 
 void schema_free(Schema *schema)
 {
-    GPtrArray *arrays[] = {schema->types,         schema->containers,     schema->values,
-                           schema->tracks,        schema->layouts,        schema->sorted_types,
-                           schema->sorted_values, schema->sorted_layouts, schema->sorted_containers};
+    GPtrArray *arrays[] = {
+        schema->types,         schema->containers,     schema->values,
+        schema->tracks,        schema->layouts,        schema->sorted_types,
+        schema->sorted_values, schema->sorted_layouts, schema->sorted_containers};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_hash_table_unref(schema->known_types);
@@ -156,18 +157,38 @@ ValueId schema_value(Schema *schema, const Value *wanted)
     return value->index | (value->activity == ACTIVITY_TASK ? VALUE_TASK : 0);
 }
 
+/* A trace may give one name to several fields, which would then share a column or a JSON key. So a
+ * repeat gets underscores appended. `names` owns the names that the result points to. */
+static Field *fields_with_unique_names(const Layout *layout, GHashTable *names)
+{
+    Field *fields = g_new(Field, layout->count);
+    for (size_t i = 0; i < layout->count; i++) {
+        GString *name = g_string_new(layout->fields[i].name);
+        while (g_hash_table_contains(names, name->str))
+            g_string_append_c(name, '_');
+        fields[i] = layout->fields[i];
+        fields[i].name = name->str;
+        g_hash_table_add(names, g_string_free(name, FALSE));
+    }
+    return fields;
+}
+
 const Layout *schema_layout(Schema *schema, const Layout *wanted)
 {
     g_assert(wanted->count <= FIELDS_MAX);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree Field *unique = fields_with_unique_names(wanted, names);
+    Layout key = *wanted;
+    key.fields = unique;
     LOCK(&schema->mutex);
-    Layout *layout = g_hash_table_lookup(schema->known_layouts, wanted);
+    Layout *layout = g_hash_table_lookup(schema->known_layouts, &key);
     if (layout)
         return layout;
-    layout = schema_copy(schema, wanted, sizeof *wanted);
-    Field *fields = schema_copy(schema, wanted->fields, wanted->count * sizeof(Field));
+    layout = schema_copy(schema, &key, sizeof key);
+    Field *fields = schema_copy(schema, unique, key.count * sizeof(Field));
     layout->fields = fields;
     layout->name_bytes = 0;
-    for (size_t i = 0; i < wanted->count; i++) {
+    for (size_t i = 0; i < key.count; i++) {
         fields[i].name = schema_copy_string(schema, fields[i].name);
         layout->name_bytes += strlen(fields[i].name);
     }

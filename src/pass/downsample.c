@@ -22,13 +22,13 @@ typedef struct {
     int64_t what; /* the value or the number: a quick first test of equality */
     int64_t time;
     RecordCopy sample;
-} Candidate;
+} BucketCandidate;
 
 typedef struct {
     int64_t start;
     int64_t uncovered; /* the time during which no short state was open */
     unsigned count;
-    Candidate candidates[CANDIDATES_MAX];
+    BucketCandidate candidates[CANDIDATES_MAX];
 } Bucket;
 
 typedef enum {
@@ -103,15 +103,15 @@ static void bucket_restart(Bucket *bucket, int64_t time)
 static void bucket_vote(Bucket *bucket, const Record *record, int64_t time)
 {
     int64_t what = record_is_state(record) ? (int64_t)record->value : record->number;
-    Candidate *weakest = bucket->candidates;
-    for (Candidate *at = weakest; at < bucket->candidates + bucket->count; at++) {
+    BucketCandidate *weakest = bucket->candidates;
+    for (BucketCandidate *at = weakest; at < bucket->candidates + bucket->count; at++) {
         if (at->what == what && look_alike(at->sample.record, record)) {
             at->time += time;
             return;
         }
         weakest = at->time < weakest->time ? at : weakest;
     }
-    Candidate *slot =
+    BucketCandidate *slot =
         bucket->count < CANDIDATES_MAX ? &bucket->candidates[bucket->count++] : weakest;
     slot->what = what;
     slot->time = time;
@@ -123,7 +123,8 @@ static const Record *bucket_winner(const Bucket *bucket)
 {
     const Record *winner = NULL;
     int64_t best = bucket->uncovered;
-    for (const Candidate *at = bucket->candidates; at < bucket->candidates + bucket->count; at++) {
+    for (const BucketCandidate *at = bucket->candidates; at < bucket->candidates + bucket->count;
+         at++) {
         if (at->time > best) {
             best = at->time;
             winner = at->sample.record;
@@ -344,12 +345,12 @@ Pass *downsample_new(Schema *schema, int64_t resolution, Sorter *thinned)
     static const PassClass class = {
         .visit_in_order = thin_batch, .finish = downsample_finish, .free = downsample_free};
     Downsampler *self = g_new(Downsampler, 1);
-    *self = (Downsampler){
-        .pass = pass_of_class(&class),
-        .schema = schema,
-        .resolution = resolution,
-        .tracks = g_new0(ThinnedTrack *, schema->tracks->len + schema->containers->len),
-        .in_use = g_ptr_array_new_with_free_func(thinned_track_free)};
+    *self = (Downsampler){.pass = pass_of_class(&class),
+                          .schema = schema,
+                          .resolution = resolution,
+                          .tracks =
+                              g_new0(ThinnedTrack *, schema->tracks->len + schema->containers->len),
+                          .in_use = g_ptr_array_new_with_free_func(thinned_track_free)};
     emitter_init(&self->emitter, schema, sorter_add_run_writer(thinned), NULL);
     return &self->pass;
 }

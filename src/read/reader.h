@@ -81,18 +81,24 @@ typedef struct {
     /* `head` is the first INPUT_HEAD_SIZE bytes of a file, once decompressed, or all of it. */
     ProbeScore (*probe)(const uint8_t *head, size_t length);
 
-    /* `inputs` are the Inputs in this format, at least one; they and `context` outlive the reader.
-     * Sets `*first_time` to the recorded time of the first event, in nanoseconds, and gives --info
-     * its lines with diag_add_info(). Returns the reader's state, or NULL after a failure. */
+    /* `inputs` are the Inputs in this format, at least one, sorted by path. They and `context`
+     * outlive the reader. Sets `*first_time` to the recorded time of the first event, in
+     * nanoseconds, and gives --info its lines with diag_add_info(). Returns the reader's state.
+     * After a failure it may return NULL, and `close` is then not called. */
     void *(*open)(ReadContext *context, const GPtrArray *inputs, int64_t *first_time);
 
     /* `origin` is the recorded time that is to be 0 in the records. It is `first_time`, or earlier
-     * if inputs of several formats share a clock. */
+     * if inputs of several formats share a clock.
+     *
+     * A typical schema has a root container, and under it an `is_process` container for each rank,
+     * which holds threads or has tracks itself. The track for messages goes on the root. */
     void (*list_shards)(void *self, int64_t origin, ShardList *shards);
 
-    /* Returns the time at which the shard ends. The driver closes the states that are still open. */
+    /* Returns the time at which the shard ends. The driver closes the states that are still open.
+     */
     int64_t (*read_shard)(void *self, Shard *shard);
 
+    /* Usually calls emitter_link(), with a count of the messages as the key. */
     void (*link_message)(void *self, ReadFinish *finish, const Message *message);
     void (*finish)(void *self, ReadFinish *finish);
 

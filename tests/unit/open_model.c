@@ -30,7 +30,7 @@ static void add_state(Emitter *emitter, Container *row)
 {
     Schema *schema = emitter->schema;
     Field fields[MANY_FIELDS] = {
-        {.name = "\"Time\"", .format = FIELD_REAL, .digits = 2, .paraver_type = PARAVER_TYPE_ANY},
+        {.name = "\"Time\"", .format = FIELD_REAL, .paraver_type = PARAVER_TYPE_ANY},
         {.name = "Time", .format = FIELD_REAL}};
     FieldValue values[MANY_FIELDS] = {field_of_real(0.1), field_of_real(INFINITY)};
     char names[MANY_FIELDS][8];
@@ -130,10 +130,10 @@ END_TEST
 
 START_TEST(paraver_allocates_numbers_that_are_missing_or_clash)
 {
-    check_output("t.prv", (const char *[]){"0 77 first\n", "0 200000 \"Time\"\nPRECISION 2\n",
+    check_output("t.prv", (const char *[]){"0 77 first\n", "0 200000 \"Time\"\nPRECISION 6\n",
                                            "0 200001 Call\n", "0 200002 third\n",
                                            "0 200003 second\n", ":1:77:11\n", ":2:200003:22\n",
-                                           ":3:200002:33\n", ":5:200001:32:200000:10\n", NULL});
+                                           ":3:200002:33\n", ":5:200001:32:200000:100000\n", NULL});
 }
 END_TEST
 
@@ -143,6 +143,18 @@ START_TEST(json_and_csv_hold_every_field)
                                             ",\"f99\":-99}}", NULL});
     check_output("t.csv", (const char *[]){",to,\"\"\"Time\"\"\",Time,f2,", ",f99\n",
                                            ",solve,5,9,4,0,0,,,0.1,inf,-2,", ",-99\n", NULL});
+}
+END_TEST
+
+START_TEST(a_repeated_field_name_is_made_unique)
+{
+    Bench bench = bench_new(1, UINT64_MAX);
+    Layout wanted = {.fields = (Field[]){{.name = "k"}, {.name = "k"}, {.name = "k_"}}, .count = 3};
+    const Layout *layout = schema_layout(bench.schema, &wanted);
+    ck_assert_str_eq(layout->fields[1].name, "k_");
+    ck_assert_str_eq(layout->fields[2].name, "k__");
+    ck_assert_ptr_eq(schema_layout(bench.schema, &wanted), layout);
+    bench_free(&bench);
 }
 END_TEST
 
@@ -204,6 +216,7 @@ void add_open_model_tests(TCase *tests)
     tcase_add_test(tests, paje_allocates_aliases_and_folds_the_fields_that_do_not_fit);
     tcase_add_test(tests, paraver_allocates_numbers_that_are_missing_or_clash);
     tcase_add_test(tests, json_and_csv_hold_every_field);
+    tcase_add_test(tests, a_repeated_field_name_is_made_unique);
     tcase_add_test(tests, texts_are_shortened_to_fit_a_record);
     tcase_add_loop_test(tests, a_pass_adds_a_track_to_the_trace_that_it_reads, 0, 2);
 }

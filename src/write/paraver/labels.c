@@ -122,9 +122,7 @@ static void append_field(GString *out, const Field *field, uint32_t number, bool
     if (!number || !g_hash_table_add(seen, GUINT_TO_POINTER(type)))
         return;
     g_autofree char *line = (negative ? negative_type_line : type_line)(number, field->name);
-    append_block(out, line,
-                 field->format == FIELD_SIGNED || field->format == FIELD_REAL ? field->digits : 0,
-                 NULL, false);
+    append_block(out, line, field_decimals(field), NULL, false);
 }
 
 static void append_fields(GString *out, const PrvWriter *paraver)

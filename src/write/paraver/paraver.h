@@ -143,6 +143,15 @@ static inline uint32_t type_number(const PrvWriter *paraver, const Type *type)
     return paraver->type_numbers[type->id];
 }
 
+/* The power of ten by which a field's value is multiplied in the .prv file. */
+static inline unsigned field_decimals(const Field *field)
+{
+    enum { REAL_DECIMALS = 6 };
+    if (field->format == FIELD_REAL)
+        return field->digits ? field->digits : REAL_DECIMALS;
+    return field->format == FIELD_SIGNED ? field->digits : 0;
+}
+
 static inline uint32_t field_number(const PrvWriter *paraver, const Layout *layout, size_t field)
 {
     return paraver->field_numbers[paraver->first_field[layout->id] + field];

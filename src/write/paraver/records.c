@@ -33,7 +33,7 @@ static int64_t field_as_integer(const Field *field, int64_t number)
     if (G_LIKELY(field->format != FIELD_REAL))
         return number;
     double real = field_real(number);
-    for (unsigned i = 0; i < field->digits; i++)
+    for (unsigned i = 0; i < field_decimals(field); i++)
         real *= 10;
     if (__builtin_isnan(real))
         return 0;
