@@ -28,6 +28,7 @@ trace2paje_SOURCES = src/cli/main.c $(cli_sources)
 library_sources =
 test_scripts =
 check_PROGRAMS =
+dist_check_DATA = tests/support/lib.sh
 include src/cli/module.am
 include src/dist/module.am
 include src/driver/module.am
