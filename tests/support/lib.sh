@@ -14,14 +14,19 @@ scratch=$(mktemp -d)
 count=0
 trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"; echo "1..$count"' EXIT
 
+# Called in the subshell of a case, whose process ID `skip` needs. $$ would be the script's.
+enter_case() {
+    case_pid=$(exec sh -c 'echo $PPID')
+    cd "$scratch/$count" || exit
+}
+
 run_case() {
     count=$((count + 1))
     mkdir "$scratch/$count"
     {
         (
             set -e
-            case_pid=$(exec sh -c 'echo $PPID')
-            cd "$scratch/$count"
+            enter_case
             "test_$1"
         )
         result=$?
@@ -113,6 +118,15 @@ has() {
 
 lacks() {
     if grep -q -F -e "$2" "$1"; then fail "\"$2\" is in $1"; fi
+}
+
+# wait_until COMMAND...: repeats the command until it succeeds. The limit only ends a hang.
+wait_until() {
+    deadline=$(($(date +%s) + 60))
+    until "$@"; do
+        [ "$(date +%s)" -lt $deadline ] || fail "timed out waiting for: $*"
+        sleep 0.05
+    done
 }
 
 # Lists the current folder on one line, hidden files too.
