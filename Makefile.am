@@ -107,4 +107,4 @@ AM_TESTS_ENVIRONMENT = \
 	MPIEXEC='$(MPIEXEC)' MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
 
 EXTRA_DIST = $(test_scripts) bootstrap docs man/trace2paje-mpi.1 tests/benchmark tests/data \
-	tests/fuzz tests/shapes tests/support/lib.sh
+	tests/fuzz tests/shapes

@@ -9,7 +9,7 @@
 
 /* Ends a message about two files that do not belong together. */
 #define HPC_DIFFERENT_RUNS \
-    ", so they are files of different runs; keep each run in a folder of its own"
+    ", so they are files of different runs; keep each run in a directory of its own"
 
 typedef enum {
     HPC_NONE,

@@ -88,7 +88,7 @@ static HpcRun *run_new(const HpcDirectory *directory, HpcKind kind, ReadContext 
     if (kind != HPC_TRACE && files->len > 1)
         diag_fail(context->diag, T2P_ERROR_FAILED,
                   "%s: %s is a second trace in the same database; remove one, or keep each run "
-                  "in a folder of its own",
+                  "in a directory of its own",
                   hpc_directory_source(directory, kind)->input->path,
                   ((const HpcFile *)files->pdata[1])->source.input->path);
     if (kind == HPC_TRACE_DB)
