@@ -1,6 +1,7 @@
 /* Each track has an owner: the process whose rank is the track's id modulo the number of processes.
  * In a round, every process sends the net effect of its batches on each track to that track's
- * owner. The owner applies the effects in rank order, and answers each with the number before it. */
+ * owner. The owner applies the effects in rank order, and answers each with the number before
+ * it. */
 #include "dist/prefix_state.h"
 
 #include "model/stack.h"

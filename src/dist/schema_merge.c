@@ -76,15 +76,15 @@ SchemaMerge *schema_merge_begin(Schema *schema, Comm *comm)
         return NULL;
     guint flags = schema->tracks->len + schema->containers->len;
     SchemaMerge *merge = g_new(SchemaMerge, 1);
-    *merge = (SchemaMerge){
-        .schema = schema,
-        .comm = comm,
-        .parts = {[TYPES] = part_of(schema->types, offsetof(Type, id)),
-                  [VALUES] = part_of(schema->values, offsetof(Value, index)),
-                  [LAYOUTS] = part_of(schema->layouts, offsetof(Layout, id)),
-                  [CONTAINERS] = part_of(schema->containers, offsetof(Container, id)),
-                  [TRACKS] = part_of(schema->tracks, offsetof(Track, id))},
-        .known_flags = g_new(guint8, flags)};
+    *merge =
+        (SchemaMerge){.schema = schema,
+                      .comm = comm,
+                      .parts = {[TYPES] = part_of(schema->types, offsetof(Type, id)),
+                                [VALUES] = part_of(schema->values, offsetof(Value, index)),
+                                [LAYOUTS] = part_of(schema->layouts, offsetof(Layout, id)),
+                                [CONTAINERS] = part_of(schema->containers, offsetof(Container, id)),
+                                [TRACKS] = part_of(schema->tracks, offsetof(Track, id))},
+                      .known_flags = g_new(guint8, flags)};
     for (guint i = 0; i < flags; i++)
         merge->known_flags[i] = common_flags(merge, i);
     return merge;
@@ -157,17 +157,18 @@ static guint8 serialize_track_flags(Serializer *serializer, Track *track)
     size_t flags = serialize_number(serializer, track_flags(track));
     track->used |= (flags & FLAG_USED) != 0;
     track->ran_tasks |= (flags & FLAG_RAN_TASKS) != 0;
-return (guint8)flags;
+    return (guint8)flags;
 }
 
-static guint8 serialize_container_flags(Serializer *serializer, Schema *schema, Container *container)
+static guint8 serialize_container_flags(Serializer *serializer, Schema *schema,
+                                        Container *container)
 {
     size_t flags = serialize_number(serializer, container_flags(container));
     const char *name = serialize_string(serializer, flags & FLAG_RENAMED ? container->name : NULL);
     container->linked |= (flags & FLAG_LINKED) != 0;
     if (name && serializer->unpacking)
         schema_rename(schema, container, name);
-return (guint8)flags;
+    return (guint8)flags;
 }
 
 static void *serialize_track(SchemaMerge *merge, Serializer *serializer, void *own)
@@ -175,7 +176,8 @@ static void *serialize_track(SchemaMerge *merge, Serializer *serializer, void *o
     Track *track = own;
     Container *container =
         serialize_pointer(&merge->parts[CONTAINERS], serializer, own ? track->container : NULL);
-    const Type *type = serialize_pointer(&merge->parts[TYPES], serializer, own ? track->type : NULL);
+    const Type *type =
+        serialize_pointer(&merge->parts[TYPES], serializer, own ? track->type : NULL);
     track = own ? own : schema_track(merge->schema, container, type);
     serialize_track_flags(serializer, track);
     return track;
@@ -194,15 +196,21 @@ static void serialize_changed_flags(SchemaMerge *merge, Serializer *serializer)
     serialize_array(serializer, changed);
     for (guint j = 0; j < changed->len; j++) {
         guint i = g_array_index(changed, guint, j);
-        merge->known_flags[i] |= i < tracks ? serialize_track_flags(serializer, schema->tracks->pdata[i]) : serialize_container_flags(serializer, schema, schema->containers->pdata[i - tracks]);
+        merge->known_flags[i] |=
+            i < tracks ? serialize_track_flags(serializer, schema->tracks->pdata[i])
+                       : serialize_container_flags(serializer, schema,
+                                                   schema->containers->pdata[i - tracks]);
     }
 }
 
 static void serialize_additions(void *data, Serializer *serializer)
 {
-    static void *(*const serialize_item[PARTS])(SchemaMerge *, Serializer *, void *) = {
-        [TYPES] = serialize_type,           [VALUES] = serialize_value, [LAYOUTS] = serialize_layout,
-        [CONTAINERS] = serialize_container, [TRACKS] = serialize_track};
+    static void *(*const serialize_item[PARTS])(SchemaMerge *, Serializer *,
+                                                void *) = {[TYPES] = serialize_type,
+                                                           [VALUES] = serialize_value,
+                                                           [LAYOUTS] = serialize_layout,
+                                                           [CONTAINERS] = serialize_container,
+                                                           [TRACKS] = serialize_track};
     SchemaMerge *merge = data;
     for (SchemaPartId id = 0; id < PARTS; id++) {
         SchemaPart *part = &merge->parts[id];

@@ -1,5 +1,5 @@
-/* Under MPI each process runs some of the shards, and so adds different items to its own copy of the
- * schema. Merging makes the copies equal again, with the same ids everywhere. */
+/* Under MPI each process runs some of the shards, and so adds different items to its own copy of
+ * the schema. Merging makes the copies equal again, with the same ids everywhere. */
 #ifndef DIST_SCHEMA_MERGE_H
 #define DIST_SCHEMA_MERGE_H
 

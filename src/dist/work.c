@@ -49,7 +49,8 @@ static GPtrArray *gather_units(const Work *work, WorkUnit **unit_of)
     return units;
 }
 
-/* Longest processing time first: each unit in turn goes to the process that has the least so far. */
+/* Longest processing time first: each unit in turn goes to the process that has the least so
+ * far. */
 static void assign_units(WorkScheduler *scheduler, GPtrArray *units)
 {
     unsigned size = scheduler->comm->size;

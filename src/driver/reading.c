@@ -74,24 +74,24 @@ static void add_format(Reading *reading, const Reader *reader, const GPtrArray *
     if (own->len == 0)
         return;
     OpenReader *format = g_new(OpenReader, 1);
-    *format = (OpenReader){
-        .reader = reader,
-        .inputs = g_ptr_array_ref(own),
-        .shards = {.items = g_array_new(FALSE, FALSE, sizeof(WorkItem))},
-        .context = {
-            .options = &conversion->options,
-            .diag = conversion->diag,
-            .schema = conversion->schema,
-            .files = conversion->files,
-            .thread_pool = conversion->thread_pool,
-            .store = conversion->store,
-            .wants_channels = needs & NEEDS_CHANNELS,
-            .wants_tasks = needs & NEEDS_TASKS,
-            .raw = needs & NEEDS_RAW_EVENTS ? conversion->raw : NULL,
-            .side_tables = conversion->side_tables,
-            .mixed = own->len < inputs->len,
-            .first_task_scope = reading->formats->len * TASK_SCOPES_PER_READER,
-            .scheduler = {.comm = conversion->comm, .thread_pool = conversion->thread_pool}}};
+    *format =
+        (OpenReader){.reader = reader,
+                     .inputs = g_ptr_array_ref(own),
+                     .shards = {.items = g_array_new(FALSE, FALSE, sizeof(WorkItem))},
+                     .context = {.options = &conversion->options,
+                                 .diag = conversion->diag,
+                                 .schema = conversion->schema,
+                                 .files = conversion->files,
+                                 .thread_pool = conversion->thread_pool,
+                                 .store = conversion->store,
+                                 .wants_channels = needs & NEEDS_CHANNELS,
+                                 .wants_tasks = needs & NEEDS_TASKS,
+                                 .raw = needs & NEEDS_RAW_EVENTS ? conversion->raw : NULL,
+                                 .side_tables = conversion->side_tables,
+                                 .mixed = own->len < inputs->len,
+                                 .first_task_scope = reading->formats->len * TASK_SCOPES_PER_READER,
+                                 .scheduler = {.comm = conversion->comm,
+                                               .thread_pool = conversion->thread_pool}}};
     g_ptr_array_add(reading->formats, format);
 }
 

@@ -10,8 +10,8 @@ typedef struct {
     RecogniseFunc recognise;
     const void *forced; /* the format to assume for every file named as an argument, or NULL */
 
-    /* Sets the names of the format with this index and returns the format, or NULL past the last.
-     */
+    /* Sets the names of the format with this index and returns the format, or NULL past the
+     * last. */
     const void *(*format_at)(size_t index, FileNames *names);
 } InputSearch;
 

@@ -12,8 +12,8 @@
 
 enum { COPY_SIZE = 256 << 10 };
 
-static const char *const compression_suffixes[] = {".gz",  ".zst",  ".xz", ".bz2",
-                                                   ".lz4", ".zstd", NULL};
+static const char *const compression_suffixes[] = {".gz",  ".zst",  ".xz",   ".bz2",
+                                                   ".lz4", ".lzma", ".zstd", NULL};
 
 static const char *const archive_suffixes[] = {
     ".zip", ".tar", ".tgz", ".txz", ".tbz2", ".tar.gz", ".tar.zst", ".tar.xz", ".tar.bz2", NULL};

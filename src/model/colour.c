@@ -9,8 +9,8 @@ static const struct {
     unsigned low, high;
 } shades[] = {{30, 150}, {45, 215}, {130, 245}};
 
-/* One of red, green and blue: full within 60 degrees of its own hue, fading out over the next 60.
- */
+/* One of red, green and blue: full within 60 degrees of its own hue, fading out over the next
+ * 60. */
 static uint32_t channel(unsigned hue, unsigned own, unsigned low, unsigned high)
 {
     unsigned distance = (hue + 360 - own) % 360;

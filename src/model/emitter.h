@@ -1,5 +1,5 @@
-/* The state machine through which readers make records. Each shard has one emitter, and uses it from
- * one thread.
+/* The state machine through which readers make records. Each shard has one emitter, and uses it
+ * from one thread.
  *
  * Whatever the emitter is told, its output is valid: the changes of a state track are in time order
  * and know when they end, no pop finds an empty stack, every state is closed, and every link has
@@ -41,9 +41,9 @@ void emitter_init(Emitter *emitter, Schema *schema, RunWriter *run_writer,
                   const Location *location);
 void emitter_finish(Emitter *emitter, int64_t end);
 
-/* Makes `value` the only state of the track. Unlike emitter_set(), it starts a new state even if the
- * value is the same, as when one task follows another of the same name. The fields may be NULL, and
- * may follow in a second call with the same time and value. */
+/* Makes `value` the only state of the track. Unlike emitter_set(), it starts a new state even if
+ * the value is the same, as when one task follows another of the same name. The fields may be NULL,
+ * and may follow in a second call with the same time and value. */
 void emitter_begin(Emitter *emitter, Track *track, int64_t time, ValueId value,
                    const Fields *fields);
 

@@ -2,8 +2,8 @@
  *
  * A Layout lists the names and formats of some fields. A reader registers it with schema_layout(),
  * at any time, and passes it to the emitter with the values. In a record's data, the fields are the
- * layout's id, one word for each field (for a text, its length), and then the bytes of the texts.
- */
+ * layout's id, one word for each field (for a text, its length), and then the bytes of the
+ * texts. */
 #ifndef MODEL_FIELDS_H
 #define MODEL_FIELDS_H
 

@@ -8,7 +8,8 @@
 
 #include "model/record.h"
 
-/* Appends the event's name, and then a tab and NAME=VALUE for each field. Any thread may call it. */
+/* Appends the event's name, and then a tab and NAME=VALUE for each field. Any thread may call
+ * it. */
 typedef void (*RawFormat)(const void *data, const Record *record, GString *out);
 
 typedef struct {

@@ -121,7 +121,7 @@ struct Container {
     uint32_t id;
     GPtrArray *children;
     Track *latest_track; /* the start of the list of all its tracks */
-    GPtrArray *tracks;   /* once frozen: the tracks that have records, in the order of their types */
+    GPtrArray *tracks; /* once frozen: the tracks that have records, in the order of their types */
 };
 
 /* The records of one type on one container. Only one shard may write a given state track. */
@@ -232,7 +232,8 @@ static inline size_t record_fields_room(const Schema *schema, const Record *reco
     const Layout *layout = record_layout(schema, record);
     if (!layout)
         return 0;
-    return 2 * (layout->name_bytes + record_size(record)) + layout->count * (FIELD_NUMBER_ROOM + 16);
+    return 2 * (layout->name_bytes + record_size(record)) +
+           layout->count * (FIELD_NUMBER_ROOM + 16);
 }
 
 #endif

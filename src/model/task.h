@@ -5,7 +5,8 @@
  * that its format records, with emitter_task(), and only if ReadContext.wants_tasks is set.
  *
  * A node that never runs stands for anything else through which tasks depend on each other, such as
- * a StarPU tag or a message. A task that is paused or runs on several workers has several starts. */
+ * a StarPU tag or a message. A task that is paused or runs on several workers has several
+ * starts. */
 #ifndef MODEL_TASK_H
 #define MODEL_TASK_H
 

@@ -11,7 +11,8 @@
 
 typedef struct FutureQueue FutureQueue;
 
-/* The owner sets `run` and `data`, and leaves the rest zero. A future that is done can be reused. */
+/* The owner sets `run` and `data`, and leaves the rest zero. A future that is done can be
+ * reused. */
 typedef struct {
     void (*run)(void *data);
     void *data;

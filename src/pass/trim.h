@@ -1,5 +1,5 @@
-/* Trims the trace to the window and the rows that the options choose. The pass works before sorting,
- * so that what is not wanted is neither sorted nor stored.
+/* Trims the trace to the window and the rows that the options choose. The pass works before
+ * sorting, so that what is not wanted is neither sorted nor stored.
  *
  * The result is an ordinary trace. States that are open at the window's start begin there, and
  * those open at its end are closed there. Counters and channels start with the value that they had.

@@ -49,9 +49,8 @@ static void end_reading(Pass *pass)
 
 Pass *trim_raw_new(const TrimSetup *setup, const RawStreams *raw)
 {
-    static const PassClass class = {.filter_block = filter_block,
-                                    .end_reading = end_reading,
-                                    .free = (void (*)(Pass *))g_free};
+    static const PassClass class = {
+        .filter_block = filter_block, .end_reading = end_reading, .free = (void (*)(Pass *))g_free};
     if (!row_filter_is_set(setup->options) && !window_is_wanted(setup->options))
         return NULL;
     RawTrim *trim = g_malloc(sizeof *trim + raw->names->len * sizeof(bool));

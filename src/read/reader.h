@@ -94,8 +94,8 @@ typedef struct {
      * which holds threads or has tracks itself. The track for messages goes on the root. */
     void (*list_shards)(void *self, int64_t origin, ShardList *shards);
 
-    /* Returns the time at which the shard ends. The driver closes the states that are still open.
-     */
+    /* Returns the time at which the shard ends. The driver closes the states that are still
+     * open. */
     int64_t (*read_shard)(void *self, Shard *shard);
 
     /* Usually calls emitter_link(), with a count of the messages as the key. */

@@ -1,4 +1,5 @@
-/* The unit that the sorter orders: a 24-byte head, followed by up to RECORD_MAX_WORDS words of data.
+/* The unit that the sorter orders: a 24-byte head, followed by up to RECORD_MAX_WORDS words of
+ * data.
  *
  * The sorter reads only `key`, `words`, and whether `kind` is RECORD_NONE. The other members are
  * the payload, and mean what the producer of the record wants. They are named after their use in

@@ -32,7 +32,8 @@ typedef enum {
     NEEDS_DEPTHS = 1 << 2,      /* Batch.depths */
     NEEDS_RAW_EVENTS = 1 << 3,  /* RECORD_RAW, in place of all other records */
     NEEDS_ALL_RECORDS = 1 << 4, /* it reports figures, so nothing may be thinned for it */
-    NEEDS_ALL_BATCHES = 1 << 5, /* it keeps state across batches, so MPI processes cannot share it */
+    NEEDS_ALL_BATCHES =
+        1 << 5, /* it keeps state across batches, so MPI processes cannot share it */
     NEEDS_MAIN_THREAD = 1 << 6, /* `write` must run there, one batch after the other */
     NEEDS_ONE_PROCESS = 1 << 7  /* even the reading cannot be shared by MPI processes */
 } WriterNeeds;

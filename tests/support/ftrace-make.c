@@ -423,8 +423,8 @@ static void add_text_option(GString *out, unsigned id, const char *text)
 }
 
 /* The setting is the option's numbers in order: the host's trace id, the flags, the count of CPUs,
- * for each CPU a count and so many times, offsets and scaling ratios, and then any fraction bits.
- */
+ * for each CPU a count and so many times, offsets and scaling ratios, and then any fraction
+ * bits. */
 static void add_time_shift(GString *out)
 {
     g_auto(GStrv) words = g_strsplit(settings.shift, " ", 0);

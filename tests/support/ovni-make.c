@@ -8,8 +8,8 @@
  *   ovni-make DIRECTORY LOOMS CPUS THREADS TASKS [SEED]
  *
  * Writes a valid nOS-V trace. Each loom is a rank with these numbers of CPUs, threads and tasks.
- * Its threads take turns on the CPUs, and their tasks submit others, call MPI, set a mark or pause.
- */
+ * Its threads take turns on the CPUs, and their tasks submit others, call MPI, set a mark or
+ * pause. */
 #include <glib.h>
 #include <stdint.h>
 #include <stdio.h>

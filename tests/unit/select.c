@@ -46,8 +46,8 @@ static void add_rows(Schema *schema, Track *tracks[ROWS][KINDS])
     }
 }
 
-/* States belong to one lane, and the last row seldom changes. The rest come in any lane and order.
- */
+/* States belong to one lane, and the last row seldom changes. The rest come in any lane and
+ * order. */
 static void fill_run_writer(Emitter *emitter, int run_writer, Track *tracks[ROWS][KINDS],
                             const Layout *layout, GRand *random)
 {

@@ -1,5 +1,6 @@
-/* A shard's own cache of the schema's values. schema_value() takes a lock and hashes a string, which
- * is too slow to do for each event. All zeros is an empty cache; one thread at a time may use it. */
+/* A shard's own cache of the schema's values. schema_value() takes a lock and hashes a string,
+ * which is too slow to do for each event. All zeros is an empty cache; one thread at a time may use
+ * it. */
 #ifndef READ_COMMON_VALUE_CACHE_H
 #define READ_COMMON_VALUE_CACHE_H
 

@@ -88,6 +88,27 @@ static void check_clocks(const DatFile *file)
     }
 }
 
+/* `cat` joins two recordings into a file whose header describes only the first. The second then
+ * lies after the last stream, where a single recording has nothing but some small sections. */
+static void check_for_appended_trace(const DatFile *file)
+{
+    uint64_t offset = 1;
+    for (guint i = 0; i < file->streams->len; i++)
+        offset = MAX(offset, g_array_index(file->streams, DatStream, i).end);
+    g_auto(BlockReader) reader = block_reader_open(&file->source, 128 << 10);
+    for (const uint8_t *bytes; (bytes = block_reader_get(&reader, offset, DAT_MAGIC_SIZE));) {
+        size_t size = (size_t)(block_reader_end(&reader) - bytes);
+        const uint8_t *found = memmem(bytes, size, DAT_MAGIC, DAT_MAGIC_SIZE);
+        if (found) {
+            dat_damage(
+                file, block_reader_offset(&reader, found),
+                "a second trace.dat begins here, and is left out; keep each in its own file");
+            return;
+        }
+        offset += size - DAT_MAGIC_SIZE + 1;
+    }
+}
+
 DatFile *dat_file_open(const ReadContext *context, const Input *input)
 {
     DatFile *file = g_new0(DatFile, 1);
@@ -105,6 +126,7 @@ DatFile *dat_file_open(const ReadContext *context, const Input *input)
                    "one buffer holds a latency tracer's text, which is left out; read it "
                    "with trace-cmd report");
     bound_streams(file);
+    check_for_appended_trace(file);
     for (guint i = 0; i < file->buffers->len; i++)
         choose_tick(file, file->buffers->pdata[i], context->options->clock_rate);
     check_clocks(file);

@@ -12,6 +12,8 @@
 
 enum { DAT_CPUS_MAX = 1 << 14, DAT_STREAMS_MAX = 1 << 16, DAT_MAGIC_SIZE = 10 };
 
+#define DAT_MAGIC "\027\010Dtracing"
+
 enum { DAT_PIECE_MAX = 128 << 20 }; /* bytes in one table, section or chunk, once decompressed */
 
 /* Recorded times and offsets stay below this, so that no sum overflows. */

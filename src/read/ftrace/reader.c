@@ -13,8 +13,7 @@
 
 static ProbeScore probe(const uint8_t *head, size_t length)
 {
-    bool has_magic =
-        length >= DAT_MAGIC_SIZE && memcmp(head, "\027\010Dtracing", DAT_MAGIC_SIZE) == 0;
+    bool has_magic = length >= DAT_MAGIC_SIZE && memcmp(head, DAT_MAGIC, DAT_MAGIC_SIZE) == 0;
     return has_magic ? PROBE_CERTAIN : PROBE_NO;
 }
 

@@ -76,8 +76,8 @@ void fxt_plain_free(FxtPlainTrace *trace)
     g_free(trace);
 }
 
-/* A thread is added when its first event is met. The schema takes a lock, so the track is cached.
- */
+/* A thread is added when its first event is met. The schema takes a lock, so the track is
+ * cached. */
 static Track *thread_track(FxtPlainInterpreter *interpreter, uint64_t id)
 {
     Track *track = map_get(&interpreter->tracks, id);

@@ -15,8 +15,8 @@ typedef struct {
     const char *damage; /* the cause of the first damage that was found, or NULL */
 } HpcBytes;
 
-/* `byte_order` is G_BIG_ENDIAN or G_LITTLE_ENDIAN. A file that fits in a block is read only once.
- */
+/* `byte_order` is G_BIG_ENDIAN or G_LITTLE_ENDIAN. A file that fits in a block is read only
+ * once. */
 HpcBytes hpc_bytes_open(const Source *source, int byte_order, size_t block_size);
 void hpc_bytes_clear(HpcBytes *bytes);
 

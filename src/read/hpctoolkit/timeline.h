@@ -10,8 +10,8 @@
 
 typedef struct HpcTimeline HpcTimeline;
 
-/* Adds the containers to the schema, and the shards to `shards`. There must be at least one line.
- */
+/* Adds the containers to the schema, and the shards to `shards`. There must be at least one
+ * line. */
 HpcTimeline *hpc_timeline_new(const HpcPrescan *prescan, ShardList *shards);
 void hpc_timeline_free(HpcTimeline *timeline);
 

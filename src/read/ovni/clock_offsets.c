@@ -42,8 +42,8 @@ static void tables_add(GPtrArray *tables, const ReadContext *context, const char
         g_ptr_array_add(tables, (void *)table);
 }
 
-/* The Inputs of the tables that were named or are in a named directory, or else beside the looms.
- */
+/* The Inputs of the tables that were named or are in a named directory, or else beside the
+ * looms. */
 static GPtrArray *tables_find(const OvniTrace *trace)
 {
     GPtrArray *tables = g_ptr_array_new();
@@ -85,8 +85,8 @@ static void table_read(ReadContext *context, const char *path, GHashTable *hosts
 {
     size_t length;
     g_autofree char *text = source_load(path, TABLE_MAX, &length, context->files, context->diag);
-    /* ovnisync always writes a heading. A table in UTF-16 has zero bytes, but never two in a row.
-     */
+    /* ovnisync always writes a heading. A table in UTF-16 has zero bytes, but never two in a
+     * row. */
     if (text && !context->options->clock_offsets &&
         (length == 0 || memmem(text, length, "\0\0", 2))) {
         diag_add(context->diag, DIAG_DAMAGE, &(Location){.path = path, .offset = NO_OFFSET},

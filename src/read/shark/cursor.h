@@ -21,8 +21,8 @@ typedef struct {
     BlockReader blocks;
 } SharkCursor;
 
-/* The clock rate at the start of the recording in cycles per millisecond, or 0 if no record has it.
- */
+/* The clock rate at the start of the recording in cycles per millisecond, or 0 if no record has
+ * it. */
 double shark_initial_rate(const SharkPrescan *prescan);
 
 /* `rate` is the initial rate, and `start` is the time that the first record is to have. */

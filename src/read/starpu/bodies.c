@@ -292,8 +292,8 @@ void on_body_end(StarpuInterpreter *interpreter)
     } else {
         row_set(interpreter, &worker->row, STATE_IDLE);
     }
-    /* In starpu_fxt_tool's output, a context's row shows its latest task until the next one starts.
-     */
+    /* In starpu_fxt_tool's output, a context's row shows its latest task until the next one
+     * starts. */
     Track *context = worker->context ? map_get(&worker->contexts, worker->context) : NULL;
     if (context && !interpreter->options->stand_in)
         emitter_clear(interpreter->emitter, context, interpreter->now);

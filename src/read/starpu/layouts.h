@@ -1,7 +1,7 @@
 /* Detects the layouts of StarPU's records. No record names the version, and StarPU's master changed
  * its probes one at a time, so each probe's layout is detected from its own first record. The
- * history is listed in docs/starpu.md. The structs are plain data, and the functions keep no state.
- */
+ * history is listed in docs/starpu.md. The structs are plain data, and the functions keep no
+ * state. */
 #ifndef READ_STARPU_LAYOUTS_H
 #define READ_STARPU_LAYOUTS_H
 

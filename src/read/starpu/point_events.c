@@ -45,8 +45,8 @@ void on_thread_event(StarpuInterpreter *interpreter)
 
 static void switch_recording(StarpuInterpreter *interpreter, bool off)
 {
-    /* What happens while recording is off is unknown; starpu_fxt_tool lets the last states run on.
-     */
+    /* What happens while recording is off is unknown; starpu_fxt_tool lets the last states run
+     * on. */
     if (off && !interpreter->paused && !interpreter->options->stand_in) {
         reorder_buffer_flush(interpreter->reorder_buffer);
         emitter_clear_all(interpreter->emitter, interpreter->now);

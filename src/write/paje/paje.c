@@ -61,9 +61,14 @@ static char *put_shared_column(char *p, const char *line, const PajeTrack *track
     return paje_put_quoted(p, text->str, text->len, LINE_LENGTH_MAX - (size_t)(p - line));
 }
 
-static char *put_fields(char *p, const char *line, const PajeTrack *track, const Layout *layout,
-                        const FieldValue *values)
+/* It has a large stack frame, which would keep the callers from being inlined if it were. */
+__attribute__((noinline)) static char *put_fields(char *p, const char *line, const PajeWriter *paje,
+                                                  const Record *record)
 {
+    const PajeTrack *track = &paje->tracks[record->track];
+    const Layout *layout = record_layout(paje->schema, record);
+    FieldValue values[FIELDS_MAX];
+    fields_unpack(layout, record->data + record_fields_start(record), values);
     size_t own = paje_own_fields(layout);
     size_t columns = MIN(layout->count, PAJE_FIELDS_MAX);
     for (size_t i = 0; i < own; i++) {
@@ -114,10 +119,7 @@ static char *put_line(char *line, const PajeWriter *paje, TimeCache *time_cache,
         [RECORD_LINK_END] = {"19\t", 3},
     };
     const PajeTrack *track = &paje->tracks[record->track];
-    FieldValue values[FIELDS_MAX];
-    const Layout *layout = NULL;
-    if (G_UNLIKELY(record->words > 0 && record->kind != RECORD_LINK_END))
-        layout = record_fields(paje->schema, record, values);
+    const Layout *layout = record_layout(paje->schema, record);
 
     memcpy(line, numbers[record->kind].text, sizeof numbers->text);
     char *p = line + numbers[record->kind].length;
@@ -135,7 +137,7 @@ static char *put_line(char *line, const PajeWriter *paje, TimeCache *time_cache,
     else
         p = put_link(p, paje, track, record);
     if (layout)
-        p = put_fields(p, line, track, layout, values);
+        p = put_fields(p, line, paje, record);
     return put_char(p, '\n');
 }
 

@@ -2,8 +2,8 @@
  * shows its last run. */
 #include "write/starpu_files/format.h"
 
-/* What one byte of an update can grow to as text. A StarpuBuffer with every NUMA node grows most.
- */
+/* What one byte of an update can grow to as text. A StarpuBuffer with every NUMA node grows
+ * most. */
 enum { GROWTH_MAX = 8 };
 
 typedef struct {
