@@ -33,6 +33,7 @@ typedef enum { EVENT_NAMED, EVENT_DECIMAL, EVENT_HEX } EventFormat;
 
 /* A type of container or of track. Its kind, parent, alias and name identify it. */
 typedef struct Type Type;
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): types are few, so group by meaning
 struct Type {
     TypeKind kind;
     const Type *parent; /* the type of the containers that hold it; NULL at the top of the tree */

@@ -50,7 +50,7 @@ static void unpack_file(const char *in, const char *at, const char *end)
     g_autofree char *parent = g_path_get_dirname(path);
     const char *content = name_end + strlen(closing);
     g_mkdir_with_parents(parent, 0777);
-    g_file_set_contents_full(path, content, end - content, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+    g_file_set_contents(path, content, end - content, NULL);
 }
 
 static void unpack(const char *in, const char *at, const char *end)

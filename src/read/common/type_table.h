@@ -7,6 +7,7 @@
 
 enum { NO_PARENT = -1 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of a table row
 typedef struct {
     int parent; /* the index of an earlier row, or NO_PARENT */
     Type type;
