@@ -126,14 +126,22 @@ static void warn_with_a_new_cause(void *diag, size_t index)
     diag_add(diag, DIAG_WARNING, &location, "%s", cause);
 }
 
+/* With several threads, timing decides which causes fill the table, but not the total. */
 START_TEST(endless_causes_give_few_lines_and_are_all_counted)
 {
-    Bench bench = bench_new(4, 0);
+    Bench bench = bench_new(_i ? 4 : 1, 0);
     parallel_for(bench.thread_pool, 5000, warn_with_a_new_cause, bench.diag);
     g_auto(GStrv) lines = diag_warnings(bench.diag);
     ck_assert_uint_eq(g_strv_length(lines), 16);
-    ck_assert_str_eq(lines[0], "f: byte 0: aaa");
-    ck_assert_str_eq(lines[15], "f: byte 45: tba (and 4984 more like it)");
+    guint64 total = 0;
+    for (char **line = lines; *line; line++) {
+        const char *more = strstr(*line, "(and ");
+        total += 1 + (more ? g_ascii_strtoull(more + strlen("(and "), NULL, 10) : 0);
+    }
+    ck_assert_uint_eq(total, 5000);
+    ck_assert(g_str_has_prefix(lines[0], "f: byte 0: aaa"));
+    if (_i == 0)
+        ck_assert_str_eq(lines[15], "f: byte 45: tba (and 4984 more like it)");
     bench_free(&bench);
 }
 END_TEST
@@ -179,7 +187,7 @@ void add_base_tests(TCase *tests)
 {
     tcase_add_test(tests, paths_are_normalized_without_the_file_system);
     tcase_add_test(tests, warnings_differ_by_cause_but_not_by_name_or_number);
-    tcase_add_test(tests, endless_causes_give_few_lines_and_are_all_counted);
+    tcase_add_loop_test(tests, endless_causes_give_few_lines_and_are_all_counted, 0, 2);
     tcase_add_test(tests, more_cpus_never_shrink_the_store);
     tcase_add_test(tests, numbers_come_out_as_printf_writes_them);
     tcase_add_test(tests, different_names_stay_different_and_become_one_valid_line);
