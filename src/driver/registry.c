@@ -132,7 +132,7 @@ WriterNeeds registry_requested_needs(const T2pOptions *options)
 {
     WriterNeeds needs = 0;
     for (const Writer *const *writer = registry_writers; *writer; writer++)
-        if ((*writer)->requested && (*writer)->requested(options))
+        if (writer_is_requested(*writer, options))
             needs |= (*writer)->needs;
     return needs;
 }

@@ -86,11 +86,6 @@ static void sinks_add(Sinks *sinks, Sink wanted, const char *path)
         sink_free(sink);
 }
 
-static bool is_requested(const Writer *writer, const T2pOptions *options)
-{
-    return writer->requested && writer->requested(options);
-}
-
 /* Several tables may follow one another on standard output. One set of Outputs refuses to open a
  * path twice, so each table after the first gets a set of its own. */
 static void open_requested(Sinks *sinks)
@@ -98,7 +93,7 @@ static void open_requested(Sinks *sinks)
     const T2pConversion *conversion = sinks->conversion;
     bool printing = false;
     for (const Writer *const *writer = registry_writers; *writer; writer++) {
-        if (!is_requested(*writer, &conversion->options))
+        if (!writer_is_requested(*writer, &conversion->options))
             continue;
         Sink sink = {.writer = *writer};
         if (printing && !sink.writer->is_extra) {
@@ -117,7 +112,7 @@ Sinks *sinks_open(T2pConversion *conversion)
     Sinks *sinks = sinks_new(conversion, conversion->diag, conversion->outputs);
     bool has_output = options->outputs && *options->outputs;
     for (const Writer *const *writer = registry_writers; *writer; writer++)
-        has_output |= is_requested(*writer, options) && !(*writer)->is_extra;
+        has_output |= writer_is_requested(*writer, options) && !(*writer)->is_extra;
     for (char **path = has_output ? options->outputs : default_paths; path && *path; path++) {
         const Writer *writer = registry_writer(options->output_format, *path, conversion->diag);
         sinks_add(sinks, (Sink){.writer = writer, .named = true}, *path);

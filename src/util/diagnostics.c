@@ -69,14 +69,6 @@ void diag_fail(Diagnostics *diag, T2pError code, const char *format, ...)
     diag_keep_failure(diag, code, line);
 }
 
-void diag_take_failure(Diagnostics *diag, Diagnostics *other)
-{
-    g_autoptr(GError) error = NULL;
-    diag_status(other, &error);
-    if (error)
-        diag_keep_failure(diag, (T2pError)error->code, error->message);
-}
-
 bool diag_failed(const Diagnostics *diag)
 {
     return diag->failed;

@@ -42,7 +42,6 @@ void diag_add(Diagnostics *diag, Severity severity, const Location *location, co
 
 /* Only the first failure is kept. */
 void diag_fail(Diagnostics *diag, T2pError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void diag_take_failure(Diagnostics *diag, Diagnostics *other); /* if `other` has one */
 bool diag_failed(const Diagnostics *diag);
 
 /* Call it between the steps of a conversion. Returns whether the conversion may continue. */

@@ -65,4 +65,9 @@ typedef struct {
     void (*free)(void *self);
 } Writer;
 
+static inline bool writer_is_requested(const Writer *writer, const T2pOptions *options)
+{
+    return writer->requested && writer->requested(options);
+}
+
 #endif

@@ -140,8 +140,10 @@ START_TEST(endless_causes_give_few_lines_and_are_all_counted)
     }
     ck_assert_uint_eq(total, 5000);
     ck_assert(g_str_has_prefix(lines[0], "f: byte 0: aaa"));
-    if (_i == 0)
+    if (_i == 0) {
+        ck_assert_str_eq(lines[0], "f: byte 0: aaa");
         ck_assert_str_eq(lines[15], "f: byte 45: tba (and 4984 more like it)");
+    }
     bench_free(&bench);
 }
 END_TEST

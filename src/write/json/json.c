@@ -302,7 +302,7 @@ static void json_write(const void *self, const Batch *batch)
             p = put_event(p, json, &time_cache, record);
         else if (record->kind == RECORD_LEVEL || record->kind == RECORD_ADD)
             p = put_level(p, json, &time_cache, record);
-        else if (record->kind == RECORD_LINK_START || record->kind == RECORD_LINK_END)
+        else if (record_is_link(record))
             p = put_link_end(p, json, &time_cache, record);
         text_commit(out, p);
         output_drain(json->output, batch->index, out);
